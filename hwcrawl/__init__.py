@@ -1,0 +1,1 @@
+"""Give hwcrawl the address of a search form, and it returns the database behind it."""

@@ -1,0 +1,196 @@
+"""The vocabulary that planners, readers and the crawl share.
+
+A site is seen as an `Interface`: attributes that can be constrained, and a page size. A planner
+sends an `Ask` (one page of one `Query`) and gets an `Answer`. Nothing here is HTML: option values
+are plain strings, and numbers and dates are whole *ticks* (days, cents, units).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Match(StrEnum):
+    """How an attribute compares a query's term with a record."""
+
+    EQUAL = "equal"
+    PREFIX = "prefix"
+    CONTAINS = "contains"
+    RANGE = "range"
+    WORDS = "words"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Ticks from `low` to `high`, both included. None leaves that end open."""
+
+    low: int | None = None
+    high: int | None = None
+
+    def __contains__(self, tick: int) -> bool:
+        return (self.low is None or self.low <= tick) and (self.high is None or tick <= self.high)
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """What goes into a keyword box: all of `words`, or any of them, each whole or as a prefix."""
+
+    words: tuple[str, ...]
+    any_of: bool = False
+    prefix: bool = False
+
+
+Term = str | Span | Words
+"""A `Span` for RANGE, `Words` for WORDS, and a string for the other matches."""
+
+
+class Query(Mapping[str, Term]):
+    """A conjunction of terms by attribute name. Immutable and hashable; empty asks for all."""
+
+    __slots__ = ("_hash", "_terms")
+
+    def __init__(self, terms: Mapping[str, Term] | None = None) -> None:
+        self._terms = dict(sorted((terms or {}).items()))
+        self._hash = hash(tuple(self._terms.items()))
+
+    def where(self, name: str, term: Term) -> Query:
+        """This query with the term for `name` added or replaced."""
+        return Query({**self._terms, name: term})
+
+    def without(self, name: str) -> Query:
+        return Query({other: term for other, term in self._terms.items() if other != name})
+
+    def __getitem__(self, name: str) -> Term:
+        return self._terms[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._terms)
+
+    def __len__(self) -> int:
+        return len(self._terms)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Query) and self._terms == other._terms
+
+    def __repr__(self) -> str:
+        return f"Query({self._terms!r})"
+
+
+EVERYTHING = Query()
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """Something that a query can constrain."""
+
+    name: str
+    match: Match
+    options: tuple[str, ...] = ()
+    """The values that the form lists. Records may hold others, or none. Empty for a text box."""
+    shown: bool = True
+    """Whether results show the value, so that `Record.values` holds it."""
+    min_length: int = 0
+    """The fewest characters that a text or a word may have."""
+
+    bounds: Span = Span()
+    """RANGE: the ticks that the form takes."""
+    open_ended: bool = True
+    """RANGE: whether a span may leave one end open."""
+    max_width: int | None = None
+    """RANGE: the most ticks that one span may cover."""
+    continuous: bool = False
+    """RANGE: values may lie between ticks, so neighbouring spans must share an end."""
+    is_date: bool = False
+    """RANGE: a tick is a day, numbered as by `date.toordinal`."""
+
+    max_any_of: int = 1
+    """WORDS: the most words that one query may join by OR."""
+    has_prefix: bool = False
+    """WORDS: whether `Words.prefix` can be said."""
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    """What a form can ask, and how the site answers."""
+
+    attributes: tuple[Attribute, ...]
+    page_size: int
+    """The most records seen on one page."""
+    cap: int | None = None
+    """The most records that one query lists over all its pages, where that is already known."""
+    atomic_queries: tuple[frozenset[str], ...] = (frozenset(),)
+    """The smallest sets of attributes that the site accepts; by default it accepts any."""
+
+    def __getitem__(self, name: str) -> Attribute:
+        for attribute in self.attributes:
+            if attribute.name == name:
+                return attribute
+        raise KeyError(name)
+
+    def accepts(self, query: Query) -> bool:
+        return any(atom <= query.keys() for atom in self.atomic_queries)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A record as a planner sees it."""
+
+    id: str
+    """The same in every answer. Identical rows of one query have different ids."""
+    values: Mapping[str, str | int | None] = field(default_factory=dict)
+    """By attribute name: a tick for RANGE, else a string; None is NULL; absent is not shown."""
+    text: str = ""
+    """The text that the result shows, for choosing keywords. It may vary with the query."""
+
+
+class Precision(StrEnum):
+    """What a site says of its own count. A stated count is a claim until it is checked."""
+
+    STATED = "stated"
+    ABOUT = "about"
+    AT_LEAST = "at least"
+
+
+class Total(NamedTuple):
+    """The number of matches that a result page reports."""
+
+    number: int
+    precision: Precision = Precision.STATED
+
+
+class Acceptance(StrEnum):
+    ACCEPTED = "accepted"
+    """The site ran the query, with or without matches."""
+    REJECTED = "rejected"
+    """The site refused the query as put; that says nothing of its matches."""
+    FAILED = "failed"
+    """No usable reply came, even after retries."""
+
+
+class Ask(NamedTuple):
+    """One page of one query. Pages count from 0; a page is asked after the one before it."""
+
+    query: Query
+    page: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the site replied to an `Ask`."""
+
+    ask: Ask
+    records: tuple[Record, ...] = ()
+    total: Total | None = None
+    more: bool = False
+    """Whether the page leads to a next one."""
+    overflow: bool = False
+    """Whether the site says that it will not list every match. Silence proves nothing."""
+    cap: int | None = None
+    """How many matches the site says that it will list, as in "showing the first 200"."""
+    acceptance: Acceptance = Acceptance.ACCEPTED

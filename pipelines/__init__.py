@@ -1,0 +1,1 @@
+"""Item pipelines that label, count and summarise pages."""
