@@ -1,0 +1,169 @@
+"""Each spider's arguments: their help, their defaults and their checks. Imports no Scrapy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from hwcrawl.addresses import address, hosts
+from hwcrawl.outcome import UsageError
+from hwcrawl.where import Condition, conditions
+
+
+@dataclass(frozen=True)
+class Arguments:
+    """The checked arguments of one run, with the defaults of those not given."""
+
+    url: str | None = None
+    urls: Path | None = None
+    budget: int = 10_000
+    strategy: str | None = None
+    seed: int = 0
+    state: Path = Path(".hwcrawl")
+    report: Path | None = None
+    site: Path | None = None
+    render: str = "auto"
+    allow: tuple[str, ...] = ()
+    fresh: bool = False
+    where: tuple[Condition, ...] = ()
+    limit: int | None = None
+    details: bool = False
+
+
+@dataclass(frozen=True)
+class Argument:
+    """One argument. `parse` turns its text into a value, or raises ValueError with the cause."""
+
+    name: str
+    metavar: str
+    parse: Callable[[str], object]
+    help: str
+
+
+@dataclass(frozen=True)
+class SpiderHelp:
+    """What a spider does, and every argument that it takes."""
+
+    summary: str
+    arguments: tuple[Argument, ...]
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            raise ValueError(f"use a whole number, {least} or more")
+        return int(text)
+
+    return parse
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"use one of: {', '.join(choices)}")
+        return text.lower()
+
+    return parse
+
+
+def yes_or_no(text: str) -> bool:
+    return one_of("true", "false", "yes", "no", "1", "0")(text) in ("true", "yes", "1")
+
+
+def file(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not path.is_file():
+        raise ValueError("there is no such file")
+    return path
+
+
+def folder(text: str) -> Path:
+    path = Path(text).expanduser()
+    if path.is_file():
+        raise ValueError("that is a file; name a folder")
+    return path
+
+
+def strategy(*published: str) -> Argument:
+    def parse(text: str) -> str | None:
+        name = one_of("default", *published)(text)
+        return None if name == "default" else name
+
+    others = f"a published algorithm instead of our planner: {', '.join(published)}"
+    return Argument("strategy", "NAME", parse, others if published else "only 'default' here")
+
+
+COMMON = (
+    Argument("url", "URL", address, "the form's page, or any page that leads to it"),
+    Argument("urls", "FILE", file, "a file of such addresses, one a line"),
+    Argument(
+        "budget",
+        "N",
+        whole_number(1),
+        f"the most HTTP requests that this run may send to a site (default {Arguments.budget})",
+    ),
+    Argument("seed", "N", whole_number(0), f"makes a run repeatable (default {Arguments.seed})"),
+    Argument(
+        "state",
+        "FOLDER",
+        folder,
+        f"keeps pages and records for resuming (default {Arguments.state})",
+    ),
+    Argument(
+        "report", "FOLDER", folder, "gets summary.json and report.html (default: inside state)"
+    ),
+    Argument("site", "FILE", file, "a TOML file that corrects any guess about the site"),
+    Argument(
+        "render",
+        "HOW",
+        one_of("auto", "never", "splash", "playwright"),
+        "when to use a browser: auto (default), never, splash or playwright",
+    ),
+    Argument("allow", "HOSTS", hosts, "further hosts that belong to the site, comma-separated"),
+    Argument("fresh", "BOOL", yes_or_no, "fetch the site afresh; the earlier run stays stored"),
+)
+
+SPIDERS = {
+    "harvest": SpiderHelp(
+        "Get every record behind a search form",
+        (
+            *COMMON,
+            strategy("sheng", "drilldown"),
+            Argument(
+                "where",
+                "FILTER",
+                conditions,
+                "only a part, by control name or label: 'origin=JFK&date=2013-01-01..2013-01-05'",
+            ),
+            Argument("limit", "N", whole_number(1), "stop after so many records"),
+            Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+        ),
+    ),
+}
+
+
+def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:
+    """Parse what the user gave, or raise `UsageError` with the valid names or values."""
+    known = {argument.name: argument for argument in SPIDERS[spider].arguments}
+    values: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in known:
+            hint = "".join(
+                f" Did you mean {close!r}?" for close in get_close_matches(name, known, 1)
+            )
+            raise UsageError(
+                f"{spider} has no argument {name!r}.{hint} It takes: {', '.join(known)}"
+            )
+        text = str(value).strip()
+        try:
+            if not text:
+                raise ValueError("it needs a value")
+            values[name] = known[name].parse(text)
+        except ValueError as problem:
+            raise UsageError(f"Wrong {name} {text!r}: {problem}") from None
+    if ("url" in values) == ("urls" in values):
+        raise UsageError("Give either url (the form's address) or urls (a file of addresses)")
+    return Arguments(**values)

@@ -1,0 +1,1 @@
+"""What each spider does at one site, written as errands."""

@@ -1,0 +1,36 @@
+"""The syntax of the `where` argument."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+# An ampersand parts two conditions only before "name=", so "AT&T" stays one value.
+_BETWEEN_CONDITIONS = re.compile(r"&(?=[^&=]+=)")
+
+
+class Condition(NamedTuple):
+    """A control's name or label, and a value or a range such as `10..20`."""
+
+    field: str
+    value: str
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        """The value as a range; an open end is empty."""
+        low, dots, high = self.value.partition("..")
+        return (low.strip(), high.strip()) if dots else (low, low)
+
+
+def conditions(text: str) -> tuple[Condition, ...]:
+    """Parse `origin=JFK&date=2013-01-01..2013-01-05`."""
+    found: dict[str, str] = {}
+    for part in _BETWEEN_CONDITIONS.split(text.strip("&")):
+        field, _, value = (unquote(piece).strip() for piece in part.partition("="))
+        if not field or not value.strip(". "):
+            raise ValueError("write name=value or name=low..high, joined by &")
+        if field in found:
+            raise ValueError(f"{field} is given twice; run once for each value")
+        found[field] = value
+    return tuple(Condition(*pair) for pair in sorted(found.items()))
