@@ -1,0 +1,109 @@
+"""How many new records a page should bring: the first of a new query, or the next of an open one.
+
+Three small regressions, learned during the run, stand in for everything that a site does not
+tell: its ranking, its stemming, its stop words, its shortest word, and how little of a record a
+snippet shows.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hwcrawl.strategies.keywords.listing import Listing, Listings
+from hwcrawl.strategies.keywords.odds import Floats, Odds, logit
+from hwcrawl.strategies.keywords.tally import Tally
+from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
+
+_KNOTS = np.arange(0.0, 13.0, 1.5)
+"""Where the curve over log2(records that show a key) may bend."""
+_TRIALS = 30
+"""A page's records are alike, so a long page counts as no more independent trials than this."""
+_OPTIMISM = 0.5
+
+
+class Forecast:
+    def __init__(self, vocabulary: Vocabulary, listings: Listings, tally: Tally) -> None:
+        self._vocabulary, self._listings, self._tally = vocabulary, listings, tally
+        self._log_reach = 0.5
+        """The logarithm of a key's matches over the held records that show it."""
+        self._works = Odds([(3, 1), *[(0, 2)] * 8], drift=0.001)
+        self._first = Odds(
+            [(0, 1), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *[(0, 0.5)] * len(_KNOTS)],
+            drift=0.003,
+        )
+        self._next = Odds([(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.2, 0.2), (0, 0.2)], drift=0.003)
+
+    def matches(self, rows: Indexes) -> Floats:
+        """How many records each key should match."""
+        records = self._vocabulary.table["records"][rows]
+        return np.asarray(np.maximum(records, 0.5) * np.exp(self._log_reach))
+
+    def works(self, rows: Indexes) -> Floats:
+        """The chance that the site searches for each key at all."""
+        return self._works.chance(self._spelling(rows))
+
+    def novelty(self, rows: Indexes) -> Floats:
+        """The share of each key's first page that should be new."""
+        return self._first.chance(self._statistics(rows), _OPTIMISM)
+
+    def next_pages(self, listings: Sequence[Listing]) -> Floats:
+        """The new records that each listing's next page should bring."""
+        page = self._listings.page_size
+        sizes = [min(page, self._unlisted(listing)) for listing in listings]
+        return self._next.chance(np.array([self._progress(each) for each in listings])) * sizes
+
+    def learn_first(self, rows: Indexes, listed: int, new: int, matches: int | None) -> None:
+        """Learn from the first page for some keys, before its records are counted."""
+        if len(rows) == 1 and self._vocabulary.table["records"][rows[0]]:
+            self._works.learn(self._spelling(rows)[0], listed > 0)
+        if not listed:
+            return
+        expected = self.matches(rows)
+        row = np.average(self._statistics(rows), axis=0, weights=expected)
+        self._first.learn(row, new / listed, min(listed, _TRIALS))
+        if matches or expected.sum() < listed:
+            self._log_reach += 0.1 * float(np.log((matches or 2 * listed) / expected.sum()))
+
+    def learn_next(self, listing: Listing, listed: int, new: int) -> None:
+        """Learn from a later page, before it is added to its listing."""
+        if listed:
+            self._next.learn(np.array(self._progress(listing)), new / listed, min(listed, _TRIALS))
+
+    def _spelling(self, rows: Indexes) -> Floats:
+        keys = self._vocabulary.table[rows]
+        share = keys["records"] / (len(self._vocabulary.held) + 10)
+        is_word = ~keys["is_prefix"]
+        short = [keys["letters"] <= letters for letters in (1, 2, 3)]
+        kinds = [keys["is_prefix"], keys["is_common"], keys["is_number"]]
+        frequent = [is_word * np.sqrt(share), keys["records"] < 2]
+        return np.column_stack([np.ones(len(rows)), *short, *kinds, *frequent])
+
+    def _statistics(self, rows: Indexes) -> Floats:
+        vocabulary = self._vocabulary
+        keys = vocabulary.table[rows]
+        records, usual = keys["records"], vocabulary.mean_rarity
+        rarity = (np.maximum(keys["rarity"], 0) + 2 * usual) / (records + 2) / usual
+        size = (keys["log_size"] - records * vocabulary.mean_log_size) / (records + 1)
+        frequency = np.log2(np.maximum(records, 1))
+        curve = np.maximum(0, 1 - abs(np.minimum(frequency, _KNOTS[-1])[:, None] - _KNOTS) / 1.5)
+        ones = np.ones(len(rows))
+        novelty = ones * logit(self._tally.novelty)
+        return np.column_stack([ones, novelty, np.log(rarity), size, keys["is_prefix"], curve])
+
+    def _unlisted(self, listing: Listing) -> int:
+        """The matches that a query has yet to list, taking a page's worth where none is told."""
+        left = listing.matches - len(listing.ids)
+        return left if left > 0 else self._listings.page_size
+
+    def _progress(self, listing: Listing) -> list[float]:
+        now = self._tally.novelty
+        then = (listing.recent_new + 4 * listing.novelty_then) / (listing.recent_listed + 4)
+        recent = then * min(1.0, now / listing.novelty_then)
+        counted = recent
+        if listing.stated is not None and len(listing.keys) == 1:
+            seen = self._vocabulary.table["records"][self._vocabulary.rows(listing.keys)[0]]
+            counted = (listing.matches - max(seen, len(listing.ids))) / self._unlisted(listing)
+        shares = logit(np.array([recent, now, counted]))
+        return [1.0, shares[0], shares[1], shares[2] - shares[0], np.log(listing.next_page)]

@@ -1,0 +1,104 @@
+"""The keys of the records held, with the statistics that predict what each would find.
+
+Records that only one query has listed stand in for those that none has (as in Good-Turing
+estimation), so a key that is common among them should be common among the missing ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwcrawl.strategies.keywords.box import STAR
+from hwcrawl.text import common_words
+
+Indexes = NDArray[np.intp]
+
+_RARITY = (0.0, 1.0, 0.35, 0.1, 0.0)
+"""How much a record resembles the missing ones, by the number of queries that listed it."""
+_COMMON = frozenset(common_words())
+_COLUMNS = np.dtype(
+    [
+        ("records", float),  # held records that show the key
+        ("rarity", float),  # the sum of their rarity
+        ("log_size", float),  # the sum of the logarithm of their number of keys
+        ("letters", int),
+        ("is_prefix", bool),
+        ("is_common", bool),
+        ("is_number", bool),
+        ("asked", bool),
+    ]
+)
+
+
+@dataclass(slots=True)
+class _Held:
+    keys: Indexes = field(default_factory=lambda: np.empty(0, np.intp))
+    captures: int = 0
+
+    @property
+    def rarity(self) -> float:
+        return _RARITY[min(self.captures, len(_RARITY) - 1)]
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        self.keys: list[str] = []
+        self.table = np.zeros(1024, _COLUMNS)
+        """One row for each of `keys`, then spare rows."""
+        self.held: dict[str, _Held] = {}
+        self.rarity = 0.0
+        self._rows: dict[str, int] = {}
+        self._log_size = 0.0
+
+    def rows(self, keys: Iterable[str]) -> Indexes:
+        """The rows of these keys, which are added if new."""
+        known = self._rows
+        return np.array([known[key] if key in known else self._add(key) for key in keys], np.intp)
+
+    def _add(self, key: str) -> int:
+        row = self._rows[key] = len(self.keys)
+        if row == len(self.table):
+            self.table = np.concatenate([self.table, np.zeros_like(self.table)])
+        self.keys.append(key)
+        bare = key.removesuffix(STAR)
+        self.table[row] = (0, 0, 0, len(bare), bare != key, key in _COMMON, bare.isdigit(), False)
+        return row
+
+    def wants_text(self, record_id: str) -> bool:
+        """Whether another snippet of this record is worth reading."""
+        return record_id not in self.held or self.held[record_id].rarity > 0
+
+    def capture(self, record_id: str, keys: Iterable[str]) -> Indexes:
+        """Count one more listing of a record, now showing `keys`. Returns those new to it."""
+        held = self.held.setdefault(record_id, _Held())
+        shown = self.rows(keys)
+        added = np.setdiff1d(shown, held.keys, assume_unique=True) if held.captures else shown
+        self._count(held, -1)
+        held.captures += 1
+        held.keys = np.concatenate([held.keys, added])
+        self._count(held, +1)
+        return added
+
+    def _count(self, held: _Held, sign: int) -> None:
+        log_size = sign * np.log1p(len(held.keys))
+        self.table["records"][held.keys] += sign
+        self.table["rarity"][held.keys] += sign * held.rarity
+        self.table["log_size"][held.keys] += log_size
+        self.rarity += sign * held.rarity
+        self._log_size += log_size
+
+    @property
+    def mean_rarity(self) -> float:
+        return (self.rarity + 1) / (len(self.held) + 1)
+
+    @property
+    def mean_log_size(self) -> float:
+        return self._log_size / max(1, len(self.held))
+
+    def commonest(self, n: int) -> list[str]:
+        records = self.table["records"][: len(self.keys)]
+        return [self.keys[row] for row in np.argsort(-records, kind="stable")[:n] if records[row]]
