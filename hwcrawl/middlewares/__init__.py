@@ -1,0 +1,1 @@
+"""Downloader middlewares: scope, robots.txt, pace and budget. `hwcrawl.addon` installs them."""

@@ -1,0 +1,77 @@
+"""The Scrapy add-on: `ADDONS = {"hwcrawl.addon.Addon": 0}`.
+
+It installs the middlewares, pipelines, feeds and safe defaults. Whatever a project, a spider or the
+command line sets wins over it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+from scrapy.settings import BaseSettings
+
+from hwcrawl import feeds
+
+SAFE_DEFAULTS: dict[str, Any] = {
+    "USER_AGENT": f"hwcrawl/{version('hwcrawl')}",
+    "ROBOTSTXT_OBEY": True,
+    "CONCURRENT_REQUESTS_PER_DOMAIN": 1,
+    "DOWNLOAD_DELAY": 1.0,
+    "DOWNLOAD_DELAY_JITTER": 0.0,  # Jitter would shorten half of the gaps.
+    "AUTOTHROTTLE_ENABLED": True,
+    "AUTOTHROTTLE_START_DELAY": 1.0,
+    "RETRY_TIMES": 5,
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
+    "RETRY_PRIORITY_ADJUST": 0,
+    "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,  # So that a cut gzip body is retried.
+    "DOWNLOAD_TIMEOUT": 90,
+    "DOWNLOAD_MAXSIZE": 64 * 1024 * 1024,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "REDIRECT_MAX_TIMES": 10,
+    "METAREFRESH_MAXDELAY": 10,  # A longer one is a session's time-out, not a redirect.
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "HWCRAWL_MAX_PAUSE": 900,
+    "HWCRAWL_ROBOTS_TIMEOUT": 10,
+    "HWCRAWL_DAILY_QUOTA": 0,
+    "HWCRAWL_QUOTA_FILE": "~/.local/state/hwcrawl/quota.sqlite",
+    "HWCRAWL_HOURS": "",
+    "HWCRAWL_PROGRESS_INTERVAL": 30,
+}
+
+COMPONENTS: dict[str, dict[str, Any]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "hwcrawl.middlewares.robots.RobotsMiddleware": 100,
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+        "hwcrawl.middlewares.stock.RetryMiddleware": 550,
+        # After any cache, whose hits cost no time and no budget.
+        "hwcrawl.middlewares.politeness.PolitenessMiddleware": 950,
+        "hwcrawl.middlewares.scope.UserHeadersMiddleware": 960,
+    },
+    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
+    "EXTENSIONS": {},
+    "ITEM_PIPELINES": {},
+}
+
+
+class Addon:
+    def update_settings(self, settings: BaseSettings) -> None:
+        # Imported here because it loads most of Scrapy.
+        from hwcrawl.middlewares.stock import use_bundled_suffix_list
+
+        use_bundled_suffix_list()
+        for defaults in (SAFE_DEFAULTS, COMPONENTS, feeds.SETTINGS):
+            for name, value in defaults.items():
+                if isinstance(value, Mapping):
+                    _add_entries(settings, name, value)
+                else:
+                    settings.set(name, value, "addon")
+
+
+def _add_entries(settings: BaseSettings, name: str, entries: Mapping[str, Any]) -> None:
+    """Add to a setting that is a table, keeping the entries that it already has."""
+    settings.set(name, {**entries, **settings.getdict(name)}, settings.getpriority(name) or 0)

@@ -1,0 +1,141 @@
+"""Why a request got no reply, in words for the user.
+
+The middlewares refuse a request by raising a `Refusal`, which Scrapy hands to its errback.
+"""
+
+from __future__ import annotations
+
+from urllib.parse import urlsplit
+
+from scrapy import exceptions
+from scrapy.exceptions import IgnoreRequest
+
+from hwcrawl.outcome import Status
+from hwcrawl.site import host_of
+
+
+class Refusal(IgnoreRequest):
+    """A request that was not sent. The message says why, and what to do."""
+
+    status = Status.BLOCKED
+    """How a run that cannot go on without this request ends."""
+    ends_run = True
+    """Whether the site's other requests will be refused too."""
+
+
+class Stopped(Refusal):
+    status = Status.INTERRUPTED
+
+    def __init__(self) -> None:
+        super().__init__("The run was stopped. The same command goes on from here.")
+
+
+class BudgetSpent(Refusal):
+    status = Status.BUDGET
+
+    def __init__(self, budget: int) -> None:
+        super().__init__(
+            f"The budget of {budget:,} requests is spent. "
+            "The same command goes on from here; raise budget= to go further in one run."
+        )
+
+
+class QuotaSpent(Refusal):
+    status = Status.BUDGET
+
+    def __init__(self, host: str, quota: int) -> None:
+        super().__init__(
+            f"Today's quota of {quota:,} requests to {host} is spent (HWCRAWL_DAILY_QUOTA). "
+            "The same command goes on from here tomorrow."
+        )
+
+
+class Throttled(Refusal):
+    """The host wants a longer pause than is worth waiting for."""
+
+
+class Unreachable(Refusal):
+    """The host does not answer at all."""
+
+    status = Status.FAILED
+
+
+class RobotsUnavailable(Refusal):
+    def __init__(self, url: str, status: int) -> None:
+        super().__init__(
+            f"{url} answers with status {status}, which means that nothing may be crawled "
+            "(RFC 9309). Try again later."
+        )
+
+
+class RobotsRefused(Refusal):
+    ends_run = False
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            f"The site's robots.txt does not allow {url}. "
+            "Ask the site's owner for permission, or for a copy of the data."
+        )
+        self.url = url
+
+
+class OffSite(Refusal):
+    status = Status.FAILED
+    ends_run = False
+
+    def __init__(self, url: str) -> None:
+        host = host_of(url)
+        super().__init__(
+            f"The site leads to {url}, on another host. To go there, add -a allow={host} "
+            f"(with the hwcrawl command, --allow {host})."
+            if host
+            else f"The site leads to {url}, which is not an http or https address."
+        )
+        self.url = url
+
+
+class UnsafeRedirect(Refusal):
+    ends_run = False
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            f"The site redirects to {url}, which looks like a login or an address that changes "
+            "something, so it was not followed. If the site needs a login, sign in with your "
+            "browser and put its cookies in a site file."
+        )
+        self.url = url
+
+
+def is_tls_failure(exception: BaseException) -> bool:
+    # Twisted nests OpenSSL's error in lists of failures; only their text names it.
+    return isinstance(exception, exceptions.DownloadFailedError) and any(
+        name in str(exception) for name in ("OpenSSL.SSL.Error", "VerificationError")
+    )
+
+
+def explain(exception: BaseException, url: str = "") -> str:
+    """One plain sentence or two on why the request for `url` failed."""
+    if isinstance(exception, Refusal):
+        return str(exception)
+    host = urlsplit(url).netloc or "the site"
+    if is_tls_failure(exception):
+        return (
+            f"No verified TLS connection to {host} could be made. If its certificate is at fault "
+            "and you trust it all the same, add -s DOWNLOAD_VERIFY_CERTIFICATES=0."
+        )
+    match exception:
+        case exceptions.CannotResolveHostError():
+            return f"The name of {host} was not found. Check the address and your network."
+        case exceptions.DownloadConnectionRefusedError():
+            return f"The connection to {host} was refused. Check the address and any proxy."
+        case exceptions.DownloadTimeoutError():
+            return f"No reply came from {host} in time. Try again later."
+        case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
+            return f"The connection to {host} broke before the reply was whole."
+        case exceptions.DownloadCancelledError() | IgnoreRequest() if (
+            "size" in str(exception).lower()
+        ):
+            return f"A reply from {host} is too large. To take it, raise DOWNLOAD_MAXSIZE."
+        case IgnoreRequest() if "max redirections" in str(exception):
+            return f"The redirects from {host} do not end (REDIRECT_MAX_TIMES)."
+    return f"The request to {host} failed: {str(exception) or type(exception).__name__}"

@@ -1,0 +1,160 @@
+"""The last gate before the wire: each host's pace, and each site's budget.
+
+Requests wait here, in one line for each host, rather than in Scrapy's download slots, from which
+nothing can be called back. So a pause holds requests that are already queued, a stopped site sends
+nothing more, and the budget is charged only for what is really sent. A request leaves the line when
+its slot is free and the slot's delay, which AutoThrottle adjusts, has passed.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from pathlib import Path
+from time import monotonic
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.core.engine import EngineState
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.robotstxt import RobotParser
+
+from hwcrawl.middlewares.allowance import DailyQuota, Hours
+from hwcrawl.middlewares.errors import BudgetSpent, Stopped, Throttled
+from hwcrawl.middlewares.pace import Pace, retry_after
+from hwcrawl.middlewares.robots import robots_agent
+from hwcrawl.site import META_KEY, Site, host_of
+
+logger = logging.getLogger(__name__)
+
+_POLL = 0.25
+"""Seconds between a waiting request's looks at whether the run has stopped."""
+_DEFAULT_PAUSE = 1.0
+"""Seconds to wait, times the host's strain, after a 429 that names no time."""
+
+
+@dataclass(slots=True)
+class _Host:
+    pace: Pace = field(default_factory=Pace)
+    line: asyncio.Lock = field(default_factory=asyncio.Lock)
+    replied: asyncio.Event = field(default_factory=asyncio.Event)
+    in_flight: int = 0
+
+
+class PolitenessMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._delay = settings.getfloat("DOWNLOAD_DELAY")
+        self._concurrency = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._max_pause = settings.getfloat("HWCRAWL_MAX_PAUSE")
+        self._hours = Hours.parse(text) if (text := settings["HWCRAWL_HOURS"]) else None
+        self._quota: DailyQuota | None = None
+        if quota := settings.getint("HWCRAWL_DAILY_QUOTA"):
+            self._quota = DailyQuota(Path(settings["HWCRAWL_QUOTA_FILE"]).expanduser(), quota)
+            crawler.signals.connect(self._quota.close, signals.engine_stopped)
+        self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._sent: dict[Request, str] = {}
+        crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        name = host_of(request.url)
+        if name is None:
+            return
+        request.meta["download_slot"] = name
+        site: Site | None = request.meta.get(META_KEY)
+        host = self._hosts[name]
+        async with host.line:
+            await self._wait_for_turn(name, site)
+            if self._quota:
+                self._quota.spend(name, date.today())
+            if site:
+                site.requests += 1
+            host.pace.last = monotonic()
+            host.in_flight += 1
+            self._sent[request] = name
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        failed = response.status in (408, 429) or response.status >= 500
+        name = self._finish(request, failed=failed)
+        if name and response.status in (429, 503):
+            self._pause(name, response)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._finish(request, failed=not isinstance(exception, IgnoreRequest))
+
+    async def _wait_for_turn(self, name: str, site: Site | None) -> None:
+        host = self._hosts[name]
+        if self._hours and self._hours.wait(datetime.now()):
+            logger.warning("Waiting for the hours in HWCRAWL_HOURS to go on with %s.", name)
+        while True:
+            self._check(site)
+            delay, concurrency = self._limits(name)
+            if host.in_flight >= concurrency:
+                host.replied.clear()
+                await host.replied.wait()
+                continue
+            wait = host.pace.wait(monotonic(), delay)
+            if wait > max(self._max_pause, delay):
+                raise Throttled(
+                    f"{name} asks for a pause of {wait:,.0f} s, which is more than "
+                    "HWCRAWL_MAX_PAUSE. Run the same command after that time, and it goes on."
+                )
+            if self._hours:
+                wait = max(wait, self._hours.wait(datetime.now()))
+            if not wait:
+                return
+            await asyncio.sleep(min(wait, _POLL))
+
+    def _check(self, site: Site | None) -> None:
+        if self._crawler.engine.state is EngineState.SPIDER_CLOSING or (site and site.stopped):
+            raise Stopped
+        if site and site.requests >= site.budget:
+            raise BudgetSpent(site.budget)
+
+    def _limits(self, name: str) -> tuple[float, int]:
+        """The host's delay and concurrency, from its download slot once it has one."""
+        slot = self._crawler.engine.downloader.slots.get(name)
+        return (slot.delay, slot.concurrency) if slot else (self._delay, self._concurrency)
+
+    def _finish(self, request: Request, *, failed: bool) -> str | None:
+        """Note that `request` is over. Return its host, or None if it was never sent."""
+        name = self._sent.pop(request, None)
+        if name is None:
+            return None
+        host = self._hosts[name]
+        host.in_flight -= 1
+        host.replied.set()
+        if failed:
+            host.pace.fail(monotonic())
+        else:
+            host.pace.succeed()
+        if self._limits(name)[1] == 1:
+            # Counted from the reply, the gap holds at the server however long connecting took.
+            host.pace.last = monotonic()
+        return name
+
+    def _pause(self, name: str, response: Response) -> None:
+        pace = self._hosts[name].pace
+        value, sent = (response.headers.get(key) or b"" for key in ("Retry-After", "Date"))
+        seconds = retry_after(value.decode("latin-1"), sent.decode("latin-1"), datetime.now(UTC))
+        if seconds is None:
+            seconds = _DEFAULT_PAUSE * pace.strain if response.status == 429 else 0.0
+        elif 10 < seconds <= self._max_pause:
+            logger.warning("Waiting %.0f s, as %s asks.", seconds, name)
+        pace.pause(monotonic(), seconds)
+
+    def _take_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
+        delay = robotparser.crawl_delay(robots_agent(self._crawler.settings))
+        if delay and (name := host_of(request.url)):
+            self._hosts[name].pace.crawl_delay = delay

@@ -1,0 +1,48 @@
+"""hwcrawl's own project: the add-on, less the parts of Scrapy that it never uses."""
+
+BOT_NAME = "hwcrawl"
+SPIDER_MODULES = ["hwcrawl.spiders"]
+ADDONS = {"hwcrawl.addon.Addon": 0}
+
+# Progress and the summary take the log's place; `-L DEBUG` brings it back.
+LOG_LEVEL = "WARNING"
+
+# Only each host's own limit applies, so a slow or paused site holds up no other.
+CONCURRENT_REQUESTS = 0
+REACTOR_THREADPOOL_MAXSIZE = 32
+DNS_TIMEOUT = 10
+SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
+SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
+
+# Every request must end in its callback or errback, whatever its status, length or history.
+DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
+SPIDER_MIDDLEWARES = {
+    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+    "scrapy.spidermiddlewares.stickymeta.StickyMetaParamsMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
+    "hwcrawl.middlewares.stock.MetaRefreshMiddleware": 580,
+    "hwcrawl.middlewares.stock.RedirectMiddleware": 600,
+}
+DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "hwcrawl.middlewares.stock.DownloadHandler")
+EXTENSIONS = {
+    "scrapy.extensions.logstats.LogStats": None,
+    "scrapy.extensions.remote_control.RemoteControl": None,
+    "scrapy.extensions.telnet.TelnetConsole": None,
+}
+
+# The check reads each callback's source at start-up.
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+# A site has few requests pending, but keeps sample pages, which Scrapy would take for a backlog.
+RESPONSE_MAX_ACTIVE_SIZE = 0
