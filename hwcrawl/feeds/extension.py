@@ -1,0 +1,142 @@
+"""Scrapy's feed extension, made to check its feeds first and to offer a feed for each site."""
+
+from __future__ import annotations
+
+import logging
+import re
+from hashlib import sha256
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import urlsplit
+
+from itemadapter import ItemAdapter
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.extensions import feedexport
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStorage
+from scrapy.utils.defer import deferred_from_coro
+
+from hwcrawl.feeds.storage import LocalStorage
+from hwcrawl.outcome import UsageError
+
+logger = logging.getLogger(__name__)
+
+PER_SITE = "%(source)s"
+FAILURES = "feedexport/failed_count/"
+
+
+def source_name(url: str) -> str:
+    """A safe file name that is the same in every run, and differs between addresses."""
+    parts = urlsplit(url)
+    words = re.findall(r"[a-z0-9]+", f"{parts.netloc.rpartition('@')[2]} {parts.path}".lower())
+    return f"{'-'.join(words)[:80] or 'site'}-{sha256(url.encode()).hexdigest()[:8]}"
+
+
+def has_failed(crawler: Crawler) -> bool:
+    """Whether any feed of a finished crawl was not stored."""
+    return any(name.startswith(FAILURES) for name in crawler.stats.get_stats())
+
+
+class _Group(FeedExporter):
+    """The feeds of one site, or with no `source` those that all sites share."""
+
+    def __init__(self, crawler: Crawler, source: str | None) -> None:
+        super().__init__(crawler)
+        self.all_feeds = self.feeds
+        self.feeds = {
+            u: o for u, o in self.feeds.items() if (PER_SITE in u) == (source is not None)
+        }
+        self._source = source_name(source or "")
+        self._broken = False
+
+    async def item_scraped(self, item: Any, spider: Spider) -> None:
+        if self._broken:
+            return
+        try:
+            await super().item_scraped(item, spider)
+        except OSError as error:
+            self._fail(error)
+            self._broken = True
+            deferred_from_coro(self.crawler.stop_async())
+
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        if self._broken:
+            return
+        if not slot.itemcount and _may_hold_data(slot):
+            slot.store_empty = False
+            if slot.batch_id == 1:
+                logger.warning("No items, so %s was left as it was.", slot.uri)
+        try:
+            await super()._close_slot(slot, spider)
+        except Exception as error:  # Scrapy would let it pass unseen.
+            self._fail(error)
+
+    def _get_uri_params(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {**super()._get_uri_params(*args, **kwargs), "source": self._source}
+
+    def _fail(self, error: Exception) -> None:
+        logger.error("A feed could not be written: %s", error)
+        self.crawler.stats.inc_value(f"{FAILURES}export")
+
+
+class Feeds(_Group):
+    def __init__(self, crawler: Crawler) -> None:
+        try:
+            super().__init__(crawler, None)
+        except NotConfigured:
+            if crawler.settings.getdict("FEEDS"):
+                raise UsageError("a feed's format or storage is not available") from None
+            raise
+        except ValueError as error:
+            raise UsageError(error) from None
+        self._sites: dict[str, _Group] = {}
+        feedexport.logger.addFilter(_without_traceback)
+        if crawler.spider:
+            for template, options in self.all_feeds.items():
+                self._check(template, options, crawler.spider)
+
+    async def item_scraped(self, item: Any, spider: Spider) -> None:
+        await super().item_scraped(item, spider)
+        if len(self.feeds) < len(self.all_feeds):
+            source = ItemAdapter(item).get("_source", "")
+            if source not in self._sites:
+                self._sites[source] = _Group(self.crawler, source)
+                self._sites[source].open_spider(spider)
+            await self._sites[source].item_scraped(item, spider)
+
+    async def close_spider(self, spider: Spider) -> None:
+        for group in self._sites.values():
+            await group.close_spider(spider)
+        await super().close_spider(spider)
+
+    def _check(self, template: str, options: dict[str, Any], spider: Spider) -> None:
+        needs = getattr(self.exporters[options["format"]], "needs", None)
+        if needs and not find_spec(needs[0]):
+            raise UsageError(
+                f"{template} needs {needs[0]}: run `pip install {needs[0]}`, "
+                f"or install hwcrawl with its `{needs[1]}` extra"
+            )
+        try:
+            params = self._get_uri_params(spider, options["uri_params"])
+            uri = feedexport.apply_uri_params(template, params)
+        except KeyError as name:
+            raise UsageError(
+                f"{template} has the unknown placeholder {name}; try source, name or time"
+            ) from None
+        if isinstance(storage := self._get_storage(uri, options), LocalStorage):
+            storage.check()
+
+
+def _may_hold_data(slot: FeedSlot) -> bool:
+    if isinstance(slot.storage, LocalStorage):
+        return slot.storage.has_data
+    return not isinstance(slot.storage, StdoutFeedStorage)
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """A full disk or a file that cannot be appended to takes one line to explain."""
+    if record.exc_info and isinstance(error := record.exc_info[1], OSError | UsageError):
+        record.msg, record.args = "%s: %s", (record.getMessage(), error)
+        record.exc_info = None
+    return True

@@ -1,0 +1,169 @@
+import json
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date, datetime
+
+import openpyxl
+import pyarrow.parquet
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hwcrawl.feeds import exporter, xlsx
+from hwcrawl.feeds.columns import Kind, infer, typed
+from hwcrawl.feeds.csv import cell
+from tests.feeds.exporting import export, read_csv, record
+
+MIXED = [
+    {"code": "007", "n": "-5", "price": "4.50", "day": "2024-02-29", "note": "=1+1", "ok": True},
+    {"code": "12", "n": "", "price": "0.25", "day": "", "note": "Île", "ok": False, "late": [1]},
+]
+
+
+def test_csv_has_late_columns_with_ours_last_and_a_byte_order_mark(tmp_path, monkeypatch):
+    monkeypatch.setattr(exporter, "BATCH_ROWS", 2)
+    path = tmp_path / "out.csv"
+    export(path, [*(record(n, name=f"é{n}") for n in range(4)), record(4, late='a,"b"\nc')])
+    assert path.read_bytes().startswith(b"\xef\xbb\xbfname,late,_id,_fetched_at,_source\r\n")
+    cells = [(row["name"], row["late"]) for row in read_csv(path)]
+    assert cells == [("é0", ""), ("é1", ""), ("é2", ""), ("é3", ""), ("", 'a,"b"\nc')]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["=1+1", "+SUM(A1)", "-2+3", "@x", "\t=1", "\r=1", "  =1", "＝1", "-1+cmd|'x'!A0", "-5\n=1"],
+)
+def test_a_formula_becomes_text(text):
+    assert cell(text) == f"'{text}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["-5", "+1.5", "-4,5", "-1,234.50", "-1 234,5", "-.5", "-2e-3", "-5%", "-$3", "-", "a=b"],
+)
+def test_numbers_and_plain_text_stay_as_they_are(text):
+    assert cell(text) == text
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.text("=+-@' \t1.,a("))
+def test_escaping_adds_one_apostrophe_at_most_however_often_a_file_is_rewritten(text):
+    assert cell(cell(text)) == cell(text) in (text, f"'{text}")
+
+
+def test_headers_lists_and_dicts_are_readable_and_inert(tmp_path):
+    item = {"=h": ["=a", "é"], "deep": [{"k": "é"}], "tricky": ["a; b", "c"], "n": -5, "no": None}
+    export(tmp_path / "out.csv", [item])
+    assert read_csv(tmp_path / "out.csv") == [
+        {"'=h": "'=a; é", "deep": '[{"k": "é"}]', "tricky": '["a; b", "c"]', "n": "-5", "no": ""}
+    ]
+
+
+def test_scrapys_own_options_and_item_types_still_apply(tmp_path):
+    @dataclass
+    class Tree:
+        species: str
+        height: int
+
+    path = tmp_path / "out.csv"
+    fields = {"height": "m", "absent": "x", "species": "tree"}
+    export(path, [Tree("oak", 3)], fields=fields, item_export_kwargs={"delimiter": ";"})
+    assert path.read_text("utf-8-sig") == "m;x;tree\n3;;oak\n"
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.jsonl"])
+def test_json_is_utf8_even_with_a_lone_surrogate(tmp_path, name):
+    item = {"name": "Île \ud800", "tags": ["=a"]}
+    export(tmp_path / name, [item])
+    text = (tmp_path / name).read_text("utf-8")
+    assert "Île" in text
+    assert json.loads(text) in (item, [item])
+
+
+@pytest.mark.parametrize(
+    ("values", "kind"),
+    [
+        (["1", "-20", "", None, 3], Kind.INTEGER),
+        (["1", "2.5", "3.0", 0.25], Kind.DECIMAL),
+        (["4.50", "4.25"], Kind.DECIMAL),
+        (["2024-02-29", ""], Kind.DATE),
+        ([True, False], Kind.BOOLEAN),
+        *(
+            (["1", odd], Kind.TEXT)
+            for odd in (
+                "007",
+                "+1",
+                "1,5",
+                "1e3",
+                "-0",
+                "1234567890123456",
+                "١",
+                "1.10",
+                "1\n",
+                True,
+            )
+        ),
+        (["2023-02-29"], Kind.TEXT),
+        (["1850-01-01"], Kind.TEXT),
+        ([""], Kind.TEXT),
+    ],
+)
+def test_a_column_is_typed_only_if_every_value_survives(values, kind):
+    assert infer(["x"], [{"x": value} for value in values])[0].kind is kind
+
+
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.text("-.019", min_size=1, max_size=18), max_size=3))
+def test_a_typed_value_prints_back_as_the_sites_text(texts):
+    rows = [{"x": text} for text in texts]
+    for text, [value] in zip(texts, typed(infer(["x"], rows), rows), strict=True):
+        places = len(text.partition(".")[2])
+        assert (value if isinstance(value, str) else f"{value:.{places}f}") == text
+
+
+def test_sqlite(tmp_path):
+    export(tmp_path / "out.sqlite", [*MIXED, {"Code": "x", 'a"); DROP': "y"}])
+    with closing(sqlite3.connect(tmp_path / "out.sqlite")) as database:
+        cursor = database.execute("SELECT * FROM items")
+        assert [column[0] for column in cursor.description][-2:] == ["Code (2)", 'a"); DROP']
+        assert [row[:7] for row in cursor][:2] == [
+            ("007", -5, 4.5, "2024-02-29", "=1+1", 1, None),
+            ("12", None, 0.25, None, "Île", 0, "[1]"),
+        ]
+
+
+def test_parquet(tmp_path):
+    export(tmp_path / "out.parquet", MIXED)
+    assert pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pydict() == {
+        "code": ["007", "12"],
+        "n": [-5, None],
+        "price": [4.5, 0.25],
+        "day": [date(2024, 2, 29), None],
+        "note": ["=1+1", "Île"],
+        "ok": [True, False],
+        "late": [None, "[1]"],
+    }
+
+
+def test_xlsx_has_types_and_neither_formulas_nor_markup(tmp_path):
+    markup = "<r><t>a</t></r></is><f>1+1</f><is><r></r>"
+    export(tmp_path / "out.xlsx", [*MIXED, {"code": markup, "note": "{=1}", "=h": "<r>"}])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [
+        ("code", "n", "price", "day", "note", "ok", "late", "=h"),
+        ("007", -5, 4.5, datetime(2024, 2, 29), "=1+1", True, None, None),
+        ("12", None, 0.25, None, "Île", False, "[1]", None),
+        (markup, None, None, None, "{=1}", None, None, "<r>"),
+    ]
+    assert "f" not in {cell.data_type for row in sheet for cell in row}
+
+
+def test_xlsx_continues_long_text_and_many_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 2)
+    text = "abcdefg" * 5000
+    export(tmp_path / "out.xlsx", [{"text": "a", "n": "1"}, {"n": "2"}, {"text": text, "n": "3"}])
+    first, second = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
+    assert first[0] == second[0] == ("text", "text (part 2)", "text (part 3)", "n")
+    assert first[1:] == [("a", None, None, 1), (None, None, None, 2)]
+    assert "".join(second[1][:3]) == text
