@@ -1,0 +1,5 @@
+import sys
+
+from hwcrawl.cli import main
+
+sys.exit(main())
