@@ -53,7 +53,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "hwcrawl.middlewares.scope.UserHeadersMiddleware": 960,
     },
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
-    "EXTENSIONS": {},
+    "EXTENSIONS": {"hwcrawl.report.extension.Reporter": 0},
     "ITEM_PIPELINES": {},
 }
 

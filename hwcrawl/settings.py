@@ -2,6 +2,7 @@
 
 BOT_NAME = "hwcrawl"
 SPIDER_MODULES = ["hwcrawl.spiders"]
+COMMANDS_MODULE = "hwcrawl.cli.crawl"
 ADDONS = {"hwcrawl.addon.Addon": 0}
 
 # Progress and the summary take the log's place; `-L DEBUG` brings it back.

@@ -12,7 +12,7 @@ from hwcrawl.middlewares.errors import QuotaSpent
 from hwcrawl.outcome import UsageError
 
 _DAY = 24 * 3600
-_CLOCK = r"\s*([01]?\d|2[0-3]|24(?!:[0-5][1-9]|:[1-5]))(?::([0-5]\d))?\s*"
+_CLOCK = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
 
 
 class DailyQuota:
