@@ -19,7 +19,8 @@ _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]+[{_MARKS}]*)+)")
 
 _COMMON = {
     "en": "the of and a to in is for that with on as it by are this be or from an at not was which"
-    " have can has but all you will also one other more they their there when been about used",
+    " have can has but all you will also one other more they their there when been about used"
+    " if into no such then these",
     "de": "der die und in den von zu das mit ist des für auf nicht eine ein im dem sich auch als"
     " werden wird oder einer nach",
     "fr": "de la le et les des en un du une est pour dans que par qui sur pas avec plus sont cette",

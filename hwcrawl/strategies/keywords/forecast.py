@@ -11,6 +11,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hwcrawl.query import Acceptance
+from hwcrawl.strategies.keywords.account import Page
 from hwcrawl.strategies.keywords.listing import Listing, Listings
 from hwcrawl.strategies.keywords.odds import Floats, Odds, logit
 from hwcrawl.strategies.keywords.tally import Tally
@@ -54,22 +56,27 @@ class Forecast:
         sizes = [min(page, self._unlisted(listing)) for listing in listings]
         return self._next.chance(np.array([self._progress(each) for each in listings])) * sizes
 
-    def learn_first(self, rows: Indexes, listed: int, new: int, matches: int | None) -> None:
-        """Learn from the first page for some keys, before its records are counted."""
+    def learn(self, page: Page) -> None:
+        """Learn from a page, before its records are counted anywhere."""
+        listing, listed, number = page.listing, len(page.records), page.answer.ask.page
+        if number == 0 and listing.keys and page.answer.acceptance is not Acceptance.FAILED:
+            self._learn_first(self._vocabulary.rows(listing.keys), page)
+        elif listed and number == listing.next_page > 0:
+            row = np.array(self._progress(listing))
+            self._next.learn(row, page.new / listed, min(listed, _TRIALS))
+
+    def _learn_first(self, rows: Indexes, page: Page) -> None:
+        listed, total = len(page.records), page.answer.total
         if len(rows) == 1 and self._vocabulary.table["records"][rows[0]]:
             self._works.learn(self._spelling(rows)[0], listed > 0)
         if not listed:
             return
         expected = self.matches(rows)
         row = np.average(self._statistics(rows), axis=0, weights=expected)
-        self._first.learn(row, new / listed, min(listed, _TRIALS))
-        if matches or expected.sum() < listed:
-            self._log_reach += 0.1 * float(np.log((matches or 2 * listed) / expected.sum()))
-
-    def learn_next(self, listing: Listing, listed: int, new: int) -> None:
-        """Learn from a later page, before it is added to its listing."""
-        if listed:
-            self._next.learn(np.array(self._progress(listing)), new / listed, min(listed, _TRIALS))
+        self._first.learn(row, page.new / listed, min(listed, _TRIALS))
+        matches = max(total.number if total else 0, listed * (1 + page.answer.more))
+        if total or not page.answer.more or matches > expected.sum():
+            self._log_reach += 0.1 * float(np.log(matches / expected.sum()))
 
     def _spelling(self, rows: Indexes) -> Floats:
         keys = self._vocabulary.table[rows]

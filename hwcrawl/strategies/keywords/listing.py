@@ -79,16 +79,14 @@ class Listings:
         self._ended_at: Counter[int] = Counter()
         self._counts_right = self._counts_wrong = 0
 
-    def add(self, answer: Answer, keys: tuple[str, ...], new: int) -> Listing:
-        query = answer.ask.query
-        listing = self.by_query.setdefault(query, Listing(query, keys))
+    def add(self, listing: Listing, answer: Answer, new: int) -> None:
+        self.by_query[listing.query] = listing
         was_read = listing.is_read
         listing.add(answer, new)
         self._longest = max(self._longest, len(listing.ids))
         self.cap = answer.cap or (self.cap if self.cap and self.cap >= self._longest else None)
         if listing.is_read and not was_read and listing.ids:
             self._note_end(listing)
-        return listing
 
     def _note_end(self, listing: Listing) -> None:
         listed = len(listing.ids)

@@ -28,7 +28,8 @@ def first_guesses(box: Box, seed_words: Iterable[str]) -> Iterator[str]:
     others = [*common_words(), *ascii_lowercase, *digits]
     mixed = [word for pair in zip(common, seeds, strict=False) for word in pair]
     for word in [*mixed, *seeds, *common, *others]:
-        yield from box.keys(word)[:1]
+        keys = box.keys(word)
+        yield from keys[:1] + keys[-1:]
 
 
 def wide_queries(box: Box, vocabulary: Vocabulary, listings: Listings) -> Iterator[Query]:

@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Interface, Query
+from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Query
+from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.forecast import Forecast
-from hwcrawl.strategies.keywords.listing import Listing, Listings
+from hwcrawl.strategies.keywords.listing import Listing
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
-from hwcrawl.strategies.keywords.tally import Tally
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 from hwcrawl.strategies.planner import Verdict
 
@@ -45,8 +45,8 @@ class KeywordPlanner:
         self._box = Box(interface[attribute_name], scope)
         self._random = np.random.default_rng(seed)
         self._vocabulary = Vocabulary()
-        self._listings = Listings(interface.cap, interface.page_size)
-        self._tally = Tally()
+        self._account = Account(interface, self._box)
+        self._listings, self._tally = self._account.listings, self._account.tally
         self._forecast = Forecast(self._vocabulary, self._listings, self._tally)
         self._pending: set[Ask] = set()
         self._shortlist: list[Indexes] = []
@@ -64,29 +64,23 @@ class KeywordPlanner:
 
     def observe(self, answer: Answer) -> None:
         self._pending.discard(answer.ask)
-        query, page = answer.ask
-        listing = self._listings.by_query.get(query)
-        if not self._box.in_scope(query) or (
-            listing and listing.answered.get(page) is Acceptance.ACCEPTED
-        ):
+        if not (page := self._account.read(answer)):
             return
-        keys = self._box.keys_in(query)
-        rows = self._vocabulary_mark(keys)
-        records = {r.id: r for r in answer.records if not (listing and r.id in listing.ids)}
-        new = sum(record_id not in self._vocabulary.held for record_id in records)
-        if listing and listing.next_page == page > 0:
-            self._forecast.learn_next(listing, len(records), new)
-        elif keys and page == 0 and answer.acceptance is not Acceptance.FAILED:
-            matches = answer.total.number if answer.total else None if answer.more else len(records)
-            self._forecast.learn_first(rows, len(records), new, matches)
-        for record in records.values():
+        listing = page.listing
+        self._vocabulary_mark(listing.keys)
+        self._forecast.learn(page)
+        for record in page.records:
             text = self._box.text_of(record) if self._vocabulary.wants_text(record.id) else ""
             self._shortlist.append(self._vocabulary.capture(record.id, self._box.keys(text)))
-        self._tally.add(len(records), new)
-        listing = self._listings.add(answer, keys, new)
-        listing.novelty_then = self._tally.novelty
-        if listing.next_page and (keys or query == self._box.scope):
+        self._account.add(page)
+        if listing.is_open and (listing.keys or listing.query == self._box.scope):
             self._open[listing] = None
+
+    def verdict(self) -> Verdict:
+        return self._account.verdict()
+
+    def expected_records(self) -> int | None:
+        return self._account.expected_records()
 
     def _vocabulary_mark(self, keys: Iterable[str]) -> Indexes:
         rows = self._vocabulary.rows(keys)
@@ -95,7 +89,7 @@ class KeywordPlanner:
         return rows
 
     def _choose(self) -> Ask | None:
-        if self._tally.blank_streak >= _MOST_BLANKS or self._is_proved():
+        if self._tally.blank_streak >= _MOST_BLANKS or self._account.is_proved:
             return None
         if self._opening:
             if self._pending:
@@ -103,9 +97,9 @@ class KeywordPlanner:
             if ask := next(self._opening, None):
                 return ask
             self._opening = None
-        if self._tally.is_dry(patience=3 if self._known_missing() else 1):
+        if self._tally.is_dry(patience=3 if self._account.known_missing else 1):
             return None
-        gain, ask = max(self._best_next_page(), self._best_first_page(), key=lambda best: best[0])
+        _, ask = max(self._best_next_page(), self._best_first_page(), key=lambda best: best[0])
         return ask or self._guess()
 
     def _open_and_sweep(self, accepts_scope: bool) -> Iterator[Ask]:
@@ -168,40 +162,3 @@ class KeywordPlanner:
             table["asked"][rows[chosen]] = True
             return self._best_first_page()
         return gains[order[0]], Ask(query)
-
-    def _count(self) -> int | None:
-        """The site's count of the whole scope, unless the records held refute it."""
-        whole = self._listings.by_query.get(self._box.scope)
-        count = whole.stated if whole else None
-        return count if count and count >= len(self._vocabulary.held) else None
-
-    def _known_missing(self) -> bool:
-        return (self._count() or 0) > len(self._vocabulary.held)
-
-    def _is_proved(self) -> bool:
-        # A count may itself be capped, so it must exceed what its own query could list.
-        count = self._count()
-        return (
-            count == len(self._vocabulary.held)
-            and self._listings.counts_are_exact
-            and count % 25 != 0
-            and count > len(self._listings.by_query[self._box.scope].ids)
-        )
-
-    def expected_records(self) -> int | None:
-        held, (_, share, _) = len(self._vocabulary.held), self._tally.coverage()
-        return self._count() or (round(held / share) if share > 0.2 else None)
-
-    def verdict(self) -> Verdict:
-        held, count = len(self._vocabulary.held), self._count()
-        if self._is_proved():
-            return Verdict(True, f"All {held:,} records that the site counts are held.", (1.0, 1.0))
-        gaps = tuple(filter(None, map(self._listings.gap, self._listings.by_query.values())))
-        if not held:
-            return Verdict(False, "No keyword that was tried found a record.", None, gaps)
-        low, _, high = self._tally.coverage()
-        reason = "Keywords cannot prove that every record was found, and no count confirms it."
-        if count and count > held and self._listings.counts_are_exact:
-            reason = f"The site counts {count:,} records; keywords did not find {count - held:,}."
-            low = high = held / count
-        return Verdict(False, reason, (low, high), gaps)

@@ -1,0 +1,195 @@
+"""The published keyword strategies, written to read like their papers.
+
+ntoulas    Ntoulas, Zerfos and Cho, "Downloading textual hidden web content through keyword
+           queries" (2005), in the form that Siphon++ takes as its baseline
+siphon     Barbosa and Freire, "Siphoning hidden-web data through keyword-based interfaces" (2004)
+siphon++   Vieira, Barbosa, Freire and Silva, "Siphon++: a hidden-web crawler for keyword-based
+           interfaces" (2008)
+
+None has a rule for stopping early: each goes on until its words or its budget run out.
+"""
+
+from __future__ import annotations
+
+import heapq
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count, islice
+
+import Stemmer
+
+from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Query, Record
+from hwcrawl.strategies.keywords.account import Account
+from hwcrawl.strategies.keywords.box import Box
+from hwcrawl.strategies.keywords.opening import first_guesses
+from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
+from hwcrawl.text import common_words, guess_language
+
+_NONSENSE = "ewrwdwewdwddasd"
+_TOP_K = 10
+_LEADING_TERMS = 50
+_STEADY_QUERIES = 5
+"""The sample has converged when so many queries in a row hardly change its leading terms."""
+_PROBES = 3
+
+
+class Sample:
+    """Downloaded documents, and in how many of them each word occurs."""
+
+    def __init__(self, box: Box) -> None:
+        self.frequency: Counter[str] = Counter()
+        self.documents: dict[str, list[str]] = {}
+        self._box = box
+
+    def add(self, records: Iterable[Record]) -> set[str]:
+        """Returns the words whose frequency rose."""
+        risen = set()
+        for record in records:
+            if record.id not in self.documents:
+                found = self.documents[record.id] = self._box.keys(self._box.text_of(record))
+                self.frequency.update(found)
+                risen.update(found)
+        return risen
+
+    def leading(self) -> set[str]:
+        return {word for word, _ in self.frequency.most_common(_LEADING_TERMS)}
+
+
+def ntoulas(box: Box, seed_words: Sequence[str], seed: int) -> Steps[None]:
+    """Always ask the unasked word that the most downloaded documents contain."""
+    sample, asked = Sample(box), set()
+    queue = [(0, key) for key in dict.fromkeys(first_guesses(box, seed_words))]
+    ranked: list[tuple[int, str]] = []
+    while ranked or queue:
+        _, word = heapq.heappop(ranked) if ranked else queue.pop(0)
+        if word not in asked:
+            asked.add(word)
+            records = yield from _read(box.query([word]))
+            for risen in sample.add(records) - asked:
+                heapq.heappush(ranked, (-sample.frequency[risen], risen))
+
+
+def siphon(box: Box, seed_words: Sequence[str], seed: int, *, probe_stems: bool) -> Steps[None]:
+    """Ask the words that are commonest in a sample, joined by OR where the site has it."""
+    terms = iter((yield from crawling_terms(box, seed_words, seed, probe_stems=probe_stems)))
+    while some := list(islice(terms, box.attribute.max_any_of)):
+        yield from _read(box.query(some))
+
+
+def crawling_terms(
+    box: Box, seed_words: Sequence[str], seed: int, *, probe_stems: bool
+) -> Steps[list[str]]:
+    """Siphon's probes and sampling phase; returns the terms to crawl with, best first."""
+    error_page = yield Ask(box.query([_NONSENSE]))
+    search = partial(_search, box, {record.id for record in error_page.records})
+    sample = yield from _draw_sample(box, search, seed_words, random.Random(seed))
+    language = guess_language(sample.leading())
+
+    stop_words = common_words(language)
+    if (yield from _finds_any(search, stop_words[:_PROBES])):
+        stop_words = []
+
+    stem: Callable[[str], str] = str
+    if probe_stems and (stemmer := _stemmer(language)):
+        stems = (stemmer(word) for word, _ in sample.frequency.most_common())
+        not_words = (each for each in stems if each not in sample.frequency and len(each) > 4)
+        if (yield from _finds_any(search, islice(not_words, _PROBES))):
+            stem = stemmer
+
+    # Each stem is asked as its commonest word, which the site's own stemmer is sure to know.
+    word_for = {stem(word): word for word, _ in reversed(sample.frequency.most_common())}
+    frequency = Counter(
+        term
+        for document in sample.documents.values()
+        for term in dict.fromkeys(stem(word) for word in document if word not in stop_words)
+    )
+    return [word_for[term] for term, _ in frequency.most_common()]
+
+
+Search = Callable[[str], Steps[list[Record]]]
+
+
+def _draw_sample(
+    box: Box, search: Search, seed_words: Sequence[str], chance: random.Random
+) -> Steps[Sample]:
+    sample, asked = Sample(box), set()
+    for word in first_guesses(box, seed_words):
+        asked.add(word)
+        if sample.add((yield from search(word))):
+            break
+    steady = 0
+    while steady < _STEADY_QUERIES and (unasked := sorted(sample.frequency.keys() - asked)):
+        asked.add(word := chance.choice(unasked))
+        before = sample.leading()
+        if sample.add((yield from search(word))):
+            steady = steady + 1 if len(sample.leading() - before) <= 1 else 0
+    return sample
+
+
+def _search(box: Box, error_template: set[str], word: str) -> Steps[list[Record]]:
+    """The top documents for a word, apart from those that even nonsense brings up."""
+    answer = yield Ask(box.query([word]))
+    return [record for record in answer.records if record.id not in error_template][:_TOP_K]
+
+
+def _finds_any(search: Search, probes: Iterable[str]) -> Steps[bool]:
+    for word in probes:
+        if (yield from search(word)):
+            return True
+    return False
+
+
+def _stemmer(language: str | None) -> Callable[[str], str] | None:
+    try:
+        stem: Callable[[str], str] = Stemmer.Stemmer(language or "en").stemWord
+    except KeyError:
+        return None
+    return stem
+
+
+def _read(query: Query) -> Steps[list[Record]]:
+    """Every page of a query."""
+    found: dict[str, Record] = {}
+    for page in count():
+        answer, before = (yield Ask(query, page)), len(found)
+        found.update((record.id, record) for record in answer.records)
+        if not answer.more or len(found) == before:
+            break
+    return list(found.values())
+
+
+PUBLISHED: dict[str, Callable[[Box, Sequence[str], int], Steps[None]]] = {
+    "siphon++": partial(siphon, probe_stems=True),
+    "siphon": partial(siphon, probe_stems=False),
+    "ntoulas": ntoulas,
+}
+
+
+class Published(Stepwise[None]):
+    """One of `PUBLISHED` as a `Planner`."""
+
+    def __init__(
+        self,
+        name: str,
+        interface: Interface,
+        attribute_name: str,
+        seed: int = 0,
+        seed_words: Iterable[str] = (),
+    ) -> None:
+        box = Box(replace(interface[attribute_name], has_prefix=False), EVERYTHING)
+        super().__init__(PUBLISHED[name](box, list(seed_words), seed))
+        self._account = Account(interface, box)
+
+    def observe(self, answer: Answer) -> None:
+        super().observe(answer)
+        if page := self._account.read(answer):
+            self._account.add(page)
+
+    def verdict(self) -> Verdict:
+        return self._account.verdict()
+
+    def expected_records(self) -> int | None:
+        return self._account.expected_records()
