@@ -1,1 +1,17 @@
 """Give hwcrawl the address of a search form, and it returns the database behind it."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hwcrawl.forms.form import form_request
+
+__all__ = ["form_request"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that the planners and `hwcrawl --help` do not wait for Scrapy.
+    if name == "form_request":
+        from hwcrawl.forms.form import form_request
+
+        return form_request
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

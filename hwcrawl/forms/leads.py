@@ -1,0 +1,59 @@
+"""The links and frames on a page that are likeliest to lead to a search form, or a better one."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import unquote, urlsplit
+
+from scrapy.http import Response, TextResponse
+
+from hwcrawl.forms.form_words import SEARCH
+from hwcrawl.forms.vocabulary import Vocabulary
+from hwcrawl.links import is_safe_link, resolve
+
+_ADVANCED = Vocabulary(
+    """advanced, adv, extended, expert, detailed, custom, more options, erweitert*, experten*,
+    detailsuche, avancé*, avanzad*, avançad*, avanzat*, uitgebreid*, geavanceerd*, zaawansowan*,
+    pokročil*, rozšířen*, расширенн*, 詳細, 高级, 進階, 상세"""
+)
+_COLLECTION = Vocabulary(
+    """catalog*, katalog*, opac, database*, datenbank*, directory, registry, records, archiv*,
+    collection*, listing*, inventory, issues, tickets, bugs, cases, products, publications, library,
+    annuaire, base de données, base de datos, verzeichnis, каталог, реестр, 蔵書, データベース,
+    目录"""
+)
+_NOT_A_PAGE = re.compile(r"\.(pdf|zip|gz|jpe?g|png|gif|svg|mp[34]|docx?|xlsx?|csv|xml|json)$", re.I)
+_MOST_WORDS = 4
+
+
+def leads(response: Response) -> list[tuple[float, str]]:
+    """Safe addresses with their scores, best first. A score of 2 or more says "search"."""
+    if not isinstance(response, TextResponse) or response.selector.type not in ("html", "xml"):
+        return []
+    base = resolve(response.url, response.xpath("//base/@href").get("")) or response.url
+    scores: dict[str, float] = {}
+    for node in response.selector.root.iter("a", "area", "frame", "iframe"):
+        is_frame = node.tag.endswith("frame")
+        url = resolve(base, node.get("src" if is_frame else "href", ""), response.encoding)
+        if not url.startswith(("http://", "https://")) or url in (base, response.url):
+            continue
+        names = (*node.itertext(), *(image.get("alt", "") for image in node.iter("img")))
+        text = " ".join(" ".join(names).split()) or node.get("title") or node.get("aria-label", "")
+        score = _score(url, text) + is_frame
+        if score > scores.get(url, 0) and is_safe_link(url, text, node.attrib):
+            scores[url] = score
+    return sorted(((score, url) for url, score in scores.items()), key=lambda lead: -lead[0])
+
+
+def _score(url: str, text: str) -> float:
+    parts = urlsplit(url)
+    if _NOT_A_PAGE.search(parts.path):
+        return 0
+    address = unquote(f"{parts.path} {parts.query}")
+    caption = text if len(text.split()) <= _MOST_WORDS else ""  # More is a record's title.
+    score = 2 * SEARCH.within(caption) + 1.5 * SEARCH.within(address)
+    if _ADVANCED.equals(caption) or (score and _ADVANCED.within(caption, address)):
+        score += 2
+    score += _COLLECTION.within(caption) + 0.5 * _COLLECTION.within(address.rsplit("/", 2)[-1])
+    # Many parameters mean a search already made, such as a tag or a sort order.
+    return score / (1 + 0.1 * parts.query.count("="))

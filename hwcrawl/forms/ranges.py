@@ -1,0 +1,191 @@
+"""Find ranges: two ends that belong together, or one end alone.
+
+An end is a box, a list, or a date split into parts. Two ends pair up when their names differ only
+by words such as "min" and "max", or when they stand side by side and their labels, or a dash
+between them, say so. "From" and "To" alone are not enough, since they may be two airports.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from hwcrawl.forms import field_words as words
+from hwcrawl.forms.entries import Values
+from hwcrawl.forms.model import Bound, Field, Role, ValueType
+from hwcrawl.forms.value_types import hints_of, value_type
+from hwcrawl.forms.vocabulary import Vocabulary, words_of
+from hwcrawl.forms.widgets import Widget
+
+_LOW, _HIGH = 0, 1
+_SIDES = (words.LOW, words.HIGH)
+_GLUED = (
+    re.compile(r"^(min|from|start|begin|low)(?=\w\w)|(?<=\w)(min|from|start|von|low)$"),
+    re.compile(r"^(max|to|end|high)(?=\w\w)|(?<=\w)(max|to|end|bis|high)$"),
+)
+_LIMIT = Vocabulary("min, max, minimum, maximum, gte, lte")
+_PARTS = {"year": words.YEAR, "month": words.MONTH, "day": words.DAY}
+_UNORDERED = (ValueType.TEXT, ValueType.EMAIL, ValueType.CODE)
+
+
+@dataclass(eq=False)
+class _End:
+    widgets: list[Widget]
+    parts: dict[str, Widget] = field(default_factory=dict)
+
+    @property
+    def head(self) -> Widget:
+        return self.widgets[0]
+
+    def stem(self, side: int) -> str | None:
+        """The name without its word for `side`; None if it has no such word."""
+        name = words_of(self.head.key)
+        stem = _SIDES[side].removed_from(name)
+        if stem == name:
+            stem = _GLUED[side].sub("", name, count=1)
+        return None if stem == name else stem
+
+    def says(self, side: int) -> bool:
+        control = self.head.first
+        prompt = self.head.any_option.label if self.head.any_option else ""
+        texts = (self.head.label, control.before, control.node.get("placeholder"), prompt)
+        return any(_SIDES[side].within(t) and not _SIDES[1 - side].within(t) for t in texts)
+
+    def value_type(self, *context: str) -> ValueType:
+        if self.parts:
+            return ValueType.DATE if "day" in self.parts else ValueType.MONTH
+        stems = (self.stem(_LOW) or "", self.stem(_HIGH) or "")
+        kind = value_type(self.head, *stems, self.head.first.legend, *context)
+        is_limit = self.head.is_box and _LIMIT.within(*self.head.texts)
+        return ValueType.NUMBER if kind is ValueType.TEXT and is_limit else kind
+
+    def bound(self) -> Bound:
+        parts = {part: widget.first for part, widget in self.parts.items()}
+        return Bound(self.head.name, () if parts else self.head.choices, hints_of(self.head), parts)
+
+    def blank(self, side: int) -> Values:
+        """Empty, or else the farthest value that the controls allow."""
+        values: dict[str, str | Sequence[str]] = {}
+        for widget in self.widgets:
+            values.update(_farthest(widget, side))
+        return values
+
+
+def find_ranges(widgets: Sequence[Widget]) -> list[Field]:
+    ends = list(_ends([w for w in widgets if w.is_box or w.is_single_choice]))
+    highs = {stem: end for end in ends if (stem := end.stem(_HIGH)) is not None}
+    named = [(end, highs[stem]) for end in ends if (stem := end.stem(_LOW)) in highs]
+    adjacent = [pair for pair in pairwise(ends) if _look_paired(*pair)]
+    taken: set[_End] = set()
+    ranges = []
+    for low, high in named + adjacent:
+        if low is not high and not {low, high} & taken and _can_pair(low, high):
+            taken |= {low, high}
+            ranges.append(_range(low, high))
+    for end in ends:
+        if end not in taken and (side := _lone_side(end)) is not None:
+            ranges.append(_range(end, None) if side == _LOW else _range(None, end))
+    return ranges
+
+
+def _ends(widgets: list[Widget]) -> Iterator[_End]:
+    parts = [_date_part(widget) for widget in widgets]
+    place = 0
+    while place < len(widgets):
+        three, two = set(parts[place : place + 3]), set(parts[place : place + 2])
+        size = 3 if three == _PARTS.keys() else 2 if two == {"year", "month"} else 1
+        run = widgets[place : place + size]
+        yield _End(
+            run, dict(zip(parts[place : place + size], run, strict=True)) if size > 1 else {}
+        )
+        place += size
+
+
+def _date_part(widget: Widget) -> str:
+    if not widget.is_box:
+        if value_type(widget) is ValueType.YEAR:
+            return "year"
+        if sorted(widget.numbers) == list(range(1, 32)):
+            return "day"
+        values = {option.value.lstrip("0") for option in widget.choices}
+        if len(widget.choices) == 12 and ({"1", "11"} <= values or "Jan" in str(widget.choices)):
+            return "month"
+    texts = (widget.key, widget.first.node.get("placeholder"))
+    return next((part for part, phrases in _PARTS.items() if phrases.within(*texts)), "")
+
+
+def _look_paired(low: _End, high: _End) -> bool:
+    between = high.head.first.before
+    is_joined = bool(re.fullmatch("[-–—~〜～]|\\.{2,3}|…", between)) or words.JOINER.equals(between)
+    is_ordered = low.value_type() not in _UNORDERED
+    if is_joined:
+        # A dash also joins the pieces of a telephone or case number.
+        return is_ordered or low.says(_LOW) or words.HIGH.equals(between)
+    if low.parts and high.parts and not low.says(_HIGH):
+        return True
+    return (
+        high.says(_HIGH) and not low.says(_HIGH) and (low.says(_LOW) or low.stem(_LOW) is not None)
+    )
+
+
+def _can_pair(low: _End, high: _End) -> bool:
+    if low.head.is_box != high.head.is_box or len(low.parts) != len(high.parts):
+        return False
+    kinds = {low.value_type(), high.value_type(low.head.label)}
+    if not kinds.intersection(_UNORDERED):
+        return len(kinds) == 1 or low.head.is_box
+    texts = (*low.head.texts, *high.head.texts)
+    is_bare = low.stem(_LOW) in ("", None) and words.LOW.equals(low.head.label)
+
+    return low.head.is_box and not is_bare and not words.PLACE.within(*texts)
+
+
+def _lone_side(end: _End) -> int | None:
+    kind = end.value_type()
+    for side in (_LOW, _HIGH):
+        stem = end.stem(side)
+        is_named = stem is not None and (
+            _SIDES[side].within(end.head.key)
+            or words.NUMBER.equals(stem)
+            or words.DATE.equals(stem)
+        )
+        if (is_named or end.says(side)) and kind not in _UNORDERED:
+            return side
+    return None
+
+
+def _farthest(widget: Widget, side: int) -> Values:
+    if widget.first.kind == "range":
+        limits = (widget.first.node.get("min") or "0", widget.first.node.get("max") or "100")
+        return {widget.name: limits[side]}
+    if widget.blank is not None:
+        return widget.blank
+    options = list(widget.options)
+    if widget.numbers and widget.numbers[0] > widget.numbers[-1]:
+        options.reverse()
+    return {widget.name: options[-side].value}
+
+
+def _range(low: _End | None, high: _End | None) -> Field:
+    ends = {side: end for side, end in enumerate((low, high)) if end}
+    first = next(iter(ends.values()))
+    label = first.head.label
+    if low and high and (words.LOW.equals(label) or label == first.head.name):
+        control = first.head.first
+        others = (control.before, control.legend, first.stem(_LOW))
+        label = next((text for text in others if text and not words.LOW.equals(text)), label)
+    widgets = [widget for end in ends.values() for widget in end.widgets]
+    return Field(
+        name=first.head.name,
+        label=label,
+        role=Role.RANGE,
+        default={name: value for widget in widgets for name, value in widget.default.items()},
+        blank={name: v for side, end in ends.items() for name, v in end.blank(side).items()},
+        options=first.bound().options,
+        low=low.bound() if low else None,
+        high=high.bound() if high else None,
+        value_type=first.value_type(label),
+        hints=hints_of(first.head),
+    )

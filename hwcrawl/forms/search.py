@@ -1,0 +1,133 @@
+"""Find the searches on a page, and say why its other forms are left alone."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms.candidates import Candidate, Purpose, candidates_of, is_page_wide
+from hwcrawl.forms.classifier import shipped_classifier
+from hwcrawl.forms.controls import Control
+from hwcrawl.forms.entries import Values
+from hwcrawl.forms.errors import FormError
+from hwcrawl.forms.form import Form, read_forms
+from hwcrawl.forms.form_words import Kind
+from hwcrawl.forms.model import Field, Role
+from hwcrawl.forms.safety import Objection
+from hwcrawl.forms.verdict import judge
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Search:
+    """A button that searches, with the fields that it searches by."""
+
+    form: Form
+    button: Control | None
+    fields: tuple[Field, ...] = field(repr=False)
+    score: float
+    """Higher is likelier to reach the site's database; it compares across pages."""
+    signature: str
+    """The same wherever and whenever this search is shown, whatever its tokens and values."""
+
+    @classmethod
+    def of(cls, candidate: Candidate, probability: float = 1.0) -> Search:
+        score, signature = _score(candidate, probability), _signature(candidate)
+        return cls(candidate.form, candidate.button, candidate.fields, score, signature)
+
+    @property
+    def action(self) -> str:
+        return self.form.action_of(self.button)
+
+    @property
+    def method(self) -> str:
+        return self.form.method_of(self.button)
+
+    @property
+    def filters(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.fields if field.role.filters)
+
+    @property
+    def blank(self) -> Values:
+        """The values that lift every filter that can be lifted."""
+        return {name: v for field in self.filters for name, v in (field.blank or {}).items()}
+
+    def request(
+        self, values: Values | None = None, omit: Collection[str] = (), strict: bool = True
+    ) -> Request:
+        """See `Form.request`. A control that stores or sends something cannot be touched."""
+        for store in self.fields:
+            if store.role is Role.STORE and (store.name in (values or {}) or store.name in omit):
+                raise FormError(f"{store.name!r} stores or sends something, so it is left alone")
+        return self.form.request(values, button=self.button, omit=omit, strict=strict)
+
+
+class Refusal(NamedTuple):
+    """A form that is not submitted. `reason` follows "because"."""
+
+    form: Form
+    kind: Kind
+    reason: str
+
+
+def find_searches(response: Response) -> list[Search]:
+    """The page's searches, best first, each once."""
+    found = [search for form in read_forms(response) for search in _examine(form)]
+    searches = sorted((s for s in found if isinstance(s, Search)), key=lambda s: -s.score)
+    best: dict[str, Search] = {}
+    for search in searches:
+        best.setdefault(search.signature, search)
+    return list(best.values())
+
+
+def refusals(response: Response) -> list[Refusal]:
+    """The forms that hold no search, in page order."""
+    found = (item for form in read_forms(response) for item in _examine(form))
+    return [item for item in found if isinstance(item, Refusal)]
+
+
+def _examine(form: Form) -> Iterator[Search | Refusal]:
+    """Each search in the form, or else one refusal."""
+    objections: list[Objection] = []
+    claimed: set[str] = set()
+    for candidate in candidates_of(form):
+        # A second button for the same fields does something else with them: "Go", "Export".
+        if claimed and (
+            candidate.purpose is not Purpose.SEARCH
+            or claimed.intersection(field.name for field in candidate.filters)
+        ):
+            continue
+        verdict = judge(candidate, shipped_classifier())
+        if isinstance(verdict, Objection):
+            objections.append(verdict)
+        else:
+            claimed.update(field.name for field in candidate.filters)
+            yield Search.of(candidate, verdict)
+    if not claimed:
+        yield Refusal(form, *objections[0])
+
+
+def _score(candidate: Candidate, probability: float) -> float:
+    richness = sum(0.3 if field.role is Role.FLAG else 1.0 for field in candidate.filters)
+    richness += 0.5 * sum(
+        bool(f.operator or f.subject or not f.role.filters) for f in candidate.fields
+    )
+    return round(probability + 1.5 * richness**0.5 + 0.75 * candidate.prominence, 3)
+
+
+def _signature(candidate: Candidate) -> str:
+    form = candidate.form
+    target = urlsplit(candidate.action)
+    # A site-wide box that is sent to whichever page shows it is still one search.
+    follows_page = is_page_wide(form) or not form.node.get("action").partition("#")[0].strip()
+    is_site_wide = candidate.prominence < (1 if len(candidate.fields) == 1 else 0)
+    path = "" if follows_page and is_site_wide else target.path.partition(";")[0]
+    names = sorted(name for f in candidate.fields if not f.is_hidden for name in f.names)
+    pressed = candidate.button.name if candidate.button else ""
+    parts = (candidate.method, target.netloc.removeprefix("www."), path, names, pressed)
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

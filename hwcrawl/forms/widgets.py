@@ -1,0 +1,154 @@
+"""Controls as a person sees them: radio buttons or checkboxes of one name are a single widget."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from hwcrawl.forms import field_words as words
+from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
+from hwcrawl.forms.entries import Values, held_by
+
+_NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]\d{1,2})?\D{0,25}")
+
+
+@dataclass(eq=False)
+class Widget:
+    controls: list[Control]
+
+    @property
+    def first(self) -> Control:
+        return self.controls[0]
+
+    @property
+    def name(self) -> str:
+        return self.first.name
+
+    @property
+    def is_box(self) -> bool:
+        return self.first.kind in BOX_KINDS
+
+    @property
+    def is_flag(self) -> bool:
+        return self.first.kind == "checkbox" and len(self.controls) == 1
+
+    @property
+    def is_single_choice(self) -> bool:
+        return bool(self.options) and not self.first.multiple
+
+    @cached_property
+    def label(self) -> str:
+        if self.first.kind in TICK_KINDS and not self.is_flag:
+            return self.first.before or self.first.legend or self.name
+        return self.first.label
+
+    @cached_property
+    def key(self) -> str:
+        """The name, less the containers that ASP.NET and JSF put before it."""
+        return re.split(r"[$:](?=.)", self.name)[-1]
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return self.label, self.key
+
+    @cached_property
+    def options(self) -> tuple[Option, ...]:
+        if self.first.kind in TICK_KINDS:
+            return tuple(Option(control.value, control.label) for control in self.controls)
+        return self.first.options
+
+    @cached_property
+    def held(self) -> list[str]:
+        shown = self.controls if self.first.kind in TICK_KINDS else [self.first]
+        return [value for control in shown for value in held_by(control)]
+
+    @property
+    def default(self) -> Values:
+        is_one = len(self.held) == 1 and not self.first.multiple
+        return {self.name: self.held[0] if is_one else self.held}
+
+    @cached_property
+    def any_option(self) -> Option | None:
+        """The option that means "no restriction". "All Saints", in mid-list, is not one."""
+        if self.is_flag or not self.options:
+            return None
+        first, last = self.options[0], self.options[-1]
+        is_short = len(self.options) <= 4
+        rules = (
+            (o for o in self.options if not o.value.strip() and words.ANY.starts(o.label)),
+            (o for o in (self.options if is_short else self.options[:3]) if _says_any(o)),
+            (o for o in [last] if _says_any(o)),
+            (o for o in self.options if not o.value.strip() and not self._means_null(o)),
+            (o for o in [first] if words.ANY.starts(o.label) or self._is_prompt(o)),
+        )
+        return next((option for rule in rules for option in rule), None)
+
+    @cached_property
+    def choices(self) -> tuple[Option, ...]:
+        """The options that restrict, each once."""
+        skipped = self.any_option.value if self.any_option else None
+        kept = (o for o in self.options if o.value != skipped and not _is_rule(o))
+        return tuple({option.value: option for option in kept}.values())
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The number in each choice; empty unless nearly every choice has one."""
+        matches = [_NUMBER.fullmatch(option.label or option.value) for option in self.choices]
+        found = [int(re.sub("[ ,.]", "", match[1])) for match in matches if match]
+        return found if len(found) >= max(2, 0.75 * len(matches)) else []
+
+    @property
+    def blank(self) -> Values | None:
+        if self.is_box:
+            return {self.name: [""] * len(self.controls) if len(self.controls) > 1 else ""}
+        if self.any_option:
+            return {self.name: self.any_option.value}
+        return {self.name: []} if self.first.multiple or not self.held else None
+
+    def _means_null(self, option: Option) -> bool:
+        return words.UNSET.equals(option.label) and option.value not in self.held
+
+    def _is_prompt(self, option: Option) -> bool:
+        label = option.label
+        values = {other.value.lower() for other in self.options}
+        return (
+            words.PROMPT.within(label)
+            or not re.search(r"[\w<>=★]", label)
+            or (label[0] in "-–—<[(" and label[-1] in "-–—>])")
+            or (option.value in ("0", "-1") and label.strip(":") == self.label)
+            or (option.value == "unknown" and values == {"unknown", "true", "false"})
+        )
+
+
+def _says_any(option: Option) -> bool:
+    # "ALL" in a list of codes is an airport or a currency.
+    is_code = option.label == option.value == "ALL"
+    return not is_code and (
+        words.ANY.equals(option.label)
+        or option.value in ("*", "%")
+        or (words.ANY.equals(option.value) and words.ANY.within(option.label))
+    )
+
+
+def _is_rule(option: Option) -> bool:
+    """A line drawn between options."""
+    return bool(re.fullmatch(r"[-–—─_=]{4,}", option.label))
+
+
+def widgets_of(controls: Iterable[Control]) -> list[Widget]:
+    """The widgets that can be filled in. Of boxes or lists that share a name, the first is used."""
+    groups: dict[str, Widget] = {}
+    for control in controls:
+        is_input = control.kind in BOX_KINDS or control.kind in TICK_KINDS or control.options
+        if is_input and control.name and not control.disabled:
+            widget = groups.setdefault(control.name, Widget([]))
+            if not widget.controls or widget.first.kind == control.kind:
+                widget.controls.append(control)
+    return list(groups.values())
+
+
+def closeness(one: Control, other: Control) -> int:
+    """How many ancestors two controls share."""
+    return len(set(one.node.ancestors()).intersection(other.node.ancestors()))

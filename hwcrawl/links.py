@@ -1,0 +1,162 @@
+"""Tell the links that only show something from those that may change something.
+
+A link is judged by the places where sites put a verb: a path segment, the name of a parameter, the
+value of a parameter such as `action`, and a text that is a command. A word elsewhere is only data,
+so `/wiki/Delete_key`, `?q=logout` and a record titled "Vote for change" are all safe.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from urllib.parse import parse_qsl, unquote, urldefrag, urljoin, urlsplit
+
+from w3lib.url import safe_url_string
+
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+def plain_words(text: str) -> str:
+    """Lower-case words with no accents: "btnÉditer_Item2" gives "btn editer item 2"."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    return _NOT_WORD.sub(" ", _CAMEL.sub(" ", text).casefold()).strip()
+
+
+def any_of(phrases: str) -> str:
+    """A pattern for `plain_words`, from comma-separated phrases whose spaces may be left out.
+
+    A star stands for the rest of a word.
+    """
+    choices = (r"\w*".join(map(plain_words, phrase.split("*"))) for phrase in phrases.split(","))
+    return f"(?:{'|'.join(choices).replace(' ', ' ?')})"
+
+
+_SESSION = any_of(
+    """log out, log off, sign out, sign off, log in, log on, sign in, sign up, create account,
+    abmelden, anmelden, ausloggen, einloggen, registrieren, déconnexion, se déconnecter,
+    se connecter, s'inscrire, cerrar sesión, iniciar sesión, registrarse, disconnetti, accedi,
+    registrati, uitloggen, inloggen, afmelden, wyloguj, zaloguj, odhlásit, přihlásit, logga ut,
+    logga in, выйти, войти, ログアウト, ログイン, 退出登录, 登出, 登录, 登入, 로그아웃, 로그인"""
+)
+_CHANGE = any_of(
+    """delete, remove, destroy, edit, modify, subscribe, unsubscribe, unwatch, unfollow, upvote,
+    downvote, unvote, unlike, unstar, add to cart, add to basket, add to bag, add to wishlist,
+    add to watchlist, add to favorites, add to favourites, add to list, add to compare, buy now,
+    mark read, mark as read, mark all read, place hold, rollback, purge, revert, undelete, upload,
+    deactivate, unpublish, löschen, entfernen, bearbeiten, abonnieren, abbestellen,
+    in den warenkorb, vormerken, supprimer, modifier, s'abonner, se désabonner, ajouter au panier,
+    eliminar, borrar, editar, suscribirse, añadir al carrito, agregar al carrito, excluir, apagar,
+    adicionar ao carrinho, elimina, modifica, aggiungi al carrello, verwijderen, bewerken, usuń,
+    edytuj, do koszyka, smazat, upravit, удалить, редактировать, править, подписаться, в корзину,
+    削除, 編集, カートに入れる, 删除, 编辑, 加入购物车, 삭제, 수정"""
+)
+# Commands that are also everyday titles and folder names, so they count in fewer places.
+_MAYBE_CHANGE = any_of(
+    """add, del, rm, create, save, vote, like, watch, follow, star, flag, rate, buy, checkout,
+    approve, reject, cancel, confirm, reply, register, lock, unlock, block, ban, protect, move,
+    rename, restore, undo, publish, enable, disable, activate, toggle, reserve, renew, trash"""
+)
+_THING = any_of(
+    """this, it, me, my, all, a, to, up, down, user, account, item, record, entry, row, page, post,
+    topic, thread, comment, file, attachment, ticket, issue, bug, product, cart, basket, selected,
+    confirm, form, now, link, source, section, profile, tag, bookmark, search, query, favorite"""
+)
+_OBJECTS = rf"(?: ?{_THING}| \d+){{0,3}}"
+_SUBJECT = rf"(?:(?:do|wp|special|ajax|{_THING}) ?){{0,2}}"
+_COMMAND = re.compile(rf"{_SUBJECT}(?:{_SESSION}|{_CHANGE}){_OBJECTS}")
+_MAYBE_COMMAND = re.compile(rf"{_SUBJECT}{_MAYBE_CHANGE}{_OBJECTS}")
+_VERB = re.compile(rf"(?:^| )(?:{_SESSION}|{_CHANGE}|{_MAYBE_CHANGE}|new){_OBJECTS}(?: |$)")
+_NEW = re.compile(rf"(?:new|submit|enter) ?{_THING}")
+_SESSION_TEXT = re.compile(rf"{_SESSION}(?: \w+)?")
+_ACTION_PARAMETER = re.compile(
+    r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|mode|method|func|function|event|a|verb)"
+)
+_ROUTE_PARAMETER = re.compile(r"route|r|page|module|controller|view")
+_TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|sec) ?tok")
+_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action)$", re.IGNORECASE)
+_CHANGING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-delete")
+
+
+def resolve(base: str, reference: str, encoding: str = "utf-8") -> str:
+    """The address that a browser makes of `reference`, less its fragment; empty if invalid."""
+    path, mark, query = reference.strip().partition("?")
+    try:
+        url = urldefrag(urljoin(base, path.replace("\\", "/") + mark + query)).url
+        return safe_url_string(url, encoding)
+    except ValueError:
+        return ""
+
+
+def is_safe_link(url: str, text: str = "", attributes: Mapping[str, str] | None = None) -> bool:
+    """Whether to follow a link, given its address, its text and its element's attributes."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    if parts.scheme not in ("", "http", "https") or _is_scripted(attributes or {}):
+        return False
+    address = plain_words(unquote(f"{parts.path} {parts.query}"))
+    words = plain_words(text)
+    if _COMMAND.fullmatch(words) or (_SESSION_TEXT.fullmatch(words) and "(" in text):
+        return False
+    # "Watch" may be a record's title, or a button: then its address says so too.
+    is_title = parts.path.endswith(f"/{text.strip()}") and not text.islower()
+    if _MAYBE_COMMAND.fullmatch(words) and _VERB.search(address) and not is_title:
+        return False
+    has_token = any(_TOKEN_PARAMETER.search(plain_words(name)) for name, _ in _parameters(url))
+    return not has_token and not address_acts(url)
+
+
+def address_acts(url: str) -> bool:
+    """Whether a valid address names a command, in its path or in a parameter."""
+    return _path_acts(urlsplit(url).path) or any(parameter_acts(*p) for p in _parameters(url))
+
+
+def parameter_acts(name: str, value: str) -> bool:
+    """Whether a parameter is a command, as `action=delete` and `add-to-cart=7` are."""
+    key = plain_words(name)
+    if _ACTION_PARAMETER.fullmatch(key):
+        return is_command(value)
+    if _ROUTE_PARAMETER.fullmatch(key) or (key == "title" and ":" in value):
+        return _path_acts(value)
+    is_mild = key in ("vote", "watch", "like", "add", "del", "buy", "follow", "save")
+    return bool(_COMMAND.fullmatch(key) or (is_mild and value)) and value not in ("0", "false")
+
+
+def is_command(text: str) -> bool:
+    """Whether a name or value, such as `bulk_delete`, holds a verb that changes something."""
+    return _VERB.search(plain_words(text)) is not None
+
+
+def _is_scripted(attributes: Mapping[str, str]) -> bool:
+    method = attributes.get("data-method") or attributes.get("data-turbo-method") or "get"
+    return (
+        method.lower() != "get"
+        or any(name in attributes for name in _CHANGING_ATTRIBUTES)
+        or "confirm(" in attributes.get("onclick", "")
+    )
+
+
+def _path_acts(path: str) -> bool:
+    segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
+    for place, segment in enumerate(segments):
+        name = _SCRIPT_SUFFIX.sub("", segment)
+        words = plain_words(name)
+        if _COMMAND.fullmatch(words) or _NEW.fullmatch(words):
+            return True
+        if name != segment and _VERB.search(words) and not re.search("regist|new|search", words):
+            return True
+        # A milder verb counts when it is applied to something: /posts/7/like, /cart/add.
+        neighbours = segments[max(place - 1, 0) : place] + segments[place + 1 : place + 2]
+        is_applied = any(n.isdigit() or n in ("cart", "basket", "wishlist") for n in neighbours)
+        if is_applied and _MAYBE_COMMAND.fullmatch(words):
+            return True
+    return False
+
+
+def _parameters(url: str) -> list[tuple[str, str]]:
+    return parse_qsl(urlsplit(url).query.replace(";", "&"), keep_blank_values=True)
