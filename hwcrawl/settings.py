@@ -7,6 +7,8 @@ ADDONS = {"hwcrawl.addon.Addon": 0}
 
 # Progress and the summary take the log's place; `-L DEBUG` brings it back.
 LOG_LEVEL = "WARNING"
+LOG_FORMATTER = "hwcrawl.middlewares.stock.LogFormatter"
+LOG_VERSIONS: list[str] = []
 
 # Only each host's own limit applies, so a slow or paused site holds up no other.
 CONCURRENT_REQUESTS = 0
@@ -17,15 +19,8 @@ SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
 
 # Every request must end in its callback or errback, whatever its status, length or history.
 DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
-SPIDER_MIDDLEWARES = {
-    "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware": None,
-    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
-    "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
-    "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
-    "scrapy.spidermiddlewares.stickymeta.StickyMetaParamsMiddleware": None,
-    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
-}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -36,10 +31,14 @@ DOWNLOADER_MIDDLEWARES = {
     "hwcrawl.middlewares.stock.RedirectMiddleware": 600,
 }
 DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "hwcrawl.middlewares.stock.DownloadHandler")
-EXTENSIONS = {
-    "scrapy.extensions.logstats.LogStats": None,
-    "scrapy.extensions.remote_control.RemoteControl": None,
-    "scrapy.extensions.telnet.TelnetConsole": None,
+
+# Scrapy imports even the extensions that are turned off, and its consoles are slow to import.
+EXTENSIONS_BASE = {
+    "scrapy.extensions.closespider.CloseSpider": 0,
+    "scrapy.extensions.corestats.CoreStats": 0,
+    "scrapy.extensions.logcount.LogCount": 0,
+    "scrapy.extensions.memusage.MemoryUsage": 0,
+    "scrapy.extensions.throttle.AutoThrottle": 0,
 }
 
 # The check reads each callback's source at start-up.

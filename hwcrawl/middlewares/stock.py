@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Self
 
-from scrapy import Request, exceptions
+from scrapy import Request, exceptions, logformatter
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect, retry
@@ -81,6 +81,13 @@ class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool.retryAutomatically = False
+
+
+class LogFormatter(logformatter.LogFormatter):
+    """Logs no line for each item: Scrapy builds that record even when no handler wants it."""
+
+    def scraped(self, *args: object, **kwargs: object) -> None:  # type: ignore[override]
+        return None
 
 
 def use_bundled_suffix_list() -> None:

@@ -88,8 +88,8 @@ def test_a_dead_host_is_not_taken_for_a_robots_refusal(serve):
         run = crawl(asks, HWCRAWL_ROBOTS_TIMEOUT=0.3)
     assert run.outcomes == ["Unreachable"] * 3
     assert run.requests == [2, 2]
-    assert "was refused" in run.ends[0].message
-    assert "in time" in run.ends[2].message
+    for end in run.ends:
+        assert ("in time" if end.url == f"{silent.url}/a" else "was refused") in end.message
 
 
 def test_a_self_signed_certificate_is_refused_unless_the_user_says_so(serve, tmp_path):

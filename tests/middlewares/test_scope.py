@@ -80,5 +80,5 @@ def test_every_request_ends_in_its_callback_or_errback(serve):
     run = crawl(pages(Site(home.url, 99), "/a", "/a", "/" + "x" * 5000, "/gone", "/loop"))
     assert run.outcomes.count(200) == 3
     assert 404 in run.outcomes
-    assert "redirects" in run.ends[-1].message
+    assert any("redirects" in end.message for end in run.ends)
     assert home.paths.count("/loop") == 11

@@ -18,6 +18,14 @@ from hwcrawl.site import META_KEY
 
 FAST = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False, "CONCURRENT_REQUESTS_PER_DOMAIN": 4}
 RESET = object()
+_PRELOADED = [
+    __name__,
+    "hwcrawl.feeds.extension",
+    "hwcrawl.middlewares.politeness",
+    "hwcrawl.middlewares.scope",
+    "hwcrawl.middlewares.stock",
+    "hwcrawl.report.extension",
+]
 
 
 class Reply(NamedTuple):
@@ -152,7 +160,7 @@ def _run(asks, overrides, project, stop, environ):
 def crawl(asks, *, base=FAST, project=True, stop=None, environ=None, **settings):
     """Request each (site, url) at once. A reactor runs only once, so each crawl is forked."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "hwcrawl.middlewares.stock", "hwcrawl.report.page"])
+    context.set_forkserver_preload(_PRELOADED)
     with ProcessPoolExecutor(1, context) as pool:
         return pool.submit(_run, asks, {**base, **settings}, project, stop, environ or {}).result()
 
