@@ -70,7 +70,7 @@ class CsvExporter(TableExporter):
             reader = csv.reader(chain([first], lines), **dialect)
             try:
                 names = _checked_header(next(reader))
-                yield from (_row(names, cells) for cells in reader if any(cells))
+                yield from (_row(names, cells) for cells in reader if "".join(cells).strip())
             except (csv.Error, Unreadable) as error:
                 raise Unreadable(f"line {reader.line_num}: {error}") from None
 

@@ -17,6 +17,7 @@ from scrapy.extensions import feedexport
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStorage
 from scrapy.utils.defer import deferred_from_coro
 
+from hwcrawl.arguments import SPIDERS
 from hwcrawl.feeds.storage import LocalStorage
 from hwcrawl.outcome import UsageError
 
@@ -125,7 +126,7 @@ class Feeds(_Group):
                 f"{template} has the unknown placeholder {name}; try source, name or time"
             ) from None
         if isinstance(storage := self._get_storage(uri, options), LocalStorage):
-            storage.check()
+            storage.check(["_source"] if spider.name in SPIDERS and not options["fields"] else [])
 
 
 def _may_hold_data(slot: FeedSlot) -> bool:

@@ -40,11 +40,15 @@ def merged(old: Iterable[Row], new: Iterable[Row]) -> Iterator[Row]:
                 waiting.execute("DELETE FROM new WHERE rowid = ?", twin[:1])
                 row = _filled(row, pickle.loads(twin[1]))
             yield row
-        for name in KEY:
-            if old_names and name in new_names - old_names:
-                raise Unreadable(f"it has no {name} column, by which repeats are recognised")
+        require_key(old_names, new_names)
         for (stored,) in waiting.execute("SELECT row FROM new ORDER BY rowid"):
             yield pickle.loads(stored)
+
+
+def require_key(old_names: Collection[str], new_names: Collection[str]) -> None:
+    for name in KEY:
+        if old_names and name in new_names and name not in old_names:
+            raise Unreadable(f"it has no {name} column, by which repeats are recognised")
 
 
 def _identity(row: Row, names: Collection[str]) -> bytes:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
@@ -22,7 +22,7 @@ from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from hwcrawl.feeds.exporter import Appendable, Row, Unreadable
-from hwcrawl.feeds.merge import merged
+from hwcrawl.feeds.merge import merged, require_key
 from hwcrawl.outcome import UsageError
 
 DESCRIPTORS = ("/dev/std", "/dev/fd/", "/proc/")
@@ -48,16 +48,18 @@ class LocalStorage(FileFeedStorage):
     def has_data(self) -> bool:
         return not self._is_stream and self._target.is_file() and self._target.stat().st_size > 0
 
-    def check(self) -> None:
-        """Raise UsageError now if storing would fail later. This changes nothing on disk."""
+    def check(self, sure_names: Collection[str]) -> None:
+        """Raise UsageError now if storing would fail later. This changes nothing on disk.
+
+        `sure_names` are the columns that the run is known to have.
+        """
         try:
             self._check_access()
         except OSError as error:
             raise UsageError(f"cannot write {self.path}: {error.strerror or error}") from None
         if self._appends:
             with self._appending() as old:
-                for _ in old:
-                    pass
+                require_key({name for row in old for name in row}, sure_names)
 
     def open(self, spider: Spider) -> IO[bytes]:
         if self._is_stream:
@@ -70,7 +72,7 @@ class LocalStorage(FileFeedStorage):
             if self._is_stream:
                 return
             file.seek(0)
-            with _taking_turns(self._target.parent), _replacing(self._target) as draft:
+            with _taking_turns(self._target.parent), replacing(self._target) as draft:
                 if self.write_mode == "xb" and self._target.exists():
                     raise FileExistsError(self.path)
                 if self._appends:
@@ -135,7 +137,7 @@ class LocalStorage(FileFeedStorage):
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[IO[bytes]]:
+def replacing(target: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place, owner and permissions of `target` once it is whole."""
     draft = target.with_name(f".{target.name}.part")
     draft.unlink(missing_ok=True)

@@ -23,7 +23,7 @@ def record(number, **cells):
 def open_feeds(path, mode="overwrite", **options):
     crawler = Crawler(Spider, {**SETTINGS, "FEEDS": {str(path): {"mode": mode, **options}}})
     crawler.stats = MemoryStatsCollector(crawler)
-    crawler.spider = Spider("test")
+    crawler.spider = Spider("harvest")
     crawler.stop_async = mock.AsyncMock()
     return Feeds(crawler)
 

@@ -34,7 +34,7 @@ def test_appending_adds_only_what_is_new_and_widens_old_rows(tmp_path, name):
 @pytest.mark.parametrize("name", READABLE)
 def test_items_without_an_id_are_compared_by_their_content(tmp_path, name):
     path = tmp_path / name
-    first = {"value": "=1", "seen": 2, "tags": ["a"], "_query": "a", "_fetched_at": "then"}
+    first = record(1, _id=None, value="=1", seen=2, tags=["a"], _query="a")
     export(path, [first], "append")
     again = [{**first, "_query": "b", "_fetched_at": "now"}, {"value": "new", "seen": 0.5}]
     export(path, again, "append")
@@ -60,7 +60,7 @@ def test_json_stays_one_array(tmp_path):
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_csv_saved_by_a_spreadsheet_keeps_its_users_changes(tmp_path, delimiter):
     path = tmp_path / "out.csv"
-    lines = ["name|_id|_source|checked||", f'"é, edited"|r1|{SOURCE}|yes||', "|||||", ""]
+    lines = ["name|_id|_source|checked||", f'"é, edited"|r1|{SOURCE}|yes||', "|||||", " ", ""]
     path.write_text("\r\n".join(lines).replace("|", delimiter), "utf-8")
     export(path, [record(1, name="é"), record(2, name="b")], "append")
     rows = [(row["name"], row["checked"], row["_id"]) for row in read_csv(path)]
@@ -76,6 +76,7 @@ def test_a_csv_saved_by_a_spreadsheet_keeps_its_users_changes(tmp_path, delimite
         ("out.csv", b"a,a,_source\n1,2,s\n", "two columns are named 'a'"),
         ("out.csv", b'a,_source\n"open,s\n', "line 2"),
         ("out.csv", b"_id,_source\n1.23457E+15,s\n", "rounded the _id"),
+        ("out.csv", b"name,size\noak,3\n", "no _source column"),
         ("out.json", b'[{"a": 1},', "line 1 column 11"),
         ("out.json", b'{"a": 1}', "JSON array"),
         ("out.jsonl", b'{"a": 1}\n{"a"', "line 2"),
