@@ -5,9 +5,11 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, NoReturn
 
 from hwcrawl.arguments import SPIDERS, Argument, yes_or_no
+from hwcrawl.feeds import SETTINGS
 from hwcrawl.outcome import UsageError
 
 DESCRIPTION = """\
@@ -76,6 +78,9 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     _add_crawl_options(
         demo, (a for a in SPIDERS["harvest"].arguments if a.name not in FIXED_IN_DEMO)
     )
+    _add_dispatch_options(
+        command("dispatch", "Spread a file of addresses over scrapyd nodes", "dispatch:dispatch")
+    )
 
     if words and not words[0].startswith("-") and words[0] not in commands.choices:
         parser.error(f"There is no command {words[0]!r}. Use one of: {', '.join(commands.choices)}")
@@ -105,15 +110,7 @@ def _add_crawl_options(parser: Parser, arguments: Iterable[Argument]) -> None:
             text = argparse.SUPPRESS
         metavar = "[false]" if flag in SWITCHES else argument.metavar
         parser.add_argument(flag, metavar=metavar, action=SpiderArgument, help=text)
-    parser.add_argument(
-        "-s",
-        dest="settings",
-        action="append",
-        default=[],
-        type=setting,
-        metavar="NAME=VALUE",
-        help="a Scrapy setting, such as DOWNLOAD_DELAY=5",
-    )
+    _add_pairs(parser, "-s", "settings", "a Scrapy setting, such as DOWNLOAD_DELAY=5")
     parser.add_argument(
         "-L",
         dest="log_level",
@@ -124,7 +121,30 @@ def _add_crawl_options(parser: Parser, arguments: Iterable[Argument]) -> None:
     )
 
 
-def setting(text: str) -> tuple[str, str]:
+def _add_dispatch_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="the addresses, one a line")
+    node = "a scrapyd server that has the project; repeat it for each"
+    add("--node", dest="nodes", action="append", required=True, metavar="URL", help=node)
+    add("--spider", default="harvest", choices=SPIDERS, metavar="NAME", help="(default harvest)")
+    into = "gets summary.json and a feed for each site (default %(default)s)"
+    add("--into", type=Path, default="dispatch", metavar="FOLDER", help=into)
+    formats = SETTINGS["FEED_EXPORTERS"]
+    add("--format", default="csv", choices=formats, metavar="NAME", help="of feeds (default csv)")
+    patience = "how long a node may be silent before its sites move (default %(default)s)"
+    add("--patience", type=float, default=60, metavar="SECONDS", help=patience)
+    add("--logs-dir", default="logs", metavar="PATH", help="the nodes' logs_dir (default logs)")
+    _add_pairs(parser, "-a", "pairs", "an argument of the spider, such as budget=500")
+    _add_pairs(parser, "-s", "settings", "a Scrapy setting for the jobs")
+
+
+def _add_pairs(parser: Parser, flag: str, dest: str, text: str) -> None:
+    parser.add_argument(
+        flag, dest=dest, action="append", default=[], type=_pair, metavar="NAME=VALUE", help=text
+    )
+
+
+def _pair(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not (name and equals):
         raise argparse.ArgumentTypeError(f"use NAME=VALUE, not {text!r}")
