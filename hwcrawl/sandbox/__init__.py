@@ -1,0 +1,1 @@
+"""Hidden databases in memory, and the demo site over one."""

@@ -202,7 +202,7 @@ def _is_allowed(attribute: Attribute, term: Term) -> bool:
 def _intersect(few: Positions, many: Positions) -> Positions:
     if not len(many):
         return many
-    return few[many[np.searchsorted(many, few).clip(max=len(many) - 1)] == few]
+    return np.compress(many.take(many.searchsorted(few), mode="clip") == few, few)
 
 
 def _union(parts: Sequence[Positions]) -> Positions:

@@ -1,0 +1,29 @@
+"""Planners that get every record behind a form.
+
+`facts` holds what the answers have shown (`listing`, `held`, `limits`, `filters`). `walk` splits
+the scope until each part can be read (`reading`, `checks`), by the attribute that `costs` favours:
+a range (`sweep`), values and prefixes (`terms`) or keywords (`boxes`). `verdict` gives the account.
+"""
+
+from collections.abc import Iterable
+
+from hwcrawl.outcome import UsageError
+from hwcrawl.query import EVERYTHING, Interface, Query
+from hwcrawl.strategies.harvest.planner import HarvestPlanner
+from hwcrawl.strategies.planner import Planner
+
+STRATEGIES: tuple[str, ...] = ()
+
+
+def plan(
+    interface: Interface,
+    *,
+    scope: Query = EVERYTHING,
+    seed: int = 0,
+    strategy: str | None = None,
+    seed_words: Iterable[str] = (),
+) -> Planner:
+    """A planner for the records that match `scope`: our own, or one of `STRATEGIES`."""
+    if strategy is None:
+        return HarvestPlanner(interface, scope, seed, tuple(seed_words))
+    raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(STRATEGIES)}.")

@@ -1,0 +1,52 @@
+"""What is known of a part once work on it has ended."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from hwcrawl.query import Acceptance
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.reading import Reading
+from hwcrawl.strategies.planner import Gap
+
+
+@dataclass(slots=True)
+class Account:
+    proved: bool = True
+    """Whether every match is shown to be held."""
+    gaps: list[Gap] = field(default_factory=list)
+
+    def add(self, other: Account) -> None:
+        self.proved &= other.proved
+        self.gaps += other.gaps
+
+    @property
+    def missing(self) -> int:
+        return sum(gap.count or 0 for gap in self.gaps)
+
+
+def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
+    """The account of a part that is left as its own listing shows it."""
+    if reading is Reading.WHOLE:
+        return Account()
+    listing = facts.listing(part.query)
+    count = facts.limits.count(listing)
+    missing = count - len(part) if count is not None and count > len(part) else None
+    if listing.trouble is Acceptance.FAILED:
+        reason = f"Page {listing.pages + 1} of its results could not be fetched."
+    elif listing.trouble or not listing.pages:
+        reason = "The site refused it."
+    elif facts.limits.overflows(listing):
+        reason = "It has more matches than the site lists, and the form cannot narrow it further."
+    elif not listing.steady or listing.moved:
+        reason = "Its rows moved between pages, so some were never shown."
+    elif (listing.stated or 0) > len(part):
+        reason = "The site lists fewer matches than it counts."
+    elif facts.limits.is_round(listing.size) and listing.size >= facts.limits.longest:
+        reason = (
+            f"Its results stop at {listing.size:,}, which may be a limit, and cannot be checked."
+        )
+    else:
+        return Account(proved=False)
+    return Account(False, [Gap(part.query, reason, missing)])

@@ -1,0 +1,85 @@
+"""Hands a part to the keyword planner, when a keyword box is the way left to split it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from hwcrawl.query import Acceptance, Answer, Ask, Match, Query
+from hwcrawl.strategies.harvest.facts import Facts, is_inside
+from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.tasks import JOIN, Task
+from hwcrawl.strategies.keywords import KeywordPlanner
+
+KEYWORD_MATCHES = (Match.WORDS, Match.CONTAINS)
+
+
+class Search:
+    """One keyword planner, with the asks that it waits for."""
+
+    def __init__(self, planner: KeywordPlanner) -> None:
+        self.planner = planner
+        self.pending: dict[Ask, None] = {}
+        self.answers = 0
+
+    def observe(self, answer: Answer) -> None:
+        self.pending.pop(answer.ask, None)
+        self.answers += 1
+        self.planner.observe(answer)
+
+
+class Boxes:
+    def __init__(self, facts: Facts, seed: int, seed_words: Sequence[str]) -> None:
+        self.searches: dict[tuple[Query, str], Search] = {}
+        self._facts = facts
+        self._seed = seed
+        self._seed_words = seed_words
+        self._names = [a.name for a in facts.interface.attributes if a.match in KEYWORD_MATCHES]
+        self._backlog: defaultdict[tuple[Query, str], list[Answer]] = defaultdict(list)
+
+    def observe(self, answer: Answer) -> None:
+        query = answer.ask.query
+        for name in self._names:
+            key = query.without(name), name
+            if key in self.searches:
+                self.searches[key].observe(answer)
+            elif name not in self._facts.scope and (name in query or answer.ask.page == 0):
+                self._backlog[key].append(answer)
+
+    def search(self, part: Part, name: str, is_done: Callable[[int], bool]) -> Task[None]:
+        """Ask what the keyword planner wants, until it stops or `is_done` after so many answers."""
+        search = self._start(part.query, name)
+        for ask in list(search.pending):
+            yield self._fetch(part, ask)
+        while not is_done(search.answers):
+            asks = search.planner.propose(1)
+            if not asks and not search.pending:
+                break
+            if not asks:
+                yield next(iter(search.pending))
+            for ask in asks:
+                if self._facts.listing(ask.query).has(ask.page):
+                    # A page of the bare part, read before there was a search to show it to.
+                    search.observe(Answer(ask, acceptance=Acceptance.FAILED))
+                else:
+                    search.pending[ask] = None
+                    yield self._fetch(part, ask)
+        yield JOIN
+
+    def _fetch(self, part: Part, ask: Ask) -> Task[None]:
+        listing = self._facts.listing(ask.query)
+        known = len(listing)
+        if not listing.has(ask.page):
+            yield ask
+        part.adopt(listing.rows_from(known))
+
+    def _start(self, query: Query, name: str) -> Search:
+        if (query, name) not in self.searches:
+            facts = self._facts
+            planner = KeywordPlanner(facts.interface, name, query, self._seed, self._seed_words)
+            search = self.searches[query, name] = Search(planner)
+            answers = {a.ask: a for a in facts.recent if is_inside(a.ask.query, query)}
+            answers |= {a.ask: a for a in self._backlog.pop((query, name), ())}
+            for answer in answers.values():
+                search.observe(answer)
+        return self.searches[query, name]

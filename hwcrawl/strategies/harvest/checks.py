@@ -1,0 +1,182 @@
+"""Spot checks: narrower queries that would list a record which a wider one left out.
+
+A cap drops the end of the ranking, so the first check goes where the last listed record lies. With
+counts a check costs one page however wide it is, and the checks halve the records; without counts
+each must be read to its end, so they are small unless there is cause for suspicion.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Collection
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from hwcrawl.query import Ask, Attribute, Match, Term, Words
+from hwcrawl.strategies.harvest import spans
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.held import Part, Rows
+from hwcrawl.strategies.harvest.listing import Listing
+from hwcrawl.strategies.harvest.tasks import Task
+from hwcrawl.text import words
+
+COUNTED_PAGES = 2
+UNCOUNTED_PAGES = 6
+MOST_CHECKS = 64
+FEW_CHECKS = 4
+
+
+class Check(NamedTuple):
+    name: str
+    term: Term
+    expected: int
+    """How many of the records in hand are known to match."""
+
+
+def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
+    """Look for a match that an ended listing left out. Returns whether the search was sound."""
+    counted = listing.stated == len(listing)
+    is_short = listing.total is not None and listing.total.number > len(listing)
+    suspect = facts.limits.is_round(listing.size) or is_short or (listing.repeats and not counted)
+    pages = COUNTED_PAGES if counted else UNCOUNTED_PAGES
+    if suspect:
+        pages = 2 * listing.pages + MOST_CHECKS
+    series = _series(facts, part, listing.rows, coarse=counted or suspect)
+    passed = settled = 0
+    for checks in series:
+        if settled and not (counted and settled == 1 and len(checks) <= FEW_CHECKS):
+            break
+        for check in checks:
+            if pages <= 0 or len(part) > len(listing):
+                return passed > 0
+            result = yield from _ask(facts, part, check, counted)
+            pages -= max(1, result.pages)
+            passed += result.pages > 0 and not result.trouble
+        settled += passed > 0 and checks[0].name not in facts.leaky
+    return passed > 0 or (counted and not suspect)
+
+
+def sample(facts: Facts, part: Part, other_than: Collection[str]) -> Task[int]:
+    """Read a few small slices of `part`. Returns how many records they listed."""
+    pages, listed = UNCOUNTED_PAGES + len(part) // facts.limits.page_size // 100, 0
+    series = _series(facts, part, part.rows, coarse=False)
+    checks = [(turn, c) for cs in series for turn, c in enumerate(cs) if c.name not in other_than]
+    for _, check in sorted(checks, key=lambda pair: pair[0]):
+        if pages > 0 and check.expected < facts.limits.room:
+            result = yield from _ask(facts, part, check, counted=False)
+            pages -= max(1, result.pages)
+            listed += len(result) if result.ended and not facts.limits.overflows(result) else 0
+    return listed
+
+
+def _ask(facts: Facts, part: Part, check: Check, counted: bool) -> Task[Listing]:
+    query = part.query.where(check.name, check.term)
+    listing, held = facts.listing(query), len(part)
+    while listing.is_open and len(part) == held and not listing.overflow:
+        if counted and listing.stated is not None and listing.stated <= check.expected:
+            break
+        yield Ask(query, listing.pages)
+        part.adopt(listing.rows)
+    return listing
+
+
+def _series(facts: Facts, part: Part, rows: Rows, coarse: bool) -> list[list[Check]]:
+    """For each usable attribute its checks, with the most telling attribute first."""
+    found = []
+    for attribute in facts.free_attributes(part.query):
+        if attribute.match is Match.RANGE:
+            checks = _windows(facts, part, attribute, rows, coarse)
+        elif attribute.match in (Match.EQUAL, Match.PREFIX):
+            checks = _values(facts, part, attribute, rows, coarse)
+        else:
+            checks = _words(facts, part, attribute)
+        checks = [
+            check
+            for check in checks[:MOST_CHECKS]
+            if check.expected < len(rows)
+            and facts.accepts(part.query.where(check.name, check.term))
+        ]
+        if checks:
+            is_partial = attribute.match is not Match.RANGE and not attribute.options
+            is_blind = is_partial or not attribute.shown
+            cost = len(checks) if coarse else checks[0].expected // facts.limits.page_size
+            found.append(((is_blind, attribute.name in facts.leaky, cost), checks))
+    return [checks for _, checks in sorted(found, key=lambda pair: pair[0])]
+
+
+def _windows(
+    facts: Facts, part: Part, attribute: Attribute, rows: Rows, coarse: bool
+) -> list[Check]:
+    column, step = facts.held.ranges[attribute.name], spans.step(attribute)
+    ticks = column.sorted_ticks(rows)
+    low, high = spans.reach(attribute, part.query)
+    if not len(ticks):
+        middle = (low + high) / 2
+        edges = [middle // 1 + step] if math.isfinite(middle) else []
+    elif attribute.max_width:
+        stride = max(1, attribute.max_width - 1 + step)
+        low, high = max(low, ticks[0] - stride), min(high, ticks[-1] + stride)
+        edges = np.arange(low, high, stride)[: 100 * MOST_CHECKS].tolist()
+    else:
+        size = (len(ticks) + 1) // 2 if coarse else facts.limits.page_size * 2 // 3
+        edges = np.unique(ticks[size :: max(1, size)]).tolist()
+        if not edges or edges[-1] == ticks[0]:
+            edges = [ticks[0], ticks[0] + 1]
+    edges = [low, *(edge for edge in edges if low < edge < high + step), high + step]
+    windows = [(start, stop - step) for start, stop in pairwise(edges)] if len(edges) > 2 else []
+    last = column.ticks(rows[-1:])
+    rest = random.Random(0).sample(windows, min(len(windows), MOST_CHECKS))
+    first = [window for window in windows if len(last) and window[0] <= last[0] <= window[1]]
+    return [
+        Check(
+            attribute.name,
+            spans.to_span(start, stop),
+            int(ticks.searchsorted(stop, "right") - ticks.searchsorted(start)),
+        )
+        for start, stop in dict.fromkeys([*first, *windows[:1], *windows[-1:], *rest])
+    ]
+
+
+def _values(
+    facts: Facts, part: Part, attribute: Attribute, rows: Rows, coarse: bool
+) -> list[Check]:
+    column = facts.held.texts[attribute.name]
+    length = None
+    if attribute.match is Match.PREFIX:
+        given = len(str(part.query.get(attribute.name, "")))
+        length = max(attribute.min_length, given + (1 if coarse else 3))
+    tally = dict.fromkeys(attribute.options, 0)
+    for value, count in column.tally(rows).items():
+        if not facts.filters.is_unlisted(attribute.name, value) and len(value) >= (length or 0):
+            tally[value[:length]] = tally.get(value[:length], 0) + count
+    last = {value[:length] for value in column.tally(rows[-1:])}
+    page = facts.limits.page_size
+
+    def promise(value: str) -> tuple[bool, int, str]:
+        size = tally[value]
+        if coarse:
+            return value not in last, -size, value
+        return value not in last or size > 3 * page, size // page * page - size % page, value
+
+    return [Check(attribute.name, value, tally[value]) for value in sorted(tally, key=promise)]
+
+
+def _words(facts: Facts, part: Part, attribute: Attribute) -> list[Check]:
+    """Words that few of the last records share, after those that were read already."""
+    name = attribute.name
+    records = [record for answer in facts.recent for record in answer.records]
+    texts = [str(record.values.get(name) or record.text) for record in reversed(records)]
+    tally: dict[str, int] = {}
+    for text in texts:
+        for word in dict.fromkeys(words(text)):
+            tally[word] = tally.get(word, 0) + 1
+    usable = [word for word in tally if len(word) >= attribute.min_length]
+    usable.sort(key=lambda word: (not word.isalpha(), abs(tally[word] - 3)))
+    asked = facts.terms_asked(part.query, name)
+    terms = [term for term in asked if facts.listing(part.query.where(name, term)).ended]
+    terms = [term for term in terms if len(facts.listing(part.query.where(name, term)))]
+    terms += [Words((word,)) if attribute.match is Match.WORDS else word for word in usable]
+    return [Check(name, term, 0) for term in dict.fromkeys(terms)]

@@ -1,0 +1,138 @@
+"""Which attribute to split by: the one that should finish the part in the fewest requests.
+
+The held records give each attribute's shares. Taking attributes to be independent, the cost of
+finishing a part depends only on its size and on the attributes left, so one small table for each
+set of attributes, built by dynamic programming, looks all the way ahead.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hwcrawl.query import Attribute, Match
+from hwcrawl.strategies.harvest import spans
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.held import Part, Rows
+from hwcrawl.strategies.harvest.reading import PAGES_A_NEEDLE
+
+Floats = NDArray[np.float64]
+SIZES = np.geomspace(0.1, 1e9, 116)
+LOOK_AHEAD = 6
+"""The most attributes in a table: those with the fewest values."""
+LETTERS = 36
+
+
+class Shares(NamedTuple):
+    """An attribute's values in groups of about the same share of the records, largest first."""
+
+    share: Floats
+    values: Floats
+
+    @classmethod
+    def of(cls, shares: Floats) -> Shares:
+        group = np.unique(np.round(-2 * np.log(shares)), return_inverse=True)[1]
+        values = np.bincount(group).astype(float)
+        return cls(np.bincount(group, shares) / values, values)
+
+
+class Costs:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._built_for = (0, 0.0)
+        self._shares = cache(self._measure)
+        self._table = cache(self._build_table)
+
+    def split(
+        self, part: Part, size: float, attribute: Attribute, others: Sequence[Attribute]
+    ) -> float:
+        """The requests to finish `part`, of `size` matches, by `attribute` and then `others`."""
+        self._refresh()
+        facts = self._facts
+        ahead = [a for a in others if a is not attribute and a.match in (Match.EQUAL, Match.RANGE)]
+        ahead.sort(key=lambda a: len(a.options) or (0 if a.match is Match.RANGE else math.inf))
+        names = frozenset(a.name for a in ahead[:LOOK_AHEAD])
+        cost = float(self._split(np.array([size]), attribute.name, names)[0])
+        unseen = size - len(part)
+        if facts.limits.has_totals and unseen < size / 10:
+            cost = min(cost, self.to_count(part, attribute) + unseen * PAGES_A_NEEDLE)
+        return cost * (2 if attribute.name in facts.leaky else 1)
+
+    def to_count(self, part: Part, attribute: Attribute) -> float:
+        """How many queries it takes to go through all of an attribute's terms."""
+        if attribute.match is Match.RANGE:
+            low, high = spans.reach(attribute, part.query)
+            return min((high - low) / attribute.max_width, 200) + 2 if attribute.max_width else 2
+        if attribute.match is Match.PREFIX:
+            return float(LETTERS ** max(1, attribute.min_length))
+        return len(attribute.options) or math.inf
+
+    def _refresh(self) -> None:
+        held, room = self._built_for
+        now = len(self._facts.held), self._facts.limits.room
+        if now[0] > 1.5 * held or not room / 1.2 <= now[1] <= room * 1.2:
+            self._built_for = now
+            self._shares.cache_clear()
+            self._table.cache_clear()
+
+    def _measure(self, name: str) -> Shares:
+        held, attribute = self._facts.held, self._facts.interface[name]
+        if attribute.match is Match.RANGE:
+            return _tie_shares(held.ranges[name].sorted_ticks(held.rows))
+        return _value_shares(held.texts[name].codes(held.rows), len(attribute.options))
+
+    def _build_table(self, names: frozenset[str]) -> Floats:
+        """The requests to ask and finish a part of each of `SIZES`."""
+        limits = self._facts.limits
+        room = min(limits.room, 1e12)
+        pages = np.maximum(
+            1, np.minimum(SIZES, room - limits.page_size / 2) / limits.page_size + 0.5
+        )
+        splits = [self._split(SIZES, name, names - {name}) for name in sorted(names)]
+        finish = np.min([self._by_text(SIZES), *splits], axis=0) + (1 if limits.warns else pages)
+        chance = 1 / (1 + np.clip(room / SIZES, 1e-3, 1e3) ** 6)
+        return np.asarray((1 - chance) * pages + chance * finish)
+
+    def _split(self, sizes: Floats, name: str, others: frozenset[str]) -> Floats:
+        attribute, limits = self._facts.interface[name], self._facts.limits
+        if attribute.match is Match.PREFIX:
+            spread = LETTERS ** max(1, attribute.min_length) + sizes / limits.room * LETTERS / 5
+            return sizes / limits.page_size + spread
+        if attribute.match not in (Match.EQUAL, Match.RANGE):
+            return self._by_text(sizes)
+        share, values = self._shares(name)
+        children = np.outer(sizes, share)
+        each = np.interp(children, SIZES, self._table(others))
+        if attribute.match is Match.RANGE:
+            is_tie = children > limits.room
+            spread = sizes - (children * is_tie) @ values
+            waste = 0.2 if name in self._facts.filters.orders else 0.6
+            swept = spread * (1 / limits.page_size + waste / limits.room)
+            return np.asarray(((each + 1) * is_tie) @ values + swept + 2)
+        if limits.has_totals:
+            # A count ends the search early, so a rare value is asked only if a record lies beyond.
+            beyond = np.cumsum((share * values)[::-1])[::-1] - share * values / 2
+            each *= 1 - np.exp(-np.outer(sizes, beyond))
+        return np.asarray(each @ values * (1 if attribute.options else 1.5))
+
+    def _by_text(self, sizes: Floats) -> Floats:
+        return 5 * sizes / self._facts.limits.page_size + 2 * LETTERS
+
+
+def _tie_shares(ticks: Floats) -> Shares:
+    counts = np.unique(ticks, return_counts=True)[1]
+    return Shares.of((counts[counts > 1] - 1) / (len(ticks) + 10))
+
+
+def _value_shares(codes: Rows, options: int) -> Shares:
+    counts = np.unique(codes[codes >= 0], return_counts=True)[1]
+    once = np.count_nonzero(counts == 1)
+    unseen = max(0, options - len(counts)) if options else once + 1
+    unseen_weight = (once + 5) * bool(unseen)
+    weights = np.concatenate([counts, np.full(unseen, unseen_weight / max(1, unseen))])
+    return Shares.of(weights / weights.sum())

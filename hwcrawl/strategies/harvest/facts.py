@@ -1,0 +1,132 @@
+"""Everything that the answers so far have shown. It does not depend on who chose the queries."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Hashable
+
+from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
+from hwcrawl.strategies.harvest import spans
+from hwcrawl.strategies.harvest.filters import Filters
+from hwcrawl.strategies.harvest.held import Held, Part
+from hwcrawl.strategies.harvest.limits import Limits
+from hwcrawl.strategies.harvest.listing import Listing
+
+RECENT_ANSWERS = 32
+LONGEST_PREFIX = 40
+
+
+class Facts:
+    def __init__(self, interface: Interface, scope: Query) -> None:
+        self.interface = interface
+        self.scope = scope
+        self.answers = 0
+        self.held = Held(interface)
+        self.limits = Limits(interface)
+        self.filters = Filters(interface)
+        self.recent: deque[Answer] = deque(maxlen=RECENT_ANSWERS)
+        """The last answers with records: the only text that is kept."""
+        self.largest_part = 0
+        """The largest total of any query inside the scope."""
+        self.moved = False
+        """Whether any query's stated total changed between its pages."""
+        self.leaky: set[str] = set()
+        """Attributes whose every term has been seen to miss some record."""
+        self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
+        self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
+        self._outside = Held(Interface((), interface.page_size))
+
+    def add(self, answer: Answer) -> None:
+        self.answers += 1
+        query = answer.ask.query
+        if not (query or answer.ask.page or answer.records or answer.overflow):
+            # Many sites answer an empty search with an empty list.
+            answer = Answer(answer.ask, acceptance=Acceptance.REJECTED)
+        is_wanted = is_inside(query, self.scope)
+        listing = self.listing(query)
+        listing.add(answer, (self.held if is_wanted else self._outside).add(answer.records))
+        self.limits.learn(answer, listing)
+        self.filters.learn(answer)
+        if is_wanted:
+            self._add_wanted(answer, listing)
+        for name in self.filters.caseless:
+            self.held.texts[name].ignores_case = True
+
+    def _add_wanted(self, answer: Answer, listing: Listing) -> None:
+        self.note_size(answer.total.number if answer.total else 0)
+        self.moved |= listing.moved
+        if listing.steady and (listing.pages > 2 or listing.ended):
+            self.held.promoted.update(listing.promoted)
+        if answer.records:
+            self.recent.append(answer)
+        if answer.ask.page == 0:
+            self._index(answer.ask.query)
+        self.leaky.update(name for name, column in self.held.columns.items() if column.nulls)
+
+    def _index(self, query: Query) -> None:
+        for name, term in query.items():
+            rest = query.without(name)
+            self._asked_below[hash((rest, name))][term] = None
+            if not self.interface.accepts(rest):
+                self._index(rest)
+
+    def listing(self, query: Query) -> Listing:
+        return self._listings[query]
+
+    def known(self, query: Query) -> Listing | None:
+        return self._listings.get(query)
+
+    def accepts(self, query: Query) -> bool:
+        listing = self.known(query)
+        is_refused = listing is not None and not listing.pages and listing.trouble
+        return not is_refused and self.filters.accepts(query)
+
+    def free_attributes(self, query: Query) -> list[Attribute]:
+        """The attributes by which `query` could be made narrower."""
+        return [
+            attribute
+            for attribute in self.interface.attributes
+            if attribute.name not in self.filters.ignored and self._is_free(attribute, query)
+        ]
+
+    def _is_free(self, attribute: Attribute, query: Query) -> bool:
+        if attribute.match is Match.RANGE:
+            return spans.can_narrow(attribute, query)
+        if attribute.match is Match.PREFIX and attribute.name not in self.scope:
+            return len(str(query.get(attribute.name, ""))) < LONGEST_PREFIX
+        return attribute.name not in query
+
+    def size(self, part: Part) -> float:
+        """About how many records match a part that has to be split."""
+        estimate = self.limits.estimate(self.listing(part.query))
+        if estimate is None and part.above is None:
+            return max(len(part), self.largest_part or 100 * self.limits.longest, 1)
+        return max(len(part), estimate or 3 * self.limits.longest, 1)
+
+    def note_size(self, records: int) -> None:
+        self.largest_part = max(self.largest_part, records)
+
+    def terms_asked(self, query: Query, name: str) -> list[Term]:
+        """The terms for `name` that have been asked along with the other terms of `query`."""
+        return list(self._asked_below.get(hash((query.without(name), name)), ()))
+
+    @property
+    def beliefs(self) -> Hashable:
+        """The conclusions that, when they change, may undo an earlier decision."""
+        limits, filters = self.limits, self.filters
+        sets = filters.ignored, filters.closed, filters.caseless, filters.refused, self.leaky
+        sizes = *map(len, sets), len(self.held.promoted)
+        return limits.cap, limits.exact, limits.ceiling, tuple(filters.orders.items()), sizes
+
+
+def is_inside(query: Query, other: Query) -> bool:
+    """Whether `query` keeps every term of `other`, or narrows its spans."""
+    return all(_is_within(query.get(name), term) for name, term in other.items())
+
+
+def _is_within(term: Term | None, other: Term) -> bool:
+    if not (isinstance(term, Span) and isinstance(other, Span)):
+        return term == other
+    return (other.low is None or (term.low is not None and term.low >= other.low)) and (
+        other.high is None or (term.high is not None and term.high <= other.high)
+    )

@@ -1,0 +1,120 @@
+"""What a site's answers have shown of its attributes, and of the order of its results."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import pairwise
+
+from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
+
+PATIENCE = 8
+"""Queries on one set of attributes that may go unanswered before the first is answered."""
+SORTED_STEPS = 12
+"""Steps in one direction, and none in the other, that show results to be sorted."""
+
+
+class Filters:
+    def __init__(self, interface: Interface) -> None:
+        self.ignored: set[str] = set()
+        self.closed: set[str] = set()
+        """Selects that give nothing for a value that they do not list."""
+        self.caseless: set[str] = set()
+        self.refused: set[frozenset[str]] = set()
+        self.tested_orders: set[str] = set()
+        self._interface = interface
+        self._options = {a.name: frozenset(a.options) for a in interface.attributes}
+        self._answered: set[frozenset[str]] = set()
+        self._unanswered: Counter[frozenset[str]] = Counter()
+        self._untested: dict[str, dict[Query, tuple[Term, int]]] = {n: {} for n in self._options}
+        self._steps = {
+            a.name: Counter[int]() for a in interface.attributes if a.match is Match.RANGE
+        }
+
+    def learn(self, answer: Answer) -> None:
+        if answer.ask.page == 0:
+            self._learn_acceptance(answer)
+            for name, term in answer.ask.query.items():
+                self._learn_term(answer, self._interface[name], term)
+        for name, steps in list(self._steps.items()):
+            ticks = [
+                t for record in answer.records if isinstance(t := record.values.get(name), int)
+            ]
+            steps.update((a < b) - (a > b) for a, b in pairwise(ticks))
+            if steps[1] and steps[-1]:
+                self.note_unsorted(name)
+
+    def accepts(self, query: Query) -> bool:
+        return (
+            self._interface.accepts(query)
+            and frozenset(query) not in self.refused
+            and all(self.can_say(attribute, query) for attribute in self._interface.attributes)
+        )
+
+    @staticmethod
+    def can_say(attribute: Attribute, query: Query) -> bool:
+        span = query.get(attribute.name)
+        if not isinstance(span, Span):
+            return True
+        if span.low is None or span.high is None:
+            return attribute.open_ended and attribute.max_width is None and span != Span()
+        return attribute.max_width is None or span.high - span.low < attribute.max_width
+
+    def is_unlisted(self, name: str, value: Term) -> bool:
+        return bool(self._options[name]) and value not in self._options[name]
+
+    @property
+    def orders(self) -> dict[str, int]:
+        """The range attributes by which results come sorted: 1 if rising, -1 if falling."""
+        return {
+            name: 1 if steps[1] else -1
+            for name, steps in self._steps.items()
+            if steps[1] + steps[-1] >= SORTED_STEPS
+        }
+
+    def note_unsorted(self, name: str) -> None:
+        self._steps.pop(name, None)
+
+    def _learn_acceptance(self, answer: Answer) -> None:
+        names = frozenset(answer.ask.query)
+        if answer.acceptance is Acceptance.ACCEPTED:
+            self._answered.add(names)
+            self.refused.discard(names)
+        elif names not in self._answered:
+            self._unanswered[names] += 1
+            if self._unanswered[names] >= PATIENCE:
+                self.refused.add(names)
+
+    def _learn_term(self, answer: Answer, attribute: Attribute, term: Term) -> None:
+        name = attribute.name
+        if attribute.match is Match.PREFIX and isinstance(term, str):
+            starts = {str(record.values.get(name))[: len(term)] for record in answer.records}
+            if any(start != term and start.casefold() == term.casefold() for start in starts):
+                self.caseless.add(name)
+        if answer.acceptance is Acceptance.REJECTED and self.is_unlisted(name, term):
+            self.closed.add(name)
+        if name in self._untested and (answer.records or answer.overflow):
+            self._test_effect(answer, name, term)
+
+    def _test_effect(self, answer: Answer, name: str, term: Term) -> None:
+        """An attribute is ignored if terms that exclude each other list the same long result."""
+        result = hash((tuple(record.id for record in answer.records), answer.total))
+        rest, earlier = answer.ask.query.without(name), self._untested[name]
+        other, other_result = earlier.get(rest, (term, result))
+        earlier[rest] = term, result
+        if result != other_result:
+            del self._untested[name]
+            self.ignored.discard(name)
+        elif answer.records and (answer.more or answer.overflow):
+            if _exclude_each_other(self._interface[name], term, other):
+                self.ignored.add(name)
+
+
+def _exclude_each_other(attribute: Attribute, one: Term, other: Term) -> bool:
+    if isinstance(one, Span) and isinstance(other, Span):
+        pairs = ((one.high, other.low), (other.high, one.low))
+        shared = int(attribute.continuous)
+        return any(a is not None and b is not None and a < b + shared for a, b in pairs)
+    if attribute.match is Match.PREFIX:
+        shorter, longer = sorted((str(one).casefold(), str(other).casefold()), key=len)
+        return not longer.startswith(shorter)
+    return attribute.match is Match.EQUAL and one != other

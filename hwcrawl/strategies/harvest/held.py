@@ -1,0 +1,201 @@
+"""The records held, stored by column, and the parts of them that match a query.
+
+A record is known by its row number. A `Part` filters the part above it, and only the rows that
+came since it last looked, so keeping it current costs no more than the rows that arrive.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hwcrawl.query import Attribute, Interface, Match, Query, Record, Span, Term
+
+Rows = NDArray[np.int32]
+Mask = NDArray[np.bool_]
+
+
+class Growing:
+    """A numpy array that can be extended in amortised constant time."""
+
+    def __init__(self, dtype: type) -> None:
+        self._store: NDArray[Any] = np.empty(0, dtype)
+        self.array = self._store
+
+    def extend(self, items: Sequence[float] | NDArray[Any]) -> None:
+        start, stop = len(self.array), len(self.array) + len(items)
+        if stop > len(self._store):
+            self._store = np.empty(stop + stop // 2, self._store.dtype)
+            self._store[:start] = self.array
+        self._store[start:stop] = items
+        self.array = self._store[:stop]
+
+
+class TickColumn:
+    """A range attribute's values; NaN where a record shows none."""
+
+    def __init__(self, attribute: Attribute) -> None:
+        self.attribute = attribute
+        self.nulls = 0
+        self._ticks = Growing(np.float64)
+
+    def extend(self, records: Sequence[Record]) -> None:
+        cells = [record.values.get(self.attribute.name, np.nan) for record in records]
+        self.nulls += cells.count(None)
+        self._ticks.extend([np.nan if isinstance(c, str) or c is None else c for c in cells])
+
+    def ticks(self, rows: ArrayLike) -> NDArray[np.float64]:
+        return self._ticks.array[np.asarray(rows, np.int32)]
+
+    def sorted_ticks(self, rows: Rows) -> NDArray[np.float64]:
+        ticks = self.ticks(rows)
+        return np.sort(ticks[~np.isnan(ticks)])
+
+    def matches(self, rows: Rows, term: Term) -> Mask:
+        """Which rows surely match. A continuous value shown at an end may lie just outside."""
+        assert isinstance(term, Span)
+        ticks, margin = self.ticks(rows), int(self.attribute.continuous)
+        low = -np.inf if term.low is None else term.low + margin
+        high = np.inf if term.high is None else term.high - margin
+        return (low <= ticks) & (ticks <= high)
+
+
+class TextColumn:
+    """Any other attribute's values, each stored as a code; -1 where a record shows none."""
+
+    def __init__(self, attribute: Attribute) -> None:
+        self.attribute = attribute
+        self.nulls = 0
+        self.values: list[str] = []
+        self.alphabet: Counter[str] = Counter()
+        self.ignores_case = False
+        self._code_of: dict[str, int] = {}
+        self._codes = Growing(np.int32)
+
+    def extend(self, records: Sequence[Record]) -> None:
+        if self.attribute.match in (Match.WORDS, Match.CONTAINS):
+            return
+        cells = [record.values.get(self.attribute.name, -1) for record in records]
+        self.nulls += cells.count(None) + cells.count("")
+        self._codes.extend([self._code(c) if c and isinstance(c, str) else -1 for c in cells])
+
+    def _code(self, value: str) -> int:
+        code = self._code_of.setdefault(value, len(self.values))
+        if code == len(self.values):
+            self.values.append(value)
+            if self.attribute.match is Match.PREFIX:
+                self.alphabet.update(value)
+        return code
+
+    def codes(self, rows: Rows) -> Rows:
+        return self._codes.array[rows]
+
+    def tally(self, rows: Rows) -> Counter[str]:
+        codes, counts = np.unique(self.codes(rows), return_counts=True)
+        pairs = zip(codes.tolist(), counts.tolist(), strict=True)
+        return Counter({self.values[code]: count for code, count in pairs if code >= 0})
+
+    def fold(self, text: str) -> str:
+        return text.casefold() if self.ignores_case else text
+
+    def matches(self, rows: Rows, term: Term) -> Mask:
+        """Which rows surely match. How a site searches text is its own affair."""
+        if not isinstance(term, str) or self.attribute.match is Match.CONTAINS:
+            return np.zeros(len(rows), bool)
+        codes = self.codes(rows)
+        if self.attribute.match is Match.EQUAL:
+            return np.equal(codes, self._code_of.get(term, -2))
+        prefix, seen = self.fold(term), np.unique(codes[codes >= 0]).tolist()
+        return np.isin(codes, [c for c in seen if self.fold(self.values[c]).startswith(prefix)])
+
+
+class Held:
+    """Every distinct record that a query inside the scope has listed."""
+
+    def __init__(self, interface: Interface) -> None:
+        attributes = interface.attributes
+        self.ranges = {a.name: TickColumn(a) for a in attributes if a.match is Match.RANGE}
+        self.texts = {a.name: TextColumn(a) for a in attributes if a.match is not Match.RANGE}
+        self.columns: dict[str, TickColumn | TextColumn] = {**self.ranges, **self.texts}
+        self.promoted: set[int] = set()
+        """Rows that the site puts at the top of every page, whether or not they match."""
+        self._row_of: dict[int, int] = {}
+        self._rows = Growing(np.int32)
+
+    def __len__(self) -> int:
+        return len(self._row_of)
+
+    @property
+    def rows(self) -> Rows:
+        return self._rows.array
+
+    def add(self, records: Iterable[Record]) -> list[int]:
+        """The rows of `records`, which are stored if new."""
+        rows, new = [], []
+        for record in records:
+            # A 64-bit hash takes a third of the memory of the id.
+            row = self._row_of.setdefault(hash(record.id), len(self))
+            if row == len(self.rows) + len(new):
+                new.append(record)
+            rows.append(row)
+        if new:
+            self._rows.extend(range(len(self.rows), len(self)))
+            for column in self.columns.values():
+                column.extend(new)
+        return rows
+
+
+class Part:
+    """The held records that match `query`: by their values, or because the site listed them."""
+
+    def __init__(self, held: Held, query: Query, above: Part | None = None, name: str = "") -> None:
+        self.query = query
+        self.above = above
+        self._held = held
+        self._name = name
+        self._rows = Growing(np.int32)
+        self._looked = 0
+        self._adopted: set[int] = set()
+
+    def where(self, name: str, term: Term, rows: Rows | None = None) -> Part:
+        """The part of this that matches `term`, whose `rows` the caller may already know."""
+        part = Part(self._held, self.query.where(name, term), self, name)
+        if rows is not None:
+            part._rows.extend(rows[part._matches(rows)])
+            part._looked = len(self)
+        return part
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def rows(self) -> Rows:
+        source = (self._held if self.above is None else self.above).rows
+        if self._looked < len(source):
+            new, self._looked = source[self._looked :], len(source)
+            self._rows.extend(new[self._matches(new)])
+        return self._rows.array
+
+    def adopt(self, listed: Rows) -> None:
+        """Count rows that the site listed for this query, though their values do not show why."""
+        if self.above is None:
+            return
+        self.above.adopt(listed)
+        odd = set(listed[~self._matches(listed)].tolist()) - self._adopted - self._held.promoted
+        if odd:
+            self._adopted |= odd
+            self._rows.extend(sorted(odd))
+
+    def _matches(self, rows: Rows) -> Mask:
+        if self.above is not None:
+            return self._held.columns[self._name].matches(rows, self.query[self._name])
+        keep = np.ones(len(rows), bool)
+        if self._held.promoted:
+            promoted = np.isin(rows, list(self._held.promoted))
+            for name, term in self.query.items():
+                keep[promoted] &= self._held.columns[name].matches(rows[promoted], term)
+        return keep

@@ -1,0 +1,140 @@
+"""What a site's listings have shown of its cap, and of the worth of its counts.
+
+Nothing is taken on trust for longer than it agrees with the answers. A stated total is used until
+a listing or the records held contradict it. A listing as long as the longest may have been cut,
+unless the site has shown that it would have said so.
+"""
+
+from __future__ import annotations
+
+import math
+
+from hwcrawl.query import Answer, Interface, Precision
+from hwcrawl.strategies.harvest.listing import Listing
+
+ESTIMATE_ERROR = 1.5
+"""The factor by which a count that is not exact is taken to be out, at most."""
+
+
+class Limits:
+    def __init__(self, interface: Interface) -> None:
+        self.page_size = max(1, interface.page_size)
+        self.longest = 0
+        self.largest_total = 0
+        self.has_totals = False
+        self.exact = True
+        """Whether stated totals below `ceiling` have agreed with everything else."""
+        self.ceiling = math.inf
+        self._announces = False
+        self._told = interface.cap or 0
+        self._cut_at = 0
+        self._short_at = 0
+        self._least_overflow = math.inf
+        self._overflows_since_longest = 0
+
+    def learn(self, answer: Answer, listing: Listing) -> None:
+        self.page_size = max(self.page_size, len(answer.records))
+        self._told = max(self._told, answer.cap or 0)
+        self.has_totals |= listing.total is not None
+        self.largest_total = max(self.largest_total, listing.stated or 0)
+        if len(listing) > self.longest:
+            self.longest, self._overflows_since_longest = len(listing), 0
+        if answer.overflow:
+            self._announces = True
+            self._overflows_since_longest += 1
+            self._least_overflow = min(self._least_overflow, self.count(listing) or math.inf)
+        if listing.ended:
+            self._learn_from_end(listing)
+
+    def _learn_from_end(self, listing: Listing) -> None:
+        total, size = listing.total, listing.size
+        says_more = total and total.precision is Precision.AT_LEAST and total.number >= size
+        if listing.overflow or says_more:
+            self.note_cut(listing)
+        elif (listing.stated or 0) > size and self.is_round(size):
+            self._short_at = max(self._short_at, size)
+
+    def note_cut(self, listing: Listing) -> None:
+        self._cut_at = max(self._cut_at, listing.size)
+
+    def doubt(self, total: int) -> None:
+        """Note that a query has more matches than its stated `total`."""
+        if total >= self.largest_total:
+            self.ceiling = min(self.ceiling, total)
+        else:
+            self.exact = False
+
+    @property
+    def cap(self) -> int | None:
+        found = max(self._cut_at, self._short_at if self.exact else 0)
+        return self._told or (found if found >= self.longest else 0) or None
+
+    @property
+    def room(self) -> float:
+        """How many matches a query should be able to list. Hopeful while the cap is unknown."""
+        if self.cap or not self._announces:
+            return self.cap or math.inf
+        known = max(self.longest, self.page_size)
+        hoped = known * (1 + 4 / (2 + self._overflows_since_longest))
+        return max(1, min(hoped, (known + self._least_overflow) / 2, self._least_overflow - 1))
+
+    @property
+    def warns(self) -> bool:
+        """Whether a query's first page tells if it overflows."""
+        return self._announces or self.has_totals
+
+    @property
+    def has_counts(self) -> bool:
+        return self.exact and self.largest_total > 0
+
+    def count(self, listing: Listing) -> int | None:
+        """The number of matches, where the site's word for it stands."""
+        stated = listing.stated
+        if stated is None or not self.exact or stated >= self.ceiling:
+            return None
+        return None if stated == self.cap == self.largest_total else stated
+
+    def firm_count(self, listing: Listing) -> int | None:
+        """`count`, unless it is the largest, which may be where the site stops counting."""
+        count = self.count(listing)
+        return count if count != self.largest_total else None
+
+    def estimate(self, listing: Listing) -> int | None:
+        """The number of matches or thereabouts, where the site gave more than a lower bound."""
+        total = listing.total
+        if total is None or total.precision is Precision.AT_LEAST or total.number >= self.ceiling:
+            return None
+        return None if total.number == self.cap == self.largest_total else total.number
+
+    def overflows(self, listing: Listing) -> bool:
+        cap, count, total = self.cap, self.count(listing), listing.total
+        if listing.overflow or cap is None:
+            return listing.overflow
+        if count is not None:
+            return count > cap
+        if self._announces:
+            return False
+        if total and self.estimate(listing) is None and total.number >= cap:
+            return True
+        return listing.size >= cap or (total is not None and total.number > cap * ESTIMATE_ERROR)
+
+    def may_be_cut(self, listing: Listing, promoted: int) -> bool:
+        """Whether a listing that ended without a warning could have met a cap."""
+        if self._announces or not listing.size:
+            return False
+        if listing.stated == listing.size < self.largest_total:
+            return False
+        return listing.size + promoted >= (self.cap or self.longest)
+
+    def is_round(self, size: int) -> bool:
+        """Whether a programmer might have chosen `size` as a limit on rows or on pages."""
+        pages, rest = divmod(size, self.page_size)
+        is_whole_pages = not rest and (pages <= 12 or _is_round(pages))
+        return size > 0 and (
+            is_whole_pages or _is_round(size) or (size > 90 and _is_round(size + 1))
+        )
+
+
+def _is_round(number: int) -> bool:
+    is_power_of_two = number >= 16 and number.bit_count() == 1
+    return is_power_of_two or (number % 5 == 0 and len(str(number).rstrip("0")) <= 2)

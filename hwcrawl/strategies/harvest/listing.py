@@ -1,0 +1,114 @@
+"""What the pages of one query have shown, whatever order they came in."""
+
+from __future__ import annotations
+
+from array import array
+from dataclasses import replace
+from itertools import takewhile
+
+import numpy as np
+
+from hwcrawl.query import Acceptance, Answer, Precision, Total
+from hwcrawl.strategies.harvest.held import Rows
+
+BARREN_PAGES = 3
+"""A listing whose pages go on leading to a next one ends after this many with nothing new."""
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.pages = 0
+        """How many pages have been read, from the first on."""
+        self.size = 0
+        """The rows that they served, without the repeats of promoted rows or of whole pages."""
+        self.total: Total | None = None
+        self.overflow = False
+        self.ended = False
+        self.steady = True
+        """False once rows have moved between pages or a page was blank, so some may be unseen."""
+        self.moved = False
+        """Whether the stated total changed from page to page."""
+        self.repeats = False
+        self.promoted: list[int] = []
+        self._rows = array("i")
+        self._distinct: set[int] | None = None
+        self._first = self._previous = array("i")
+        self._barren = 0
+        self._early: dict[int, tuple[Answer, list[int]]] = {}
+
+    @property
+    def rows(self) -> Rows:
+        """The distinct rows, in the site's order."""
+        return np.array(self._rows, np.int32)
+
+    def rows_from(self, start: int) -> Rows:
+        return np.array(self._rows[start:], np.int32)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def stated(self) -> int | None:
+        is_stated = self.total is not None and self.total.precision is Precision.STATED
+        return self.total.number if self.total and is_stated else None
+
+    @property
+    def trouble(self) -> Acceptance | None:
+        """Why the next page cannot be had, if it was asked in vain."""
+        early = self._early.get(self.pages)
+        if self.ended or not early or early[0].acceptance is Acceptance.ACCEPTED:
+            return None
+        return early[0].acceptance
+
+    @property
+    def is_open(self) -> bool:
+        return not self.ended and not self.trouble
+
+    def has(self, page: int) -> bool:
+        return page < self.pages or page in self._early
+
+    def add(self, answer: Answer, rows: list[int]) -> None:
+        if answer.ask.page >= self.pages:
+            self._early[answer.ask.page] = replace(answer, records=()), rows
+        while self.is_open and self.pages in self._early:
+            self._read(*self._early.pop(self.pages))
+
+    def _read(self, answer: Answer, rows: list[int]) -> None:
+        page = array("i", rows)
+        is_loop = bool(page) and page in (self._first, self._previous)
+        self.overflow |= answer.overflow
+        if page or not self.pages:
+            self._note_total(answer.total)
+        if not is_loop:
+            self._note_rows(rows)
+        self._first = self._first or page
+        self._previous = page
+        self.repeats |= is_loop
+        self.pages += 1
+        self.ended = is_loop or not answer.more or self._barren == BARREN_PAGES
+        if self.ended:
+            self._distinct = None
+            self.steady &= not self._barren or (self.stated or 0) <= self.size
+
+    def _note_total(self, total: Total | None) -> None:
+        if total and self.stated is None:
+            self.total = total
+        elif total and self.total and total.precision is Precision.STATED:
+            self.moved |= total != self.total
+            self.total = max(total, self.total)
+
+    def _note_rows(self, rows: list[int]) -> None:
+        new = list(dict.fromkeys(rows))
+        if self.pages:
+            self._distinct = self._distinct or set(self._rows)
+            new = [row for row in new if row not in self._distinct]
+            self._distinct.update(new)
+        if self.pages == 1:
+            pairs = takewhile(lambda pair: pair[0] == pair[1], zip(rows, self._first, strict=False))
+            self.promoted = [row for row, _ in pairs]
+        pinned = len(self.promoted) if rows[: len(self.promoted)] == self.promoted else 0
+        self.repeats |= len(new) < len(rows)
+        self.steady &= len(new) == len(rows) - pinned and not (new and self._barren)
+        self._barren = 0 if new else self._barren + 1
+        self.size += len(rows) - pinned
+        self._rows.extend(new)

@@ -1,0 +1,64 @@
+"""The harvest planner: facts, and a walk that is started afresh whenever they change its beliefs."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from hwcrawl.query import Answer, Ask, Interface, Query
+from hwcrawl.strategies.harvest.boxes import Boxes
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.tasks import Scheduler
+from hwcrawl.strategies.harvest.verdict import judge
+from hwcrawl.strategies.harvest.walk import Walk
+from hwcrawl.strategies.planner import Verdict
+
+
+class HarvestPlanner:
+    def __init__(
+        self, interface: Interface, scope: Query, seed: int, seed_words: Sequence[str]
+    ) -> None:
+        self._facts = Facts(interface, scope)
+        self._boxes = Boxes(self._facts, seed, seed_words)
+        self._scheduler = Scheduler()
+        self._walk = self._start()
+
+    def propose(self, n: int) -> list[Ask]:
+        self._advance(n)
+        return self._scheduler.take(n)
+
+    def observe(self, answer: Answer) -> None:
+        self._facts.add(answer)
+        self._boxes.observe(answer)
+        self._scheduler.answered(answer.ask)
+        if self._walk.account:
+            self._beliefs = None
+
+    def verdict(self) -> Verdict:
+        self._advance(1)
+        walk = self._walk
+        verdict = judge(self._facts, len(walk.root), walk.account, walk.splits, walk.sampled)
+        searches = [s for (query, _), s in self._boxes.searches.items() if query == walk.root.query]
+        is_counted = self._facts.limits.count(self._facts.listing(walk.root.query)) is not None
+        if searches and len(walk.splits) <= 1 and not (verdict.complete or is_counted):
+            return searches[0].planner.verdict()
+        return verdict
+
+    def expected_records(self) -> int | None:
+        facts = self._facts
+        if search := next(iter(self._boxes.searches.values()), None):
+            return max(facts.largest_part, search.planner.expected_records() or 0) or None
+        return max(facts.largest_part, len(facts.held)) if facts.limits.has_totals else None
+
+    def _start(self) -> Walk:
+        self._beliefs: Hashable = self._facts.beliefs
+        walk = Walk(self._facts, self._boxes, lambda: self._scheduler.width)
+        self._scheduler.start(walk.run())
+        return walk
+
+    def _advance(self, n: int) -> None:
+        while True:
+            if self._beliefs != self._facts.beliefs:
+                self._walk = self._start()
+            self._scheduler.advance(n)
+            if self._beliefs == self._facts.beliefs:
+                return
