@@ -1,0 +1,32 @@
+"""Result pages: their records, total, next page, and whether the query was accepted.
+
+`learn_layout` compares the pages that a few probes returned and gives a `Layout`, which then reads
+any page of that site. Nothing here does I/O.
+"""
+
+from hwcrawl.results.details import details
+from hwcrawl.results.layout import Layout
+from hwcrawl.results.learn import SELECTORS, check_selectors, learn_layout, learn_messages
+from hwcrawl.results.reading import Link, Postback, Press, Reading, Row, Sample, Turn
+from hwcrawl.results.sizes import ALL, page_sizes
+from hwcrawl.results.walls import Wall, wall
+
+__all__ = [
+    "ALL",
+    "SELECTORS",
+    "Layout",
+    "Link",
+    "Postback",
+    "Press",
+    "Reading",
+    "Row",
+    "Sample",
+    "Turn",
+    "Wall",
+    "check_selectors",
+    "details",
+    "learn_layout",
+    "learn_messages",
+    "page_sizes",
+    "wall",
+]

@@ -1,0 +1,104 @@
+"""Links and buttons, and what pressing each one asks of the site."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from urllib.parse import unquote
+
+from hwcrawl.results.page import SPOKEN, Element, Page, names_of, squeeze, text_of
+from hwcrawl.results.reading import Link, Postback, Press, Turn
+from hwcrawl.results.urls import resolve
+
+_POSTBACK = re.compile(
+    r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]*)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
+)
+_FACES_LINK = re.compile(
+    r"(?:jsfcljs|\.cljs|addSubmitParam)\([^{]{0,200}\{\\?'([^'\\]+)\\?':\\?'([^'\\]*)"
+)
+SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|open\()\s*['"]([^'"]+)""")
+_ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "hx-get")
+_LONGEST_TEXT = 60
+
+
+class Control:
+    __slots__ = ("_page", "element", "text")
+
+    def __init__(self, element: Element, page: Page) -> None:
+        self.element, self._page = element, page
+        shown = squeeze(element.get("value")) if element.get("type") == "submit" else ""
+        self.text = (text_of(element) or shown).lower()
+
+    def descriptions(self) -> Iterator[str]:
+        """What tooltips, image texts and screen readers call the control."""
+        for element in islice(self.element.iter(), 6):
+            for name in ("aria-label", "title", "alt", SPOKEN):
+                if text := element.get(name):
+                    yield squeeze(text).lower()[:_LONGEST_TEXT]
+
+    def names(self) -> str:
+        """What the markup calls the control, its wrapper and its icon."""
+        parent = self.element.getparent()
+        wrapper = [parent] if parent is not None and len(parent) == 1 else []
+        return " ".join(
+            f"{names_of(e)} {e.get('name', '')} {e.get('src', '').rpartition('/')[2]}".lower()
+            for e in (*wrapper, *islice(self.element.iter(), 6))
+        )
+
+    @property
+    def is_disabled(self) -> bool:
+        attributes = self.element.attrib
+        return (
+            "disabled" in attributes
+            or attributes.get("aria-disabled") == "true"
+            or bool(re.search(r"disabled(?!:)", self.names()))
+        )
+
+    @property
+    def is_scripted(self) -> bool:
+        return "onclick" in self.element.attrib or "(" in self.element.get("href", "")
+
+    def turn(self) -> Turn | None:
+        element = self.element
+        script = f"{element.get('onclick', '')} {element.get('href', '')}"
+        if "(" in script or "location" in script:
+            if element.tag == "a" and (found := _POSTBACK.search(unquote(script))):
+                return Postback(found[1], found[2])
+            if found := _FACES_LINK.search(script):
+                return self._press(found[1], found[2])
+            if (found := SCRIPTED_LINK.search(script)) and (
+                url := resolve(self._page.base, found[1])
+            ):
+                return Link(url)
+        for name in _ADDRESS_ATTRIBUTES:
+            if url := resolve(self._page.base, element.get(name, "")):
+                return Link(url)
+        kind = element.get("type", "submit" if element.tag == "button" else "").lower()
+        if element.tag != "a" and kind in ("submit", "image"):
+            return self._press(element.get("name", ""), element.get("value", ""))
+        return Postback(found[1], found[2]) if (found := _POSTBACK.search(script)) else None
+
+    def _press(self, name: str, value: str) -> Press | None:
+        forms = list(self._page.root.iter("form"))
+        if owner := self.element.get("form"):
+            owners = [form for form in forms if form.get("id") == owner]
+        else:  # a form that opens inside a table is closed by the parser before its controls
+            owners = self.element.xpath("ancestor::form[1]") or self.element.xpath(
+                "preceding::form[1]"
+            )
+        return Press(forms.index(owners[0]), name, value) if owners else None
+
+
+def controls(page: Page) -> list[Control]:
+    """The page's links and buttons that are short enough to be part of a pager."""
+    found = [
+        Control(element, page)
+        for element in page.root.iter("a", "button", "input", "link")
+        if (
+            element.tag != "input"
+            or element.get("type", "").lower() in ("submit", "image", "button")
+        )
+        and (element.tag != "link" or element.get("rel") == "next")
+    ]
+    return [control for control in found if len(control.text) <= _LONGEST_TEXT]

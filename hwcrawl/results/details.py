@@ -1,0 +1,121 @@
+"""A record's own page: its title, its labelled values and its main text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice, takewhile
+
+from scrapy.http import Response
+
+from hwcrawl.results.jsonreply import flatten, load
+from hwcrawl.results.labels import label_text
+from hwcrawl.results.naming import numbered
+from hwcrawl.results.page import (
+    BLOCKS,
+    Element,
+    Page,
+    lines_of,
+    names_of,
+    raw_text,
+    squeeze,
+    text_of,
+)
+from hwcrawl.results.xpaths import select
+
+_NAVIGATION = re.compile(
+    r"(?<![\w-])(?:(?:main|meta|ctxt|site|top|mw)-?)?(?:nav(?:bar|igation|header|footer)?|menu|"
+    r"sidebar|breadcrumbs?|crumbs|footer|masthead|banner|toolbar|cookie\S*|skip\S*|printfooter|"
+    r"complementary|contentinfo)(?![\w-])"
+)
+_MAIN = (
+    "//main",
+    "//*[@role='main']",
+    "//article",
+    "//*[@id='content']",
+    "//*[@id='main']",
+    "body",
+)
+_MOST_PAIRS = 200
+
+
+def details(response: Response) -> dict[str, str]:
+    """The cells of a record's own page. `title` and `text` are always there."""
+    if (data := load(response)) is not None:
+        return {"title": "", "text": ""} | flatten(data)
+    root = Page(response).root
+    page_title = squeeze(root.findtext(".//title"))
+    _drop_navigation(root)
+    main = next((found[0] for path in _MAIN if len(found := select(path, root)) == 1), root)
+    cells = {"title": _title(main, page_title), "text": "\n".join(lines_of(main))}
+    for label, value in islice(_pairs(main), _MOST_PAIRS):
+        if value and (name := label.strip(":： ").lstrip("_")):
+            cells[numbered(name, cells)] = value
+    return cells
+
+
+def _drop_navigation(root: Element) -> None:
+    for element in list(root.iter()):
+        if element.tag in ("header", "footer"):
+            is_navigation = next(element.iterancestors("main", "article"), None) is None
+        else:
+            named = element.tag not in ("html", "body") and _NAVIGATION.search(names_of(element))
+            is_navigation = bool(named) or element.tag in ("head", "nav", "aside", "button")
+        if is_navigation and element.find(".//main") is None:
+            element.clear(keep_tail=True)
+
+
+def _title(main: Element, page_title: str) -> str:
+    """The first heading that the page's title repeats; or else the first; or else that title."""
+    headings = [text for heading in islice(main.iter("h1", "h2"), 10) if (text := text_of(heading))]
+    repeated = [text for text in headings if text in page_title]
+    opening = [text for text in repeated if page_title.startswith(text)]
+    if not repeated and main.find(".//h1") is None:
+        return page_title or next(iter(headings), "")
+    return next(iter(opening + repeated + headings), page_title)
+
+
+def _pairs(main: Element) -> Iterator[tuple[str, str]]:
+    for element in main.iter("tr", "dt", "b", "strong", "span", "label", "div", "li", "p"):
+        if element.tag == "tr":
+            yield from _row_pairs(element)
+        elif element.tag == "dt":
+            values = takewhile(lambda sibling: sibling.tag == "dd", element.itersiblings())
+            if label := label_text(element):
+                yield label, "; ".join(filter(None, map(text_of, values)))
+        elif len(element) < 2 and (label := label_text(element)):
+            yield label, _value_after(element)
+        elif element.tag == "li" and not len(element):
+            label, colon, value = text_of(element).partition(": ")
+            if colon and len(label.split()) <= 3:
+                yield label, value
+
+
+def _row_pairs(row: Element) -> Iterator[tuple[str, str]]:
+    """Label and value side by side; or a table of one record under its header."""
+    cells = [cell for cell in row if cell.tag in ("td", "th")]
+    if cells and all(cell.tag == "th" for cell in cells):
+        below = select("ancestor::table[1]/tr[td] | ancestor::table[1]/tbody/tr[td]", row)
+        if len(below) == 1 and len(below[0]) == len(cells):
+            yield from zip(map(text_of, cells), map(text_of, below[0]), strict=True)
+    elif row.find(".//table") is None:
+        for label, value in zip(cells[::2], cells[1::2], strict=False):
+            text = text_of(label)
+            if len(text) <= 40 and (label.tag == "th" or text.endswith(":") or _is_sheet(row)):
+                yield text, text_of(value)
+
+
+def _is_sheet(row: Element) -> bool:
+    """Whether a row is one of a two-column table without a header."""
+    parent = row.getparent()
+    headed = parent is None or parent[0].find("td") is None or parent.getprevious() is not None
+    return len(row) == 2 and not headed
+
+
+def _value_after(label: Element) -> str:
+    parts = [label.tail or ""]
+    for sibling in islice(label.itersiblings(), 30):
+        if label_text(sibling) or (sibling.tag in BLOCKS and "".join(parts).strip(": \t\n")):
+            break
+        parts += [raw_text(sibling), sibling.tail or ""]
+    return squeeze("".join(parts)).lstrip(": ").rstrip(" ,;|·")

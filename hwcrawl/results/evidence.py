@@ -1,0 +1,144 @@
+"""What the samples say about each piece of a page: how much of it answers the query.
+
+Every text gets a weight. Text that all the samples share, or that the no-match page also shows, is
+the site's furniture and weighs little. So does text in menus and sidebars, and in links that only
+refine the search. An element's mass is the weight of the text in it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from hwcrawl.results import words
+from hwcrawl.results.page import Element, Page, loose_texts, names_of, tag_of
+from hwcrawl.results.reading import Sample
+from hwcrawl.results.shapes import Shape, shape_of
+from hwcrawl.results.urls import Address, resolve
+
+_FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header"})
+_FURNITURE = re.compile(
+    r"(?<![a-z])(?:nav(?:bar|igation)?|menu|side-?bar|facets?|filters?|refine\w*|breadcrumbs?|"
+    r"pag(?:er|ination|ing)|footer|masthead|widget|tag-?cloud|recent|related|popular|suggest\w*|"
+    r"recommend\w*|spell\w*|errors?|errorlist|alert|tips|calendar|toolbar|tabs|dropdown|"
+    r"complementary|contentinfo|cookie\w*|debug\w*)(?![a-z])"
+)
+_CONTENT = re.compile(r"(?<![a-z])(?:(?:search)?results?|main|hits)(?![a-z])")
+_NO_DATA = frozenset({"head", "label", "button", "legend", "thead", "caption"})
+_SHARED, _BARREN, _ASIDE, _REFINING = 0.1, 0.01, 0.15, 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """A would-be record: one element, or a run of siblings."""
+
+    nodes: tuple[Element, ...]
+    mass: float
+    shape: Shape
+    texts: tuple[str, ...]
+    links: dict[str, str]
+    """The first address of each shape that leads away from the search."""
+
+
+class Evidence:
+    """One sample, weighed."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.page = Page(sample.response)
+        self.barren = sample.nonsense and any(map(words.says_no_match, self.page.lines()))
+        """The page is known to list no match, whatever lists it shows."""
+        self.elements = list(self.page.root.iter())
+        self.texts = {element: tuple(loose_texts(element)) for element in self.elements}
+        self.mass: dict[Element, float] = {}
+        self.aside: set[Element] = set()
+        self._targets = self._link_targets()
+        self._pieces: dict[tuple[Element, ...], Piece] = {}
+
+    def _link_targets(self) -> dict[Element, tuple[str, str] | None]:
+        """Each link's shape and address, or None if it refines the search."""
+        search = Address.of(self.page.url)
+        targets: dict[Element, tuple[str, str] | None] = {}
+        for link in self.page.root.iter("a"):
+            if url := resolve(self.page.base, link.get("href", "")):
+                address = Address.of(url)
+                refines = address.refines(search) and not _names_a_record(address, search)
+                targets[link] = None if refines else (address.shape, url)
+        return targets
+
+    def weigh(self, novelty: dict[str, float]) -> None:
+        standing = self._standing()
+        for element in reversed(self.elements):
+            own = sum(_size(text) * novelty[text] for text in self.texts[element])
+            self.mass[element] = own * standing[element] + sum(self.mass[c] for c in element)
+
+    def _standing(self) -> dict[Element, float]:
+        """How much text counts at each element, by where it stands."""
+        standing: dict[Element, float] = {}
+        for element in self.elements:
+            parent = element.getparent()
+            factor = 1.0 if parent is None else standing[parent]
+            names = names_of(element) if element.tag not in ("html", "body") else ""
+            if element.tag in _NO_DATA:
+                factor = 0
+            elif self._targets.get(element, True) is None:
+                factor *= _REFINING
+            elif element.tag == "main" or (_CONTENT.search(names) and not _FURNITURE.search(names)):
+                factor = 1.0  # a wrapper may be called "with-sidebar"
+            elif parent in self.aside or _is_furniture(element, names):
+                factor = min(factor, _ASIDE)
+                self.aside.add(element)
+            standing[element] = factor
+        return standing
+
+    def piece(self, nodes: tuple[Element, ...]) -> Piece:
+        if nodes not in self._pieces:
+            self._pieces[nodes] = self._describe(nodes)
+        return self._pieces[nodes]
+
+    def _describe(self, nodes: tuple[Element, ...]) -> Piece:
+        inside = [element for node in nodes for element in islice(node.iter(), 150)]
+        texts = [text for element in inside for text in self.texts[element]]
+        mass = sum(self.mass[node] for node in nodes)
+        if len(nodes) > 1:
+            tails = [text for node in nodes if (text := (node.tail or "").strip())]
+            texts += tails
+            mass += min(mass, sum(map(_size, tails)))
+        links = dict(filter(None, map(self._targets.get, reversed(inside))))
+        return Piece(nodes, mass, shape_of(nodes), tuple(filter(_size, texts)), links)
+
+
+def gather(samples: Sequence[Sample]) -> list[Evidence]:
+    pages = [Evidence(sample) for sample in samples]
+    shown = [{text for texts in page.texts.values() for text in texts} for page in pages]
+    counts = Counter(text for texts in shown for text in texts)
+    novelty = {text: _SHARED if n == len(pages) > 1 else n**-0.5 for text, n in counts.items()}
+    for page, texts in zip(pages, shown, strict=True):
+        if page.barren:
+            novelty.update(dict.fromkeys(texts, _BARREN))
+    for page in pages:
+        page.weigh(novelty)
+    return pages
+
+
+def _is_furniture(element: Element, names: str) -> bool:
+    if tag_of(element) in _FURNITURE_TAGS:
+        return next(element.iterancestors("article", "li"), None) is None
+    return bool(_FURNITURE.search(names)) and not re.search(r"(?:has|with|no)-(?:side|nav)", names)
+
+
+def _names_a_record(link: Address, search: Address) -> bool:
+    """One script may serve both the search and the records: `?q=oak&id=7`."""
+    return any(
+        words.RECORD_PARAM.search(name) for name in link.params.keys() - search.params.keys()
+    )
+
+
+def _size(text: str) -> float:
+    """Many short fields say more than one long one. Labels and punctuation say nothing."""
+    if text.endswith(":") or not any(map(str.isalnum, text)):
+        return 0
+    return 8 + min(len(text), 100)

@@ -1,0 +1,166 @@
+"""Replies in JSON: the array of records, the total and the next page."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from scrapy.http import Response, TextResponse
+from w3lib.url import add_or_replace_parameter
+
+from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.results import words
+from hwcrawl.results.reading import Link, Reading, Row
+from hwcrawl.results.urls import Address, resolve
+
+PREFIX = "$"
+"""Opens the path of a record array, as in `$.data.items`."""
+_MAX_DEPTH = 6
+_OPENING = re.compile(r"\s*[\[{]")
+_RECORDS = re.compile(
+    r"result|item|record|row|doc|hit|data|entr|object|feature|^\$$", re.IGNORECASE
+)
+_NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter|field|header", re.I)
+_TOTALS = [
+    re.compile(pattern)
+    for pattern in (
+        r"filtered(?:\w*count)?$",
+        r"(?:total(?:count|results?|items|hits|records|elements|rows|entries|\.value)?|numfound|nbhits)$",
+        r"(?:count|found|matches|numresults)$",
+    )
+]
+_NEXT = re.compile(r"(?:^|\.)(?:next(?:page)?(?:url|link|\.href)?)$")
+_CURSOR = re.compile(r"next_?(\w*(?:cursor|token|offset|page)\w*)$|^(cursor|after)$", re.IGNORECASE)
+_OWN_URL = re.compile(r"(?:^|\.)(?:(?:html|web|absolute|detail)?url|link|permalink|href|self|uri)$")
+_ERROR = re.compile(r"^errors?\b|^detail$|^message$")
+
+
+def load(response: Response) -> Any:
+    """The reply's object or array, or None if it is not JSON."""
+    if not isinstance(response, TextResponse) or not _OPENING.match(response.text):
+        return None
+    try:
+        return json.loads(response.text, parse_float=str, parse_int=str)  # keep the site's digits
+    except (ValueError, RecursionError):
+        return None
+
+
+def flatten(data: Any, path: str = "", depth: int = 0) -> dict[str, str]:
+    """Nested values as cells named by their paths. A list is one cell."""
+    if isinstance(data, dict) and depth < _MAX_DEPTH:
+        inner = (flatten(v, f"{path}.{k}".lstrip("._"), depth + 1) for k, v in data.items())
+        return {name: text for cells in inner for name, text in cells.items()}
+    if isinstance(data, list) and all(isinstance(item, str) for item in data):
+        return {path or "value": "; ".join(data)}
+    text = (
+        data
+        if isinstance(data, str)
+        else ""
+        if data is None
+        else json.dumps(data, ensure_ascii=False)
+    )
+    return {path or "value": text}
+
+
+def _walk(data: Any, path: str = PREFIX, depth: int = 0) -> Iterator[tuple[str, Any]]:
+    if not isinstance(data, dict):
+        yield path, data
+    elif depth < _MAX_DEPTH:
+        for key, inner in data.items():
+            yield from _walk(inner, f"{path}.{key}", depth + 1)
+
+
+def record_path(data: Any) -> str | None:
+    """The path of the array that most looks like the records."""
+    arrays = {
+        path: (not _NOT_RECORDS.search(path), bool(_RECORDS.search(path)), len(found))
+        for path, found in _walk(data)
+        if isinstance(found, list) and found and all(isinstance(x, dict | list) for x in found)
+    }
+    best = max(arrays, key=arrays.__getitem__, default=None)
+    return best if best and arrays[best][0] else None
+
+
+def read_json(data: Any, path: str, response: Response) -> Reading:
+    leaves = dict(_walk(data))
+    items = leaves.get(path)
+    names = leaves.get(f"{path.rpartition('.')[0]}.columns")
+    rows = (
+        tuple(_row(item, names, response.url) for item in items) if isinstance(items, list) else ()
+    )
+    facts = {key[2:]: fact for key, fact in leaves.items() if isinstance(fact, str | bool)}
+    errors = [text for key, text in flatten(data).items() if _ERROR.search(key)] if not rows else []
+    message = next((text for text in errors if text not in ("", "false", "0")), "")
+    refused = message and not isinstance(items, list) and not words.says_no_match(message)
+    total = _total(facts, len(rows))
+    turn = _next(facts, response.url, len(rows), total) if rows else None
+    return Reading(
+        rows,
+        total if total != Total(len(rows)) or not turn else None,
+        overflow=facts.get("truncated") is True,
+        acceptance=Acceptance.REJECTED if refused else Acceptance.ACCEPTED,
+        message=message,
+        next=turn,
+        fits=bool(rows) or not (record_path(data) or (total and total.number)),
+    )
+
+
+def _row(item: Any, names: Any, base: str) -> Row:
+    if isinstance(item, list):
+        named = isinstance(names, list) and len(names) == len(item)
+        item = {str(names[i]) if named else f"column {i + 1}": cell for i, cell in enumerate(item)}
+    cells = flatten(item)
+    links = sorted(
+        (name for name in cells if _OWN_URL.search(_plain(name))), key=lambda n: n.count(".")
+    )
+    own = [name for name in links if "." not in name or "link" in name]
+    return Row(cells, resolve(base, cells[own[0]]) if own else None)
+
+
+def _plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def _total(facts: dict[str, str | bool], rows: int) -> Total | None:
+    at_least = any(key.endswith("relation") and fact == "gte" for key, fact in facts.items())
+    for pattern in _TOTALS:
+        for key, fact in facts.items():
+            named = pattern.search(_plain(key)) and not re.search(
+                r"pages?count|shard|facet", _plain(key)
+            )
+            if named and (number := _number(fact)) is not None and number >= rows:
+                return Total(number, Precision.AT_LEAST if at_least else Precision.STATED)
+    return None
+
+
+def _number(fact: str | bool) -> int | None:
+    return int(fact) if isinstance(fact, str) and fact.isdecimal() and len(fact) < 13 else None
+
+
+def _next(facts: dict[str, str | bool], url: str, rows: int, total: Total | None) -> Link | None:
+    texts = {key: fact for key, fact in facts.items() if isinstance(fact, str) and fact}
+    for key, text in texts.items():
+        if _NEXT.search(_plain(key)) and re.match(r"https?:|[/?]", text):
+            return Link(target) if (target := resolve(url, text)) else None
+    for key, text in texts.items():
+        if found := _CURSOR.search(key.rpartition(".")[2]):
+            name = found[1] or found[2]
+            return Link(add_or_replace_parameter(url, name[0].lower() + name[1:], text))
+    return _count_on(texts, url, rows, total) if total else None
+
+
+def _count_on(texts: dict[str, str], url: str, rows: int, total: Total) -> Link | None:
+    """The next page by the offset or the page number that the address or the reply shows."""
+    settings = {key.rpartition(".")[2]: text for key, text in texts.items()} | Address.of(
+        url
+    ).params
+    numbers = {name: n for name, text in settings.items() if (n := _number(text)) is not None}
+    size = next((n for name, n in numbers.items() if words.SIZE_PARAM.search(name)), rows)
+    for name, number in numbers.items():
+        if name in ("offset", "start", "from", "skip") and number + rows < total.number:
+            return Link(add_or_replace_parameter(url, name, str(number + rows)))
+        if name == "page" and rows >= size and max(number, 1) * size < total.number:
+            return Link(add_or_replace_parameter(url, name, str(number + 1)))
+    return None

@@ -1,0 +1,190 @@
+"""What has been learned of a site's result pages, and the reading of a page with it.
+
+A page is read in two steps. The records are read by compiled XPath and emptied. What is left is
+the page's own voice, in which the total, the pager and any message are found.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from scrapy.http import Response
+
+from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.results import jsonreply, totals, words
+from hwcrawl.results.acceptance import Kind, Verdict, gist, judge, marked_errors, new_lines
+from hwcrawl.results.controls import Control
+from hwcrawl.results.details import details
+from hwcrawl.results.page import Page
+from hwcrawl.results.paging import Pager
+from hwcrawl.results.reading import Link, Reading, Row, Turn
+from hwcrawl.results.rows import take_rows
+from hwcrawl.results.urls import Address, resolve
+from hwcrawl.results.xpaths import select, value
+
+_SHORT_MESSAGE = 3
+"""The most new lines that can be a message. More may be records in a form not yet learned."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Plain data. `Layout()` knows no site, and reads all but the records by general rules."""
+
+    record: str = ""
+    """Selects each record, or its first element. For JSON, the path of the array."""
+    span: int = 1
+    """How many sibling elements a record may run over."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Selectors from the record. A name that ends in " url" is read as an address."""
+    link: str = ""
+    count: str = ""
+    """The user's selector for the total. Without one it is found by its words."""
+    next: str = ""
+    """The user's selector for the next page's link or button."""
+    headers: tuple[str, ...] = ()
+    """The table's header when `columns` were learned, so they can follow it when it changes."""
+    volatile: frozenset[str] = frozenset()
+    confirmed: bool = False
+    """Experiment has shown that `record` holds the answer to the query."""
+
+    total_cues: frozenset[str] = frozenset()
+    total_decoys: frozenset[str] = frozenset()
+    usual_lines: frozenset[str] = frozenset()
+    """The gist of what the site says whatever the query."""
+    no_match_lines: frozenset[str] = frozenset()
+    no_match_status: int = 200
+    suggests: bool = False
+    """The no-match page lists other records in the place of the results."""
+    own_page: str = ""
+    """A pattern for the addresses of the records' own pages."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The layout as strings, numbers, lists and tables, for JSON or TOML."""
+        plain: dict[type, Callable[[Any], Any]] = {frozenset: sorted, tuple: list, dict: dict}
+        items = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
+        return {name: plain.get(type(item), lambda same: same)(item) for name, item in items}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Layout:
+        blank = cls()
+        return cls(**{name: type(getattr(blank, name))(item) for name, item in data.items()})
+
+    def read(
+        self, response: Response, typed: Sequence[str] = (), page: int | None = None
+    ) -> Reading:
+        """Read a result page. `page` is its number from 0, for pagers that do not show it."""
+        if response.status >= 500 or response.status in (401, 403, 407, 408, 429):
+            return Reading(acceptance=Acceptance.FAILED, message=f"HTTP {response.status}")
+        if (data := jsonreply.load(response)) is not None:
+            reading = jsonreply.read_json(data, self.record, response)
+        else:
+            reading = self._read_html(response, typed, page)
+        if response.status < 400 or reading.rows or response.status == self.no_match_status:
+            return reading
+        if response.status in (404, 410) and not self.no_match_lines and reading.total == Total(0):
+            return reading
+        message = reading.message or f"HTTP {response.status}"
+        return Reading(acceptance=Acceptance.REJECTED, message=message, overflow=reading.overflow)
+
+    def _read_html(self, response: Response, typed: Sequence[str], index: int | None) -> Reading:
+        page = Page(response)
+        rows, whole = self.take_rows(page)
+        lines = page.lines()
+        if rows and self.suggests and self.no_match_lines <= {gist(line, typed) for line in lines}:
+            rows = []
+        if rows:
+            reading = self._with_rows(page, rows, lines, typed, index)
+        else:
+            reading = self._without_rows(page, lines, typed, index)
+            if self._is_own_page(page) and reading.total != Total(0):
+                return Reading((Row(details(response), page.url),), Total(1), single=True)
+        return reading if whole and not page.truncated else replace(reading, fits=False)
+
+    def take_rows(self, page: Page) -> tuple[list[Row], bool]:
+        """Take the records out of `page`. Also says whether none seems to have been missed."""
+        if not self.record or self.record.startswith(jsonreply.PREFIX):
+            return [], True
+        return take_rows(page, self.record, self.span, self.columns, self.link, self.headers)
+
+    def _with_rows(
+        self, page: Page, rows: list[Row], lines: list[str], typed: Sequence[str], index: int | None
+    ) -> Reading:
+        pager = Pager(page, typed, len(rows), index)
+        turn = self._given_turn(page) if self.next else pager.next()
+        more = turn is not None or pager.stuck
+        mentions = totals.mentions(lines, typed)
+        total = self._total(page, mentions, len(rows), more=more)
+        cap = totals.read_cap(mentions, len(rows), more=more)
+        if cap and total and total.precision is Precision.STATED and total.number < cap:
+            cap = None  # a standing notice, which this query did not reach
+        new = [line for line in lines if gist(line) not in self.usual_lines]
+        warning = next((line for line in new if words.TOO_MANY.search(line.lower())), "")
+        errors = marked_errors(page.root, new, fields_only=True) if new and not warning else []
+        return Reading(
+            tuple(rows),
+            total,
+            overflow=bool(warning or cap or pager.stuck),
+            cap=cap,
+            acceptance=Acceptance.REJECTED if errors else Acceptance.ACCEPTED,
+            message=errors[0] if errors else warning,
+            next=turn,
+        )
+
+    def _without_rows(
+        self, page: Page, lines: list[str], typed: Sequence[str], index: int | None
+    ) -> Reading:
+        new = new_lines(lines, typed, self.usual_lines)
+        verdict = judge(page, new, typed, self.no_match_lines)
+        mentions = totals.mentions(lines, typed)
+        if verdict.kind is Kind.REFUSED:
+            return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
+        total = self._total(page, mentions, 0, more=False)
+        if verdict.kind is Kind.TOO_MANY:
+            cap = totals.read_cap(mentions, 0, more=True)
+            return Reading(total=total, overflow=True, cap=cap, message=verdict.message)
+        if verdict.kind is Kind.NO_MATCH and not self._contradicts(new, typed):
+            return Reading(total=Total(0), message=verdict.message)
+        if total and total.number:  # an empty page in the middle still leads on
+            return Reading(total=total, next=Pager(page, typed, 0, index).next(), fits=False)
+        return Reading(total=total) if total else self._unexplained(verdict, new, index)
+
+    def _contradicts(self, new: Sequence[str], typed: Sequence[str]) -> bool:
+        """Whether a page that says "no results" somewhere reports or lists some elsewhere."""
+        other = [line for line in new if gist(line, typed) not in self.no_match_lines]
+        counted = any(
+            m.number and m.score > 3 and not m.is_excluded for m in totals.mentions(other)
+        )
+        return counted or (bool(self.no_match_lines) and len(other) > 4 * _SHORT_MESSAGE)
+
+    def _unexplained(self, verdict: Verdict, new: Sequence[str], index: int | None) -> Reading:
+        """A page with no records that gives no reason in any words or markup that we know."""
+        if not self.usual_lines:
+            return Reading()
+        if len(new) > _SHORT_MESSAGE + len(self.no_match_lines):
+            return Reading(fits=False)
+        if self.no_match_lines and not index:  # this site says so when nothing matches
+            return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
+        return Reading(message=verdict.message)
+
+    def _total(
+        self, page: Page, mentions: Sequence[totals.Mention], rows: int, *, more: bool
+    ) -> Total | None:
+        if self.count:
+            return totals.given_total(value(self.count, page.root))
+        cues, decoys = self.total_cues, self.total_decoys
+        return totals.read_total(mentions, rows, more=more, cues=cues, decoys=decoys)
+
+    def _given_turn(self, page: Page) -> Turn | None:
+        if found := select(self.next, page.root):
+            control = Control(next(found[0].iter("a", "button", "input"), found[0]), page)
+            return None if control.is_disabled else control.turn()
+        url = resolve(page.base, value(f"({self.next})[1]", page.root))
+        return Link(url) if url else None
+
+    def _is_own_page(self, page: Page) -> bool:
+        if not self.own_page or page.status != 200:
+            return False
+        return bool(re.fullmatch(self.own_page, Address.of(page.url).outline))

@@ -1,0 +1,209 @@
+"""Choosing the record list among the places where the samples repeat themselves.
+
+A candidate is worth the mass of its members (see `evidence`), each raised to a power below 1, so
+that twelve cards beat the three grid rows that hold them. What stops the descent at the record,
+above its fields, is that records are built alike, hold several texts, and have each its own link.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from hwcrawl.results import words
+from hwcrawl.results.candidates import may_stand_alone, seeds
+from hwcrawl.results.evidence import Evidence, Piece
+from hwcrawl.results.page import BLOCKS, HEADINGS, Element
+from hwcrawl.results.records import left_out, runs
+from hwcrawl.results.shapes import Norm, shape_of
+from hwcrawl.results.xpaths import select
+
+_POWER = 0.7
+_ENOUGH_MEMBERS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class RecordList:
+    xpath: str
+    span: int
+    """How many siblings make one record."""
+    confirmed: bool
+
+
+def find_list(pages: Sequence[Evidence]) -> RecordList | None:
+    best, best_score = None, 0.0
+    tried = set()
+    for seed in seeds(pages):
+        for xpath in seed.selectors():
+            starts = tuple(tuple(select(xpath, page.page.root)) for page in pages)
+            if (starts, seed.run) not in tried:
+                tried.add((starts, seed.run))
+                candidate = _Candidate(pages, xpath, starts, run=seed.run)
+                if (score := candidate.score()) > best_score:
+                    best, best_score = candidate, score
+    return best.result() if best and best.is_credible() else None
+
+
+def given_list(pages: Sequence[Evidence], xpath: str) -> RecordList:
+    """The user's selector, which may name the first of several siblings, such as a `dt`."""
+    starts = [select(xpath, page.page.root) for page in pages]
+    options = [_Candidate(pages, xpath, starts, run=run) for run in (False, True)]
+    return max(options, key=_Candidate.score).result()
+
+
+class _Candidate:
+    def __init__(
+        self,
+        pages: Sequence[Evidence],
+        xpath: str,
+        starts: Sequence[Sequence[Element]],
+        *,
+        run: bool,
+    ) -> None:
+        self.xpath, self.run = xpath, run
+        self.starts = dict(zip(pages, starts, strict=True))
+        self.pieces = {
+            page: [page.piece(nodes) for nodes in (runs(found) if run else zip(found))]
+            for page, found in self.starts.items()
+        }
+        self.lists = [
+            found
+            for page, pieces in self.pieces.items()
+            if not page.barren and (found := [piece for piece in pieces if piece.texts])
+        ]
+        self.members = [piece for pieces in self.lists for piece in pieces]
+        self.link, self.linked = self._own_links()
+
+    def _own_links(self) -> tuple[str, float]:
+        """The shape of address that best tells the members apart, and the share that it does."""
+        distinct: Counter[str] = Counter()
+        for pieces in self.lists:
+            distinct.update(shape for shape, _ in {x for p in pieces for x in p.links.items()})
+        shape, count = distinct.most_common(1)[0] if distinct else ("", 0)
+        return shape, count / max(len(self.members), 1)
+
+    def score(self) -> float:
+        if not self.members:
+            return 0
+        norm = Norm(piece.shape for piece in self.members)
+        likeness = {s: norm.likeness(s, included=True) for s in {p.shape for p in self.members}}
+        usual = median(likeness[piece.shape] for piece in self.members)
+        worth = [piece.mass**_POWER for piece in self.members]
+        typical = median(worth)
+        total = 0.0
+        for piece, value in zip(self.members, worth, strict=True):
+            owns_link = self.linked > 0.6 and self.link in piece.links
+            fits = likeness[piece.shape] > (0.3 if owns_link else 0.6) * usual
+            total += min(value, 4 * typical) if fits and not _is_pager(piece) else -typical / 2
+        # Junk that the selector would pick up on a page with no match.
+        junk = sum(bool(found) for page, found in self.pieces.items() if page.barren)
+        return total * min(1, usual / 0.7) ** 2 * self._form() * self._wholeness() * 0.9**junk
+
+    def _form(self) -> float:
+        """How much the members look like records, and not like their fields or wrappers."""
+        first = self.members[0].nodes[0]
+        factor = 1.0 if self.linked > 0.85 else 0.6
+        if self._is_bare():
+            factor *= 0.7 if self.linked > 0.85 else 0.3
+        if first.tag == "td" and (self.linked < 0.85 or self._is_bare() or self.run):
+            factor *= 0.1
+        if first.tag not in BLOCKS and not self.run:
+            factor *= 0.9
+        if self._are_labelled_fields():
+            factor *= 0.1
+        if max(map(len, self.lists)) == 1:
+            factor *= 0.4 if may_stand_alone(first) else 0
+        if self.run:
+            opens = self.link in self._openers()[0].links
+            factor *= 1.1 if first.tag in HEADINGS or first.tag == "dt" else 0.95 if opens else 0.8
+        return factor
+
+    def _openers(self) -> list[Piece]:
+        return [page.piece((start,)) for page, found in self.starts.items() for start in found]
+
+    def _is_bare(self) -> bool:
+        return median(len(piece.texts) for piece in self.members) < 2
+
+    def _are_labelled_fields(self) -> bool:
+        """Whether the members begin with the same few labels in one parent after another."""
+        if self.linked > 0.85:
+            return False
+        if fmean(_has_label(piece) for piece in self.members) > 0.7:
+            return True
+        groups: dict[Element | None, list[str]] = {}
+        for piece in self.members:
+            groups.setdefault(piece.nodes[0].getparent(), []).append(piece.texts[0])
+        labels = {label for group in groups.values() for label in group}
+        return (
+            len(groups) > len(self.lists)
+            and len(labels) <= 1.5 * max(map(len, groups.values()))
+            and all(len(set(group)) == len(group) for group in groups.values())
+        )
+
+    def _wholeness(self) -> float:
+        """Less than 1 if the selector passes over records, or a run swallows them."""
+        if not self.run:
+            missed = (
+                page.mass[other] > 0.2 * page.mass[found[0]] and not _is_pager(page.piece((other,)))
+                for page, found in self.starts.items()
+                if found
+                for other in left_out(found)
+            )
+            return 0.5 if any(missed) else 1
+        norm = Norm(piece.shape for piece in self._openers()[:_ENOUGH_MEMBERS])
+        some = self.members[:_ENOUGH_MEMBERS]
+        swallowed = any(
+            node.tag == piece.nodes[0].tag and norm.likeness(shape_of([node])) > 0.8
+            for piece in some
+            for node in piece.nodes[1:]
+        )
+        return 0.5 if swallowed and len({len(piece.nodes) for piece in some}) > 1 else 1
+
+    def _is_confirmed(self) -> bool:
+        """Whether a real query listed something that another probe did not."""
+        shown = {
+            page: frozenset(piece.links.get(self.link, piece.texts) for piece in pieces)
+            for page, pieces in self.pieces.items()
+        }
+        return any(
+            records and not page.sample.nonsense and records != others
+            for page, records in shown.items()
+            for other, others in shown.items()
+            if others or other.sample.nonsense or other.sample.typed
+        )
+
+    def is_credible(self) -> bool:
+        """Whether the best candidate is good enough: every page has some list."""
+        aside = fmean(start in page.aside for page, found in self.starts.items() for start in found)
+        if self._are_labelled_fields() or all(self._on_barren(piece) for piece in self.members):
+            return False
+        if self._is_confirmed():
+            return aside < 0.5 or not self._is_bare()
+        several = max(map(len, self.lists)) > 1 or self.members[0].nodes[0].tag == "tr"
+        return aside < 0.5 and several and (not self._is_bare() or self._are_many_links())
+
+    def _are_many_links(self) -> bool:
+        return self.linked > 0.85 and max(map(len, self.lists)) >= 10
+
+    def _on_barren(self, piece: Piece) -> bool:
+        barren = (other for page, found in self.pieces.items() if page.barren for other in found)
+        return any(other.texts == piece.texts for other in barren)
+
+    def result(self) -> RecordList:
+        span = max((len(piece.nodes) for piece in self.members), default=1)
+        return RecordList(self.xpath, span, self._is_confirmed())
+
+
+def _has_label(piece: Piece) -> bool:
+    """Whether this is one line of a form, or of a record's own page: "Year:" and a value."""
+    first = piece.nodes[0]
+    if first.tag == "tr" and len(first) == 2:
+        return first[0].tag == "th" or "".join(first[0].itertext()).strip().endswith(":")
+    return first.find(".//label") is not None and len(piece.texts) < 3
+
+
+def _is_pager(piece: Piece) -> bool:
+    turns = sum(bool(words.PAGER_TEXT.fullmatch(text)) for text in piece.texts)
+    return not piece.links and turns == len(piece.texts) and "a" in piece.shape

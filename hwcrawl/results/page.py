@@ -1,0 +1,192 @@
+"""A response as a tree that holds only what a visitor would read.
+
+Before parsing, every block-level tag gets a tab in front of it, and other tabs become spaces. So
+libxml2 can give an element's text in one call, with a gap between blocks and none at inline
+highlighting, and splitting the page's text at tabs gives its lines.
+
+Unseen elements are emptied, not removed, so that positions in an XPath are those of the source.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from lxml import etree
+from scrapy.http import Response, TextResponse
+
+from hwcrawl.results.urls import resolve
+
+Element: TypeAlias = etree._Element
+
+MAX_DEPTH = 2048
+"""libxml2 stops reading at this nesting. Such a page is `truncated`."""
+BLOCKS = frozenset(
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "br",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "hr",
+        "legend",
+        "li",
+        "main",
+        "nav",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "summary",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "title",
+        "tr",
+        "ul",
+    ]
+)
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+SPOKEN = "data-spoken"
+"""The attribute that keeps an emptied element's text for screen readers, such as "Next"."""
+
+_BLOCK_TAG = re.compile(
+    r"<(?=/?(?:t(?:[dhr]|able|itle)|d(?:iv|[dlt])|li|p|br|h[1-6r]|[ou]l|pre|nav|form|main|"
+    r"a(?:rticle|side|ddress)|s(?:ection|ummary)|header|footer|c(?:aption|enter)|figcaption|"
+    r"blockquote|legend)[\s/>])",
+    re.IGNORECASE | re.ASCII,
+)
+_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_HIDING_CLASS = re.compile(
+    r"(?<!\S)(?:sr[-_]only|visually-?hidden|screen-?reader(?:-text)?|element-invisible|"
+    r"hidden|d-none|material-(?:icons|symbols)\S*)(?!\S)"
+)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
+_STYLES = etree.XPath("descendant::*/@style")
+_CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_WITH_CLASS = etree.XPath("descendant::*/@class[. = $name]/..")
+_HIDDEN = etree.XPath("descendant::*/@hidden/..")
+
+
+class Page:
+    """One parse of a response. Readers may take it apart, so it is never shared."""
+
+    def __init__(self, response: Response) -> None:
+        source = response.text if isinstance(response, TextResponse) else ""
+        self.url = response.url
+        self.status = response.status
+        self.root, self.truncated = parse(source)
+        base = self.root.find("head/base[@href]")
+        self.base = (
+            self.url if base is None else resolve(self.url, base.get("href", "")) or self.url
+        )
+
+    def lines(self) -> list[str]:
+        return lines_of(self.root)
+
+
+def parse(source: str) -> tuple[Element, bool]:
+    """The tree of what is visible, and whether the parser gave up before the end."""
+    source = _DOCUMENT_END.sub("", source.replace("\t", " "))  # browsers read on after these
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    marked = _BLOCK_TAG.sub("\t<", source).encode(errors="replace")
+    root = etree.fromstring(marked.strip() or b"<html>", parser)
+    if root is None:
+        return etree.Element("html"), False
+    for element in list(root.iter(*_NEVER_TEXT)):
+        _empty(element)
+    for element in list(_unseen(root)):
+        if not _is_revealed_by_script(element):
+            element.set(SPOKEN, writable(text_of(element)[:80]))
+            _empty(element)
+    return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+
+
+def _unseen(root: Element) -> Iterator[Element]:
+    yield from _HIDDEN(root)
+    yield from (style.getparent() for style in _STYLES(root) if _HIDING_STYLE.search(style))
+    for name in set(_CLASSES(root)):
+        if _HIDING_CLASS.search(name) and not _SHOWN_WHEN_WIDE.search(name):
+            yield from _WITH_CLASS(root, name=name)
+
+
+def _is_revealed_by_script(element: Element) -> bool:
+    """Whether this is a hidden page, result list or further row, which must not be lost."""
+    if element.tag == "body" or "result" in names_of(element):
+        return len(element) > 0 and element.find(".//a[@href]") is not None
+    before = element.getprevious()
+    return element.tag == "tr" and before is not None and len(before) == len(element) > 2
+
+
+def _empty(element: Element) -> None:
+    element.text = None
+    del element[:]
+
+
+def writable(text: str) -> str:
+    """`text` without the control characters that lxml parses but refuses to be given."""
+    return _NOT_XML.sub(" ", text)
+
+
+def squeeze(text: str | None) -> str:
+    return " ".join(text.split()) if text else ""
+
+
+def raw_text(element: Element) -> str:
+    if len(element):
+        return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return element.text or ""
+
+
+def text_of(element: Element) -> str:
+    return " ".join(raw_text(element).split())
+
+
+def lines_of(element: Element) -> list[str]:
+    return [" ".join(words) for line in raw_text(element).split("\t") if (words := line.split())]
+
+
+def tag_of(element: Element) -> str:
+    return str(element.tag)
+
+
+def classes_of(element: Element) -> list[str]:
+    return element.get("class", "").split()
+
+
+def names_of(element: Element) -> str:
+    """What the page's author calls an element, in lower case."""
+    return f"{element.get('class', '')} {element.get('id', '')} {element.get('role', '')}".lower()
+
+
+def loose_texts(element: Element) -> Iterable[str]:
+    """The texts that lie directly in `element`, between its children."""
+    return filter(None, map(squeeze, (element.text, *(child.tail for child in element))))

@@ -1,0 +1,204 @@
+"""Finding the way to the next page.
+
+Every link and button outside the records is a `Control`. One that says "next" wins; then the
+number after the current page's; then a link whose address is this page's, one page on. Whatever
+its words, a link must stay in this search and must not lead back.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+
+from hwcrawl.links import is_safe_link
+from hwcrawl.results import words
+from hwcrawl.results.controls import Control, controls
+from hwcrawl.results.page import Element, Page, lines_of, names_of
+from hwcrawl.results.reading import Link, Turn
+from hwcrawl.results.urls import Address, carries
+
+_NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\w+){{0,3}}\W*")
+_NEXT_NAME = re.compile(r"next|forward|load-?more|(?:chevron|angle|arrow|caret)[-_]right|weiter")
+_LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
+_ARROW = re.compile(r"\[?(?:[>›→▶►▸❯⟩＞⇒]|->)\]?")
+_DOUBLE_ARROW = re.compile(r"\[?(?:>>|»|››|≫)\]?")
+_MORE = re.compile(r"\W*(?:more|mehr|plus|más|mais|meer|ещё|もっと見る|更多)\W*")
+_NUMBERED = re.compile(rf"\W{{0,2}}(?:{words.PAGE} )?(\d{{1,6}})\W{{0,2}}")
+_PAGER = re.compile(r"pag(?:er|ina|ing|e-?(?:nav|link|num)|es\b)")
+_ELSEWHERE = re.compile(r"calendar|carousel|slider|datepicker|facet|gallery|wizard|per-?page")
+_CURRENT = re.compile(r"active|current|selected|this-?page")
+_PATH_PAGE = re.compile(r"(?:/(?:page|p|seite|pagina)[/:=_-]?|/)(\d{1,6})(?:/|\.html?)?$")
+
+
+class Pager:
+    """The paging controls of one page, from which the records have been removed."""
+
+    def __init__(self, page: Page, typed: Sequence[str], rows: int, index: int | None) -> None:
+        self._page, self._typed, self._rows, self._index = page, tuple(typed), rows, index
+        self._here = Address.of(page.url)
+        self.stuck = False
+        """There is a next page, but only a script can reach it."""
+
+    def next(self) -> Turn | None:
+        for control in self._candidates():
+            if control.is_disabled or _stands_in(control.element, _ELSEWHERE):
+                continue
+            turn = control.turn()
+            if turn is None:
+                self.stuck |= control.is_scripted and _stands_in(control.element, _PAGER)
+            elif self._goes_on(turn, control):
+                self.stuck = False
+                return turn
+        return None
+
+    def _candidates(self) -> Iterator[Control]:
+        found = controls(self._page)
+        yield from (c for c in found if "next" in c.element.get("rel", "").lower().split())
+        yield from (c for c in found if _says_next(c.text))
+        unworded = [c for c in found if not any(map(str.isalnum, c.text))]
+        yield from (c for c in unworded if any(map(_says_next, c.descriptions())))
+        forward = [c for c in unworded if not words.NOT_NEXT.search(" ".join(c.descriptions()))]
+        yield from (c for c in forward if _ARROW.fullmatch(c.text))
+        yield from self._after_current(found)
+        yield from (c for c in forward if _is_named_next(c))
+        yield from (c for c in found if self._is_one_on(c))
+        numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
+        yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
+        yield from (c for c in found if _MORE.fullmatch(c.text) and self._has_page_param(c))
+
+    def _after_current(self, found: Sequence[Control]) -> Iterator[Control]:
+        """The number after the current page's, or the "..." that opens the next window."""
+        numbers = {c: int(m[1]) for c in found if (m := _NUMBERED.fullmatch(c.text))}
+        boxes: dict[Element, int | None] = {}
+        for control, number in numbers.items():
+            box = _box(control.element)
+            if box not in boxes:
+                boxes[box] = self._current(box, numbers)
+            if boxes[box] == number - 1:
+                yield control
+        for before, control in pairwise(found):
+            if control.text in ("...", "…") and before in numbers:
+                current = boxes[_box(before.element)]
+                if current is not None and numbers[before] in (current - 1, current):
+                    yield control
+
+    def _current(self, box: Element, numbers: dict[Control, int]) -> int | None:
+        inside = set(islice(box.iter(), 2000))
+        linked = {c: number for c, number in numbers.items() if c.element in inside}
+        for control, number in linked.items():
+            if control.is_disabled or _is_marked_current(control.element):
+                return number
+        shown = {int(n) for line in lines_of(box)[:200] for n in re.findall(r"\b\d{1,6}\b", line)}
+        offered = set(linked.values())
+        plain = [n for n in shown - offered if n + 1 in offered or n - 1 in offered]
+        if len(plain) == 1:
+            return plain[0]
+        if self._index is not None:
+            return self._index + 1
+        return 1 if not _positions(self._here) and 1 not in offered else None
+
+    def _goes_on(self, turn: Turn, control: Control) -> bool:
+        if not isinstance(turn, Link):
+            return True
+        there = Address.of(turn.url)
+        if there == self._here and not control.text.strip("<>»›→ "):
+            return False
+        if turn.url.partition("#")[0] == self._page.url or not is_safe_link(turn.url, control.text):
+            return False
+        now, then = _positions(self._here), _positions(there)
+        moved = [then[name] - now.get(name, 0) for name in then if then[name] != now.get(name)]
+        if (moved and max(moved) <= 0) or (any(n > 1 for n in now.values()) and not _pages(there)):
+            return _is_cursor(there)
+        if _PATH_PAGE.sub("", there.path).rstrip("/") == _PATH_PAGE.sub("", self._here.path).rstrip(
+            "/"
+        ):
+            return True
+        return bool(then) or carries(turn.url, self._typed) or _stands_in(control.element, _PAGER)
+
+    def _has_page_param(self, control: Control) -> bool:
+        turn = control.turn()
+        return isinstance(turn, Link) and _pages(Address.of(turn.url))
+
+    def _is_one_on(self, control: Control) -> bool:
+        """Whether a link is this address one page on, whatever language its words are in."""
+        if not any(map(str.isdigit, control.element.get("href", ""))):
+            return False
+        turn = control.turn()
+        if not isinstance(turn, Link):
+            return False
+        there = Address.of(turn.url)
+        now, then = _positions(self._here), _positions(there)
+        if any(there.params.get(k) != v for k, v in self._here.params.items() if k not in now):
+            return False
+        if not (there.refines(self._here) or "" in then) or any(
+            re.search(r"sort|order", name)
+            for name in there.params.keys() - self._here.params.keys()
+        ):
+            return False
+        steps = {(name, number - now.get(name, _first(name))) for name, number in then.items()}
+        return any(
+            step == 1 if _first(name) else step in (self._rows, self._rows + (name not in now))
+            for name, step in steps
+            if step and name != "p"  # as often a post's number as a page's
+        )
+
+
+def _first(name: str) -> int:
+    """Pages count from 1, and offsets from 0."""
+    return int(not name or "pag" in name.lower())
+
+
+def _positions(address: Address) -> dict[str, int]:
+    """The page numbers and offsets in an address. One in the path has no name."""
+    found = {
+        name: int(text)
+        for name, text in address.params.items()
+        if text.isdecimal() and len(text) < 10 and _is_page_param(name)
+    }
+    in_path = _PATH_PAGE.search(address.path)
+    return found | {"": int(in_path[1])} if in_path and not in_path[0][1].isdigit() else found
+
+
+def _is_page_param(name: str) -> bool:
+    return bool(words.PAGE_PARAM.search(name)) and not words.SIZE_PARAM.search(name)
+
+
+def _pages(address: Address) -> bool:
+    return bool(_positions(address)) or any(map(_is_page_param, address.params))
+
+
+def _is_cursor(address: Address) -> bool:
+    """A cursor is a key, and falls when the order is descending."""
+    return any(re.search(r"cursor|after|next|before|from", name) for name in address.params)
+
+
+def _says_next(text: str) -> bool:
+    return bool(_NEXT.fullmatch(text)) and not words.NOT_NEXT.search(text)
+
+
+def _is_named_next(control: Control) -> bool:
+    names = control.names()
+    return bool(_NEXT_NAME.search(names)) and not _LAST_NAME.search(names)
+
+
+def _stands_in(element: Element, pattern: re.Pattern[str]) -> bool:
+    around = (element, *islice(element.iterancestors(), 5))
+    return any(pattern.search(names_of(e)) for e in around if e.tag not in ("body", "html", "form"))
+
+
+def _box(element: Element) -> Element:
+    """The nearest ancestor that holds more than this one control."""
+    for ancestor in islice(element.iterancestors(), 4):
+        if len(ancestor) > 1 or (ancestor.text or "").strip() or (element.tail or "").strip():
+            return ancestor
+        element = ancestor
+    return element
+
+
+def _is_marked_current(element: Element) -> bool:
+    parent = element.getparent()
+    around = [element] if parent is None or len(parent) > 1 else [element, parent]
+    return any(
+        e.get("aria-current", "false") != "false" or _CURRENT.search(names_of(e)) for e in around
+    )

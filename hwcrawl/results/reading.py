@@ -1,0 +1,73 @@
+"""What goes into the result reader, and what comes out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from scrapy.http import Response
+
+from hwcrawl.query import Acceptance, Total
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """A page that a probe returned. The form's own page is a sample with nothing typed."""
+
+    response: Response
+    typed: tuple[str, ...] = ()
+    nonsense: bool = False
+    """The probe should match nothing, though the site may have ignored or refused it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One record as a page shows it."""
+
+    cells: dict[str, str]
+    url: str | None = None
+    """The record's own page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    """A submit button of the document's form number `form_index`."""
+
+    form_index: int
+    name: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Postback:
+    """The arguments of ASP.NET's `__doPostBack`."""
+
+    target: str
+    argument: str
+
+
+Turn = Link | Press | Postback
+"""How to reach the next page."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Everything that one result page says."""
+
+    rows: tuple[Row, ...] = ()
+    total: Total | None = None
+    overflow: bool = False
+    """More matches exist than can be listed: the site says so, or only a script can page on."""
+    cap: int | None = None
+    acceptance: Acceptance = Acceptance.ACCEPTED
+    message: str = ""
+    """The site's own words for a rejection, or for having no match."""
+    next: Turn | None = None
+    fits: bool = True
+    """False when the page seems to hold records that were not read. Never "no matches"."""
+    single: bool = False
+    """The page is the one match's own page, and `rows` holds its details."""

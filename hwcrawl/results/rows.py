@@ -1,0 +1,114 @@
+"""Reading the records of a page with learned selectors."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from hwcrawl.results import records
+from hwcrawl.results.columns import URL_SUFFIX, address, cell_at
+from hwcrawl.results.naming import numbered
+from hwcrawl.results.page import Element, Page, text_of
+from hwcrawl.results.reading import Row
+from hwcrawl.results.tables import header_above, titles
+from hwcrawl.results.xpaths import select, value
+
+_CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
+
+
+def take_rows(
+    page: Page,
+    record: str,
+    span: int,
+    columns: Mapping[str, str],
+    link: str,
+    headers: tuple[str, ...],
+) -> tuple[list[Row], bool]:
+    """Read the records and empty them. Also says whether none seems to have been missed."""
+    starts = select(record, page.root)
+    rows, taken = [], []
+    for _, group in groupby(starts, key=lambda start: start.getparent()):
+        section = list(group)
+        elements = records.as_elements(section, span)
+        shown = headers and _header_shown(section[0], elements[0], headers)
+        reader = _Reader(page.base, *_follow(columns, link, headers, shown))
+        for start, element in zip(section, elements, strict=True):
+            if row := reader.read(element, shown):
+                rows.append(row)
+                taken.append(start)
+    whole = (
+        span > 1 or not taken or not any(_is_missed(e, headers) for e in records.left_out(starts))
+    )
+    records.remove(taken, span)
+    return rows, whole
+
+
+def _is_missed(element: Element, headers: tuple[str, ...]) -> bool:
+    return len(element) > 0 and bool(text_of(element)) and titles(element) != headers
+
+
+def _header_shown(start: Element, first: Element, learned: tuple[str, ...]) -> tuple[str, ...]:
+    """This section's header. A row above that shares no title with the learned one is not it."""
+    shown = header_above(start, len(first))
+    return shown if any(title and title in learned for title in shown) else learned
+
+
+def _follow(
+    columns: Mapping[str, str], link: str, learned: Sequence[str], shown: Sequence[str]
+) -> tuple[Mapping[str, str], str]:
+    """The selectors for a table whose columns have moved: some sites drop the filtered one."""
+    if shown == learned:
+        return columns, link
+
+    def moved(xpath: str) -> str:
+        found = _CELL.search(xpath)
+        if not found or int(found[1]) > len(learned):
+            return xpath
+        title = learned[int(found[1]) - 1]
+        return _CELL.sub(cell_at(shown.index(title)), xpath, 1) if title in shown else ""
+
+    followed = {name: new for name, xpath in columns.items() if (new := moved(xpath))}
+    for place, title in enumerate(shown):
+        if title and title not in learned:
+            followed[numbered(title.lstrip("_"), followed)] = cell_at(place)
+    return followed, moved(link)
+
+
+class _Reader:
+    def __init__(self, base: str, columns: Mapping[str, str], link: str) -> None:
+        self._base, self._link = base, link
+        self._columns = [
+            (name, xpath, _whole_cell(xpath), name.endswith(URL_SUFFIX) and "@" in xpath)
+            for name, xpath in columns.items()
+        ]
+
+    def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
+        """The record's row; None for a repeated header, a spacer or a message."""
+        children = list(record)
+        cells = {}
+        for name, xpath, place, is_url in self._columns:
+            if place is not None:
+                cells[name] = text_of(children[place]) if place < len(children) else ""
+            elif is_url:
+                cells[name] = address(xpath, record, self._base) or ""
+            else:
+                cells[name] = value(xpath, record)
+        url = address(self._link, record, self._base) if self._link else None
+        if header and _repeats(header, children) and titles(record) == header:
+            return None
+        if not url and not any(cells.values()):
+            return None
+        is_banner = len(children) > 1 and children[0].get("colspan") == str(len(children))
+        return None if is_banner else Row(cells, url)
+
+
+def _repeats(header: tuple[str, ...], cells: Sequence[Element]) -> bool:
+    """A quick test that spares most rows the full comparison."""
+    return len(cells) == len(header) and header[-1] in text_of(cells[-1])
+
+
+def _whole_cell(xpath: str) -> int | None:
+    """The index of the child that a selector such as `*[3]` names, which needs no XPath."""
+    found = _CELL.fullmatch(xpath)
+    return int(found[1]) - 1 if found and int(found[1]) else None

@@ -1,0 +1,53 @@
+"""How alike pieces of a page are built."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from math import sqrt
+
+from hwcrawl.results.page import Element, tag_of
+from hwcrawl.results.tables import span_of
+
+Shape = frozenset[str]
+"""The kinds of element in a piece, and for a table row where its cells begin."""
+
+_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "br", "wbr", "sup", "sub", "code"})
+_STATE = re.compile(r"odd|even|alt|first|last|\d+|\s.*", re.IGNORECASE | re.DOTALL)
+_ENOUGH = 60
+
+
+def shape_of(nodes: Sequence[Element]) -> Shape:
+    marks = set()
+    for node in nodes:
+        marks.add(tag_of(node))
+        for element in islice(node.iterdescendants(), _ENOUGH):
+            tag = tag_of(element)
+            if tag not in _EMPHASIS:
+                marks.add(tag)
+                if name := element.get("class"):
+                    marks.add(f"{tag}.{_STATE.sub('', name)}")
+        if node.tag == "tr":
+            marks.update(f"{i}+{span_of(cell, 'colspan')}" for i, cell in enumerate(node))
+    return frozenset(marks)
+
+
+class Norm:
+    """The average of some shapes."""
+
+    def __init__(self, shapes: Iterable[Shape]) -> None:
+        counts = Counter(shapes)
+        self._size = counts.total()
+        self._sums: dict[str, float] = {}
+        for shape, count in counts.items():
+            for mark in shape:
+                self._sums[mark] = self._sums.get(mark, 0) + count / sqrt(len(shape))
+
+    def likeness(self, shape: Shape, *, included: bool = False) -> float:
+        """The mean cosine between `shape` and the (other) shapes, from 0 to 1."""
+        if self._size <= included:
+            return 1.0
+        cosines = sum(self._sums.get(mark, 0) for mark in shape) / sqrt(len(shape))
+        return (cosines - included) / (self._size - included)

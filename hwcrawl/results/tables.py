@@ -1,0 +1,103 @@
+"""Column headers, and cells that span columns or rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import islice
+
+from lxml import etree
+
+from hwcrawl.results.page import SPOKEN, Element, names_of, text_of
+
+_MAX_SPAN = 50
+_SORT_MARKS = re.compile(r"^[▲▼△▽▴▾↑↓⇅↕⬆⬇^ ]+|(?: ?[▲▼△▽▴▾↑↓⇅↕⬆⬇^:]){1,4}$")
+_HEADER_NAME = re.compile(r"head|hdr|categor|caption")
+_DIGIT = re.compile(r"\d")
+_ROWS_ABOVE = etree.XPath(
+    "ancestor::table[1]/thead/tr | ../preceding-sibling::tbody[last()]/tr[1]"
+    " | ../preceding-sibling::tr | preceding-sibling::*[position() < 5]"
+)
+_PLAIN_TEXT = etree.XPath(
+    "boolean(.//text()[normalize-space()][not(ancestor::b or ancestor::strong or ancestor::th)])"
+)
+
+
+def span_of(cell: Element, attribute: str) -> int:
+    span = cell.get(attribute, "")
+    return min(int(span), _MAX_SPAN) or 1 if span.isdecimal() and len(span) < 5 else 1
+
+
+def squared(rows: Sequence[Element]) -> list[Element]:
+    """The rows with one child for each column. A cell that spans rows is repeated in each."""
+    result = []
+    above: dict[int, tuple[Element, int]] = {}
+    for row in rows:
+        if row.tag != "tr" or not (above or any(_spans(cell) for cell in row)):
+            result.append(row)
+            continue
+        square = etree.Element("tr")
+        cells, inherited, above = list(reversed(row)), above, {}
+        while cells or len(square) in inherited:
+            if len(square) in inherited:
+                cell, left = inherited[len(square)]
+            else:
+                cell = cells.pop()
+                left = span_of(cell, "rowspan")
+            if left > 1:
+                above[len(square)] = cell, left - 1
+            square.append(deepcopy(cell))
+            square.extend(etree.Element("td") for _ in range(span_of(cell, "colspan") - 1))
+        result.append(square)
+    return result
+
+
+def _spans(cell: Element) -> bool:
+    return cell.get("colspan", "1") != "1" or cell.get("rowspan", "1") != "1"
+
+
+def titles(row: Element) -> tuple[str, ...]:
+    """A header row's texts, without sort arrows."""
+    return tuple(_SORT_MARKS.sub("", text_of(cell) or _described(cell)) for cell in row)
+
+
+def _described(cell: Element) -> str:
+    for element in cell.iter():
+        if text := element.get(SPOKEN) or element.get("alt"):
+            return text
+    return ""
+
+
+def header_above(row: Element, width: int) -> tuple[str, ...]:
+    """The titles of the nearest header row above `row` that has `width` columns."""
+    above = [other for other in _ROWS_ABOVE(row) if other.tag == row.tag]
+    for header in reversed(squared(above)):
+        if len(header) == width and any(names := titles(header)) and _is_header(header, row):
+            return names
+    return ()
+
+
+def _is_header(header: Element, row: Element) -> bool:
+    if row.tag == "tr":
+        return header.find(".//input[@type='text']") is None
+    return len(row) > 2 and bool(_HEADER_NAME.search(names_of(header)))
+
+
+def heads_the_rest(rows: Sequence[Element]) -> bool:
+    """Whether the first of these like rows is their header, though not marked up as one."""
+    first, rest = rows[0], list(islice(rows, 1, 20))
+    names = titles(first)
+    if not rest or len(names) < 2 or any(_DIGIT.search(name) for name in names):
+        return False
+    if _HEADER_NAME.search(names_of(first)) and not _HEADER_NAME.search(names_of(rest[0])):
+        return True
+    if first.tag != "tr":
+        return False
+    if not _PLAIN_TEXT(first) and all(map(_PLAIN_TEXT, rest)):
+        return True
+    columns = zip(names, *map(titles, rest), strict=False)
+    return len(rest) > 2 and any(
+        name.replace(" ", "").isalpha() and all(map(_DIGIT.match, below))
+        for name, *below in columns
+    )

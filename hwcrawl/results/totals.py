@@ -1,0 +1,184 @@
+"""The number of matches that a page reports, and what it says of a cap.
+
+Each number outside the records is a `Mention`, scored by the words around it. The samples add what
+no word list knows: a number that always agrees with the rows is the total, in any language, and
+one that the no-match page shows too is a decoy. Both are remembered by their *cue*, the words on
+either side.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from hwcrawl.query import Precision, Total
+from hwcrawl.results import words
+
+_LONGEST_LINE = 300
+_NUMBER = re.compile(
+    r"(?<![\d.,:a-z#$€£])(?:\d{1,3}(?:,\d\d)+,\d{3}|\d{1,3}(?:([.,'’ ])\d{3})(?:\1\d{3}){0,3}|"
+    r"\d{1,12})(?!\d|[.,:]\d|%)"
+)
+_DIGIT = re.compile(r"\d")
+_QUALIFIER = (
+    rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|exactly|a total of|{words.FOUND}|un total de) ?)"
+)
+_RANGE = r"\d ?(?:[-–—~～]|to|through|bis|à|a|al|até|tot|t/m|do|по|до|till) ?\d[\d.,]*"
+_AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
+_AFTER_SLASH = re.compile(rf"\({_RANGE}/$")
+_AFTER_OF = re.compile(rf"\d (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
+_AFTER_NOUN = re.compile(
+    rf"(?:{words.RESULTS}(?: ?[:(\[：]|: ?\()|{words.FOUND} ?[:：]?) ?{_QUALIFIER}?$"
+)
+_BEFORE_NOUN = re.compile(
+    rf"\+?\)? ?(?:[^\W\d]+ ){{0,2}}?(?:{words.RESULTS}|{words.FOUND})(?![a-z])"
+)
+_IS_FOUND = re.compile(rf"{words.FOUND}|result|match|treffer|件中")
+_NOT_TOTAL_BEFORE = re.compile(
+    rf"(?:{words.PAGE}:? ?(?:\d+ ?{words.OF} ?)?|(?:^|\W)(?:{words.FIRST}|{words.NEXT}|previous|"
+    rf"prev|last|show|view|display|©|page size:?) ?|\d ?(?:[-–—~～]|to|bis|à) ?)$"
+)
+_NOT_TOTAL_AFTER = re.compile(
+    rf" ?(?:(?:\w+ )?(?:per|pro|par|por|/|a|на) ?{words.PAGE}|"
+    rf"{words.PAGE}(?! (?:found|match))(?![a-z])|"
+    rf"(?:ms|s|sec\w*|sek\w*|millis\w*|[kmg]b|bytes?|words?|days?|char\w*)\b|"
+    rf"(?:[-–—~～]|to|bis|à) ?\d|{words.OF} ?\d)"
+)
+_ABOUT = re.compile(rf"(?<![a-z]){words.ABOUT} ?$")
+_AT_LEAST = re.compile(rf"(?<![a-z]){words.AT_LEAST} ?$")
+_OR_MORE = re.compile(rf" ?{words.OR_MORE}")
+_CAP = re.compile(rf"(?<![a-z]){words.FIRST} ?$")
+_SHOWN = re.compile(
+    rf"show|display|list|return|limit|zeig|affich|m(?:o|ue)str|visualiz|getoond|wyświetl|показ|表示|"
+    rf"显示|{words.RESULTS}"
+)
+_LAST_WORD = re.compile(r"([^\W\d]{1,20})\W{0,3}$")
+_FIRST_WORD = re.compile(r"\W{0,3}([^\W\d]{1,20})")
+_ENOUGH = 2
+
+
+class Mention(NamedTuple):
+    number: int
+    before: str
+    after: str
+
+    @property
+    def cue(self) -> str:
+        before, after = _LAST_WORD.search(self.before[-24:]), _FIRST_WORD.match(self.after)
+        return f"{before[1] if before else ''} # {after[1] if after else ''}".strip()
+
+    @property
+    def is_excluded(self) -> bool:
+        """A page number, a page size, a time, or an end of the range on show."""
+        return bool(_NOT_TOTAL_AFTER.match(self.after) or _NOT_TOTAL_BEFORE.search(self.before))
+
+    @property
+    def score(self) -> int:
+        if _AFTER_RANGE.search(self.before) or _AFTER_SLASH.search(self.before):
+            return 5
+        noun = bool(_BEFORE_NOUN.match(self.after) or _AFTER_NOUN.search(self.before))
+        if _AFTER_OF.search(self.before):
+            return 3 + noun
+        return 2 + bool(_IS_FOUND.search(self.before + self.after)) if noun else 0
+
+    @property
+    def total(self) -> Total:
+        if _AT_LEAST.search(self.before) or _OR_MORE.match(self.after):
+            return Total(self.number, Precision.AT_LEAST)
+        return Total(
+            self.number, Precision.ABOUT if _ABOUT.search(self.before) else Precision.STATED
+        )
+
+
+def mentions(lines: Iterable[str], typed: Sequence[str] = ()) -> list[Mention]:
+    short = (line for line in lines if len(line) <= _LONGEST_LINE and _DIGIT.search(line))
+    return [found for line in short if not line.isdigit() for found in _mentions(line, typed)]
+
+
+def _mentions(line: str, typed: Sequence[str]) -> Iterator[Mention]:
+    line = line.lower()
+    for text in typed:
+        if _DIGIT.search(text):  # an echo of the query is quoted, or follows a word such as "for"
+            echo = r"""(["'“„«‘=] ?|\b(?:for|für|nach|pour|para|per|voor|query|search):? )"""
+            line = re.sub(rf"{echo}{re.escape(text.lower())}(?!\d)", r"\1…", line)
+    for found in _NUMBER.finditer(line):
+        before, after = line[: found.start()][-50:], line[found.end() :][:50]
+        yield Mention(int("".join(_DIGIT.findall(found[0]))), before, after)
+
+
+def read_total(
+    found: Iterable[Mention],
+    rows: int,
+    *,
+    more: bool,
+    cues: Collection[str] = (),
+    decoys: Collection[str] = (),
+) -> Total | None:
+    """The best mention that the rows on the page do not contradict."""
+    scored = []
+    for mention in found:
+        if mention.number >= rows and not mention.is_excluded and mention.cue not in decoys:
+            total = mention.total
+            if not (more and total == Total(rows)):  # that is only what this page shows
+                scored.append((mention.score + _ENOUGH * (mention.cue in cues), total))
+    score, best = max(scored, key=lambda pair: (pair[0], pair[1].number), default=(0, None))
+    return best if score >= _ENOUGH else None
+
+
+def given_total(text: str) -> Total | None:
+    """The total in the text that the user's selector finds."""
+    found = list(_mentions(text[:_LONGEST_LINE], ()))
+    best = max(found, key=lambda m: (not m.is_excluded, m.score, m.number), default=None)
+    return best.total if best else None
+
+
+def read_cap(found: Iterable[Mention], rows: int, *, more: bool) -> int | None:
+    """The 200 of "showing the first 200", unless that is only the first of several pages."""
+    for mention in found:
+        possible = mention.number > rows if more else mention.number >= rows > 0
+        if (
+            possible
+            and _CAP.search(mention.before)
+            and _SHOWN.search(mention.before + mention.after)
+        ):
+            return mention.number
+    return None
+
+
+class Observation(NamedTuple):
+    """What one sample showed."""
+
+    mentions: Sequence[Mention]
+    rows: int
+    more: bool
+    asked: bool
+    """Whether the page answers a query."""
+
+
+def learn_cues(pages: Sequence[Observation]) -> tuple[frozenset[str], frozenset[str]]:
+    """The cues of the total, and those of numbers that only look like it."""
+    seen: dict[str, dict[int, Mention]] = defaultdict(dict)
+    for index, page in enumerate(pages):
+        for mention in page.mentions:
+            if not mention.is_excluded and mention.cue != "#":
+                seen[mention.cue].setdefault(index, mention)
+    listed = {index for index, page in enumerate(pages) if page.rows}
+    cues, decoys = set(), set()
+    for cue, found in seen.items():
+        numbers = {mention.number for mention in found.values()}
+        empty = [pages[index] for index in found.keys() - listed]
+        standing = empty and (len(found) > 1 or not empty[0].asked)
+        if standing and len(numbers) == 1 and numbers != {0}:
+            decoys.add(cue)
+        elif len(numbers) > 1 and _agrees([(m.number, pages[i]) for i, m in found.items()], listed):
+            cues.add(cue)
+    return frozenset(cues), frozenset(decoys)
+
+
+def _agrees(found: Sequence[tuple[int, Observation]], listed: Collection[int]) -> bool:
+    """Never below the rows, shown on most pages, and once equal to a whole list."""
+    if any(number < page.rows + page.more or (number and not page.rows) for number, page in found):
+        return False
+    return 2 * len(found) > len(listed) and any(number == page.rows for number, page in found)

@@ -1,0 +1,67 @@
+"""What the form of an address says about where a link leads."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote_plus, urljoin, urlsplit
+
+_SESSION = re.compile(r";jsessionid=[^/?#]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
+_PLAIN_PATH = re.compile(r"(?:/[\w%~+,:@=-][\w%~+,:@=.-]*)+/?(?:\?[^\s#]+)?", re.ASCII)
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The absolute address of a link to a web page; None for scripts, mail and bare fragments."""
+    href = href.strip()
+    if not href or href.startswith("#"):
+        return None
+    if _PLAIN_PATH.fullmatch(href):  # most links, at a tenth of urljoin's cost
+        return _origin(base) + href
+    try:
+        url = urljoin(base, href)
+        return url if urlsplit(url).scheme in ("http", "https") else None
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=16)
+def _origin(url: str) -> str:
+    return urljoin(url, "/").removesuffix("/")
+
+
+class Address(NamedTuple):
+    host: str
+    path: str
+    params: dict[str, str]
+
+    @classmethod
+    def of(cls, url: str) -> Address:
+        parts = urlsplit(_SESSION.sub("", url))
+        # Perl CGI programs still part their parameters with semicolons.
+        return cls(parts.netloc, parts.path, dict(parse_qsl(parts.query.replace(";", "&"))))
+
+    @property
+    def shape(self) -> str:
+        """The same for the pages of like records: `/ticket/*`, `/show_bug.cgi?id`."""
+        if self.params:
+            return f"{_DIGITS.sub('0', self.path).rpartition('/')[0]}/*?{min(self.params)}"
+        first, _, rest = self.path.strip("/").partition("/")
+        return f"/{_DIGITS.sub('0', first)}/*" if rest else "/*"
+
+    @property
+    def outline(self) -> str:
+        """The path and the names of the parameters."""
+        return f"{self.path}?{'&'.join(sorted(self.params))}"
+
+    def refines(self, search: Address) -> bool:
+        """Whether this is the page `search` again with some change: a facet, a sort, a page."""
+        kept = sum(self.params.get(name) == value for name, value in search.params.items())
+        return self.path == search.path and 2 * kept > len(search.params) - (not search.params)
+
+
+def carries(url: str, typed: tuple[str, ...]) -> bool:
+    """Whether an address holds any of the typed texts."""
+    plain = unquote_plus(url).casefold()
+    return any(text.casefold() in plain for text in typed if text)

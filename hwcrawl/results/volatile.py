@@ -1,0 +1,73 @@
+"""Columns that change with the query or the time, and so are no part of a record's identity.
+
+Calling a stable column volatile could merge two records, so each rule asks for clear signs.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from hwcrawl.results.reading import Row
+
+_BY_NAME = re.compile(
+    r"(?:snippet|excerpt|relevan[cz]e?|relevancy|matching|matches)(?: \d+)?", re.I
+)
+_SCORE = re.compile(r"score|rank|weight", re.IGNORECASE)
+_ELLIPSIS = re.compile(r"^(?:\.\.\.|…)|(?:\.\.\.|…) ?\w")
+_AGO = re.compile(
+    r"\b(?:ago|just now|yesterday|today|geleden|temu|fa|sedan|назад|atrás)$|^(?:today|yesterday)\b|"
+    r"\b(?:vor|il y a|hace|há) (?:\d|ein|un)|\d ?(?:秒|分钟?|時間|小时|日|天)前",
+    re.IGNORECASE,
+)
+_COUNTER = re.compile(r"[#(\[]?(\d{1,7})[.)\]]?")
+
+
+def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
+    rows = [row for page in pages for row in page]
+    names = {name for row in rows for name in row.cells}
+    has_links = all(row.url for row in rows)
+    return frozenset(
+        name
+        for name in names
+        if _was_seen_to_change(name, rows)
+        or _is_rank(name, pages)
+        or _reads_volatile(name, [text for row in rows if (text := row.cells.get(name))], has_links)
+    )
+
+
+def _was_seen_to_change(name: str, rows: Sequence[Row]) -> bool:
+    seen: dict[object, str] = {}
+    for row in rows:
+        text = row.cells.get(name)
+        if row.url and text is not None and seen.setdefault(row.url, text) != text:
+            return True
+    return False
+
+
+def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
+    """Whether a column counts the rows. Keys may too, but not from 1 for different records."""
+    firsts = set()
+    for page in pages:
+        found = [_COUNTER.fullmatch(row.cells.get(name, "")) for row in page]
+        numbers = [int(match[1]) for match in found if match]
+        if len(numbers) < len(page) or any(b != a + 1 for a, b in pairwise(numbers)):
+            return False
+        if numbers[:1] == [1]:
+            if page[0].cells[name] == "1." and len(page) > 1:
+                return True
+            firsts.add(tuple(text for other, text in page[0].cells.items() if other != name))
+    return len(firsts) > 1
+
+
+def _reads_volatile(name: str, texts: Sequence[str], has_links: bool) -> bool:
+    if not texts or name == "title":
+        return False
+    if fmean(len(text) < 80 and bool(_AGO.search(text)) for text in texts) > 0.2:
+        return True
+    if fmean(bool(_ELLIPSIS.search(text)) for text in texts) > 0.3:
+        return True
+    # Without a link to tell records apart, a name is too weak a sign.
+    return has_links and bool(_BY_NAME.fullmatch(name) or _SCORE.fullmatch(name))

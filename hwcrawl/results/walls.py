@@ -1,0 +1,145 @@
+"""Pages that stand in the way of the results: CAPTCHAs, logins, blocks and consent forms.
+
+A wall is what a page is *about*. So the signs count only in its main part, or in its title and
+headings: a login box in a header, a cookie banner, or a record that mentions a CAPTCHA is no wall.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, NamedTuple
+
+from scrapy.http import Response
+
+from hwcrawl.results import words
+from hwcrawl.results.controls import controls
+from hwcrawl.results.page import Element, Page, names_of, text_of
+from hwcrawl.results.xpaths import select
+
+_FURNITURE = re.compile(r"side-?bar|navbar|(?<![a-z])(?:nav|menu|footer|masthead|modal|dropdown)\b")
+_CAPTCHA_MARKUP = re.compile(r"captcha|cf-turnstile|cf-chl|challenge-form|anubis_challenge", re.I)
+_CAPTCHA = re.compile(
+    r"(?:are|you['’]re) (?:not )?(?:an? )?(?:human|robot|bot)\b|not a (?:ro)?bot|"
+    r"(?:complete|solve|enter) the (?:captcha|security check|characters)|checking your browser|"
+    r"human verification|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|人机验证"
+)
+_BLOCK = re.compile(
+    r"too many requests|rate.?limit(?:ed| exceeded| reached)|access (?:is |has been |was )?"
+    r"(?:denied|blocked|restricted)|(?:been|are|is|was) (?:temporarily )?(?:blocked|banned)|"
+    r"unusual traffic|automated (?:queries|requests|access)|request (?:was )?(?:rejected|blocked)|"
+    r"url was rejected|(?:quota|daily limit|search limit) (?:\w+ ){0,2}(?:exceeded|reached)|"
+    r"exceeded (?:\w+ ){1,5}(?:requests|searches|queries)|so soon after your last|slow down|"
+    r"cannot use search at this time|^(?:403 )?forbidden$|zu viele anfragen|zugriff verweigert|"
+    r"trop de requêtes|accès refusé|demasiadas (?:solicitudes|peticiones)|acceso denegado|"
+    r"acesso negado|accesso negato|слишком много запросов|доступ запрещ|アクセスが制限|访问过于频繁"
+)
+_LOGIN = re.compile(
+    r"\b(?:log|sign) ?(?:in|on)\b|authenticat|anmeld|einloggen|connexion|connecter|iniciar sesión|"
+    r"entrar|accedi|inloggen|zaloguj|вход|войти|ログイン|登录|로그인"
+)
+_MUST_LOG_IN = re.compile(
+    r"(?:must|need to|have to|please) (?:be )?(?:log|sign)(?:ged|ed)? ?in\b|"
+    r"(?:login|authentication|sign.in) (?:is )?required"
+)
+_TERMS = re.compile(
+    r"disclaimer|terms (?:of|and|&)|conditions|consent|agreement|nutzungsbedingungen|"
+    r"haftungsausschluss|einwilligung|términos|condiciones|termos|termini|voorwaarden|"
+    r"利用規約"
+)
+_AGREE = re.compile(
+    r"\W*(?:yes,? )?(?:i )?(?:have read|agree|accept|acknowledge|understand)|.*(?:akzeptier|zustimm|"
+    r"stimme zu|einverstanden|accepte|acept[oa]|aceito|accett[oa]|akkoord|согласен|同意)"
+)
+_SEARCH_BOXES = (
+    ".//input[not(@type) or @type='text' or @type='search']"
+    "[not(ancestor::form//input[@type='password'])] | .//select"
+)
+_SHORT_PAGE = 1500
+
+
+class Wall(NamedTuple):
+    kind: Literal["captcha", "login", "block", "consent"]
+    reason: str
+
+
+def wall(response: Response) -> Wall | None:
+    """The wall that this page is, if it is one."""
+    page = Page(response)
+    root = page.root
+    _drop_furniture(root)
+    lines = [line.lower() for line in page.lines()]
+    headings = [text_of(heading).lower() for heading in root.iter("title", "h1", "h2")]
+    answered = _lists_records(root) or any(map(words.says_no_match, lines))
+    if not answered or page.status >= 400:
+        said = lines if sum(map(len, lines)) < _SHORT_PAGE else headings
+        # A page that echoes a search for these very words has not said them.
+        echoes = [
+            text for box in root.iter("input") if len(text := box.get("value", "").lower()) > 3
+        ]
+        said = [line for line in said if not any(echo in line for echo in echoes) or _is_plea(line)]
+        if found := _captcha(root, said) or _block(said) or _login(root, said, headings):
+            return found
+        if found := _consent(page, lines):
+            return found
+    if page.status in (401, 407):
+        return Wall("login", f"the site asks for a login (HTTP {page.status})")
+    if page.status in (403, 429, 451):
+        return Wall("block", f"the site refuses our requests (HTTP {page.status})")
+    return None
+
+
+def _is_plea(line: str) -> bool:
+    return bool(_MUST_LOG_IN.search(line))
+
+
+def _drop_furniture(root: Element) -> None:
+    for element in list(root.iter("header", "nav", "aside", "footer", "div", "ul")):
+        is_furniture = element.tag not in ("div", "ul") or _FURNITURE.search(names_of(element))
+        if is_furniture and not select(".//main | .//h1[not(a)]", element):
+            element.clear(keep_tail=True)
+
+
+def _lists_records(root: Element) -> bool:
+    rows = select("//tr[td[2]][not(.//input[not(@type='checkbox')])]", root)
+    titles = select("//*[self::h2 or self::h3 or self::h4 or self::dt]/a | //li[a][p or div]", root)
+    return max(len(rows), len(titles)) >= 3
+
+
+def _quoting(pattern: re.Pattern[str], lines: list[str]) -> str:
+    return next((f': "{line[:120]}"' for line in lines if pattern.search(line)), "")
+
+
+def _captcha(root: Element, said: list[str]) -> Wall | None:
+    quote = _quoting(_CAPTCHA, said)
+    for element in root.iter("div", "img", "input", "iframe", "form"):
+        marks = f"{names_of(element)} {element.get('name', '')} {element.get('src', '')}"
+        if _CAPTCHA_MARKUP.search(marks) and element.get("type") != "hidden":
+            # One that guards a comment or newsletter form does not guard the search.
+            other = "ancestor-or-self::form[.//input[@type='email'] or .//textarea[not(@style)]]"
+            if not select(other, element):
+                return Wall("captcha", f"the site asks for a CAPTCHA{quote}")
+    return Wall("captcha", f"the site asks for a CAPTCHA{quote}") if quote else None
+
+
+def _block(said: list[str]) -> Wall | None:
+    quote = _quoting(_BLOCK, said)
+    return Wall("block", f"the site refuses our requests{quote}") if quote else None
+
+
+def _login(root: Element, said: list[str], headings: list[str]) -> Wall | None:
+    can_search = bool(select(_SEARCH_BOXES, root))
+    if select("//input[@type='password']", root):
+        is_wall = not can_search or any(map(_LOGIN.search, headings[:2]))
+    else:
+        is_wall = not can_search and any(map(_is_plea, said))
+    return Wall("login", "the site asks for a login") if is_wall else None
+
+
+def _consent(page: Page, lines: list[str]) -> Wall | None:
+    if select(_SEARCH_BOXES, page.root) or not any(map(_TERMS.search, lines)):
+        return None
+    offers = [control.text for control in controls(page) if "cookie" not in control.names()]
+    offers += [text_of(label).lower() for label in page.root.iter("label")]
+    if any(_AGREE.match(text) and "cookie" not in text for text in offers):
+        return Wall("consent", "the site asks its visitors to accept its terms first")
+    return None
