@@ -6,8 +6,8 @@ need dokuwiki php-cli php-xml
 build() {
     unpack fortunes-de
     records quotes-de 1500 '/doku.php?id=zitat:{id}'
-    cp -rL /usr/share/dokuwiki www
-    cp -rL /etc/dokuwiki conf
+    cp -RL /usr/share/dokuwiki www
+    cp -RL /etc/dokuwiki conf
     echo "<?php define('DOKU_CONF', '$STATE/conf/');" >www/inc/preload.php
     mkdir -p data/{attic,cache,index,locks,log,media,media_attic,media_meta,meta,pages/zitat,tmp}
     echo '* @ALL 1' >conf/acl.auth.php

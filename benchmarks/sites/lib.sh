@@ -85,6 +85,7 @@ start_mariadb() {
     done
 }
 
+# shellcheck disable=SC2120 # The site scripts pass arguments.
 sql() { mariadb --no-defaults --socket="$STATE/mariadb.sock" "$@"; }
 
 # Enter $STATE, first running build() there unless an earlier run got to its end.

@@ -9,7 +9,7 @@ build() {
     sqlite_table original.db planes 'tailnum TEXT PRIMARY KEY' 'year INTEGER' 'manufacturer TEXT' \
         'model TEXT' 'engines INTEGER' 'seats INTEGER' 'engine TEXT'
     mkdir www
-    cp -r /usr/share/phpliteadmin/{phpliteadmin.php,languages} www
+    cp -R /usr/share/phpliteadmin/{phpliteadmin.php,languages} www
     cat >www/phpliteadmin.config.php <<'PHP'
 <?php
 $password = '';

@@ -6,7 +6,7 @@ need wordpress wordpress-l10n wordpress-theme-twentytwentyone mariadb-server php
 build() {
     unpack fortunes-es
     records quotes-es 1200 '/?p={id}'
-    cp -rL /usr/share/wordpress www
+    cp -RL /usr/share/wordpress www
     cat >www/wp-config.php <<'PHP'
 <?php
 define('DB_NAME', 'wordpress');
