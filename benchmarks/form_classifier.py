@@ -69,7 +69,7 @@ def is_search(example: Example, classifier: Classifier) -> bool:
 
 
 def is_submitted(example: Example, classifier: Classifier) -> bool:
-    """A crawl's whole decision, which also asks whether the form can be sent and filters anything."""
+    """A crawl's whole decision, which also asks whether the form can be sent and has a filter."""
     verdicts = (judge(candidate, classifier) for candidate in candidates_of(example.form))
     return any(not isinstance(verdict, Objection) for verdict in verdicts)
 

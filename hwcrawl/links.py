@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
-from urllib.parse import parse_qsl, unquote, urldefrag, urljoin, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urldefrag, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
@@ -63,13 +63,15 @@ _MAYBE_CHANGE = any_of(
 _THING = any_of(
     """this, it, me, my, all, a, to, up, down, user, account, item, record, entry, row, page, post,
     topic, thread, comment, file, attachment, ticket, issue, bug, product, cart, basket, selected,
-    confirm, form, now, link, source, section, profile, tag, bookmark, search, query, favorite"""
+    confirm, form, now, link, source, section, profile, tag, bookmark, favorite"""
 )
 _OBJECTS = rf"(?: ?{_THING}| \d+){{0,3}}"
 _SUBJECT = rf"(?:(?:do|wp|special|ajax|{_THING}) ?){{0,2}}"
 _COMMAND = re.compile(rf"{_SUBJECT}(?:{_SESSION}|{_CHANGE}){_OBJECTS}")
 _MAYBE_COMMAND = re.compile(rf"{_SUBJECT}{_MAYBE_CHANGE}{_OBJECTS}")
-_VERB = re.compile(rf"(?:^| )(?:{_SESSION}|{_CHANGE}|{_MAYBE_CHANGE}|new){_OBJECTS}(?: |$)")
+_VERB = re.compile(
+    rf"\b(?:do)?(?:{_SESSION}|{_CHANGE}|{_MAYBE_CHANGE})(?:{_OBJECTS}|search|query|filter)\b"
+)
 _NEW = re.compile(rf"(?:new|submit|enter) ?{_THING}")
 _SESSION_TEXT = re.compile(rf"{_SESSION}(?: \w+)?")
 _ACTION_PARAMETER = re.compile(
@@ -77,16 +79,17 @@ _ACTION_PARAMETER = re.compile(
 )
 _ROUTE_PARAMETER = re.compile(r"route|r|page|module|controller|view")
 _TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|sec) ?tok")
-_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action)$", re.IGNORECASE)
+_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$", re.IGNORECASE)
 _CHANGING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-delete")
 
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str:
     """The address that a browser makes of `reference`, less its fragment; empty if invalid."""
     path, mark, query = reference.strip().partition("?")
+    # A query is written in the page's encoding, with character references for what that lacks.
+    query = re.sub(r"[^\0-\x7f]+", lambda m: quote(m[0], "", encoding, "xmlcharrefreplace"), query)
     try:
-        url = urldefrag(urljoin(base, path.replace("\\", "/") + mark + query)).url
-        return safe_url_string(url, encoding)
+        return safe_url_string(urldefrag(urljoin(base, path.replace("\\", "/") + mark + query)).url)
     except ValueError:
         return ""
 
@@ -129,7 +132,8 @@ def parameter_acts(name: str, value: str) -> bool:
 
 def is_command(text: str) -> bool:
     """Whether a name or value, such as `bulk_delete`, holds a verb that changes something."""
-    return _VERB.search(plain_words(text)) is not None
+    words = plain_words(text)
+    return bool(_VERB.search(words) or _NEW.fullmatch(words))
 
 
 def _is_scripted(attributes: Mapping[str, str]) -> bool:
@@ -148,7 +152,7 @@ def _path_acts(path: str) -> bool:
         words = plain_words(name)
         if _COMMAND.fullmatch(words) or _NEW.fullmatch(words):
             return True
-        if name != segment and _VERB.search(words) and not re.search("regist|new|search", words):
+        if name != segment and _VERB.search(words) and not re.search("regist|search", words):
             return True
         # A milder verb counts when it is applied to something: /posts/7/like, /cart/add.
         neighbours = segments[max(place - 1, 0) : place] + segments[place + 1 : place + 2]

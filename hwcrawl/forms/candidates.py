@@ -110,7 +110,8 @@ def candidates_of(form: Form) -> list[Candidate]:
 
 def purpose_of(button: Control) -> Purpose | Kind:
     label, name = button.label, re.split("[$:]", button.name or button.node.get("id"))[-1]
-    name = name.removeprefix("edit-")  # Drupal starts every id so.
+    # Drupal starts every id with "edit-", and Rails names every button "commit".
+    name = name.removeprefix("edit-").removeprefix("commit")
     if label == "+" or _edits_rows(words.ADD_ROW, label, name):
         return Purpose.ADD_ROW
     if label in ("-", "–", "−", "×") or _edits_rows(words.REMOVE_ROW, label, name):
@@ -118,22 +119,20 @@ def purpose_of(button: Control) -> Purpose | Kind:
     # "Search orders" searches, but "Search and replace" and "Save search" do more.
     only_searches = words.SEARCH.starts(label) and not (words.AND.within(label) or "&" in label)
     value = button.value if button.node.name == "button" else ""
+    names = [text for text in (name, value) if not words.SEARCH.starts(text)]
     for kind, phrases in words.COMMANDS.items():
-        if phrases.equals(name, value) if only_searches else phrases.within(label, name, value):
+        if phrases.equals(*names) if only_searches else phrases.within(label, *names):
             return kind
+    if words.ENQUIRY.within(label):
+        return Purpose.UNKNOWN
     if not only_searches and (words.ASIDE.within(label, name) or re.fullmatch(r"\d+|[<«]+", label)):
-        return Purpose.SEARCH if _is_advanced_search(label, name) else Purpose.ASIDE
+        return Purpose.ASIDE
     if words.SEARCH.within(label):
         return Purpose.SEARCH
     if words.APPLY.within(label):
         return Purpose.APPLY
     says_search = words.SEARCH.within(name, value, button.node.describe("title", "src", "class"))
     return Purpose.SEARCH if says_search and not words.SEND.within(label) else Purpose.UNKNOWN
-
-
-def _is_advanced_search(label: str, name: str) -> bool:
-    """Whether "Advanced search" runs one, as far as the name tells, rather than opening one."""
-    return label.lower().startswith("advanced") and words.SEARCH.equals(name)
 
 
 def _edits_rows(verbs: Vocabulary, *texts: str) -> bool:

@@ -35,10 +35,11 @@ def pick_charset(accepted: str, page_codec: str) -> Charset:
     codec = codecs.lookup(page_codec).name
     page_label = _LABELS.get(codec, codec.replace("iso2022", "iso-2022").replace("_", "-"))
     known = filter(None, map(webencodings.lookup, [*re.split(r"[\s,]+", accepted), page_label]))
-    name = next((encoding.name for encoding in known), "utf-8")
-    if name in ("utf-16le", "utf-16be", "replacement", "x-user-defined"):
-        name = "utf-8"
-    codec = resolve_encoding(name) or webencodings.lookup(name).codec_info.name
+    encoding = next(known, None)
+    if encoding is None or encoding.name.startswith(("utf-16", "replacement", "x-user")):
+        return Charset("UTF-8", "utf-8")
+    name = encoding.name
+    codec = resolve_encoding(name) or encoding.codec_info.name
     if name == "shift_jis":
         return Charset("Shift_JIS", codec)
     return Charset(name.upper() if name.startswith(("utf", "iso", "euc", "koi")) else name, codec)

@@ -40,9 +40,9 @@ def entry_list(
         extra += [Entry(name, text) for text in left]
     entries: list[Entry] = []
     for control in controls:
-        if control is button:
-            entries += _button_entries(control)
-        elif control.name and not control.disabled and control.kind not in BUTTON_KINDS:
+        if control.kind in BUTTON_KINDS:
+            entries += _button_entries(control, control is button)
+        elif control.name and not control.disabled:
             entries += _entries(control, entered.get(control, held_by(control)), charset)
     return entries + extra
 
@@ -126,11 +126,16 @@ def _entries(control: Control, values: Sequence[str], charset: str) -> Iterator[
             yield Entry(dirname, _direction(control, value))
 
 
-def _button_entries(button: Control) -> list[Entry]:
-    if button.kind == "image":
+def _button_entries(button: Control, is_pressed: bool) -> Iterator[Entry]:
+    if button.kind == "image" and is_pressed:
         prefix = f"{button.name}." if button.name else ""
-        return [Entry(f"{prefix}x", "0"), Entry(f"{prefix}y", "0")]
-    return [Entry(button.name, button.value)] if button.name and button.kind == "submit" else []
+        yield from (Entry(f"{prefix}x", "0"), Entry(f"{prefix}y", "0"))
+    if button.kind == "submit" and button.name and not button.disabled:
+        # Chromium sends a submit input's direction first, and whether it is pressed or not.
+        if button.node.name == "input" and (dirname := button.node.get("dirname")):
+            yield Entry(dirname, _direction(button, button.value))
+        if is_pressed:
+            yield Entry(button.name, button.value)
 
 
 def _direction(control: Control, value: str) -> str:

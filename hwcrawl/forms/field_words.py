@@ -59,20 +59,20 @@ LAYOUT = Vocabulary(
 )
 FILE_FORMAT = Vocabulary("csv, tsv, json, rss, atom, brief, grid, compact")
 STORE = Vocabulary(
-    """save*, remember, store this, store search, store query, as default, query name, search name,
-    name this, name your, e mail me, mail me, send me, send to, send results, send the results,
-    send a copy, e mail results, e mail the results, e mail these, by e mail, notify, alert me,
-    create alert, create an alert, e mail alert*, job alert*, subscribe, newsletter, sign me up,
-    keep me, speichern, merken, benachrichtig*, abonnieren, per e mail, enregistrer, sauvegarder,
-    mémoriser, m'alerter, m'avertir, par e mail, par courriel, guardar, recordar, avisarme, avísame,
-    enviarme, por correo, por e mail, salvar, salva, avvisami, opslaan, bewaar, bewaren, zapisz,
-    powiadom*, uložit, spara, сохранить, запомнить, уведом*, подписаться, 保存, 通知する, 订阅,
-    저장"""
+    """save*, remember, store this, store search, store query, as default, query name, name this,
+    name your, e mail me, mail me, send me, send to, send results, send the results, send a copy,
+    e mail results, e mail the results, e mail these, by e mail, notify, alert me, create alert,
+    create an alert, e mail alert*, job alert*, subscribe, newsletter, sign me up, keep me,
+    speichern, merken, benachrichtig*, abonnieren, per e mail, enregistrer, sauvegarder, mémoriser,
+    m'alerter, m'avertir, par e mail, par courriel, guardar, recordar, avisarme, avísame, enviarme,
+    por correo, por e mail, salvar, salva, avvisami, opslaan, bewaar, bewaren, zapisz, powiadom*,
+    uložit, spara, сохранить, запомнить, уведом*, подписаться, 保存, 通知する, 订阅, 저장"""
 )
 ACTION_NAME = Vocabulary("action*, *action, do, cmd, command, task, operation, bulk*, batch*")
 OFF = Vocabulary(
     "no, never, none, off, don't, do not, false, 0, nein, nie, non, jamais, nunca, нет"
 )
+ONLY = Vocabulary("only, nur, seulement, uniquement, solo, apenas, alleen, tylko, только, のみ, 仅")
 INCLUDE = Vocabulary(
     """include*, including, incl, also, show all, auch, inklusive, einschließlich, inclure, incluir,
     includi, включая, 含む, 含める, 包括"""
@@ -83,7 +83,11 @@ KEYWORDS = Vocabulary(
     palabra*, palavra*, pesquis*, cerca, ricerca, parol*, zoek*, trefwoord*, szuka*, hled*, sök*,
     поиск*, искать, запрос, ключев*, キーワード, 検索, 搜索, 搜尋, 关键*, 關鍵*, 검색"""
 )
-KEYWORDS_NAME = Vocabulary("q, s, k, kw, qs, qt, keys, text, query, search, keyword, keywords")
+KEYWORDS_NAME = Vocabulary(
+    """q, s, k, kw, qs, qt, keys, text, query*, search, key word*, term*, words, full text,
+    search text, search term*, search word*, search query, search string, txt search, txt keyword*,
+    suche, suchbegriff"""
+)
 SUBJECT_NAME = Vocabulary(
     """field*, *field, column*, idx, index, attribute, search by, *feld, champ, campo, veld, поле,
     検索項目, 字段"""
@@ -125,6 +129,7 @@ DATE = Vocabulary(
     pubdate, dob, dt, created, modified, updated, published, filed, posted, issued, born, *datum,
     zeitraum, period, période, fecha*, дата, даты, период, 日付, 年月日, 期間, 日期, 날짜"""
 )
+AGENT = Vocabulary("by, par, por")
 NUMBER = Vocabulary(
     """price*, *price, cost, amount, salary, rent, budget, distance, weight, height, length, width,
     area, size, age, count, quantity, qty, rating, score, mileage, pages, population, bedrooms,

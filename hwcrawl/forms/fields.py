@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import Control
-from hwcrawl.forms.model import Field, Op, Role, ValueType
+from hwcrawl.forms.model import Field, Op, Operator, Role, ValueType
 from hwcrawl.forms.operators import as_operator, as_subject, is_connective
 from hwcrawl.forms.ranges import find_ranges
 from hwcrawl.forms.roles import functional_role, is_hidden_page_size
@@ -34,17 +34,7 @@ def read_fields(controls: Sequence[Control]) -> tuple[Field, ...]:
     fields |= {field.name: field for field in ranges}
     fields |= {w.name: _filter(w) for w in rest if w not in operators and w.name not in owners}
     _attach_subjects([widget for widget in rest if widget not in operators], fields)
-    for place, widget in enumerate(rest):
-        if operator := operators.get(widget):
-            near = rest[max(place - 3, 0) : place][::-1], rest[place + 1 : place + 3]
-            targets = [[w for w in side if w.name in fields and not w.is_flag][:1] for side in near]
-            target = _nearest(widget, targets[1] + targets[0], Op.ANY_WORD in operator.options)
-            if target and fields[target.name].role.filters and not fields[target.name].operator:
-                fields[target.name] = replace(
-                    _under(widget, fields[target.name]), operator=operator
-                )
-            else:
-                fields[widget.name] = _functional(widget, Role.DISPLAY)
+    _attach_operators(rest, operators, fields)
     _mark_keywords(widgets, fields)
     shown = [fields[widget.name] for widget in widgets if widget.name in fields]
     names = {widget.name for widget in widgets}
@@ -94,7 +84,7 @@ def _under(helper: Widget, field: Field) -> Field:
     return replace(field, label=helper.label)
 
 
-def _nearest(helper: Widget, candidates: list[Widget], needs_box: bool) -> Widget | None:
+def _nearest(helper: Widget, candidates: list[Widget]) -> Widget | None:
     """The candidate that shares most of the helper's name or container; the first on a tie."""
 
     def affinity(other: Widget) -> tuple[bool, int, int]:
@@ -102,7 +92,7 @@ def _nearest(helper: Widget, candidates: list[Widget], needs_box: bool) -> Widge
         extends = len(other.name) > 2 and other.name in helper.name
         return extends, closeness(helper.first, other.first), len(names[0] & names[1])
 
-    return max((w for w in candidates if w.is_box or not needs_box), key=affinity, default=None)
+    return max(candidates, key=affinity, default=None)
 
 
 def _attach_subjects(widgets: list[Widget], fields: dict[str, Field]) -> None:
@@ -115,9 +105,30 @@ def _attach_subjects(widgets: list[Widget], fields: dict[str, Field]) -> None:
         if is_free(widget, Role.CHOICE) and (subject := as_subject(widget)):
             near = widgets[place + 1 : place + 2] + widgets[max(place - 1, 0) : place]
             free = [w for w in (boxes if len(boxes) == 1 else near) if is_free(w, Role.TEXT)]
-            if box := _nearest(widget, free, needs_box=True):
+            if box := _nearest(widget, free):
                 fields[box.name] = replace(_under(widget, fields[box.name]), subject=subject)
                 del fields[widget.name]
+
+
+def _attach_operators(
+    widgets: list[Widget], operators: dict[Widget, Operator], fields: dict[str, Field]
+) -> None:
+    def first_of(run: list[Widget], *roles: Role) -> list[Widget]:
+        return [w for w in run if w.name in fields and fields[w.name].role in roles][:1]
+
+    for place, widget in enumerate(widgets):
+        if operator := operators.get(widget):
+            joins_words = operator.options.keys() <= {Op.ALL_WORDS, Op.ANY_WORD, Op.PHRASE}
+            roles = (Role.TEXT,) if joins_words else (Role.TEXT, Role.CHOICE, Role.RANGE)
+            sides = widgets[place + 1 : place + 3], widgets[max(place - 3, 0) : place][::-1]
+            near = [other for side in sides for other in first_of(side, *roles)]
+            target = _nearest(widget, [w for w in near if not fields[w.name].operator])
+            if target:
+                fields[target.name] = replace(
+                    _under(widget, fields[target.name]), operator=operator
+                )
+            else:
+                fields[widget.name] = _functional(widget, Role.DISPLAY)
 
 
 def _mark_keywords(widgets: list[Widget], fields: dict[str, Field]) -> None:
@@ -128,16 +139,18 @@ def _mark_keywords(widgets: list[Widget], fields: dict[str, Field]) -> None:
         field = fields[box.name]
         if field.subject:
             return 2 if field.subject.everything is not None or len(boxes) == 1 else 0
+        prompts = ("" if box.label == box.name else box.label, field.hints.placeholder or "")
         is_specific = field.value_type is not ValueType.TEXT or (
             words.COLUMN_NAME.within(box.label) and not words.KEYWORDS.equals(box.label)
         )
         return (
             2 * words.KEYWORDS_NAME.equals(box.key)
-            + 2 * words.KEYWORDS.within(*box.texts, field.hints.placeholder or "")
+            + 2 * any(map(words.KEYWORDS.starts, prompts))
+            + words.KEYWORDS.within(*prompts, box.key if len(boxes) == 1 else "")
             + (box.first.kind == "search")
             + (len(widgets) == 1 or (len(boxes) == 1 and box.label == box.name))
             + bool(field.operator and Op.ANY_WORD in field.operator.options)
-            - is_specific
+            - 3 * (is_specific and len(boxes) > 1)
         )
 
     best = max(boxes, key=evidence, default=None)

@@ -41,10 +41,9 @@ APPLY = Vocabulary(
 )
 ASIDE = Vocabulary(
     """reset*, clear*, cancel, back, close, help, export*, download, print, csv, excel, pdf, lucky,
-    next, previous, prev, first, last, more options, more fields, new search, advanced, toggle,
-    zurück*, leeren, abbrechen, neue suche, effacer, réinitialiser, annuler, limpiar, limpar,
-    cancelar, annulla, wissen, wyczyść, сброс*, очистить, отмена, クリア, リセット, 重置, 清除,
-    초기화"""
+    next, previous, prev, first, last, more options, more fields, new search, toggle, zurück*,
+    leeren, abbrechen, neue suche, effacer, réinitialiser, annuler, limpiar, limpar, cancelar,
+    annulla, wissen, wyczyść, сброс*, очистить, отмена, クリア, リセット, 重置, 清除, 초기화"""
 )
 ROW = Vocabulary(
     "filter*, clause, criteri*, condition, row, field, term, line, rule, feld, zeile, champ, filtr*"
@@ -96,10 +95,11 @@ COMMANDS = {
         """save, store, edit, modify, change, changes, create, add, insert, publish, rename, move,
         merge, approve, reject, assign, confirm, accept, agree, enable, disable, activate,
         deactivate, block, ban, mark, archive, restore, restart, install, commit, replace, execute,
-        speichern, ändern, bearbeiten, erstellen, hinzufügen, enregistrer, sauvegarder, modifier,
-        créer, ajouter, guardar, editar, crear, añadir, agregar, salvar, gravar, adicionar, salva,
-        modifica, aggiungi, opslaan, wijzig*, toevoegen, zapisz, dodaj, uložit, spara, kaydet,
-        сохранить, изменить, добавить, создать, зберегти, 保存, 追加, 作成, 添加, 修改, 저장"""
+        sql, speichern, ändern, bearbeiten, erstellen, hinzufügen, enregistrer, sauvegarder,
+        modifier, créer, ajouter, guardar, editar, crear, añadir, agregar, salvar, gravar,
+        adicionar, salva, modifica, aggiungi, opslaan, wijzig*, toevoegen, zapisz, dodaj, uložit,
+        spara, kaydet, сохранить, изменить, добавить, создать, зберегти, 保存, 追加, 作成, 添加,
+        修改, 저장"""
     ),
 }
 """What a button says when it changes something."""
@@ -108,14 +108,17 @@ SEND = Vocabulary(
     """send, senden, absenden, abschicken, envoyer, enviar, invia, verzend*, verstuur, wyślij,
     odeslat, skicka, gönder, отправить, 送信, 发送, 보내기"""
 )
+ENQUIRY = Vocabulary("submit query, submit your query, send query, send your query, find out")
+UPDATE = Vocabulary("update, aktualisieren, mettre à jour, actualizar, atualizar, aggiorna, 更新")
 PERSONAL = Vocabulary(
     """your name, first name, last name, full name, phone, telephone, tel, company, message,
     comment*, subject, vorname, nachname, telefon*, nachricht, prénom, téléphone, apellido*,
     mensaje, mensagem, messaggio, имя, телефон, сообщение, お名前, 電話, 姓名, 电话"""
 )
 SETTINGS = Vocabulary(
-    """prefs, preferences, settings, my account, my profile, einstellungen, paramètres, préférences,
-    preferencias, ajustes, configurações, impostazioni, instellingen, настройки, 設定, 设置"""
+    """prefs, preferences, settings, my account, my profile, cart, basket, einstellungen,
+    paramètres, préférences, preferencias, ajustes, configurações, impostazioni, instellingen,
+    настройки, 設定, 设置"""
 )
 PAYMENT = Vocabulary(
     "cc number, cc num, cc csc, cc exp, credit card number, cvv, cvc, card security code"

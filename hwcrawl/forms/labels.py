@@ -26,16 +26,11 @@ def attach_labels(
 ) -> None:
     """Set `label`, `before`, `after` and `legend` on the visible `controls`."""
     visible = {node: control for node, control in controls.items() if control.kind != "hidden"}
-    declared: set[Node] = set()
-    for label in document.find("label"):
-        target = ids.get(label.get("for")) or next(
-            (node for node in label.find(*_LABELABLE) if node in visible), None
-        )
-        if target in visible:
-            visible[target].label = visible[target].label or _tidy(label.text())
-            declared.add(label)
-    _read_neighbours(list(_lines(document, visible, declared)))
-    headers = _column_headers(document, visible)
+    declared = _declared_labels(document, visible, ids)
+    for control, label in declared.items():
+        control.label = _tidy(label.text())
+    _read_neighbours(list(_lines(document, visible, set(declared.values()))))
+    headers = _cell_labels(document, visible)
     for node, control in visible.items():
         by_id = (ids[name].text() for name in node.get("aria-labelledby").split() if name in ids)
         stated = control.label or _tidy(" ".join(by_id) or node.get("aria-label"))
@@ -48,6 +43,19 @@ def attach_labels(
         for node in (legend.parent or legend).find(*_LABELABLE):
             if node in visible:
                 visible[node].legend = text
+
+
+def _declared_labels(
+    document: Node, controls: Mapping[Node, Control], ids: Mapping[str, Node]
+) -> dict[Control, Node]:
+    labels: dict[Control, Node] = {}
+    for label in document.find("label"):
+        inside = (node for node in label.find(*_LABELABLE) if node in controls)
+        control = controls.get(ids.get(label.get("for")) or next(inside, label))
+        # The first of a radio button's two labels is that of its whole group.
+        if control and (control not in labels or control.kind in TICK_KINDS):
+            labels[control] = label
+    return labels
 
 
 def _tidy(text: str) -> str:
@@ -63,7 +71,7 @@ def _caption(button: Control) -> str:
 
 def _implied(control: Control, header: str) -> str:
     node = control.node
-    beside = [control.after] if control.kind in TICK_KINDS else [header]
+    beside = [control.after, header] if control.kind in TICK_KINDS else [header]
     texts = (*beside, control.before, node.get("placeholder"), node.get("title"))
     fallback = control.value if control.kind == "radio" else control.name
     return next((_tidy(text) for text in texts if re.search(r"\w|[<>=]", text)), fallback)
@@ -85,7 +93,7 @@ def _lines(
             if not _INLINE.fullmatch(item.name):
                 yield "" if item.name == "form" else None
                 stack.append((None, False))
-            is_taken = is_taken or item in declared
+            is_taken = is_taken or item in declared or "href" in item
             stack.extend((child, is_taken) for child in reversed(item.children))
 
 
@@ -110,8 +118,8 @@ def _read_neighbours(stream: list[Control | str | None]) -> None:
             before = ""
 
 
-def _column_headers(document: Node, controls: Mapping[Node, Control]) -> dict[Node, str]:
-    """The text above each control, in tables that put a row of labels over a row of controls."""
+def _cell_labels(document: Node, controls: Mapping[Node, Control]) -> dict[Node, str]:
+    """Labels in another cell: in a row above the controls, or to the right of a checkbox."""
     headers: dict[Node, str] = {}
     above: list[Node] = []
     for row in document.find("tr"):
@@ -124,5 +132,9 @@ def _column_headers(document: Node, controls: Mapping[Node, Control]) -> dict[No
         if len(cells) == len(above) > 1 and not has_own_labels:
             for header, nodes in zip(above, held, strict=True):
                 headers.update(dict.fromkeys(nodes[:1], header.text()))
+        if held and held[0] and not cells[0].text():
+            for nodes, right, others in zip(held, cells[1:], held[1:], strict=False):
+                if len(nodes) == 1 and controls[nodes[0]].kind in TICK_KINDS and not others:
+                    headers[nodes[0]] = right.text()
         above = [] if any(held) else cells
     return headers

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hwcrawl.forms import field_words as words
+from hwcrawl.forms import form_words
 from hwcrawl.forms.controls import Control, Option
 from hwcrawl.forms.model import Role
 from hwcrawl.forms.vocabulary import Vocabulary
@@ -45,11 +46,17 @@ def is_switched_on(store: Widget) -> bool:
 
 
 def _stores(widget: Widget) -> bool:
-    if words.STORE.within(*widget.texts, widget.first.node.get("placeholder")):
+    texts = (*widget.texts, widget.first.node.get("placeholder"))
+    if words.STORE.within(*(text for text in texts if not _is_search_by(text))):
         return True
     if words.STORE.starts(widget.first.legend):
         return True
     return len(widget.options) <= 20 and any(_acts(widget, option) for option in widget.choices)
+
+
+def _is_search_by(text: str) -> bool:
+    """ "Find by e-mail" is a filter, though "Get results by e-mail" is not."""
+    return form_words.SEARCH.starts(text) and words.EMAIL.within(text) and len(text.split()) <= 3
 
 
 def _acts(widget: Widget, option: Option) -> bool:
@@ -57,7 +64,8 @@ def _acts(widget: Widget, option: Option) -> bool:
         return False
     if words.ACTION_NAME.within(*widget.texts) and any(map(is_command, option)):
         return True
-    return len(widget.options) <= 5 and words.STORE.within(option.label)
+    is_document_type = option.label.lower().rstrip("s") == "newsletter" and not widget.is_flag
+    return len(widget.options) <= 5 and words.STORE.within(option.label) and not is_document_type
 
 
 def _is_size(text: str) -> bool:
@@ -100,11 +108,12 @@ def _sorts(widget: Widget) -> bool:
 
 def _displays(widget: Widget) -> bool:
     if widget.is_flag:
-        return words.DISPLAY.within(*widget.texts, widget.first.before)
+        is_narrowing = words.ONLY.within(widget.label) or words.INCLUDE.within(widget.label)
+        return not is_narrowing and words.DISPLAY.within(*widget.texts, widget.first.before)
     is_layout = all(words.LAYOUT.starts(option.label) for option in widget.choices)
     if is_layout and _share(widget, words.FILE_FORMAT) and not widget.any_option:
         return True
-    # "View: all, open, closed" is a filter.
-    is_filter = widget.any_option and words.ANY.starts(widget.any_option.label)
-    is_filter = is_filter and words.SHOWN.equals(*widget.texts)
-    return not is_filter and words.DISPLAY.within(*widget.texts, widget.first.after)
+    if widget.any_option and words.ANY.starts(widget.any_option.label):
+        return False  # "View: all, open, closed" is a filter.
+    texts = (*widget.texts, widget.first.after)
+    return any(words.DISPLAY.starts(text) for text in texts) or words.DISPLAY.within(widget.key)

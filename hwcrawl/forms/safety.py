@@ -26,7 +26,7 @@ def find_hazard(candidate: Candidate) -> Objection | None:
     return next((objection for rule in rules for objection in rule(candidate)), None)
 
 
-def kind_named(text: str, otherwise: Kind) -> Kind:
+def _kind_named(text: str, otherwise: Kind) -> Kind:
     named = (kind for kind, phrases in form_words.COMMANDS.items() if phrases.within(text))
     return next(named, otherwise)
 
@@ -67,26 +67,33 @@ def _in_target(candidate: Candidate) -> Iterator[Objection]:
     is_guest = is_guest and (candidate.method == "GET" or is_page_wide(form))
     if not is_guest and address_acts(candidate.action):
         yield Objection(
-            kind_named(candidate.action, Kind.EDIT), f"it is sent to {candidate.action}"
+            _kind_named(candidate.action, Kind.EDIT), f"it is sent to {candidate.action}"
         )
     for name, value in form.hidden.items():
         is_override = name == "_method" and value.upper() in ("PUT", "PATCH", "DELETE")
         if is_override or (value and parameter_acts(name, value)):
-            yield Objection(kind_named(f"{name} {value}", Kind.EDIT), f"it sends {name}={value}")
+            yield Objection(_kind_named(f"{name} {value}", Kind.EDIT), f"it sends {name}={value}")
 
 
 def _in_letter(candidate: Candidate) -> Iterator[Objection]:
-    """A message or an e-mail address is a query only beside a button that says so."""
-    if candidate.purpose is Purpose.SEARCH:
-        return
+    """A message or an e-mail address is a query only beside a button that plainly says so."""
     boxes = [control for control in candidate.inputs if control.kind in BOX_KINDS]
-    if candidate.method == "POST" and any(box.kind == "textarea" for box in boxes):
+    addresses = [box for box in boxes if _is_address(box)]
+    is_posted = candidate.method == "POST"
+    searches = candidate.purpose is Purpose.SEARCH
+    if is_posted and (addresses or not searches) and any(box.kind == "textarea" for box in boxes):
         yield Objection(Kind.CONTACT, "it posts a message")
-    if candidate.method == "POST" or candidate.purpose is not Purpose.APPLY:
-        for box in boxes:
-            if box.kind == "email" or field_words.EMAIL.within(box.name, box.label, box.value):
-                kind = Kind.SUBSCRIBE if len(boxes) <= 2 else Kind.CONTACT
-                yield Objection(kind, "it asks for an e-mail address, and does not say it searches")
+    if searches and addresses == boxes and candidate.button:
+        # "Find my account" sends mail.
+        searches = form_words.SEARCH.equals(candidate.button.label)
+    if addresses and not searches and (is_posted or candidate.purpose is not Purpose.APPLY):
+        kind = Kind.SUBSCRIBE if len(boxes) <= 2 else Kind.CONTACT
+        yield Objection(kind, "it asks for an e-mail address, and does not say that it searches")
+
+
+def _is_address(box: Control) -> bool:
+    is_named = field_words.EMAIL.within(box.name, box.label, box.value)
+    return box.kind == "email" or (is_named and not form_words.SEARCH.within(box.name, box.label))
 
 
 def _in_stores(candidate: Candidate) -> Iterator[Objection]:

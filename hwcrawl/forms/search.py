@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.form import Form, read_forms
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Field, Role
-from hwcrawl.forms.safety import Objection
+from hwcrawl.forms.safety import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
 
 
@@ -34,11 +35,6 @@ class Search:
     """Higher is likelier to reach the site's database; it compares across pages."""
     signature: str
     """The same wherever and whenever this search is shown, whatever its tokens and values."""
-
-    @classmethod
-    def of(cls, candidate: Candidate, probability: float = 1.0) -> Search:
-        score, signature = _score(candidate, probability), _signature(candidate)
-        return cls(candidate.form, candidate.button, candidate.fields, score, signature)
 
     @property
     def action(self) -> str:
@@ -65,6 +61,16 @@ class Search:
             if store.role is Role.STORE and (store.name in (values or {}) or store.name in omit):
                 raise FormError(f"{store.name!r} stores or sends something, so it is left alone")
         return self.form.request(values, button=self.button, omit=omit, strict=strict)
+
+    def found_on(self, response: Response) -> Search | None:
+        """This search as a newer page shows it, with that page's tokens and values."""
+        for form in read_forms(response):
+            for candidate in candidates_of(form):
+                if _signature(candidate) == self.signature and not find_hazard(candidate):
+                    return replace(
+                        self, form=form, button=candidate.button, fields=candidate.fields
+                    )
+        return None
 
 
 class Refusal(NamedTuple):
@@ -107,7 +113,8 @@ def _examine(form: Form) -> Iterator[Search | Refusal]:
             objections.append(verdict)
         else:
             claimed.update(field.name for field in candidate.filters)
-            yield Search.of(candidate, verdict)
+            score, signature = _score(candidate, verdict), _signature(candidate)
+            yield Search(form, candidate.button, candidate.fields, score, signature)
     if not claimed:
         yield Refusal(form, *objections[0])
 
@@ -117,7 +124,7 @@ def _score(candidate: Candidate, probability: float) -> float:
     richness += 0.5 * sum(
         bool(f.operator or f.subject or not f.role.filters) for f in candidate.fields
     )
-    return round(probability + 1.5 * richness**0.5 + 0.75 * candidate.prominence, 3)
+    return round(probability + 1.5 * math.sqrt(richness) + 0.75 * candidate.prominence, 3)
 
 
 def _signature(candidate: Candidate) -> str:

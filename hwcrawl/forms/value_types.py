@@ -41,6 +41,12 @@ def value_type(widget: Widget, *context: str) -> ValueType:
         return ValueType.DATE
     texts = (*widget.texts, *context)
     named = next((kind for phrases, kind in _BY_WORD if phrases.within(*texts)), None)
+    if (
+        named is ValueType.DATE
+        and words.AGENT.within(*widget.texts)
+        and "date" not in str(texts).lower()
+    ):
+        return ValueType.TEXT  # "Created by"
     if named is ValueType.DATE and (node.get("maxlength") == "4" or words.YEAR.equals(*texts)):
         return ValueType.YEAR
     if named in (None, ValueType.DATE) and any(map(_YEAR_SHAPE.fullmatch, examples)):

@@ -11,7 +11,7 @@ import re
 from urllib.parse import urlsplit
 
 from hwcrawl.forms import field_words, form_words
-from hwcrawl.forms.candidates import Candidate, Purpose
+from hwcrawl.forms.candidates import Candidate, Purpose, is_page_wide, purpose_of
 from hwcrawl.forms.classifier import Classifier
 from hwcrawl.forms.features import features_of, first_options, zones_of
 from hwcrawl.forms.form_words import Kind
@@ -27,7 +27,9 @@ def judge(candidate: Candidate, classifier: Classifier) -> float | Objection:
     if hazard := find_hazard(candidate):
         return hazard
     probability = classifier.probability(features_of(candidate))
-    objection = _why_unusable(candidate) or _why_doubted(candidate, probability)
+    objection = (
+        _why_unusable(candidate) or _why_edit(candidate) or _why_doubted(candidate, probability)
+    )
     return objection or _why_captcha(candidate) or probability
 
 
@@ -51,40 +53,75 @@ def _why_unusable(candidate: Candidate) -> Objection | None:
     return None
 
 
+def _why_edit(candidate: Candidate) -> Objection | None:
+    """Under "Update" or "OK", an edit form and a filter look much alike."""
+    if candidate.purpose is Purpose.SEARCH:
+        return None
+    form = candidate.form
+    if form_words.SETTINGS.within(_target(candidate), form.node.describe("id", "name", "class")):
+        return Objection(Kind.EDIT, "it changes settings or a basket")
+    label = candidate.button.label if candidate.button else ""
+    if candidate.method == "GET" and not form_words.UPDATE.within(label):
+        return None
+    if form.hidden.get("id") or Kind.DELETE in map(purpose_of, form.buttons):
+        return Objection(Kind.EDIT, "it is about one record, which it may change")
+    is_filled = any(
+        field.role is Role.TEXT and field.default != field.blank for field in candidate.filters
+    )
+    if is_filled and not _has_filter_parts(candidate) and not _says_search(candidate):
+        return Objection(Kind.EDIT, "it comes filled in, and does not say that it searches")
+    return None
+
+
 def _why_doubted(candidate: Candidate, probability: float) -> Objection | None:
-    zones = zones_of(candidate)
-    target = " ".join(urlsplit(candidate.action)[2:4])
-    if candidate.purpose is not Purpose.SEARCH and form_words.SETTINGS.within(
-        target, zones["form"]
-    ):
-        return Objection(Kind.EDIT, "it changes settings")
-    if candidate.method == "GET":
-        is_search = probability >= 0.5 or _looks_like_filter(candidate, says_search=True)
+    if candidate.button and form_words.SEARCH.within(candidate.button.label):
+        is_search = candidate.purpose is Purpose.SEARCH or probability >= 0.5
+    elif candidate.method == "GET":
+        is_filter = candidate.purpose is Purpose.APPLY or _has_filter_parts(candidate)
+        is_search = probability >= 0.5 or is_filter
     else:
-        own = (zones[zone] for zone in ("form", "button-markup", "name", "prompt", "hidden"))
-        says_search = candidate.purpose is Purpose.SEARCH or form_words.SEARCH.within(target, *own)
-        if probability >= 0.5 and not says_search and not _looks_like_filter(candidate, False):
+        says, shaped = _says_search(candidate), _has_filter_parts(candidate)
+        if not says and not shaped:
             return Objection(Kind.UNSURE, "it is sent by POST, and nothing in it says it searches")
-        is_search = probability >= 0.5 or _looks_like_filter(candidate, says_search)
+        is_search = probability >= 0.5 or candidate.purpose is Purpose.APPLY or (says and shaped)
     if is_search:
         return None
     return Objection(Kind.UNSURE, f"it does not look like a search (likelihood {probability:.0%})")
 
 
-def _looks_like_filter(candidate: Candidate, says_search: bool) -> bool:
-    if candidate.purpose is Purpose.SEARCH and candidate.button:
-        return form_words.SEARCH.within(candidate.button.label)
-    has_filter_parts = any(map(field_words.ANY.starts, first_options(candidate))) or any(
-        field.operator or field.subject or (field.low and field.high and candidate.method == "GET")
-        for field in candidate.filters
+def _target(candidate: Candidate) -> str:
+    parts = urlsplit(candidate.action)
+    return f"{parts.path} {parts.query}"
+
+
+def _says_search(candidate: Candidate) -> bool:
+    zones = zones_of(candidate)
+    own = (zones[zone] for zone in ("form", "button-markup", "name", "prompt", "hidden"))
+    legends = {control.legend for control in candidate.inputs}
+    return form_words.SEARCH.within(_target(candidate), *own, *legends)
+
+
+def _has_filter_parts(candidate: Candidate) -> bool:
+    """Whether it has operators, or lists that mostly start with "All", as only filters do."""
+    if any(field.operator or field.subject for field in candidate.filters):
+        return True
+    firsts = list(first_options(candidate))
+    open_lists = sum(map(field_words.ANY.starts, firsts))
+    if candidate.method == "GET":
+        lists = [field for field in candidate.filters if field.options and field.blank]
+        only_lists = len(lists) == len(candidate.filters) > 1 and len(firsts) > 1
+        return only_lists or open_lists > 0 or any(f.low and f.high for f in candidate.filters)
+    # "Visible to: all users" does not make a filter of an edit form.
+    is_required = any(field.hints.required for field in candidate.filters)
+    return (
+        not is_required and open_lists > 0 and 2 * open_lists > len(candidate.filters) - open_lists
     )
-    if candidate.purpose is Purpose.APPLY:
-        return says_search or has_filter_parts
-    return says_search and has_filter_parts
 
 
 def _why_captcha(candidate: Candidate) -> Objection | None:
-    widgets = (node.get("class") for node in candidate.form.node.find("div"))
-    if any(map(_CAPTCHA.search, (*(control.name for control in candidate.inputs), *widgets))):
+    names = [control.name for control in candidate.inputs]
+    if not is_page_wide(candidate.form):
+        names += [node.get("class") for node in candidate.form.node.find("div")]
+    if any(map(_CAPTCHA.search, names)):
         return Objection(Kind.CAPTCHA, "it asks to solve a CAPTCHA")
     return None

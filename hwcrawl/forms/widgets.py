@@ -10,6 +10,7 @@ from functools import cached_property
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
 from hwcrawl.forms.entries import Values, held_by
+from hwcrawl.forms.vocabulary import words_of
 
 _NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]\d{1,2})?\D{0,25}")
 
@@ -78,10 +79,10 @@ class Widget:
         is_short = len(self.options) <= 4
         rules = (
             (o for o in self.options if not o.value.strip() and words.ANY.starts(o.label)),
-            (o for o in (self.options if is_short else self.options[:3]) if _says_any(o)),
+            (o for o in (self.options if is_short else self.options[:2]) if _says_any(o)),
             (o for o in [last] if _says_any(o)),
             (o for o in self.options if not o.value.strip() and not self._means_null(o)),
-            (o for o in [first] if words.ANY.starts(o.label) or self._is_prompt(o)),
+            (o for o in [first] if _heads_list(o) or self._is_prompt(o)),
         )
         return next((option for rule in rules for option in rule), None)
 
@@ -117,19 +118,26 @@ class Widget:
             words.PROMPT.within(label)
             or not re.search(r"[\w<>=★]", label)
             or (label[0] in "-–—<[(" and label[-1] in "-–—>])")
-            or (option.value in ("0", "-1") and label.strip(":") == self.label)
+            or (option.value == "-1" and not re.search(r"\d", label))
+            or (option.value in ("0", label) and words_of(label) in map(words_of, self.texts))
             or (option.value == "unknown" and values == {"unknown", "true", "false"})
         )
 
 
 def _says_any(option: Option) -> bool:
-    # "ALL" in a list of codes is an airport or a currency.
-    is_code = option.label == option.value == "ALL"
-    return not is_code and (
+    return (
         words.ANY.equals(option.label)
         or option.value in ("*", "%")
         or (words.ANY.equals(option.value) and words.ANY.within(option.label))
     )
+
+
+def _heads_list(option: Option) -> bool:
+    """Whether a first option such as "All years" or "Make (any)" stands for the rest."""
+    if option.value in ("0", "-1"):
+        return words.ANY.within(option.label)
+    is_key = option.value.isdecimal() and option.value != "1"
+    return words.ANY.starts(option.label) and not is_key
 
 
 def _is_rule(option: Option) -> bool:
@@ -137,12 +145,19 @@ def _is_rule(option: Option) -> bool:
     return bool(re.fullmatch(r"[-–—─_=]{4,}", option.label))
 
 
+def _is_trap(control: Control) -> bool:
+    """A box that no person sees: it holds a script's state, or catches robots that fill it in."""
+    style = control.node.get("style").replace(" ", "").lower()
+    is_unseen = "hidden" in control.node or "display:none" in style
+    return control.kind in BOX_KINDS and is_unseen
+
+
 def widgets_of(controls: Iterable[Control]) -> list[Widget]:
     """The widgets that can be filled in. Of boxes or lists that share a name, the first is used."""
     groups: dict[str, Widget] = {}
     for control in controls:
         is_input = control.kind in BOX_KINDS or control.kind in TICK_KINDS or control.options
-        if is_input and control.name and not control.disabled:
+        if is_input and control.name and not control.disabled and not _is_trap(control):
             widget = groups.setdefault(control.name, Widget([]))
             if not widget.controls or widget.first.kind == control.kind:
                 widget.controls.append(control)
