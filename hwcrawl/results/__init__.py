@@ -12,21 +12,6 @@ from hwcrawl.results.sizes import ALL, page_sizes
 from hwcrawl.results.walls import Wall, wall
 
 __all__ = [
-    "ALL",
-    "SELECTORS",
-    "Layout",
-    "Link",
-    "Postback",
-    "Press",
-    "Reading",
-    "Row",
-    "Sample",
-    "Turn",
-    "Wall",
-    "check_selectors",
-    "details",
-    "learn_layout",
-    "learn_messages",
-    "page_sizes",
-    "wall",
-]
+    "ALL", "SELECTORS", "Layout", "Link", "Postback", "Press", "Reading", "Row", "Sample", "Turn",
+    "Wall", "check_selectors", "details", "learn_layout", "learn_messages", "page_sizes", "wall",
+]  # fmt: skip

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
 from hwcrawl.results.evidence import Evidence
-from hwcrawl.results.page import Element, classes_of, names_of, squeeze, tag_of
-from hwcrawl.results.xpaths import has_class, literal, name_test
+from hwcrawl.results.page import Element, classes_of, names_of, tag_of
+from hwcrawl.results.xpaths import has_class, literal, name_test, select
 
 RECORD_NAME = re.compile(r"result|item|hit|record|entry|card|product|post|row|teaser|document")
 _NEVER_RECORDS = frozenset({"head", "body", "br", "hr", "input", "option", "thead", "th", "label"})
@@ -22,6 +22,7 @@ _LISTED_TAGS = frozenset({"tr", "li", "dt", "article"})
 _CHANGING = re.compile(
     r"\d\d|(?<![a-z])(?:odd|even|alt|first|last|active|selected|open|closed|sorted|clearfix)|\d$"
 )
+_FOLDER = re.compile(r"(?:https?://[^/]+)?.[^/?=]*[/?=]")
 _MOST_SEEDS = 24
 
 
@@ -37,7 +38,10 @@ class Seed:
 
     def selectors(self) -> Iterator[str]:
         parent = max(self.parents, key=self.parents.__getitem__)
-        return (f"{scope}/{self.step}" for scope in _scopes(parent))
+        scopes = list(dict.fromkeys(_scopes(parent)))
+        yield from (f"{scope}/{self.step}" for scope in scopes)
+        for mark in _shared_marks(select(self.step, parent)):
+            yield f"{scopes[0]}/{self.step}[{mark}]"
 
 
 def seeds(pages: Sequence[Evidence]) -> list[Seed]:
@@ -64,6 +68,7 @@ def seeds(pages: Sequence[Evidence]) -> list[Seed]:
 def _repetitions(parent: Element, page: Evidence) -> Iterator[tuple[str, bool, float]]:
     children = list(parent)
     masses = [page.mass[child] for child in children]
+    has_tails = len(page.texts[parent]) > 1
     places: dict[str, list[int]] = defaultdict(list)
     for place, child in enumerate(children):
         if child.tag not in _NEVER_RECORDS:
@@ -75,11 +80,10 @@ def _repetitions(parent: Element, page: Evidence) -> Iterator[tuple[str, bool, f
         if tried[tuple(found)] > 2 or (len(found) == 1 and not may_stand_alone(children[found[0]])):
             continue
         yield step, False, sum(masses[place] ** 0.8 for place in found)
-        if sum(b - a > 1 for a, b in pairwise(found)) * 2 >= len(found) > 1:
+        between = (has_tails or any(masses[a + 1 : b]) for a, b in pairwise(found))
+        if any(between):
             runs = pairwise([*found, found[-1] + found[1] - found[0]])
-            tails = sum(bool(squeeze(child.tail)) for child in children)
-            if tails or sum(masses[found[0] :]) > sum(masses[place] for place in found):
-                yield step, True, sum(sum(masses[a:b]) ** 0.8 for a, b in runs)
+            yield step, True, sum(sum(masses[a:b]) ** 0.8 for a, b in runs)
 
 
 def may_stand_alone(element: Element) -> bool:
@@ -100,8 +104,23 @@ def _steps(child: Element) -> list[str]:
         return [*wide, "tr[td]", f"tr[count(td)={cells}]", *named, *linked]
     holding = [f"{tag}[{_step(inner)}]" for inner in child[:2] if inner.tag != "br"]
     plain = [] if child.get("class") else [f"{tag}[not(@class)]"]
-    steps = [tag, *named] if tag in _LISTED_TAGS else [*named, tag]
+    wrapping = holding[:1] if len(child) == 1 and "@class" in "".join(holding) else []
+    steps = [tag, *named] if tag in _LISTED_TAGS else [*named, *wrapping, tag]
     return list(dict.fromkeys(steps + holding + plain))
+
+
+def _shared_marks(members: Sequence[Element]) -> list[str]:
+    """Steps for what most members hold, which may tell them from their look-alikes."""
+    held = [dict.fromkeys(map(_step, islice(m.iterdescendants(), 30))) for m in members[:12]]
+    counts = Counter(step for steps in held for step in steps)
+    shared = [step for step, count in counts.items() if count > 0.6 * len(held)]
+    shared.sort(key=lambda step: not re.match(r"a\b|h\d|br|th", step))
+    marks = [f".//{step}" for step in shared[:4]]
+    links = [link.get("href", "") for m in members[-5:] for link in islice(m.iter("a"), 1)]
+    folders = {found[0] if (found := _FOLDER.match(link)) else "" for link in links}
+    if len(folders) == 1 and (folder := folders.pop()):
+        marks.append(f"descendant-or-self::a[starts-with(@href,{literal(folder)})]")
+    return marks
 
 
 def _has_link(element: Element) -> bool:
@@ -118,7 +137,11 @@ def _step(element: Element) -> str:
     tag, name = name_test(element), element.get("id", "")
     if name and not re.search(r"\d", re.sub(r"ctl\d+|(?<=[A-Za-z]{4})1(?!\d)", "", name)):
         return f"{tag}[@id={literal(name)}]"
-    classes = _lasting_classes(element)
+    return _class_step(element)
+
+
+def _class_step(element: Element) -> str:
+    tag, classes = name_test(element), _lasting_classes(element)
     return f"{tag}[{has_class(classes[0])}]" if classes and tag not in ("body", "html") else tag
 
 
@@ -133,9 +156,12 @@ def _scopes(parent: Element) -> Iterator[str]:
         return "//" + "/".join([steps[top], *reversed(below[:top])])
 
     yield path(anchor, tags)
+    if (by_class := _class_step(chain[anchor])) != tags[anchor] or by_class == "table":
+        yield path(anchor, tags).replace(steps[anchor], by_class, 1)
     for outer in named[1:4]:
         yield f"//{steps[outer]}{path(anchor, tags)}"
         yield path(outer, tags)  # sections of one list may each have a name of their own
+    yield "//" + "/".join(reversed(steps[: anchor + 3]))
     for i, element in enumerate(chain[: min(anchor + 1, 4)]):
         for test in _distinctions(element):
             marked = [*tags[:i], tags[i] + test, *tags[i + 1 :]]

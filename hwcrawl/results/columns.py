@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 from urllib.parse import urlsplit
 
@@ -14,6 +15,7 @@ from hwcrawl.results.controls import SCRIPTED_LINK
 from hwcrawl.results.fields import Field, split
 from hwcrawl.results.naming import name_for, numbered
 from hwcrawl.results.page import HEADINGS, Element, lines_of, names_of, tag_of, text_of
+from hwcrawl.results.records import RUN
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select, value
 
@@ -24,6 +26,7 @@ _OTHER_PAGE = re.compile(
     r"brand)(?![a-z])"
 )
 _TITLE_NAME = re.compile(r"title|subject|summary|name|heading|bookmark")
+_JOINING = re.compile(r".*:|by|in|on|at|of|from|von|am|par|le|de|por|en|di|door", re.IGNORECASE)
 _MOST_COLUMNS = 120
 
 
@@ -70,7 +73,13 @@ def learn_columns(
 ) -> tuple[dict[str, str], str]:
     """Column selectors by name, and the selector of the record's own link."""
     records = [record for listing in listings for record in listing.records]
-    fields = _headed(records, headers, stems) if headers else split(records, ".", stems)
+    if records[0].tag == RUN:  # the header names the cells of each record's first row
+        named = _headed([record[0] for record in records], headers, stems, "tr[1]/")
+        fields = chain(named, split(records, ".", stems))
+    else:
+        fields = chain(
+            _headed(records, headers, stems, "") if headers else split(records, ".", stems)
+        )
     columns = [_column(found, listings) for found in list(fields)[:_MOST_COLUMNS]]
     own = _own_link([*columns, *_record_links(listings)], listings)
     kept = _distinct([column for column in columns if _is_data(column, headers)])
@@ -85,20 +94,20 @@ def learn_columns(
             selectors[column.name] = column.field.xpath
         if _is_further_link(column, seen):
             seen.append(column.urls)
-            name = column.name or next(filter(None, column.values), "link").lower()[:30]
+            name = column.name or next(filter(str.isalpha, column.values), "link").lower()[:30]
             selectors[numbered(name, selectors, URL_SUFFIX)] = column.link
     return selectors | _image(records), own.link if own else ""
 
 
 def _headed(
-    records: Sequence[Element], headers: Sequence[str], stems: frozenset[str]
+    records: Sequence[Element], headers: Sequence[str], stems: frozenset[str], prefix: str
 ) -> Iterator[Field]:
     """Each cell whole, and also its parts if it holds several lines or a link among others."""
     for place, header in enumerate(headers):
         cells = [record[place] for record in records if len(record) > place]
-        yield Field(cell_at(place), cells, header)
+        yield Field(prefix + cell_at(place), cells, header)
         if cells and fmean(map(_is_compound, cells)) > 0.3:
-            yield from split(cells, cell_at(place), stems)
+            yield from split(cells, prefix + cell_at(place), stems)
 
 
 def _is_compound(cell: Element) -> bool:
@@ -175,7 +184,7 @@ def _is_data(column: Column, headers: Sequence[str]) -> bool:
         return False
     if column.is_constant and not found.label:
         scripted = bool(column.link) and not any(column.urls)
-        return bool(found.elements) and not scripted and not column.values[0].endswith(":")
+        return bool(found.elements) and not scripted and not _JOINING.fullmatch(max(column.values))
     return True
 
 
@@ -198,13 +207,14 @@ def _title(columns: Sequence[Column], own: Column | None) -> Column | None:
 
     worded = [c for c in columns if any(char.isalpha() for text in c.values for char in text)]
     best = max(worded, key=rank, default=None)
-    return best if best and any(rank(best)) else None
+    return best if best and (any(rank(best)) or (own and not own.field.elements)) else None
 
 
 def _is_further_link(column: Column, seen: Sequence[Sequence[str | None]]) -> bool:
     def repeats(urls: Sequence[str | None]) -> bool:
         return all(
-            url is None or url == other for url, other in zip(column.urls, urls, strict=True)
+            url is None or url.partition("#")[0] == (other or "").partition("#")[0]
+            for url, other in zip(column.urls, urls, strict=True)
         )
 
     return any(column.urls) and not any(map(repeats, seen)) and _is_safe(column)

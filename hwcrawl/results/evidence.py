@@ -56,7 +56,7 @@ class Evidence:
         self.mass: dict[Element, float] = {}
         self.aside: set[Element] = set()
         self._targets = self._link_targets()
-        self._pieces: dict[tuple[Element, ...], Piece] = {}
+        self._pieces: dict[tuple[tuple[Element, ...], bool], Piece] = {}
 
     def _link_targets(self) -> dict[Element, tuple[str, str] | None]:
         """Each link's shape and address, or None if it refines the search."""
@@ -94,16 +94,17 @@ class Evidence:
             standing[element] = factor
         return standing
 
-    def piece(self, nodes: tuple[Element, ...]) -> Piece:
-        if nodes not in self._pieces:
-            self._pieces[nodes] = self._describe(nodes)
-        return self._pieces[nodes]
+    def piece(self, nodes: tuple[Element, ...], *, run: bool = False) -> Piece:
+        """A run also owns the loose text after its nodes."""
+        if (nodes, run) not in self._pieces:
+            self._pieces[nodes, run] = self._describe(nodes, run)
+        return self._pieces[nodes, run]
 
-    def _describe(self, nodes: tuple[Element, ...]) -> Piece:
+    def _describe(self, nodes: tuple[Element, ...], run: bool) -> Piece:
         inside = [element for node in nodes for element in islice(node.iter(), 150)]
         texts = [text for element in inside for text in self.texts[element]]
         mass = sum(self.mass[node] for node in nodes)
-        if len(nodes) > 1:
+        if run:
             tails = [text for node in nodes if (text := (node.tail or "").strip())]
             texts += tails
             mass += min(mass, sum(map(_size, tails)))

@@ -90,7 +90,8 @@ def _recurring(labels: dict[Element, str], records: int) -> Iterator[tuple[Eleme
     sure = sum(count for count in counts.values() if count > records / 3)
     for child, label in labels.items():
         if label and (
-            counts[label] > records / 3 or (sure > counts.total() / 2 and _is_set(child))
+            counts[label] > records / 3
+            or (sure > counts.total() / 2 and (counts[label] > 1 or _is_set(child)))
         ):
             yield child, label
 
@@ -153,7 +154,7 @@ def _add_loose(group: Sequence[Element], pairs: Pairs) -> None:
     texts = [text for element in group for text in loose_texts(element)]
     labels = Counter(found[0] for text in texts if (found := _LEADING_LABEL.match(text)))
     for label, count in labels.items():
-        if count > len(group) / 3 and label not in texts:
+        if count > 1 and max(labels.values()) > len(group) / 3 and label not in texts:
             pairs.add(label, f"text()[starts-with({_TEXT},{literal(label)})]", label[-1], [])
     pairs.covers_text = (
         bool(pairs) and labels.total() >= 0.9 * len(texts) and not (labels.keys() & texts)

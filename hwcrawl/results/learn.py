@@ -102,7 +102,14 @@ def _with_columns(
         p: found for p in pages if not p.barren and (found := select(layout.record, p.page.root))
     }
     shown = {p: as_elements(found[:_RECORDS_A_PAGE], layout.span) for p, found in starts.items()}
-    by_page = _headers(starts, shown) if layout.span == 1 else dict.fromkeys(shown, ())
+    if layout.span == 1:
+        by_page = _headers(starts, shown)
+    else:
+        by_page = {
+            p: header_above(s[0], len(s[0])) if s[0].tag == "tr" else () for p, s in starts.items()
+        }
+        # The last run may have taken in whatever follows the list.
+        shown = {page: found[:-1] for page, found in shown.items() if len(found) > 1} or shown
     # Pages whose columns differ are read by their own header, so learn from one kind.
     kinds = Counter(by_page.values())
     headers = max(kinds, key=lambda titles: (len(titles), kinds[titles]), default=())
@@ -119,7 +126,12 @@ def _with_columns(
         columns = keep_names(columns, previous.columns, records)
     if "link" in chosen:
         link = as_link(chosen["link"], records)
-    return replace(layout, columns=chosen.get("columns", columns), link=link, headers=headers)
+    return replace(
+        layout,
+        columns=chosen.get("columns", columns),
+        link=link,
+        headers=headers if layout.span == 1 and "columns" not in chosen else (),
+    )
 
 
 def _headers(

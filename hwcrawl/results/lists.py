@@ -18,8 +18,9 @@ from hwcrawl.results.evidence import Evidence, Piece
 from hwcrawl.results.page import BLOCKS, HEADINGS, Element
 from hwcrawl.results.records import left_out, runs
 from hwcrawl.results.shapes import Norm, shape_of
-from hwcrawl.results.xpaths import select
+from hwcrawl.results.xpaths import compiled, select
 
+_HEADED = compiled("boolean((../tr[1] | ../../thead/tr)[th][not(td[normalize-space()])])")
 _POWER = 0.7
 _ENOUGH_MEMBERS = 60
 
@@ -65,7 +66,7 @@ class _Candidate:
         self.xpath, self.run = xpath, run
         self.starts = dict(zip(pages, starts, strict=True))
         self.pieces = {
-            page: [page.piece(nodes) for nodes in (runs(found) if run else zip(found))]
+            page: [page.piece(nodes, run=run) for nodes in (runs(found) if run else zip(found))]
             for page, found in self.starts.items()
         }
         self.lists = [
@@ -92,20 +93,38 @@ class _Candidate:
         usual = median(likeness[piece.shape] for piece in self.members)
         worth = [piece.mass**_POWER for piece in self.members]
         typical = median(worth)
-        total = 0.0
-        for piece, value in zip(self.members, worth, strict=True):
-            owns_link = self.linked > 0.6 and self.link in piece.links
-            fits = likeness[piece.shape] > (0.3 if owns_link else 0.6) * usual
-            total += min(value, 4 * typical) if fits and not _is_pager(piece) else -typical / 2
+        good = [
+            min(value, 4 * typical)
+            for piece, value in zip(self.members, worth, strict=True)
+            if self._belongs(piece, likeness[piece.shape] / (usual or 1), weak=value < typical / 2)
+        ]
+        total = sum(good) * (len(good) / len(worth)) ** 2 * (0.2 if self._is_nested() else 1)
         # Junk that the selector would pick up on a page with no match.
         junk = sum(bool(found) for page, found in self.pieces.items() if page.barren)
         return total * min(1, usual / 0.7) ** 2 * self._form() * self._wholeness() * 0.9**junk
 
+    def _belongs(self, piece: Piece, likeness: float, *, weak: bool) -> bool:
+        """Whether a member is a record. The weaker its other claims, the more alike it must be."""
+        if self.linked > 0.6 and self.link in piece.links:
+            return likeness > (0.6 if weak else 0.3)
+        doubtful = weak or self.linked > 0.8
+        return likeness > (0.9 if doubtful else 0.65) and not _is_pager(piece)
+
+    def _is_nested(self) -> bool:
+        starts = {start for found in self.starts.values() for start in found}
+        parents = {start.getparent() for start in starts}
+        return any(
+            parent is not None and not starts.isdisjoint((parent, *parent.iterancestors()))
+            for parent in parents
+        )
+
     def _form(self) -> float:
         """How much the members look like records, and not like their fields or wrappers."""
         first = self.members[0].nodes[0]
-        factor = 1.0 if self.linked > 0.85 else 0.6
-        if self._is_bare():
+        factor = 0.6 + 0.4 * min(1, self.linked / 0.9) ** 3
+        if first.tag == "tr" and _HEADED(first):
+            factor *= 1.2
+        elif self._is_bare():
             factor *= 0.7 if self.linked > 0.85 else 0.3
         if first.tag == "td" and (self.linked < 0.85 or self._is_bare() or self.run):
             factor *= 0.1
@@ -116,9 +135,19 @@ class _Candidate:
         if max(map(len, self.lists)) == 1:
             factor *= 0.4 if may_stand_alone(first) else 0
         if self.run:
-            opens = self.link in self._openers()[0].links
-            factor *= 1.1 if first.tag in HEADINGS or first.tag == "dt" else 0.95 if opens else 0.8
+            factor *= self._opening(first)
         return factor
+
+    def _opening(self, first: Element) -> float:
+        """How much the start of a run looks like the start of a record."""
+        if first.tag in HEADINGS or first.tag == "dt":
+            return 1.1
+        if first.tag == "tr":
+            # A row of the same kind above the first record shows that they head groups.
+            above = first.getprevious()
+            followers = {shape_of([node]) for piece in self.members for node in piece.nodes[1:]}
+            return 0.8 if above is not None and shape_of([above]) in followers else 0.98
+        return 0.95 if self.link in self._openers()[0].links else 0.8
 
     def _openers(self) -> list[Piece]:
         return [page.piece((start,)) for page, found in self.starts.items() for start in found]
@@ -192,7 +221,7 @@ class _Candidate:
         return any(other.texts == piece.texts for other in barren)
 
     def result(self) -> RecordList:
-        span = max((len(piece.nodes) for piece in self.members), default=1)
+        span = max([1 + self.run, *(len(piece.nodes) for piece in self.members)])
         return RecordList(self.xpath, span, self._is_confirmed())
 
 

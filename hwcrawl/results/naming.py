@@ -15,49 +15,13 @@ _STYLING = re.compile(
     r"fa|fw|fs|leading|tracking|rounded|border|items|justify|gap|space|inline|line|badge|list|ui)"
     r"(?:-.*)?|.*[\d:].*"
 )
-_FILLER = frozenset(
-    [
-        "search",
-        "searchresult",
-        "result",
-        "results",
-        "item",
-        "list",
-        "field",
-        "fields",
-        "views",
-        "card",
-        "entry",
-        "post",
-        "product",
-        "mw",
-        "value",
-        "content",
-        "inner",
-        "wrapper",
-        "wrap",
-        "container",
-        "body",
-        "block",
-        "link",
-        "small",
-        "muted",
-        "bold",
-        "left",
-        "right",
-        "center",
-        "clearfix",
-        "odd",
-        "even",
-        "first",
-        "last",
-        "lead",
-        "truncate",
-        "italic",
-        "underline",
-        "group",
-    ]
-)
+_FILLER = frozenset({
+    "search", "searchresult", "result", "results", "item", "list", "field", "fields", "views",
+    "card", "entry", "post", "product", "mw", "value", "content", "inner", "wrapper", "wrap",
+    "container", "body", "block", "link", "small", "muted", "bold", "left", "right", "center",
+    "clearfix", "odd", "even", "first", "last", "lead", "truncate", "italic", "underline", "group",
+    "hidden", "wp",
+})  # fmt: skip
 _KINDS = {
     "date": re.compile(
         r"\d{4}-\d\d-\d\d.{0,16}|\d\d?[./-]\d\d?[./-]\d{2,4}.{0,12}|"

@@ -22,53 +22,12 @@ Element: TypeAlias = etree._Element
 
 MAX_DEPTH = 2048
 """libxml2 stops reading at this nesting. Such a page is `truncated`."""
-BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "br",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "hr",
-        "legend",
-        "li",
-        "main",
-        "nav",
-        "ol",
-        "p",
-        "pre",
-        "section",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "title",
-        "tr",
-        "ul",
-    ]
-)
+BLOCKS = frozenset({
+    "address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "details", "div",
+    "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5",
+    "h6", "header", "hr", "legend", "li", "main", "nav", "ol", "p", "pre", "section", "summary",
+    "table", "tbody", "td", "tfoot", "th", "thead", "title", "tr", "ul",
+})  # fmt: skip
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 SPOKEN = "data-spoken"
 """The attribute that keeps an emptied element's text for screen readers, such as "Next"."""
@@ -91,6 +50,7 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|t
 _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _WITH_CLASS = etree.XPath("descendant::*/@class[. = $name]/..")
+_NESTED = etree.XPath("descendant::dd/dd | descendant::div/@class[. = ../../@class]/..")
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
 
 
@@ -121,6 +81,7 @@ def parse(source: str) -> tuple[Element, bool]:
     root = etree.fromstring(marked.strip() or b"<html>", parser)
     if root is None:
         return etree.Element("html"), False
+    _close_unclosed(root)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     for element in list(_unseen(root)):
@@ -128,6 +89,28 @@ def parse(source: str) -> tuple[Element, bool]:
             element.set(SPOKEN, writable(text_of(element)[:80]))
             _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+
+
+def _close_unclosed(root: Element) -> None:
+    """Make siblings of the like elements that a missing end tag has nested."""
+    nested = [
+        (inner, outer)
+        for inner in _NESTED(root)
+        if inner.tag == (outer := inner.getparent()).tag
+        and (inner.tag != "div" or _repeats(inner, outer))
+    ]
+    if nested and nested[-1][0].tag == "div":  # the last has swallowed what follows the list
+        last, outer = nested[-1]
+        outer.extend(last[outer.index(last) :])
+    for inner, outer in nested:  # outermost first, so each move is to the list's own level
+        for element in reversed([inner, *inner.itersiblings()]):
+            outer.addnext(element)
+
+
+def _repeats(inner: Element, outer: Element) -> bool:
+    """Whether a later child of an element begins just as the element itself does."""
+    later = inner.getprevious() is not None and len(inner) > 0
+    return later and (inner[0].tag, inner[0].get("class")) == (outer[0].tag, outer[0].get("class"))
 
 
 def _unseen(root: Element) -> Iterator[Element]:

@@ -13,6 +13,8 @@ from hwcrawl.results.page import Element
 from hwcrawl.results.shapes import Norm, shape_of
 from hwcrawl.results.tables import squared
 
+RUN = "record"
+"""The tag of the element that is made to hold a run of siblings."""
 _LONGEST_RUN = 40
 _SPANNING = etree.XPath("boolean(tr/*/@colspan | tr/*/@rowspan)")
 
@@ -40,7 +42,7 @@ def as_elements(starts: Sequence[Element], span: int) -> list[Element]:
         return squared(starts) if spanning else list(starts)
     records = []
     for run in runs(starts, span):
-        records.append(etree.Element("record"))
+        records.append(etree.Element(RUN))
         records[-1].extend(map(deepcopy, run))
     return records
 

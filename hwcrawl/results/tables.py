@@ -72,6 +72,7 @@ def _described(cell: Element) -> str:
 def header_above(row: Element, width: int) -> tuple[str, ...]:
     """The titles of the nearest header row above `row` that has `width` columns."""
     above = [other for other in _ROWS_ABOVE(row) if other.tag == row.tag]
+    above = [other for other in above if len(other) > 1 or width == 1]  # not a group's name
     for header in reversed(squared(above)):
         if len(header) == width and any(names := titles(header)) and _is_header(header, row):
             return names

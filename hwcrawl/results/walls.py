@@ -47,7 +47,8 @@ _TERMS = re.compile(
     r"利用規約"
 )
 _AGREE = re.compile(
-    r"\W*(?:yes,? )?(?:i )?(?:have read|agree|accept|acknowledge|understand)|.*(?:akzeptier|zustimm|"
+    r"\W*(?:yes,? )?(?:i )?(?:have read|agree|accept|acknowledge|understand)|"
+    r".*(?:akzeptier|zustimm|"
     r"stimme zu|einverstanden|accepte|acept[oa]|aceito|accett[oa]|akkoord|согласен|同意)"
 )
 _SEARCH_BOXES = (
