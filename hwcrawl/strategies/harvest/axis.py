@@ -1,6 +1,7 @@
-"""A range attribute within a part, as ticks that rise in the order of a sweep.
+"""A range attribute within a part, as a finite line of ticks that rise in the order of a sweep.
 
-When results come in falling order the ticks are negated, so a sweep always moves upwards.
+Where the form sets no bound, a far tick stands for one, and a window that touches it is asked with
+that end left open if the form allows. When results come in falling order the ticks are negated.
 """
 
 from __future__ import annotations
@@ -11,12 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hwcrawl.query import Attribute, Span
-from hwcrawl.strategies.harvest import spans
-from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.query import Attribute, Query, Span
+from hwcrawl.strategies.harvest.facts import Facts, ends, is_inside
 from hwcrawl.strategies.harvest.forecast import Ticks
 from hwcrawl.strategies.harvest.held import Part, Rows
 from hwcrawl.strategies.harvest.listing import Listing
+
+FAR_DATES = Span(date(1000, 1, 1).toordinal(), date(9999, 12, 30).toordinal())
+FIRST_SAFE_DATE = date(1753, 1, 1).toordinal()
+"""SQL Server's `datetime` takes no earlier one."""
+FAR_SMALL = 2**31 - 2
+FAR_LARGE = 10**15
 
 
 class Window(NamedTuple):
@@ -31,37 +37,83 @@ class Axis:
         self.part = part
         self.attribute = attribute
         self._facts = facts
+        self._column = facts.held.ranges[attribute.name]
         self._sign = facts.filters.orders.get(attribute.name, 1)
-        self._step = spans.step(attribute)
-        self.whole = self._window(*spans.wanted(attribute, part.query))
-        self.reach = self._window(*spans.reach(attribute, part.query))
+        self._step = 0 if attribute.continuous else 1
+        self._may_open = attribute.open_ended and attribute.max_width is None
+        wanted = part.query.get(attribute.name)
+        self._wanted = wanted if isinstance(wanted, Span) else Span()
+        lows, highs = zip(ends(self._wanted), ends(attribute.bounds), strict=True)
+        low, high, far = max(lows), min(highs), ends(self._far)
+        self._low = min(far[0], high - 1) if math.isinf(low) else low
+        self._high = max(far[1], low + 1) if math.isinf(high) else high
+        self.whole = self._window(Span())
+        self.endless = (math.isinf(low), math.isinf(high))[:: self._sign]
+        """Whether a far tick stands for the start, and for the stop."""
         self.widest = max(1, (attribute.max_width or math.inf) - 1 + self._step)
 
-    def _window(self, low: float, high: float) -> Window:
-        low, high = sorted((self._sign * low, self._sign * high))
+    @property
+    def _far(self) -> Span:
+        if self.attribute.is_date:
+            return FAR_DATES
+        is_large = self._may_open or self._column.largest > FAR_SMALL // 100
+        return Span(-FAR_LARGE, FAR_LARGE) if is_large else Span(-FAR_SMALL, FAR_SMALL)
+
+    def _window(self, span: Span) -> Window:
+        low, high = ends(span)
+        low, high = sorted((self._sign * max(low, self._low), self._sign * min(high, self._high)))
         return Window(low, high + self._step)
 
     def span(self, window: Window) -> Span:
-        ends = self._sign * window.start, self._sign * (window.stop - self._step)
-        return spans.to_span(*sorted(ends))
+        low, high = sorted((self._sign * window.start, self._sign * (window.stop - self._step)))
+        return Span(
+            None if self._may_open and low <= self._low and self._wanted.low is None else int(low),
+            None
+            if self._may_open and high >= self._high and self._wanted.high is None
+            else int(high),
+        )
 
-    def ticks(self, rows: Rows) -> Ticks:
-        return self._sign * self._facts.held.ranges[self.attribute.name].ticks(rows)
+    def query(self, window: Window) -> Query:
+        return self.part.query.where(self.attribute.name, self.span(window))
 
     def listing(self, window: Window) -> Listing:
-        return self._facts.listing(self.part.query.where(self.attribute.name, self.span(window)))
+        return self._facts.listing(self.query(window))
+
+    def ticks(self, rows: Rows) -> Ticks:
+        return self._sign * self._column.ticks(rows)
+
+    def sorted_ticks(self, rows: Rows) -> Ticks:
+        ticks = self.ticks(rows)
+        return np.sort(ticks[~np.isnan(ticks)])
+
+    @property
+    def is_partition(self) -> bool:
+        """Whether the windows hold every match of the part, and keep identical rows apart."""
+        return self.attribute.shown and self.query(self.whole) == self.part.query
+
+    @property
+    def safe_tick(self) -> float | None:
+        """Where to cut off a far low end that must be spelt out, since the site may refuse it."""
+        if self._may_open or not self.endless[self._sign < 0]:
+            return None
+        tick = FIRST_SAFE_DATE if self.attribute.is_date else 0
+        return self._window(Span(tick, None))[self._sign < 0] if tick < self._high else None
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""
-        terms = self._facts.terms_asked(self.part.query, self.attribute.name)
-        windows = {self._window(*spans.ends(term)) for term in terms if isinstance(term, Span)}
-        inside = (w for w in windows if self.whole.start <= w.start and w.stop <= self.whole.stop)
-        return sorted(set(inside) - {self.whole}, key=lambda window: (window.start, -window.stop))
+        name, query = self.attribute.name, self.part.query
+        spans = [term for term in self._facts.terms_asked(query, name) if isinstance(term, Span)]
+        windows = {
+            self._window(span): span for span in spans if is_inside(query.where(name, span), query)
+        }
+        usable = (w for w, span in windows.items() if w != self.whole and self.span(w) == span)
+        return sorted(usable, key=lambda window: (window.start, -window.stop))
 
-    def anchor(self) -> float:
-        """Where to look first when no value has been seen."""
-        tick = self._sign * date.today().toordinal() if self.attribute.is_date else 0
-        return min(max(tick, self.reach.start), self.reach.stop)
+    def middle(self, window: Window) -> float:
+        """A tick that halves a search for records, on a scale that grows away from the usual."""
+        usual = self._sign * date(2020, 1, 1).toordinal() if self.attribute.is_date else 0
+        scaled = sum(math.asinh(end - usual) for end in window) / 2
+        return min(max(usual + round(math.sinh(scaled)), window.start + 1), window.stop - 1)
 
 
 class Ahead:
@@ -90,9 +142,6 @@ class Ahead:
         return self.ticks[: self.ticks.searchsorted(stop)]
 
     def part(self, window: Window) -> Part:
-        axis = self._axis
-        if window == axis.whole:
-            return axis.part
         self.move_to(window.start)
         rows = self._rows[: self.ticks.searchsorted(window.stop)]
-        return axis.part.where(axis.attribute.name, axis.span(window), rows)
+        return self._axis.part.where(self._axis.attribute.name, self._axis.span(window), rows)

@@ -7,7 +7,6 @@ each must be read to its end, so they are small unless there is cause for suspic
 
 from __future__ import annotations
 
-import math
 import random
 from collections.abc import Collection
 from itertools import pairwise
@@ -16,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hwcrawl.query import Ask, Attribute, Match, Term, Words
-from hwcrawl.strategies.harvest import spans
+from hwcrawl.strategies.harvest.axis import Axis, Window
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part, Rows
 from hwcrawl.strategies.harvest.listing import Listing
@@ -110,34 +109,31 @@ def _series(facts: Facts, part: Part, rows: Rows, coarse: bool) -> list[list[Che
 def _windows(
     facts: Facts, part: Part, attribute: Attribute, rows: Rows, coarse: bool
 ) -> list[Check]:
-    column, step = facts.held.ranges[attribute.name], spans.step(attribute)
-    ticks = column.sorted_ticks(rows)
-    low, high = spans.reach(attribute, part.query)
+    axis = Axis(facts, part, attribute)
+    ticks, (start, stop) = axis.sorted_ticks(rows), axis.whole
     if not len(ticks):
-        middle = (low + high) / 2
-        edges = [middle // 1 + step] if math.isfinite(middle) else []
+        cuts = [axis.middle(axis.whole)]
     elif attribute.max_width:
-        stride = max(1, attribute.max_width - 1 + step)
-        low, high = max(low, ticks[0] - stride), min(high, ticks[-1] + stride)
-        edges = np.arange(low, high, stride)[: 100 * MOST_CHECKS].tolist()
+        start, stop = max(start, ticks[0] - axis.widest), min(stop, ticks[-1] + axis.widest + 1)
+        cuts = np.arange(start, stop, max(axis.widest, (stop - start) // 10**6)).tolist()
     else:
-        size = (len(ticks) + 1) // 2 if coarse else facts.limits.page_size * 2 // 3
-        edges = np.unique(ticks[size :: max(1, size)]).tolist()
-        if not edges or edges[-1] == ticks[0]:
-            edges = [ticks[0], ticks[0] + 1]
-    edges = [low, *(edge for edge in edges if low < edge < high + step), high + step]
-    windows = [(start, stop - step) for start, stop in pairwise(edges)] if len(edges) > 2 else []
-    last = column.ticks(rows[-1:])
-    rest = random.Random(0).sample(windows, min(len(windows), MOST_CHECKS))
-    first = [window for window in windows if len(last) and window[0] <= last[0] <= window[1]]
-    return [
-        Check(
-            attribute.name,
-            spans.to_span(start, stop),
-            int(ticks.searchsorted(stop, "right") - ticks.searchsorted(start)),
-        )
-        for start, stop in dict.fromkeys([*first, *windows[:1], *windows[-1:], *rest])
+        size = len(ticks) // 2 if coarse else facts.limits.page_size * 2 // 3
+        cuts = np.unique(ticks[size :: size + 1]).tolist()
+        cuts = cuts if cuts and cuts[-1] > ticks[0] else [ticks[0], ticks[0] + 1]
+    windows = [
+        Window(*pair) for pair in pairwise([start, *(c for c in cuts if start < c < stop), stop])
     ]
+    first = [w for last in axis.ticks(rows[-1:]) for w in windows if w.start <= last < w.stop]
+    rest = random.Random(0).sample(windows, min(len(windows), MOST_CHECKS))
+
+    def expected(window: Window) -> int:
+        return int(
+            ticks.searchsorted(window.stop + attribute.continuous)
+            - ticks.searchsorted(window.start)
+        )
+
+    order = dict.fromkeys([*first, windows[0], windows[-1], *rest])
+    return [Check(attribute.name, axis.span(w), expected(w)) for w in order if w != axis.whole]
 
 
 def _values(

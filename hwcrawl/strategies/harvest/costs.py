@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwcrawl.query import Attribute, Match
-from hwcrawl.strategies.harvest import spans
+from hwcrawl.strategies.harvest.axis import Axis
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part, Rows
 from hwcrawl.strategies.harvest.reading import PAGES_A_NEEDLE
@@ -66,8 +66,8 @@ class Costs:
     def to_count(self, part: Part, attribute: Attribute) -> float:
         """How many queries it takes to go through all of an attribute's terms."""
         if attribute.match is Match.RANGE:
-            low, high = spans.reach(attribute, part.query)
-            return min((high - low) / attribute.max_width, 200) + 2 if attribute.max_width else 2
+            axis = Axis(self._facts, part, attribute)
+            return min((axis.whole.stop - axis.whole.start) / axis.widest, 200) + 2
         if attribute.match is Match.PREFIX:
             return float(LETTERS ** max(1, attribute.min_length))
         return len(attribute.options) or math.inf
@@ -83,7 +83,7 @@ class Costs:
     def _measure(self, name: str) -> Shares:
         held, attribute = self._facts.held, self._facts.interface[name]
         if attribute.match is Match.RANGE:
-            return _tie_shares(held.ranges[name].sorted_ticks(held.rows))
+            return _tie_shares(held.ranges[name].ticks(held.rows))
         return _value_shares(held.texts[name].codes(held.rows), len(attribute.options))
 
     def _build_table(self, names: frozenset[str]) -> Floats:
@@ -125,7 +125,7 @@ class Costs:
 
 
 def _tie_shares(ticks: Floats) -> Shares:
-    counts = np.unique(ticks, return_counts=True)[1]
+    counts = np.unique(ticks[~np.isnan(ticks)], return_counts=True)[1]
     return Shares.of((counts[counts > 1] - 1) / (len(ticks) + 10))
 
 

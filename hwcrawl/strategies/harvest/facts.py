@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict, deque
 from collections.abc import Hashable
 
 from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
-from hwcrawl.strategies.harvest import spans
 from hwcrawl.strategies.harvest.filters import Filters
 from hwcrawl.strategies.harvest.held import Held, Part
 from hwcrawl.strategies.harvest.limits import Limits
@@ -91,7 +91,10 @@ class Facts:
 
     def _is_free(self, attribute: Attribute, query: Query) -> bool:
         if attribute.match is Match.RANGE:
-            return spans.can_narrow(attribute, query)
+            span = query.get(attribute.name)
+            low, high = ends(span if isinstance(span, Span) else Span())
+            least, most = ends(attribute.bounds)
+            return min(high, most) - max(low, least) > attribute.continuous
         if attribute.match is Match.PREFIX and attribute.name not in self.scope:
             return len(str(query.get(attribute.name, ""))) < LONGEST_PREFIX
         return attribute.name not in query
@@ -115,7 +118,7 @@ class Facts:
         """The conclusions that, when they change, may undo an earlier decision."""
         limits, filters = self.limits, self.filters
         sets = filters.ignored, filters.closed, filters.caseless, filters.refused, self.leaky
-        sizes = *map(len, sets), len(self.held.promoted)
+        sizes = tuple(len(each) for each in (*sets, self.held.promoted))
         return limits.cap, limits.exact, limits.ceiling, tuple(filters.orders.items()), sizes
 
 
@@ -127,6 +130,10 @@ def is_inside(query: Query, other: Query) -> bool:
 def _is_within(term: Term | None, other: Term) -> bool:
     if not (isinstance(term, Span) and isinstance(other, Span)):
         return term == other
-    return (other.low is None or (term.low is not None and term.low >= other.low)) and (
-        other.high is None or (term.high is not None and term.high <= other.high)
-    )
+    (low, high), (least, most) = ends(term), ends(other)
+    return least <= low and high <= most
+
+
+def ends(span: Span) -> tuple[float, float]:
+    low = -math.inf if span.low is None else span.low
+    return low, math.inf if span.high is None else span.high

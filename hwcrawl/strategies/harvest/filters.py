@@ -101,12 +101,12 @@ class Filters:
         rest, earlier = answer.ask.query.without(name), self._untested[name]
         other, other_result = earlier.get(rest, (term, result))
         earlier[rest] = term, result
+        is_long = answer.records and (answer.more or answer.overflow)
         if result != other_result:
             del self._untested[name]
             self.ignored.discard(name)
-        elif answer.records and (answer.more or answer.overflow):
-            if _exclude_each_other(self._interface[name], term, other):
-                self.ignored.add(name)
+        elif is_long and _exclude_each_other(self._interface[name], term, other):
+            self.ignored.add(name)
 
 
 def _exclude_each_other(attribute: Attribute, one: Term, other: Term) -> bool:

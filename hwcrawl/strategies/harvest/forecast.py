@@ -1,9 +1,9 @@
 """How far a range window should reach to be nearly full without overflowing.
 
-Two things tell. The *density* of the windows just read tends to go on. And a wider window that
-overflowed left a count and a sample of its records, so the rest lie about where the sample does.
-The two widths are blended by how far each can be trusted, and the aim is set below the cap by the
-doubt that remains.
+Two things tell how many records a window holds. The *density* of the windows just read tends to go
+on. And a wider window that overflowed left a count and a *sample* of its records, so the rest lie
+about where the sample does. The two guesses are blended by inverse variance, each one's error
+being learned as the sweep goes, and the window that promises most records for its waste is chosen.
 """
 
 from __future__ import annotations
@@ -17,10 +17,13 @@ from numpy.typing import NDArray
 
 Ticks = NDArray[np.float64]
 MEMORY = 0.5
-"""The weight that the past keeps when a window is added."""
-CAUTION = 0.9
-EVEN_SPREAD = 20
-"""The trust in records being spread evenly, where none is seen and they nearly fit."""
+"""The weight that the past keeps when a window is added to the density."""
+LEARNING_RATE = 0.1
+UNKNOWN = 1e12
+"""The variance of a guess that says nothing."""
+EVEN_SPREAD = 8
+"""With no sample, an even spread is trusted as much as a sample of this size."""
+WIDTHS = np.geomspace(1 / 8, 4, 64)
 
 
 class Stretch(NamedTuple):
@@ -28,79 +31,115 @@ class Stretch(NamedTuple):
 
     stop: float
     records: float | None
+    doubt: float = 0
+    """The relative variance of `records`."""
+
+
+class Guess(NamedTuple):
+    mean: Ticks
+    variance: Ticks
 
 
 class Forecast:
     def __init__(self) -> None:
-        self._records = 0.0
-        self._width = 0.0
-        self._error = 0.1
-        """The variance of the density's relative error."""
+        self._records = self._width = 0.0
+        self._density_error = 0.2
+        """The relative variance of the density, beyond that of chance."""
+        self._sample_error = 1.0
+        """The sample's variance over that of a random one. Rankings are seldom random."""
+        self._promised: tuple[float, float, float] | None = None
 
-    def learn(self, width: float, records: int) -> None:
-        if self._width and (expected := width * self._density) + records > 10:
-            error = math.log((records + 3) / (expected + 3)) ** 2
-            self._error += (min(error, 1) - self._error) / 8
+    def passed(self, width: float, records: int) -> None:
         self._records = self._records * MEMORY + records
         self._width = self._width * MEMORY + width
+
+    def counted(self, records: int | None) -> None:
+        """Learn from how many records the window last chosen turned out to have."""
+        if self._promised and records is not None:
+            by_density, by_sample, variance = self._promised
+            if by_density and by_density + records > 5:
+                error = ((records - by_density) ** 2 - by_density) / (by_density + 1) ** 2
+                self._density_error += LEARNING_RATE * (min(error, 3) - self._density_error)
+            if variance < UNKNOWN:
+                error = (records - by_sample) ** 2 / variance
+                self._sample_error += LEARNING_RATE * (min(error, 30) - self._sample_error)
+        self._promised = None
+
+    def stop(
+        self,
+        cursor: float,
+        ahead: Ticks,
+        stretches: Sequence[Stretch],
+        room: float,
+        risk: float,
+        is_retry: bool,
+    ) -> float | None:
+        """The first tick after the best window, if anything tells. `stretches` nest, innermost first.
+
+        `risk` is what an overflow wastes, over what a window that fits does.
+        """
+        start, passed = cursor, 0.0
+        for stretch in stretches:
+            if stretch.records is None or stretch.records > room:
+                break
+            start, passed = stretch.stop, stretch.records
+        if start >= stretch.stop:
+            return start
+        seen = ahead[ahead.searchsorted(start) : ahead.searchsorted(stretch.stop)]
+        if math.isinf(start) and len(seen):
+            start = seen[0]
+        records = None if stretch.records is None else max(stretch.records - passed, len(seen))
+        stops = self._candidates(start, stretch.stop, seen, records, room - passed)
+        stops = stops[stops > cursor]
+        if not len(stops):
+            return None
+        density = self._by_density(stops - start, is_retry and stretch.records is not None)
+        sample = _by_sample(start, stops, seen, stretch._replace(records=records))
+        weights = 1 / density.variance, 1 / (sample.variance * max(self._sample_error, 0.5))
+        mean = (density.mean * weights[0] + sample.mean * weights[1]) / sum(weights)
+        mean = passed + np.maximum(mean, seen.searchsorted(stops))
+        spread = np.sqrt(1 / sum(weights) + stretch.doubt * passed**2)
+        fits = 1 / (1 + np.exp(np.clip(1.7 * (mean - room - 0.5) / spread, -30, 30)))
+        best = int(np.argmax(fits * mean / (fits + risk * (1 - fits))))
+        best = 0 if fits[0] < 0.1 else best
+        if not passed:
+            self._promised = density.mean[best], sample.mean[best], sample.variance[best]
+        return float(stops[best])
+
+    def _candidates(
+        self, start: float, stop: float, seen: Ticks, records: float | None, room: float
+    ) -> Ticks:
+        widths = [room / self._density] if self._width else []
+        near = seen[: int(room) + 1]
+        if records:
+            near = near[: int(1.5 * room * len(seen) / records) + 2]
+            reach = near[-1] + 1 - start if len(near) else (stop - start) * room / records
+            widths += [reach / 2] if math.isfinite(reach) else []
+        if not widths or math.isinf(start):
+            return np.empty(0)
+        stops = np.concatenate([start + np.outer(widths, WIDTHS).ravel(), near, near + 1])
+        stops = np.unique(np.round(np.append(stops, [start, start + 1])))
+        return stops[stops < stop if records else stops <= stop]
 
     @property
     def _density(self) -> float:
         return (self._records + 0.5) / self._width
 
-    def stop(
-        self, start: float, ahead: Ticks, stretches: Sequence[Stretch], room: float, caution: float
-    ) -> float:
-        """The first tick after the window from `start`. `stretches` nest, innermost first."""
-        passed = 0.0
-        for stop, records in stretches:
-            if records is not None and records <= room:
-                start, passed = max(start, stop), records
-                continue
-            inside = ahead[ahead.searchsorted(start) : ahead.searchsorted(stop)]
-            left = None if records is None else max(records - passed, len(inside))
-            reached = self._within(start, stop, inside, left, room - passed, caution * CAUTION)
-            return min(reached, ahead[int(room)] if len(ahead) > room else math.inf)
-        return start
-
-    def _within(
-        self,
-        start: float,
-        stop: float,
-        seen: Ticks,
-        records: float | None,
-        room: float,
-        caution: float,
-    ) -> float:
-        if room < 1:
-            return start
-        if math.isinf(start):
-            start = seen[0] if len(seen) else start
-        by_density = 1 / self._error if self._width and math.isfinite(start) else 0
-        by_sample = 0.0
-        if records and len(seen):
-            share = len(seen) / records
-            by_sample = room * share / max(1 - share, 1e-4)
-        doubt = math.sqrt(1 / max(by_density + by_sample, 4))
-        aim = room / (1 + caution * doubt)
-        guesses = []
-        if records and len(seen):
-            guesses.append((_quantile(start, stop, seen, aim / records) - start, by_sample))
-        elif records and math.isfinite(stop - start):
-            guesses.append(((stop - start) * aim / records, EVEN_SPREAD * room / records))
-        if by_density:
-            guesses.append((aim / self._density, by_density))
-        if not guesses:
-            return start + (stop - start) / 2
-        log_width = sum(math.log(max(w, 0.1)) * weight for w, weight in guesses)
-        width = math.exp(log_width / sum(weight for _, weight in guesses))
-        return min(start + width, stop if records is None else stop - 1)
+    def _by_density(self, widths: Ticks, is_refuted: bool) -> Guess:
+        if is_refuted or not self._width:
+            return Guess(np.zeros_like(widths), np.full_like(widths, UNKNOWN))
+        mean = widths * self._density
+        return Guess(mean, max(self._density_error, 0.001) * mean**2 + mean + 0.01)
 
 
-def _quantile(start: float, stop: float, seen: Ticks, fraction: float) -> float:
-    """Where `fraction` of the records have passed, if as many lie between any two seen ones."""
-    index, rest = divmod(fraction * (len(seen) + 1), 1)
-    index = int(index)
-    before = seen[index - 1] + 0.5 if index else start
-    after = seen[index] + 0.5 if index < len(seen) else stop if stop < math.inf else before
-    return float(before + (after - before) * rest)
+def _by_sample(start: float, stops: Ticks, seen: Ticks, stretch: Stretch) -> Guess:
+    """As many unseen records lie between any two seen ones, give or take a beta-binomial."""
+    if stretch.records is None or (math.isinf(stretch.stop) and not len(seen)):
+        return Guess(np.zeros_like(stops), np.full_like(stops, UNKNOWN))
+    near = seen[: seen.searchsorted(stops[-1]) + 1]
+    marks = np.concatenate([[start], near + 0.5, [stretch.stop]])
+    share = np.interp(stops, marks, np.arange(len(marks))) / (len(seen) + 1)
+    unseen = stretch.records - len(seen)
+    mean = near.searchsorted(stops) + unseen * share
+    chance = unseen * share * (1 - share) * (1 + unseen / max(len(seen) + 2, EVEN_SPREAD))
+    return Guess(mean, chance + stretch.doubt * mean**2 + 0.01)

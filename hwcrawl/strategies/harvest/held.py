@@ -41,19 +41,18 @@ class TickColumn:
     def __init__(self, attribute: Attribute) -> None:
         self.attribute = attribute
         self.nulls = 0
+        self.largest = 0.0
         self._ticks = Growing(np.float64)
 
     def extend(self, records: Sequence[Record]) -> None:
         cells = [record.values.get(self.attribute.name, np.nan) for record in records]
         self.nulls += cells.count(None)
-        self._ticks.extend([np.nan if isinstance(c, str) or c is None else c for c in cells])
+        ticks = [np.nan if cell is None or isinstance(cell, str) else cell for cell in cells]
+        self.largest = max(self.largest, *ticks)
+        self._ticks.extend(ticks)
 
     def ticks(self, rows: ArrayLike) -> NDArray[np.float64]:
         return self._ticks.array[np.asarray(rows, np.int32)]
-
-    def sorted_ticks(self, rows: Rows) -> NDArray[np.float64]:
-        ticks = self.ticks(rows)
-        return np.sort(ticks[~np.isnan(ticks)])
 
     def matches(self, rows: Rows, term: Term) -> Mask:
         """Which rows surely match. A continuous value shown at an end may lie just outside."""
@@ -135,7 +134,8 @@ class Held:
 
     def add(self, records: Iterable[Record]) -> list[int]:
         """The rows of `records`, which are stored if new."""
-        rows, new = [], []
+        rows = []
+        new: list[Record] = []
         for record in records:
             # A 64-bit hash takes a third of the memory of the id.
             row = self._row_of.setdefault(hash(record.id), len(self))

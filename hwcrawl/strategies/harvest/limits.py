@@ -24,6 +24,8 @@ class Limits:
         self.has_totals = False
         self.exact = True
         """Whether stated totals below `ceiling` have agreed with everything else."""
+        self.is_confirmed = False
+        """Whether a total has been seen to equal the length of a listing of several pages."""
         self.ceiling = math.inf
         self._announces = False
         self._told = interface.cap or 0
@@ -48,6 +50,7 @@ class Limits:
 
     def _learn_from_end(self, listing: Listing) -> None:
         total, size = listing.total, listing.size
+        self.is_confirmed |= listing.pages > 1 and listing.stated == size < self.largest_total
         says_more = total and total.precision is Precision.AT_LEAST and total.number >= size
         if listing.overflow or says_more:
             self.note_cut(listing)

@@ -1,4 +1,4 @@
-"""The harvest planner: facts, and a walk that is started afresh whenever they change its beliefs."""
+"""The harvest planner: facts, and a walk that starts afresh whenever they change a belief."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ class HarvestPlanner:
         self._facts = Facts(interface, scope)
         self._boxes = Boxes(self._facts, seed, seed_words)
         self._scheduler = Scheduler()
+        self._beliefs: Hashable = None
         self._walk = self._start()
 
     def propose(self, n: int) -> list[Ask]:
@@ -50,7 +51,7 @@ class HarvestPlanner:
         return max(facts.largest_part, len(facts.held)) if facts.limits.has_totals else None
 
     def _start(self) -> Walk:
-        self._beliefs: Hashable = self._facts.beliefs
+        self._beliefs = self._facts.beliefs
         walk = Walk(self._facts, self._boxes, lambda: self._scheduler.width)
         self._scheduler.start(walk.run())
         return walk

@@ -15,9 +15,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from hwcrawl.query import Attribute
+from hwcrawl.query import Attribute, Span
 from hwcrawl.strategies.harvest.account import Account, account_of
 from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
 from hwcrawl.strategies.harvest.facts import Facts
@@ -29,54 +27,53 @@ from hwcrawl.strategies.harvest.tasks import JOIN, Task
 Cover = Callable[[Part], Task[Account]]
 EMPTY_WINDOWS = 24
 """How far past the last record to look, where windows have a greatest width but no end."""
-MOST_UNANSWERED = 12
+MOST_UNANSWERED = 6
 WINDOWS_A_LANE = 4
+RETRIES = 3
+GUESS_DOUBT = 0.02
 
 
 def sweep(
     facts: Facts, part: Part, attribute: Attribute, cover: Cover, lanes: int
 ) -> Task[Account]:
     """Sweep `part` by `attribute`, in up to `lanes` stretches at once."""
-    axis, account = Axis(facts, part, attribute), Account()
-    is_endless = math.isfinite(axis.widest) and math.isinf(axis.reach.stop - axis.reach.start)
+    axis = Axis(facts, part, attribute)
+    account = Account(proved=axis.is_partition)
+    is_endless = attribute.max_width is not None and any(axis.endless)
     swept = None
-    while (wanted := _around_records(axis) if is_endless else axis.reach) != swept:
+    while (wanted := _around_records(axis) if is_endless else axis.whole) != swept:
         done = swept or Window(wanted.stop, wanted.stop)
         for stretch in (Window(wanted.start, done.start), Window(done.stop, wanted.stop)):
             for start, stop in pairwise(_cuts(facts, axis, stretch, lanes)):
                 yield Lane(facts, axis, Window(start, stop), cover, account).run()
         yield JOIN
         swept = wanted
-    # Only a span leaves out the NULLs, and only shown values keep identical rows apart.
-    account.proved &= swept == axis.whole and attribute.name in part.query and attribute.shown
     return account
 
 
 def _around_records(axis: Axis) -> Window:
     """The ticks where matches have been seen, and a long run of windows on either side."""
-    ticks = axis.ticks(axis.part.rows)
-    seen = ticks[~np.isnan(ticks)].tolist()
-    seen += [w.start for w in axis.asked() if len(axis.listing(w)) and math.isfinite(w.start)]
+    seen = axis.sorted_ticks(axis.part.rows).tolist()
+    seen += [w.start for w in axis.asked() if len(axis.listing(w)) or axis.listing(w).overflow]
     if not seen or not axis.attribute.shown:
-        seen.append(axis.anchor())
+        seen.append(axis.middle(axis.whole) if all(axis.endless) else axis.whole[axis.endless[0]])
     first, last = min(seen) // axis.widest, max(seen) // axis.widest
     return Window(
-        max(axis.reach.start, (first - EMPTY_WINDOWS) * axis.widest),
-        min(axis.reach.stop, (last + 1 + EMPTY_WINDOWS) * axis.widest),
+        max(axis.whole.start, (first - EMPTY_WINDOWS) * axis.widest),
+        min(axis.whole.stop, (last + 1 + EMPTY_WINDOWS) * axis.widest),
     )
 
 
 def _cuts(facts: Facts, axis: Axis, stretch: Window, most: int) -> list[float]:
     """The ends of lanes with about as many records each, at the starts of old windows if any."""
+    cuts = {axis.safe_tick}
     lanes = int(min(most, facts.size(axis.part) / facts.limits.room / WINDOWS_A_LANE))
-    if lanes < 2 or axis.attribute.name in facts.filters.orders:
-        return list(stretch)
-    ticks = np.sort(axis.ticks(axis.part.rows))
-    if len(asked := axis.asked()) > lanes:
-        ticks = np.array([window.start for window in asked])
-    ticks = ticks[(stretch.start < ticks) & (ticks < stretch.stop)]
-    cuts = {float(ticks[len(ticks) * lane // lanes]) for lane in range(1, lanes) if len(ticks)}
-    return [stretch.start, *sorted(cuts), stretch.stop]
+    if lanes > 1 and axis.attribute.name not in facts.filters.orders:
+        ticks = [window.start for window in axis.asked()]
+        ticks = ticks if len(ticks) > lanes else axis.sorted_ticks(axis.part.rows).tolist()
+        cuts |= {ticks[len(ticks) * lane // lanes] for lane in range(1, lanes) if ticks}
+    inside = (cut for cut in cuts if cut is not None and stretch.start < cut < stretch.stop)
+    return [stretch.start, *sorted(inside), stretch.stop]
 
 
 class Enclosure(NamedTuple):
@@ -90,15 +87,18 @@ class Enclosure(NamedTuple):
     is_counted: bool
     sample: Ticks
 
-    def remaining(self, cursor: float, tally: int) -> float | None:
-        passed = tally - self.tally
+    def remaining(self, cursor: float, tally: int) -> Stretch:
+        stop, passed = self.window.stop, tally - self.tally
         if self.is_counted or cursor == self.window.start:
-            return max(0, self.records - passed)
+            return Stretch(
+                stop, max(0, self.records - passed), 0 if self.is_counted else GUESS_DOUBT
+            )
         if not len(self.sample):
-            return None
+            return Stretch(stop, None)
+        # The share of the sample among the records passed tells how many the rest stands for.
         sampled = int(self.sample.searchsorted(cursor))
-        records_a_sample = (passed + 2 * self.records / len(self.sample)) / (sampled + 2)
-        return (len(self.sample) - sampled + 0.5) * records_a_sample
+        ratio = (passed + 2 * self.records / len(self.sample)) / (sampled + 2)
+        return Stretch(stop, (len(self.sample) - sampled + 0.5) * ratio, 1 / (sampled + 2))
 
 
 class Lane:
@@ -118,10 +118,9 @@ class Lane:
         self._unanswered: list[Window] = []
 
     def run(self) -> Task[None]:
-        if (self._cursor, self._stop) == self._axis.whole and self._facts.accepts(
-            self._axis.part.query
-        ):
-            yield from self._take(self._axis.whole)
+        axis = self._axis
+        if (self._cursor, self._stop) == axis.whole and self._facts.accepts(axis.part.query):
+            yield from self._start_from_whole()
         while self._cursor < self._stop:
             self._ahead.move_to(self._cursor)
             if self._asked and self._asked[0].start <= self._cursor:
@@ -130,6 +129,15 @@ class Lane:
                 self._advance(explained, len(self._ahead.before(explained)))
             else:
                 yield from self._take(Window(self._cursor, self._choose_stop()))
+
+    def _start_from_whole(self) -> Task[None]:
+        """The part's own listing is the first window."""
+        part = self._axis.part
+        if self._follows_order:
+            yield from read(self._facts, part, to_the_cap=True)
+        self._enclose(self._axis.whole, part)
+        if self._follows_order:
+            yield from self._follow_order(part)
 
     def _reuse(self, window: Window) -> Task[None]:
         if window.start == self._cursor:
@@ -151,17 +159,15 @@ class Lane:
 
     def _take(self, window: Window) -> Task[None]:
         facts, part = self._facts, self._ahead.part(window)
-        if part is not self._axis.part and (
-            window.stop - window.start <= 1 or not facts.filters.accepts(part.query)
-        ):
+        if window.stop - window.start <= 1 or not facts.filters.accepts(part.query):
             account = yield from self._cover(part)
             self._account.add(account)
             self._advance(window.stop, len(part) + account.missing)
             return
         follows_order = self._follows_order and window.stop >= self._stop
-        reading = Reading.PARTIAL
-        if follows_order or part is not self._axis.part:
-            reading = yield from read(facts, part, to_the_cap=follows_order, halves=True)
+        reading = yield from read(facts, part, to_the_cap=follows_order, halves=True)
+        counted = len(part) if reading is Reading.WHOLE else None
+        self._forecast.counted(counted or facts.limits.estimate(facts.listing(part.query)))
         self._unanswered = [*self._unanswered, window] if reading is Reading.UNANSWERED else []
         if len(self._unanswered) >= MOST_UNANSWERED:
             window = max(self._unanswered, key=lambda w: (w.start == self._cursor, w.stop))
@@ -184,8 +190,7 @@ class Lane:
         """Move on to the last value listed, since all before it came first."""
         facts, axis, name = self._facts, self._axis, self._axis.attribute.name
         listing = facts.listing(part.query)
-        ticks = axis.ticks(listing.rows)
-        ticks = np.sort(ticks[~np.isnan(ticks)])
+        ticks = axis.sorted_ticks(listing.rows)
         if not len(ticks) or not listing.steady or listing.moved:
             return
         last = float(ticks[-1]) - axis.attribute.continuous
@@ -222,56 +227,83 @@ class Lane:
 
     def _advance(self, stop: float, records: int) -> None:
         start = self._cursor
-        if math.isinf(start):
+        if not self._tally:
+            # The empty ticks before the first record say nothing of the density after it.
             self._ahead.move_to(start)
-            start = min([stop, *self._ahead.ticks[:1]])
-        if 0 < stop - start < math.inf:
-            self._forecast.learn(stop - start, records)
+            start = (
+                min([stop, *self._ahead.ticks[:1]])
+                if self._is_far(start) or len(self._ahead.ticks)
+                else start
+            )
+        if start < stop:
+            self._forecast.passed(stop - start, records)
         self._cursor, self._last_size = stop, records
         self._tally += records
         # Of enclosures with one end, the latest knows most.
         latest = {each.window.stop: each for each in self._enclosures if each.window.stop > stop}
         self._enclosures = list(latest.values())
 
+    def _is_far(self, tick: float) -> bool:
+        return any(
+            far and tick == end
+            for far, end in zip(self._axis.endless, self._axis.whole, strict=True)
+        )
+
     def _choose_stop(self) -> float:
-        cursor, here = self._cursor, self._here
-        most = min(self._stop, cursor + self._axis.widest if math.isfinite(cursor) else math.inf)
-        if self._asked and self._axis.listing(self._asked[0]).ended:
+        axis, cursor, here = self._axis, self._cursor, self._here
+        most = min(self._stop, cursor + axis.widest)
+        if self._asked and axis.listing(self._asked[0]).ended:
             most = min(most, self._asked[0].start)
-        stop = most if not here and self._should_ask_rest() else min(self._forecast_stop(), most)
-        limit = here[0].window.stop if here else math.inf
-        if math.isfinite(stop):
-            return max(cursor + 1, min(round(stop), limit - 1))
-        if math.isfinite(cursor):
-            return min(cursor + 16, limit - 1) if here else stop
-        if math.isfinite(limit):
-            return limit - 16.0 ** len(here)
-        return float(self._ahead.ticks[0]) if len(self._ahead.ticks) else self._axis.anchor()
+        if not here and self._should_ask_rest():
+            if axis.span(Window(cursor, most)) != Span():
+                return most
+            inside = self._ahead.before(most)
+            return max(cursor + 1, float(inside[0])) if len(inside) else axis.middle(axis.whole)
+        # Halving always gets there, when nothing guides the forecast or it has failed twice.
+        stop, limit = (
+            self._forecast_stop(),
+            self._enclosures[0].window.stop if self._enclosures else most,
+        )
+        is_blind = not self._last_size and not len(self._ahead.before(limit))
+        if stop is None or (is_blind and self._enclosures and self._is_surely_ahead):
+            stop = axis.middle(Window(cursor, limit))
+        if here:
+            refuted = here[0].window
+            stop = min(stop, axis.middle(refuted) if len(here) > RETRIES else refuted.stop - 1)
+        return max(cursor + 1, min(stop, most))
+
+    @property
+    def _is_surely_ahead(self) -> bool:
+        """Whether the innermost enclosure still holds more than fits."""
+        enclosure = self._enclosures[0]
+        is_window = enclosure.window != self._axis.whole
+        return (
+            is_window
+            and enclosure.records - (self._tally - enclosure.tally) > self._facts.limits.room
+        )
 
     def _should_ask_rest(self) -> bool:
         limits = self._facts.limits
-        if self._follows_order or math.isinf(limits.room):
+        if self._follows_order or (math.isinf(limits.room) and not self._enclosures):
             return True
         if not self._enclosures:
             return limits.has_totals or not self._tally
-        is_counted = any(e.is_counted and e.window != self._axis.whole for e in self._enclosures)
-        return self._last_size < limits.room / 4 and not len(self._ahead.ticks) and not is_counted
+        is_sparse = self._last_size < limits.room / 4 and not len(self._ahead.ticks)
+        return is_sparse and not self._is_surely_ahead
 
-    def _forecast_stop(self) -> float:
-        limits, cursor = self._facts.limits, self._cursor
-        stretches = [
-            Stretch(each.window.stop, each.remaining(cursor, self._tally))
-            for each in self._enclosures
-        ]
-        room = limits.room
+    def _forecast_stop(self) -> float | None:
+        limits, cursor, here = self._facts.limits, self._cursor, self._here
+        stretches = [each.remaining(cursor, self._tally) for each in self._enclosures]
+        room = limits.room if math.isfinite(limits.room) else max(limits.longest, limits.page_size)
         if stretches and (records := stretches[0].records):
             unseen = records - len(self._ahead.before(stretches[0].stop))
             if self._enclosures[0].is_counted and is_needle(self._facts, unseen, records):
                 room = records / (unseen + 1)
-        for each in self._here:
-            room = min(room, each.records / 2) if each.records <= room else room
+        for each in here:
+            room = each.records / 2 if each.records <= room else room
+        pages = room / limits.page_size
+        risk = (0.7 if limits.warns else pages) / (1 if pages <= 1 else 0.5)
         stretches.append(Stretch(self._stop, None))
-        stop = self._forecast.stop(
-            cursor, self._ahead.ticks, stretches, room, 1 if limits.warns else 2
-        )
-        return math.inf if math.isnan(stop) else stop
+        stretches = [s._replace(stop=math.inf) if self._is_far(s.stop) else s for s in stretches]
+        cursor = -math.inf if self._is_far(cursor) else cursor
+        return self._forecast.stop(cursor, self._ahead.ticks, stretches, room, risk, bool(here))

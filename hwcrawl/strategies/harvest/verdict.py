@@ -70,11 +70,11 @@ def _coverage(
     known_missing = sum(gap.count or 0 for gap in account.gaps) if account else 0
     high = held / max(1, held + known_missing)
     if count and count > held and not facts.moved:
-        return held / count, held / count
+        return held / count, held / count if limits.is_confirmed else 1.0
     if account and sampled and all(gap.count for gap in account.gaps):
         # The rule of three: no miss in n tries puts the rate of misses under 3/n.
         return high * max(0.0, 1 - 3 / sampled), high
-    if estimate and held < estimate * ESTIMATE_ERROR:
+    if estimate and estimate != listing.size and held < estimate * ESTIMATE_ERROR:
         return min(high, held / estimate / ESTIMATE_ERROR), min(
             high, held / estimate * ESTIMATE_ERROR
         )

@@ -144,7 +144,9 @@ class Walk:
                 self.sampled = held
                 break
             elif not self._leaks(part, attribute, account):
-                if is_cross_check or part is not self.root or not self._facts.limits.has_counts:
+                is_small = len(part) < CROSS_CHECK * self._facts.limits.page_size
+                is_cheap = is_small or self._facts.limits.has_counts
+                if is_cross_check or part is not self.root or not is_cheap:
                     break
                 is_cross_check = True
         return first
