@@ -1,0 +1,161 @@
+"""Domain discovery as a `Planner`: any strategy, with one tally and one account of what is left.
+
+The default strategy has three stages. The prospector runs for as long as it finds values. Then,
+if that is cheap, the site's counts are audited. If they leave room for more, the harvest planner
+goes after the records not yet held, which reaches every value that any query can show.
+
+Only holding every record proves a domain whole, so the harvest planner also gives the verdict,
+whichever strategy chose the queries.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import islice
+
+from hwcrawl.outcome import UsageError
+from hwcrawl.query import Answer, Ask, Interface, Query
+from hwcrawl.strategies.domains import deterministic, randomized
+from hwcrawl.strategies.domains.audit import Audit
+from hwcrawl.strategies.domains.explorer import Explorer, discrete_names
+from hwcrawl.strategies.domains.openers import openers
+from hwcrawl.strategies.domains.prospector import Prospector
+from hwcrawl.strategies.domains.tally import Tally
+from hwcrawl.strategies.harvest import plan
+from hwcrawl.strategies.planner import Planner, Steps, Stepwise, Strategy, Verdict
+
+PUBLISHED: dict[str, Callable[..., Steps[None]]] = {
+    "dfs": deterministic.dfs,
+    "bfs": deterministic.bfs,
+    "b-count": deterministic.b_count,
+    "count": deterministic.count,
+    "alert": deterministic.alert,
+    "random-space": randomized.random_space,
+    "random-count-space": randomized.random_count_space,
+    "hybrid": randomized.hybrid,
+    "random-count": randomized.random_count,
+    "random-alert": randomized.random_alert,
+}
+WITHOUT_COUNTS = {
+    "b-count": "alert",
+    "count": "alert",
+    "random-count-space": "random-space",
+    "hybrid": "random-alert",
+    "random-count": "random-alert",
+}
+"""The strategies that need counts, each with its nearest relative that does not."""
+TAKES_ROUNDS = ("hybrid", "random-count", "random-alert")
+"""The strategies that have the parameters r1 and r2."""
+
+LEAST_PATIENCE = 50
+"""The prospector is dropped after this many answers with no new value, or a fifth of the run."""
+
+
+def discover(
+    interface: Interface,
+    targets: Collection[str] | None = None,
+    *,
+    strategy: str | None = None,
+    seed: int = 0,
+    starts: Sequence[Query] = (),
+    **rounds: int,
+) -> Discovery:
+    """A planner for the values of `targets`, by default of every attribute that has a domain.
+
+    `starts` are queries known to be accepted, for a form that lists no value to start from.
+    """
+    tally = Tally(discrete_names(interface) if targets is None else targets)
+    if strategy is None:
+        return _Staged(interface, tally, Prospector(interface, tally.seen, seed), seed)
+    if strategy not in PUBLISHED:
+        raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(PUBLISHED)}.")
+    site = Explorer(interface, tally.seen, openers(interface) or starts, seed)
+    return Discovery(interface, tally, Stepwise(PUBLISHED[strategy](site, **rounds)), seed)
+
+
+class Discovery:
+    def __init__(self, interface: Interface, tally: Tally, strategy: Strategy, seed: int) -> None:
+        self.tally = tally
+        self._strategy = strategy
+        self._audit = Audit(interface, tally)
+        self._harvest = plan(interface, seed=seed)
+        self._unshared: list[Answer] = []
+        self._answered = self._answered_at_last_find = 0
+
+    def propose(self, n: int) -> list[Ask]:
+        return self._strategy.propose(n)
+
+    def observe(self, answer: Answer) -> None:
+        self._strategy.observe(answer)
+        sightings = self.tally.add(answer)
+        self._audit.add(answer, sightings)
+        self._unshared.append(answer)
+        self._answered += 1
+        if any(sighting.is_first for sighting in sightings):
+            self._answered_at_last_find = self._answered
+
+    def expected_records(self) -> int | None:
+        """The number of values is not known until they are found."""
+        return None
+
+    def verdict(self) -> Verdict:
+        """Its `coverage` is a range for the paper's recall, whose low end is an estimate."""
+        records = self._caught_up_harvest().verdict()
+        found = f"Found {self.tally.coverage:,} values in {len(self.tally.numbers):,} records"
+        if records.complete:
+            return Verdict(True, f"{found}, which are all there are. {records.reason}", (1, 1))
+        recall = self.tally.estimated_recall()
+        if self._audit.adds_up:
+            reason = f"{found}. If the site's counts are exact, they leave room for no other value."
+            return Verdict(False, reason, (recall, 1))
+        recall = max(recall, records.coverage[0] if records.coverage else 0)
+        reason = (
+            f"{found}. Estimated recall (the share of records whose values are all found) is "
+            f"{int(recall * 1000) / 1000:.1%}. Records not seen may hold others. {records.reason}"
+        )
+        return Verdict(False, reason, (recall, 1), records.gaps)
+
+    def _caught_up_harvest(self) -> Planner:
+        """The harvest planner is shown answers only when it is needed, as most runs end first."""
+        for answer in self._unshared:
+            self._harvest.observe(answer)
+        self._unshared.clear()
+        return self._harvest
+
+
+class _Staged(Discovery):
+    def __init__(self, interface: Interface, tally: Tally, strategy: Strategy, seed: int) -> None:
+        super().__init__(interface, tally, strategy, seed)
+        self._pending: set[Ask] = set()
+        self._is_prospecting = True
+        self._may_audit = False
+
+    def propose(self, n: int) -> list[Ask]:
+        if n < 1:
+            return []
+        asks = self._prospect(n) if self._is_prospecting else []
+        if not self._is_prospecting:
+            asks = self._finish(n)
+        self._pending.update(asks)
+        return asks
+
+    def observe(self, answer: Answer) -> None:
+        self._pending.discard(answer.ask)
+        super().observe(answer)
+
+    def _prospect(self, n: int) -> list[Ask]:
+        dry_spell = self._answered - self._answered_at_last_find
+        is_stale = dry_spell > max(LEAST_PATIENCE, self._answered / 5)
+        asks = [] if is_stale else self._strategy.propose(n)
+        if not asks and not self._pending:
+            self._is_prospecting = False
+            self._may_audit = not self._caught_up_harvest().verdict().complete
+        return asks
+
+    def _finish(self, n: int) -> list[Ask]:
+        audit = self._audit
+        if audit.adds_up:
+            return []
+        if self._may_audit and audit.is_possible and 0 < len(audit.unasked) <= self._answered:
+            return list(islice((ask for ask in audit.unasked if ask not in self._pending), n))
+        return [ask for ask in self._caught_up_harvest().propose(n) if ask not in self._pending]
