@@ -22,8 +22,8 @@ Errand = Coroutine[Any, Any, object]
 Source = Callable[[], Errand | None]
 
 
-class Unanswered(Exception):
-    """A request got no reply, even after retries. The text says why."""
+class Unanswered(Stop):
+    """A request got no reply, even after retries. It ends the run unless an errand catches it."""
 
 
 @types.coroutine

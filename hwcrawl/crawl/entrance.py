@@ -1,0 +1,120 @@
+"""From the address that the user gave to the search forms that it leads to."""
+
+from __future__ import annotations
+
+import heapq
+from contextlib import suppress
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.crawl.errands import Unanswered, fetch
+from hwcrawl.crawl.job import Context
+from hwcrawl.forms import FormError, Search, find_searches, leads, refusals
+from hwcrawl.middlewares.errors import OffSite
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.results import wall
+
+_MOST_PAGES = 12
+_PAGES_FOR_A_BETTER_FORM = 2
+
+
+@dataclass(frozen=True)
+class Entrance:
+    """A search, and the page that holds it."""
+
+    search: Search
+    response: Response
+    url: str
+    """The address to load the form from: as asked for, since a redirect may add a session."""
+    sets_cookie: bool
+    is_live: bool
+    """Whether the page was fetched in this run, so that its token matches our cookies."""
+
+
+def check_for_wall(response: Response) -> None:
+    """Stop if this page, which lacks what we came for, is a login, a CAPTCHA or a block."""
+    if found := wall(response):
+        raise Stop(Status.BLOCKED, found.reason)
+
+
+async def visit(context: Context, url: str) -> tuple[Response, bool]:
+    """A page, from the ledger if it is there, and whether it was fetched just now."""
+    if stored := context.ledger.page(url):
+        return stored.response, False
+    response = await fetch(Request(url))
+    if response.status < 400 and (not wall(response) or find_searches(response)):
+        context.ledger.add_page(url, response)
+    return response, True
+
+
+async def find_entrances(context: Context) -> list[Entrance]:
+    """The searches at or near the site's address, best first. Stops the run if there is none."""
+    try:
+        start, _ = first = await visit(context, context.site.url)
+        found = _entrances(context, context.site.url, *first)
+        if not found:
+            check_for_wall(start)
+        if start.status >= 400 and not found:
+            raise Stop(
+                Status.FAILED, f"{start.url} answered HTTP {start.status}. Check the address."
+            )
+        if not (found and found[0].search.is_main):
+            found += await _explore(context, start, has_one=bool(found))
+    except FormError as error:
+        raise Stop(Status.FAILED, str(error)) from None
+    if not found:
+        raise Stop(Status.FAILED, _why_none(context, start))
+    found.sort(key=lambda entrance: -entrance.search.score)
+    on_site = [entrance for entrance in found if context.site.contains(entrance.search.action)]
+    if not on_site or on_site[0].search.is_main < found[0].search.is_main:
+        raise Stop(Status.FAILED, str(OffSite(found[0].search.action)))
+    return on_site
+
+
+def _entrances(context: Context, url: str, response: Response, is_live: bool) -> list[Entrance]:
+    sets_cookie = "Set-Cookie" in response.headers or response.url != url
+    form, button = context.corrections.form, context.corrections.button
+    return [
+        Entrance(search, response, url, sets_cookie, is_live)
+        for search in find_searches(response)
+        if form in (None, search.form.index)
+        and (
+            button is None
+            or (search.button and button in (search.button.name, search.button.label))
+        )
+    ]
+
+
+async def _explore(context: Context, start: Response, has_one: bool) -> list[Entrance]:
+    """Follow the likeliest links until a page has a main search form, not just a header box."""
+    found: list[Entrance] = []
+    seen = {context.site.url, start.url}
+    queue: list[tuple[float, str]] = []
+    response = start
+    for visited in range(_MOST_PAGES):
+        for score, url in leads(response):
+            if url not in seen and context.site.contains(url):
+                seen.add(url)
+                heapq.heappush(queue, (-score, url))
+        if not queue or ((has_one or found) and visited >= _PAGES_FOR_A_BETTER_FORM):
+            break
+        url = heapq.heappop(queue)[1]
+        with suppress(Unanswered):
+            response, is_live = await visit(context, url)
+            found += _entrances(context, url, response, is_live)
+        if any(entrance.search.is_main for entrance in found):
+            break
+    return found
+
+
+def _why_none(context: Context, start: Response) -> str:
+    if find_searches(start):
+        return f"No search form at {start.url} matches [form] in the site file."
+    reasons = dict.fromkeys(refusal.reason for refusal in refusals(start))
+    left_alone = f" Its forms were left alone because {'; '.join(reasons)}." if reasons else ""
+    return (
+        f"Found no query form at {start.url} or on the pages that it leads to.{left_alone}"
+        " Give the address of the search form's own page."
+    )

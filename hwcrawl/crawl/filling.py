@@ -1,0 +1,62 @@
+"""What goes into a form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from scrapy import Request
+from w3lib.url import add_or_replace_parameters
+
+from hwcrawl.crawl.state import digest
+from hwcrawl.forms import Search
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """The meaning of a submission: no token or session is part of it."""
+
+    values: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
+    typed: tuple[str, ...] = ()
+    """The texts that narrow the search, which a result page may echo."""
+    omitted: frozenset[str] = frozenset()
+    """Controls left out of the request."""
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    """Added to the address, as the site's own page-size links do."""
+
+    def __or__(self, other: Filling) -> Filling:
+        """Both, with `other` winning where they disagree."""
+        kept = {name: value for name, value in self.values.items() if name not in other.omitted}
+        return Filling(
+            {**kept, **other.values},
+            self.typed + other.typed,
+            self.omitted.difference(other.values) | other.omitted,
+            {**self.parameters, **other.parameters},
+        )
+
+    @classmethod
+    def join(cls, parts: Iterable[Filling]) -> Filling:
+        whole = cls()
+        for part in parts:
+            whole |= part
+        return whole
+
+    def __str__(self) -> str:
+        filled = (f"{name}={value!r}" for name, value in self.values.items() if value)
+        lifted = (f"no {name}" for name in sorted(self.omitted))
+        added = (f"{name}={value}" for name, value in self.parameters.items())
+        return ", ".join([*filled, *lifted, *added]) or "the blank form"
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.values, sorted(self.omitted), self.parameters)
+
+    def request(self, search: Search) -> Request:
+        request = search.request(self.values, omit=self.omitted, strict=False)
+        if not self.parameters:
+            return request
+        return request.replace(url=add_or_replace_parameters(request.url, dict(self.parameters)))
+
+
+NOTHING = Filling()

@@ -1,0 +1,74 @@
+"""What a `SiteRun` needs from a job."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from hwcrawl.arguments import Arguments
+from hwcrawl.crawl.ledger import Item, Ledger
+from hwcrawl.crawl.sitefile import SiteFile
+from hwcrawl.outcome import Missing
+from hwcrawl.site import Site
+
+if TYPE_CHECKING:
+    from hwcrawl.report.account import Account
+
+
+@dataclass(frozen=True)
+class Context:
+    """What every part of one site's run shares."""
+
+    site: Site
+    arguments: Arguments
+    corrections: SiteFile
+    ledger: Ledger
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A true account of what a job holds so far."""
+
+    complete: bool = False
+    reason: str = ""
+    coverage: tuple[float, float] | None = None
+    missing: tuple[Missing, ...] = ()
+    retry: bool = False
+    """Whether some request failed, so that running again may get more."""
+
+
+class Job(ABC):
+    """One spider's work at one site."""
+
+    name: ClassVar[str]
+    """Its key in `hwcrawl.arguments.SPIDERS`."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.phase = "finding the form"
+        self.feed_is_ready = False
+        """Set once stored items can no longer be read anew; none is emitted until then."""
+
+    @abstractmethod
+    async def work(self) -> None:
+        """Do the job as an errand, from the start: stored pages make a rerun free.
+
+        Raise `Stop` to end early.
+        """
+
+    @abstractmethod
+    def findings(self) -> Findings:
+        """The account as of now. It is also asked for after an early stop."""
+
+    def items_after(self, count: int, limit: int) -> list[Item]:
+        """The feed, as a view of the ledger."""
+        return self.context.ledger.items_after(count, limit)
+
+    def expected(self) -> tuple[int | None, int | None]:
+        """The items expected in all, and the requests still to come, where known."""
+        return None, None
+
+    def account(self) -> Account | None:
+        """What the HTML report shows beyond the summary."""
+        return None

@@ -1,0 +1,225 @@
+"""The facts of one site's run, in one SQLite file.
+
+A page, its answer and its records are committed together, so a killed run loses only the requests
+in flight. Everything else (the planner, the feed) is rebuilt from these facts.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.query import Acceptance, Answer, Ask, Precision, Query, Span, Term, Total, Words
+
+FORMAT = 1
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE pages (
+    key TEXT PRIMARY KEY, url TEXT NOT NULL, status INTEGER NOT NULL, content_type TEXT NOT NULL,
+    sets_cookie INTEGER NOT NULL, fetched_at TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE answers (
+    query TEXT NOT NULL, page INTEGER NOT NULL, total INTEGER, precision TEXT,
+    more INTEGER NOT NULL, overflow INTEGER NOT NULL, cap INTEGER, acceptance TEXT NOT NULL,
+    ids TEXT NOT NULL, new INTEGER NOT NULL, UNIQUE (query, page));
+CREATE TABLE records (
+    id TEXT NOT NULL UNIQUE, url TEXT, cells TEXT NOT NULL, query TEXT NOT NULL,
+    fetched_at TEXT NOT NULL);
+CREATE TABLE items (id TEXT NOT NULL UNIQUE, item TEXT NOT NULL);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+Item = dict[str, Any]
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class StoredPage(NamedTuple):
+    response: Response
+    fetched_at: str
+
+
+class StoredAnswer(NamedTuple):
+    answer: Answer
+    """Without its records."""
+    ids: list[str]
+    new: int
+
+
+class StoredRecord(NamedTuple):
+    id: str
+    url: str | None
+    cells: dict[str, str]
+    query: str
+    """The query that first showed it, as the user would write it."""
+    fetched_at: str
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Ledger:
+    """Holds its file locked while open. Nothing is durable until `commit`."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, timeout=0)
+        try:
+            self._prepare(path)
+        except BaseException:
+            self._db.close()
+            raise
+
+    def _prepare(self, path: Path) -> None:
+        try:
+            self._db.executescript(
+                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+                "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT;"
+            )
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            reason = f"Another run is using {path.parent}. Wait for it, or name another state."
+            raise Stop(Status.FAILED, reason) from None
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT:
+            raise Stop(Status.FAILED, f"{path} was written by a newer hwcrawl. Upgrade to read it.")
+        if not version:
+            self._db.executescript(_SCHEMA)
+
+    def commit(self) -> None:
+        self._db.commit()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def note(self, name: str) -> Any:
+        """A JSON value that a job stored, or None."""
+        row = self._db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row and json.loads(row[0])
+
+    def set_note(self, name: str, value: object) -> None:
+        self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, _to_json(value)))
+
+    def page(self, key: str) -> StoredPage | None:
+        row = self._db.execute("SELECT * FROM pages WHERE key = ?", (key,)).fetchone()
+        if not row:
+            return None
+        _, url, status, content_type, sets_cookie, fetched_at, packed = row
+        headers, body = Headers({"Content-Type": content_type}), zlib.decompress(packed)
+        if sets_cookie:  # That the site sets cookies is a fact to keep; their values are secrets.
+            headers["Set-Cookie"] = ""
+        kind = responsetypes.from_args(headers=headers, url=url, body=body)
+        return StoredPage(kind(url, status=status, headers=headers, body=body), fetched_at)
+
+    def add_page(self, key: str, response: Response) -> None:
+        content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
+        facts = response.url, response.status, content_type, "Set-Cookie" in response.headers
+        self._db.execute(
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (key, *facts, now(), zlib.compress(response.body, 1)),
+        )
+
+    def add_answer(self, answer: Answer, new: int) -> None:
+        """`new` is how many of its records were not yet stored."""
+        self._db.execute(
+            "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                _encode(answer.ask.query),
+                answer.ask.page,
+                *(answer.total or (None, None)),
+                answer.more,
+                answer.overflow,
+                answer.cap,
+                answer.acceptance,
+                _to_json([record.id for record in answer.records]),
+                new,
+            ),
+        )
+
+    def answers(self) -> Iterator[StoredAnswer]:
+        rows = self._db.execute("SELECT * FROM answers ORDER BY rowid")
+        for query, page, number, precision, more, overflow, cap, acceptance, ids, new in rows:
+            total = Total(number, Precision(precision)) if precision else None
+            facts = total, bool(more), bool(overflow), cap, Acceptance(acceptance)
+            yield StoredAnswer(Answer(Ask(_decode(query), page), (), *facts), json.loads(ids), new)
+
+    def ids(self, ask: Ask) -> list[str] | None:
+        """The ids of the records on a page, if it was answered."""
+        row = self._db.execute(
+            "SELECT ids FROM answers WHERE query = ? AND page = ?", (_encode(ask.query), ask.page)
+        ).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def forget_readings(self) -> None:
+        """Drop what was read from the pages, so that they can be read again."""
+        for table in "answers", "records", "items":
+            self._db.execute(f"DELETE FROM {table}")
+
+    def add_records(self, records: Iterable[StoredRecord]) -> int:
+        """Store the records whose ids are new, and give their number."""
+        rows = ((id_, url, _to_json(cells), *rest) for id_, url, cells, *rest in records)
+        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)"
+        return self._db.executemany(insert, rows).rowcount
+
+    def records(self, ids: Sequence[str]) -> dict[str, StoredRecord]:
+        where = "id IN (SELECT value FROM json_each(?))"
+        return {record.id: record for record in self._records(where, _to_json(ids))}
+
+    def records_after(self, count: int, limit: int) -> list[StoredRecord]:
+        """Up to `limit` records, in the order found, skipping the first `count`."""
+        return self._records("rowid > ? ORDER BY rowid LIMIT ?", count, limit)
+
+    def record_count(self) -> int:
+        return int(self._db.execute("SELECT max(rowid) FROM records").fetchone()[0] or 0)
+
+    def _records(self, where: str, *values: object) -> list[StoredRecord]:
+        rows = self._db.execute(f"SELECT * FROM records WHERE {where}", values)
+        return [StoredRecord(id_, url, json.loads(cells), *rest) for id_, url, cells, *rest in rows]
+
+    def add_item(self, id_: str, item: Item) -> bool:
+        """Store a feed item unless one has this id. Gives whether it was new."""
+        insert = "INSERT OR IGNORE INTO items VALUES (?, ?)"
+        return self._db.execute(insert, (id_, _to_json(item))).rowcount > 0
+
+    def forget_items(self) -> None:
+        self._db.execute("DELETE FROM items")
+
+    def has_item(self, id_: str) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM items WHERE id = ?", (id_,)).fetchone())
+
+    def items_after(self, count: int, limit: int) -> list[Item]:
+        """Up to `limit` items, in the order stored, skipping the first `count`."""
+        select = "SELECT item FROM items WHERE rowid > ? ORDER BY rowid LIMIT ?"
+        return [json.loads(item) for (item,) in self._db.execute(select, (count, limit))]
+
+
+def _encode(query: Query) -> str:
+    def plain(term: Term) -> object:
+        if isinstance(term, Span):
+            return [term.low, term.high]
+        if isinstance(term, Words):
+            return {"words": term.words, "any_of": term.any_of, "prefix": term.prefix}
+        return term
+
+    return _to_json({name: plain(term) for name, term in query.items()})
+
+
+def _decode(text: str) -> Query:
+    def term(plain: Any) -> Term:
+        if isinstance(plain, list):
+            return Span(*plain)
+        if isinstance(plain, dict):
+            return Words(tuple(plain["words"]), plain["any_of"], plain["prefix"])
+        return str(plain)
+
+    return Query({name: term(plain) for name, plain in json.loads(text).items()})

@@ -1,0 +1,216 @@
+"""One site's run: it turns a job's errands into Scrapy requests, and owns the ending."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import astuple, replace
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from hwcrawl import signals
+from hwcrawl.arguments import Arguments
+from hwcrawl.crawl.errands import Errands, Unanswered, Waiting
+from hwcrawl.crawl.job import Context, Findings, Job
+from hwcrawl.crawl.ledger import Item, now
+from hwcrawl.crawl.sitefile import SiteFile
+from hwcrawl.crawl.state import FINISHED, digest, open_ledger, run_folder
+from hwcrawl.middlewares.errors import Refusal, explain
+from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
+from hwcrawl.site import META_KEY, Site
+
+logger = logging.getLogger(__name__)
+Output = Iterator[Request | Item]
+_BATCH = 500
+_WAITING = "hwcrawl_waiting"
+_ERROR_STATUSES = range(400, 600)
+
+
+class SiteRun:
+    """Runs one job at one site. `send` delivers a signal from `hwcrawl.signals`."""
+
+    def __init__(
+        self,
+        job_class: type[Job],
+        url: str,
+        arguments: Arguments,
+        corrections: SiteFile,
+        send: Callable[..., object],
+    ) -> None:
+        self.site = Site(url, arguments.budget, arguments.allow, corrections.headers)
+        self.folder = run_folder(job_class.name, url, arguments)
+        self.summary: Summary | None = None
+        self._url = url
+        self._job_class = job_class
+        self._arguments = arguments
+        self._corrections = corrections
+        self._send = send
+        self._job: Job | None = None
+        self._errands: Errands | None = None
+        self._emitted = 0
+
+    def start(self, width: int) -> Output:
+        """Begin or resume, with at most `width` requests in flight."""
+        return self._guarded(self._start(width))
+
+    def on_response(self, response: Response) -> Output:
+        return self._guarded(self._resume(response.meta[_WAITING], response))
+
+    def on_failure(self, failure: Failure) -> Output:
+        request, error = failure.request, failure.value  # type: ignore[attr-defined]
+        assert error is not None
+        problem: Exception
+        if isinstance(error, Refusal) and error.ends_run:
+            problem = Stop(error.status, str(error))
+        else:
+            status = error.status if isinstance(error, Refusal) else Status.FAILED
+            problem = Unanswered(status, explain(error, request.url))
+        return self._guarded(self._resume(request.meta[_WAITING], problem))
+
+    def interrupt(self) -> None:
+        """End the run, if it has not ended, because the crawl is closing."""
+        if not self.summary:
+            self._end(Stop(Status.INTERRUPTED, "Stopped early. Run the same command to go on."))
+
+    def _start(self, width: int) -> Output:
+        ledger = open_ledger(self.folder, self._arguments.fresh)
+        self._job = self._job_class(Context(self.site, self._arguments, self._corrections, ledger))
+        finished = ledger.note(FINISHED)
+        if finished and finished["asked"] == self._asked():
+            self._job.feed_is_ready = True
+            yield from self._new_items()
+            self._announce(_restore(finished, self._url, self._emitted))
+            return
+        self._errands = Errands(self._job.work(), width)
+        yield from self._advance(self._errands.start())
+
+    def _resume(self, waiting: Waiting, reply: Response | Exception) -> Output:
+        if self._errands and not self.summary:
+            yield from self._advance(self._errands.resume(waiting, reply))
+
+    def _advance(self, new: list[Waiting]) -> Output:
+        assert self._job and self._errands
+        self._job.context.ledger.commit()
+        yield from map(self._request, new)
+        yield from self._new_items()
+        if self.summary:  # Scrapy drains several callbacks' output at once.
+            return
+        if self._errands.waiting:
+            self._send(signals.site_progressed, progress=self._progress(self._job))
+        else:
+            self._end(self._errands.stop)
+
+    def _request(self, waiting: Waiting) -> Request:
+        request = waiting.request
+        request.callback, request.errback = self.on_response, self.on_failure
+        request.dont_filter = True
+        request.meta.update(
+            {
+                META_KEY: self.site,
+                _WAITING: waiting,
+                "cookiejar": (self._url, request.meta.get("cookiejar", 0)),
+                "handle_httpstatus_list": _ERROR_STATUSES,
+            }
+        )
+        return request
+
+    def _new_items(self) -> Iterator[Item]:
+        limit = self._arguments.limit
+        while self._job and self._job.feed_is_ready and not self.summary:
+            room = _BATCH if limit is None else min(_BATCH, limit - self._emitted)
+            items = self._job.items_after(self._emitted, room)
+            self._emitted += len(items)
+            for item in items:
+                yield item | {"_source": self._url}
+            if len(items) < _BATCH:
+                return
+
+    def _progress(self, job: Job) -> Progress:
+        items, to_come = job.expected()
+        requests = self.site.requests
+        in_all = None if to_come is None else requests + to_come
+        return Progress(
+            self._url, job.phase, self._emitted, items, requests, in_all, self.site.budget
+        )
+
+    def _guarded(self, output: Output) -> Output:
+        """Whatever goes wrong ends this site with a reason, and leaves the others running."""
+        try:
+            yield from output
+        except Stop as stop:
+            self._abandon(stop)
+        except UsageError as error:
+            self._abandon(Stop(Status.FAILED, str(error)))
+        except (sqlite3.Error, OSError) as error:
+            reason = f"Cannot keep the state in {self.folder}: {error}. Mend that and run again."
+            self._abandon(Stop(Status.FAILED, reason))
+        except Exception as error:
+            logger.exception("Fault in hwcrawl at %s", self._url)
+            self._abandon(Stop(Status.FAILED, f"A fault in hwcrawl stopped the run: {error!r}"))
+
+    def _abandon(self, stop: Stop) -> None:
+        if not self.summary:
+            self._announce(self._summarise(stop.status, stop.reason, Findings()))
+
+    def _end(self, stop: Stop | None) -> None:
+        findings = self._job.findings() if self._job else Findings()
+        status = Status.COMPLETE if findings.complete else Status.EXHAUSTED
+        summary = self._summarise(status, findings.reason, findings)
+        if stop:
+            summary = replace(summary, status=stop.status, reason=stop.reason)
+        elif self._job and not findings.retry:
+            ledger = self._job.context.ledger
+            # A run that only read its stored pages again is as old as those pages.
+            earlier = None if self.site.requests else ledger.note(FINISHED)
+            at = earlier["at"] if earlier else now()
+            ledger.set_note(FINISHED, {"at": at, "asked": self._asked(), **_keep(summary)})
+            ledger.commit()
+        self._announce(summary, self._job and self._job.account())
+
+    def _summarise(self, status: Status, reason: str, findings: Findings) -> Summary:
+        counts = self._emitted, self.site.requests
+        return Summary(self._url, status, reason, *counts, findings.coverage, findings.missing)
+
+    def _announce(self, summary: Summary, account: object = None) -> None:
+        self.summary = summary
+        self.site.stopped = True
+        if self._errands:
+            self._errands.close()
+        if self._job:
+            self._job.context.ledger.close()
+        self._job = self._errands = None
+        self._send(signals.site_ended, summary=summary, account=account)
+
+    def _asked(self) -> str:
+        """Everything that the user can change about the result without changing its folder."""
+        neutral = Arguments()
+        asked = replace(
+            self._arguments,
+            url=None,
+            urls=None,
+            budget=0,
+            state=neutral.state,
+            report=None,
+            fresh=False,
+        )
+        return digest(repr(asked), repr(self._corrections))
+
+
+def _keep(summary: Summary) -> dict[str, object]:
+    return {
+        "status": summary.status,
+        "reason": summary.reason,
+        "coverage": summary.coverage,
+        "missing": [astuple(missing) for missing in summary.missing],
+    }
+
+
+def _restore(note: dict[str, Any], url: str, items: int) -> Summary:
+    coverage = tuple(note["coverage"]) if note["coverage"] else None
+    missing = tuple(Missing(*fields) for fields in note["missing"])
+    status = Status(note["status"])
+    return Summary(url, status, note["reason"], items, 0, coverage, missing, note["at"])

@@ -1,0 +1,169 @@
+"""Puts a strategy's asks to a surveyed site, and commits each answer with its records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hwcrawl.crawl.errands import Errand, Source, Unanswered, together
+from hwcrawl.crawl.identity import Identity
+from hwcrawl.crawl.job import Context
+from hwcrawl.crawl.ledger import StoredRecord
+from hwcrawl.crawl.pages import Page
+from hwcrawl.crawl.state import digest
+from hwcrawl.forms import FormError
+from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record, Span
+from hwcrawl.strategies.planner import Gap, Strategy
+from hwcrawl.survey.survey import Survey
+
+MOST_PAGES_A_QUERY = 200_000
+_MOST_FAILURES_IN_A_ROW = 12
+
+
+class Searcher:
+    """Only queries inside `scope` may be asked, since every record that they list is kept."""
+
+    def __init__(self, context: Context, survey: Survey, scope: Query = EVERYTHING) -> None:
+        self.survey = survey
+        self.scope = scope
+        self.failures: dict[Ask, str] = {}
+        """Why each ask failed, of those that did."""
+        self._ledger = context.ledger
+        self._pages = survey.lab.pages
+        self._failures_in_a_row = 0
+        listings = [(trial.filling.typed, trial.rows) for trial in survey.lab.hits]
+        self.identity = Identity(context.ledger, listings, survey.lab.layout.volatile)
+        rules = sorted(self.identity.links.passing), self.identity.key_column
+        self._reading = digest(survey.lab.layout.to_dict(), survey.lab.base.key, rules)
+
+    def catch_up(self) -> None:
+        """Bring the ledger in line with the survey, with no request. Call it after each `learn`.
+
+        If pages would now be read differently, as after a corrected site file, the stored pages
+        are read again.
+        """
+        survey, ledger = self.survey, self._ledger
+        self.identity.cells_follow_query = any(
+            found.attribute.match is Match.WORDS or found.field.is_keywords
+            for found in survey.filters.values()
+        )
+        asks = [Ask(query) for query in survey.asked]
+        if ledger.note("reading") != self._reading:
+            asks = [stored.answer.ask for stored in ledger.answers()] + asks
+            ledger.forget_readings()
+            ledger.set_note("reading", self._reading)
+        for ask in asks:
+            is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
+            if (
+                is_new
+                and (page := self._pages.stored(survey.filling(ask.query), ask.page))
+                and page.is_answer
+            ):
+                self._commit(ask, page)
+
+    def stored_answers(self) -> Iterator[Answer]:
+        for answer, ids, _ in self._ledger.answers():
+            if self._can_ask(answer.ask.query):
+                stored = self._ledger.records(ids)
+                yield replace(answer, records=tuple(self._record(i, stored[i].cells) for i in ids))
+
+    async def drive(self, strategy: Strategy, first: Source = lambda: None) -> None:
+        """Run a strategy to its end, from the stored answers on.
+
+        Errands from `first` go before the strategy's next ask. It may raise `Stop`.
+        """
+        for answer in self.stored_answers():
+            strategy.observe(answer)
+
+        async def serve(ask: Ask) -> None:
+            strategy.observe(await self.ask(ask))
+
+        def source() -> Errand | None:
+            return first() or next(map(serve, strategy.propose(1)), None)
+
+        await together(source)
+
+    async def ask(self, ask: Ask) -> Answer:
+        try:
+            if ask.page >= MOST_PAGES_A_QUERY:
+                raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
+            page = await self._pages.get(self.survey.filling(ask.query), ask.page)
+        except Unanswered as failure:
+            return self._fail(ask, failure.status, failure.reason)
+        except FormError:  # One of the form's lists lacks the value.
+            return Answer(ask, acceptance=Acceptance.REJECTED)
+        if page.reading.acceptance is Acceptance.FAILED:
+            return self._fail(ask, Status.FAILED, f"the site answered HTTP {page.response.status}")
+        if not page.reading.fits:
+            return self._fail(
+                ask, Status.FAILED, f"its results at {page.response.url} could not be read"
+            )
+        self._failures_in_a_row = 0
+        self.failures.pop(ask, None)
+        return self._commit(ask, page)
+
+    def missing(self, gaps: Sequence[Gap]) -> tuple[Missing, ...]:
+        """A planner's gaps in the user's terms, with the cause of each failure."""
+        causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
+        return tuple(
+            Missing(self.survey.show(gap.query), gap.reason + causes.get(gap.query, ""), gap.count)
+            for gap in gaps
+        )
+
+    def unconfirmed(self) -> int:
+        """How many records a probe showed that no answer has listed."""
+        if self.scope:
+            return 0
+        rows = (row for trial in self.survey.lab.hits for row in trial.rows)
+        keys = list({self.identity.key(self.identity.clean(row)) for row in rows})
+        return len(keys) - len(self._ledger.records(keys))
+
+    def _can_ask(self, query: Query) -> bool:
+        filters = self.survey.filters
+        return (
+            all(name in filters and filters[name].takes(term) for name, term in query.items())
+            and all(_is_within(query.get(name), term) for name, term in self.scope.items())
+            and self.survey.accepts(query)
+        )
+
+    def _fail(self, ask: Ask, status: Status, reason: str) -> Answer:
+        self.failures[ask] = reason
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            advice = "Run the same command later to go on."
+            raise Stop(
+                status, f"{len(self.failures)} searches failed; the last: {reason}. {advice}"
+            )
+        return Answer(ask, acceptance=Acceptance.FAILED)
+
+    def _commit(self, ask: Ask, page: Page) -> Answer:
+        reading = page.reading
+        rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
+        ids = self.identity.ids(ask, rows)
+        shown = self.survey.show(ask.query)
+        pairs = list(zip(ids, rows, strict=True))
+        new = self._ledger.add_records(
+            StoredRecord(i, row.url, row.cells, shown, page.fetched_at) for i, row in pairs
+        )
+        records = tuple(self._record(id_, row.cells) for id_, row in pairs)
+        facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
+        answer = Answer(ask, records, *facts)
+        self._ledger.add_answer(answer, new)
+        return answer
+
+    def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
+        values = {
+            name: found.value(cells[found.column])
+            for name, found in self.survey.filters.items()
+            if found.column in cells and found.column
+        }
+        text = " ".join(cell for name, cell in cells.items() if not name.endswith(" url"))
+        return Record(id_, values, text)
+
+
+def _is_within(term: object, outer: object) -> bool:
+    if isinstance(term, Span) and isinstance(outer, Span):
+        ends = (term.low, outer.low), (term.high, outer.high)
+        return all(limit is None if end is None else end in outer for end, limit in ends)
+    return term == outer

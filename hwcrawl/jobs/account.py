@@ -1,0 +1,40 @@
+"""Gathers, for the HTML report, how a form was understood and what each query brought."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hwcrawl.crawl.ledger import Item, Ledger
+from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.query import Query
+from hwcrawl.report.account import Account, FieldNote, QueryNote
+
+
+def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
+    survey, identity = searcher.survey, searcher.identity
+    search = survey.entrance.search
+    has_links = any(item.get("_url") for item in samples)
+    facts = {
+        "Form": survey.entrance.url,
+        "Sent as": f"{search.method} {search.action}",
+        "Records a page": str(survey.page_size),
+        "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
+    }
+    findings = {name: found.describe() for name, found in survey.filters.items()}
+    fields = [FieldNote(f.name, f.label, f.role, findings.get(f.name, "")) for f in survey.fields]
+    return Account(facts, fields, samples, _queries(searcher, ledger), survey.page_size)
+
+
+def _queries(searcher: Searcher, ledger: Ledger) -> list[QueryNote]:
+    notes: dict[Query, QueryNote] = {}
+    for answer, _, new in ledger.answers():
+        query, total = answer.ask.query, answer.total
+        if query not in notes and query.keys() <= searcher.survey.filters.keys():
+            notes[query] = QueryNote(searcher.survey.show(query), 0, 0, total and total.number)
+        if note := notes.get(query):
+            notes[query] = note._replace(
+                requests=note.requests + 1,
+                new_records=note.new_records + new,
+                capped=note.capped or answer.overflow,
+            )
+    return list(notes.values())

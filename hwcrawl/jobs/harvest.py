@@ -1,0 +1,144 @@
+"""The main job: every record behind a form.
+
+Learning a field costs requests, so fields are learned in stages, each only if the planner could
+not prove its result without: none at first, then lists and ranges, then text boxes. Each stage
+starts a new planner from all the answers so far.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import ceil
+
+from hwcrawl.crawl.errands import Errand
+from hwcrawl.crawl.job import Context, Findings, Job
+from hwcrawl.crawl.ledger import Item
+from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.forms import Field, Role, ValueType
+from hwcrawl.jobs.account import account_of
+from hwcrawl.jobs.details import Details, item_of
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.report.account import Account
+from hwcrawl.strategies.harvest import plan
+from hwcrawl.strategies.planner import Planner
+from hwcrawl.survey.guesses import is_range
+from hwcrawl.survey.opening import text_boxes
+from hwcrawl.survey.survey import Survey
+
+_MOST_FIELDS = {"ranges": 4, "lists": 8, "boxes": 4}
+
+
+class Harvest(Job):
+    name = "harvest"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._searcher: Searcher | None = None
+        self._planner: Planner | None = None
+        self._details = Details(context) if context.arguments.details else None
+
+    async def work(self) -> None:
+        arguments, ledger = self.context.arguments, self.context.ledger
+        self.phase = "learning the site"
+        survey = await Survey.open(self.context)
+        searcher = self._searcher = Searcher(self.context, survey)
+        searcher.scope = await survey.scope(arguments.where)
+        stages = _stages(survey, arguments.strategy is not None)
+        for stage in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
+            self.phase = "learning the fields"
+            await survey.learn(field for fields in stages[: stage + 1] for field in fields)
+            ledger.set_note("stage", stage)
+            searcher.catch_up()
+            self.feed_is_ready, self.phase = True, "harvesting"
+            self._planner = plan(
+                survey.interface,
+                scope=searcher.scope,
+                seed=arguments.seed,
+                strategy=arguments.strategy,
+                seed_words=survey.seed_words,
+            )
+            await searcher.drive(self._planner, first=self._before_next_ask)
+            if self._has_all():
+                break
+        if arguments.limit and ledger.record_count() > arguments.limit:
+            raise self._limit_reached()
+
+    def findings(self) -> Findings:
+        if not (self._searcher and self._planner):
+            return Findings()
+        verdict, searcher = self._planner.verdict(), self._searcher
+        unfetched = tuple(self._details.missing) if self._details else ()
+        found = Findings(
+            verdict.complete,
+            verdict.reason,
+            verdict.coverage,
+            searcher.missing(verdict.gaps) + unfetched,
+            retry=bool(searcher.failures or unfetched),
+        )
+        doubts = [*searcher.survey.caveats, *filter(None, [searcher.identity.doubt])]
+        if unconfirmed := searcher.unconfirmed():
+            doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
+            found = replace(found, coverage=None) if found.complete else found
+        if unfetched:
+            doubts.append(f"{len(unfetched):,} records' own pages could not be fetched")
+        if found.complete and doubts:
+            reason = f"{verdict.reason} But {', and '.join(doubts)}."
+            return replace(found, complete=False, reason=reason)
+        return found
+
+    def items_after(self, count: int, limit: int) -> list[Item]:
+        if self._details:
+            return super().items_after(count, limit)
+        return [item_of(record) for record in self.context.ledger.records_after(count, limit)]
+
+    def expected(self) -> tuple[int | None, int | None]:
+        if not (self._searcher and self._planner and (total := self._planner.expected_records())):
+            return None, None
+        total = min(total, self.context.arguments.limit or total)
+        left = max(0, total - self.context.ledger.record_count())
+        return total, ceil(left / self._searcher.survey.page_size) + (left if self._details else 0)
+
+    def account(self) -> Account | None:
+        if not self._searcher:
+            return None
+        return account_of(self._searcher, self.context.ledger, self.items_after(0, 10))
+
+    def _before_next_ask(self) -> Errand | None:
+        if self._details and (errand := self._details.next_errand()):
+            return errand
+        limit = self.context.arguments.limit
+        if limit and self.context.ledger.record_count() >= limit and not self._has_all():
+            raise self._limit_reached()
+        return None
+
+    def _limit_reached(self) -> Stop:
+        limit = self.context.arguments.limit
+        return Stop(
+            Status.BUDGET, f"Stopped at limit={limit}. Raise or remove it to go on from here."
+        )
+
+    def _has_all(self) -> bool:
+        """Whether more fields could not bring more records."""
+        assert self._searcher and self._planner
+        verdict = self._planner.verdict()
+        is_spent = (
+            bool(self._searcher.survey.filters)
+            and not verdict.gaps
+            and (verdict.coverage or (0, 0))[0] >= 1
+        )
+        return (verdict.complete or is_spent) and not self._searcher.unconfirmed()
+
+
+def _stages(survey: Survey, wants_all: bool) -> list[list[Field]]:
+    """The fields to learn at each stage."""
+    fields = survey.filtering_fields
+    ranges = [field for field in fields if is_range(field)][: _MOST_FIELDS["ranges"]]
+    lists = [field for field in fields if field.role in (Role.CHOICE, Role.FLAG)]
+    lists = sorted(lists, key=lambda field: field.role is Role.FLAG)[: _MOST_FIELDS["lists"]]
+    boxes = text_boxes(fields)[: _MOST_FIELDS["boxes"]]
+    if wants_all:
+        return [ranges + lists + boxes]
+    # A blank date range may quietly mean "lately", so it is never taken on trust.
+    has_dates = any(field.value_type is ValueType.DATE for field in ranges)
+    can_list = survey.lists_everything and not has_dates
+    return [[]] * can_list + [stage for stage in (ranges + lists, boxes) if stage] or [[]]

@@ -1,0 +1,156 @@
+"""Finds out which column a range filters, how it wants values written, and what it includes.
+
+The range is set to a single value that a known record has. If records with that value come back,
+the column, the spelling and the treatment of both bounds are settled by one probe. A second span
+checks that, and tells 01/02 from 02/01.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median_low
+
+from hwcrawl.forms import Field
+from hwcrawl.query import Span
+from hwcrawl.survey.columns import holds, likely_columns
+from hwcrawl.survey.filters import RangeFilter
+from hwcrawl.survey.guesses import WIDTHS, blind_scales, spellings, widest
+from hwcrawl.survey.lab import Bench, Trial
+from hwcrawl.survey.scales import Dates, Numbers, Scale, Years, scales_of
+
+_PADDINGS = ((0, 0), (0, 1), (1, 0), (1, 1))
+_MOST_PROBES = 16
+
+
+async def learn_range(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
+    """The filter, and a span that has matches."""
+    if learned := await _learn_shown(bench, field) or await _learn_unshown(bench, field):
+        found, span = learned
+        return await _learn_reach(bench, found, span), span
+    return None
+
+
+def _readings(bench: Bench, field: Field) -> list[tuple[str, Scale]]:
+    """Each column that the field could filter, with each way to read it."""
+    kinds = {type(scale) for scale in blind_scales(field)}
+    if Years in kinds:
+        kinds.add(Numbers)
+    return [
+        (column, scale)
+        for column in likely_columns(field, bench.known.rows)
+        for scale in scales_of(bench.column(column))
+        if type(scale) in kinds
+        and (type(scale) is not Numbers or scale.point == "." or _has_marks(bench, column))
+    ]
+
+
+def _has_marks(bench: Bench, column: str) -> bool:
+    return any("," in cell or "." in cell for cell in bench.column(column))
+
+
+def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]:
+    """Each filter to test, with a value to test it by; the fewest surprises first."""
+    ranked = []
+    for rank, (column, scale) in enumerate(_readings(bench, field)[:6]):
+        tick = median_low(t for t in map(scale.tick, bench.column(column)) if t is not None)
+        for surprise, spelling in enumerate(spellings(field, scale)):
+            found = RangeFilter.of(field, scale, spelling).showing(column)
+            for extra, padding in enumerate(
+                _PADDINGS if found.attribute.max_width is None else _PADDINGS[:1]
+            ):
+                ranked.append(
+                    (rank + 0.4 * surprise + 1.1 * extra, replace(found, padding=padding), tick)
+                )
+    for _, found, tick in sorted(ranked, key=lambda entry: entry[0]):
+        yield found, tick
+
+
+async def _learn_shown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
+    misspelt: set[tuple[str, bool]] = set()
+    start = len(bench.lab.trials)
+    for found, tick in _hypotheses(bench, field):
+        spelling = found.spelling, any(found.padding)
+        if spelling in misspelt:
+            continue
+        if len(bench.lab.trials) - start >= _MOST_PROBES:
+            break
+        point = Span(tick, tick)
+        trial = await bench.ask(found, point)
+        if not trial.accepted and isinstance(found.scale, Dates):
+            misspelt.add(spelling)
+        if (fitting := _fitting(bench, [found], trial, point)) and (
+            checked := await _check(bench, fitting, tick)
+        ):
+            return checked, point
+    return None
+
+
+def _fitting(
+    bench: Bench, filters: list[RangeFilter], trial: Trial, span: Span
+) -> list[RangeFilter]:
+    """Of these filters, read in every way that their column allows, those that explain a trial."""
+    readings = _readings(bench, filters[0].field)
+    variants = [
+        replace(found, scale=scale)
+        for found in filters
+        for column, scale in readings
+        if column == found.column
+        and (scale == found.scale or (isinstance(scale, Dates) and isinstance(found.scale, Dates)))
+    ]
+    return [found for found in variants if _explains(found, trial, span)]
+
+
+def _explains(found: RangeFilter, trial: Trial, span: Span) -> bool:
+    def is_inside(cell: str) -> bool:
+        return (tick := found.scale.tick(cell)) is not None and tick in span
+
+    return holds(trial.rows, found.column or "", is_inside)
+
+
+async def _check(bench: Bench, fitting: list[RangeFilter], tick: int) -> RangeFilter | None:
+    """Ask for the next values. An ignored or misread range gives records outside them."""
+    found = fitting[0]
+    for width in (12, 1) if found.attribute.max_width is None else (1,):
+        low = tick + 1 if tick + width in found.attribute.bounds else tick - width
+        span = Span(low, low + width - 1)
+        trial = await bench.ask(found, span)
+        if trial.rows:
+            return next((each for each in fitting if _explains(each, trial, span)), None)
+        if trial.accepted:
+            return found
+    return found if not bench.was_ignored(await bench.ask(found, Span(tick, tick))) else None
+
+
+async def _learn_unshown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
+    """With no column to check by: the widest span has matches, and its far end has none."""
+    for scale in blind_scales(field):
+        for spelling in spellings(field, scale)[:4]:
+            found = RangeFilter.of(field, scale, spelling).having(continuous=True)
+            span = widest(found)
+            if found.attribute.max_width is None and (await bench.ask(found, span)).matched:
+                end = await bench.ask(found, Span(span.high, span.high))
+                if end.accepted and not bench.was_ignored(end):
+                    return found, span
+    return None
+
+
+async def _learn_reach(bench: Bench, found: RangeFilter, known: Span) -> RangeFilter:
+    """Whether a span may be left open, and how wide it may be."""
+    if found.attribute.max_width is not None:
+        return found
+    whole = widest(found)
+    assert known.low is not None and whole.high is not None
+    opened = await bench.ask(found, Span(known.low, None))
+    if opened.matched and not (opened.repeats(await bench.ask(found, known)) and known != whole):
+        return found.having(open_ended=True)
+    if (await bench.ask(found, Span(known.low, whole.high))).matched:
+        return found
+    stated = [
+        int(word) for word in opened.message.split() if word.isdecimal() and 1 < len(word) < 5
+    ]
+    for width in sorted({*WIDTHS, *stated[:1]}, reverse=True):
+        high = known.low + width - 1
+        if high < whole.high and (await bench.ask(found, Span(known.low, high))).matched:
+            return found.having(max_width=width)
+    return found.having(max_width=1)

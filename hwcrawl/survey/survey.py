@@ -1,0 +1,279 @@
+"""What is known about one search form, and the order in which it is found out.
+
+`Survey.open` spends the few requests that any job needs: it finds a query that lists records,
+widens it, and learns the layout. `learn` then costs a few requests for each field, so a job pays
+only for the fields that it turns out to need. Probes are repeatable and their pages are stored, so
+a resumed run learns it all again for free.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from scrapy.http import TextResponse
+
+from hwcrawl.crawl.entrance import Entrance, find_entrances
+from hwcrawl.crawl.filling import NOTHING, Filling
+from hwcrawl.crawl.job import Context
+from hwcrawl.forms import Field, Role
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.query import EVERYTHING, Interface, Query, Term, Words
+from hwcrawl.survey.choices import learn_choice
+from hwcrawl.survey.filters import Filter, TextFilter, plain
+from hwcrawl.survey.guesses import Guesses, is_range
+from hwcrawl.survey.lab import Bench, Lab
+from hwcrawl.survey.opening import Anchor, Opening, text_boxes
+from hwcrawl.survey.ranges import learn_range
+from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
+from hwcrawl.survey.widening import Widening, starting_point
+from hwcrawl.text import common_words, guess_language, words
+from hwcrawl.where import Condition
+
+_MOST_FORMS = 3
+
+
+class Survey:
+    """Use `await Survey.open(context)`."""
+
+    def __init__(self, context: Context, entrance: Entrance) -> None:
+        roles = context.corrections.roles
+        self.entrance = entrance
+        self.fields = [replace(f, role=roles.get(f.name, f.role)) for f in entrance.search.fields]
+        self.lab = Lab(context, entrance, starting_point(self.fields))
+        self.seed_words = _seed_words(entrance)
+        self.filters: dict[str, Filter] = {}
+        self.caveats: list[str] = []
+        """Why a full reading of every query could still miss records."""
+        self.asked: list[Query] = [EVERYTHING]
+        """Queries that the probes may have answered already."""
+        self.page_size = 1
+        self._context = context
+        self._given = dict(context.corrections.samples)
+        """Values from the user, by field name."""
+        self._anchor: Anchor
+        self._atoms: list[frozenset[str]] = []
+        self._unliftable: frozenset[str] = frozenset()
+        self._done: set[str] = set()
+
+    @classmethod
+    async def open(cls, context: Context) -> Survey:
+        """Survey the best form at the site that can be made to list records."""
+        surveys = [
+            cls(context, entrance) for entrance in (await find_entrances(context))[:_MOST_FORMS]
+        ]
+        for survey in surveys:
+            if await survey._open():
+                return survey
+        raise surveys[0]._why_no_records()
+
+    @property
+    def filtering_fields(self) -> list[Field]:
+        return [field for field in self.fields if field.role.filters]
+
+    @property
+    def needed_fields(self) -> list[Field]:
+        """The fields without which no query is known to list records."""
+        names = self._unliftable.union(self._anchor.guesses)
+        return [field for field in self.fields if field.name in names]
+
+    @property
+    def lists_everything(self) -> bool:
+        """Whether the blank form lists records, with no sign that it holds any back."""
+        reading = self._anchor.trial.reading
+        return not self.needed_fields and not (reading and (reading.overflow or reading.cap))
+
+    @property
+    def interface(self) -> Interface:
+        atoms = (atom | self._unliftable for atom in self._atoms)
+        return Interface(
+            attributes=tuple(found.attribute for found in self.filters.values()),
+            page_size=self.page_size,
+            atomic_queries=tuple(
+                dict.fromkeys(atom for atom in atoms if atom <= self.filters.keys())
+            ),
+        )
+
+    def accepts(self, query: Query) -> bool:
+        return any(atom | self._unliftable <= query.keys() for atom in self._atoms)
+
+    def filling(self, query: Query) -> Filling:
+        return Filling.join(
+            [self.lab.base, *(self.filters[name].fill(query[name]) for name in query)]
+        )
+
+    def show(self, query: Query) -> str:
+        """The query as `where` spells it."""
+        return "&".join(f"{name}={self.filters[name].show(query[name])}" for name in query)
+
+    def field_named(self, name: str) -> Field:
+        """The field that a user means by a control's name or a label."""
+        fields = self.filtering_fields
+        found = [field for field in fields if name == field.name]
+        found = found or [field for field in fields if plain(name) in _spoken_names(field)]
+        if len(found) != 1:
+            known = ", ".join(f'{field.name} ("{field.label}")' for field in fields)
+            problem = "several fields" if found else "no field"
+            raise Stop(Status.FAILED, f"The form has {problem} called {name!r}. It has: {known}.")
+        return found[0]
+
+    async def scope(self, conditions: Sequence[Condition]) -> Query:
+        """The query that the user's `where` means."""
+        scope = EVERYTHING
+        for condition in conditions:
+            field = self.field_named(condition.field)
+            if field.name not in self.filters:
+                self._done.discard(field.name)
+            await self.learn([field])
+            if field.name not in self.filters:
+                reason = (
+                    f'Cannot use where: no probe showed that "{field.label}" filters the results.'
+                )
+                raise Stop(Status.FAILED, reason)
+            try:
+                scope = scope.where(field.name, self.filters[field.name].term(condition))
+            except ValueError as problem:
+                raise Stop(
+                    Status.FAILED, f"Wrong where {'='.join(condition)!r}: {problem}."
+                ) from None
+        return scope
+
+    async def learn(self, fields: Iterable[Field]) -> None:
+        """Find out what these fields filter, and whether the site accepts each alone."""
+        for field in [*self.needed_fields, *fields]:
+            if field.name in self._done:
+                continue
+            self._done.add(field.name)
+            # Two fields accepted alone suggest that any will do, which saves a probe for each.
+            presume = sum(len(atom) == 1 for atom in self._atoms) >= 2 and bool(
+                self._anchor.trial.rows
+            )
+            contexts = [NOTHING] * presume + [self._anchor.filling(without=field.name)]
+            for context in contexts:
+                if await self._learn_field(field, Bench(self.lab, context, self._anchor.trial)):
+                    break
+        if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
+            self._atoms.append(frozenset(self._anchor.guesses))
+        self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
+
+    async def _open(self) -> bool:
+        self._given |= {
+            self.field_named(c.field).name: c.value for c in self._context.arguments.where
+        }
+        anchor = await Opening(self.lab, self.filtering_fields, self._given, self.seed_words).find()
+        if anchor is None:
+            return False
+        await self.lab.pages.check_tokens(anchor.trial.filling)
+        boxes = text_boxes(self.fields)
+        widening = Widening(self.lab, anchor.filling())
+        guesses = dict(anchor.guesses)
+        if (
+            guesses
+            and boxes
+            and not (await self.lab.probe()).matched
+            and await widening.try_wildcards(boxes[0])
+        ):
+            guesses = {}
+        await widening.lift_filters(self.filtering_fields)
+        await widening.enlarge_pages(self.fields)
+        self.caveats = widening.caveats
+        self._unliftable = frozenset(field.name for field in widening.unliftable)
+        self._done = {field.name for field in widening.settled}
+        if guesses and (await self.lab.probe()).rows:
+            guesses = {}
+        self._anchor = anchor = Anchor(guesses, anchor.trial)
+        trial = await self.lab.probe(anchor.filling())
+        self._anchor = replace(anchor, trial=trial if trial.rows else anchor.trial)
+        if (await self.lab.probe()).matched:
+            self._atoms.append(frozenset())
+        await self._look_again(boxes)
+        return True
+
+    async def _look_again(self, boxes: Sequence[Field]) -> None:
+        """Find known records by another query, which shows what changes with the query."""
+        rows = self._anchor.trial.rows
+        seen = Counter(
+            word
+            for row in rows
+            for word in set(words(" ".join(c for c in row.cells.values() if "://" not in c)))
+        )
+        long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
+        for box in boxes[:1] if long else ():
+            for word in dict.fromkeys([long[0], long[len(long) // 4]]):
+                await self.lab.probe(
+                    self._anchor.filling(without=box.name) | Filling({box.name: word}, (word,))
+                )
+                self.asked += [Query({box.name: Words((word,))}), Query({box.name: word})]
+
+    async def _learn_field(self, field: Field, bench: Bench) -> bool:
+        learned = await _experiment(bench, field) or await self._by_guess(bench, field)
+        if learned is None:
+            return False
+        found, term = learned
+        self.filters[field.name] = found
+        self.asked += bench.asked
+        if (
+            frozenset() not in self._atoms
+            and (await Bench(self.lab, NOTHING, bench.known).ask(found, term)).matched
+        ):
+            self._atoms.append(frozenset([field.name]))
+        return True
+
+    async def _by_guess(self, bench: Bench, field: Field) -> tuple[Filter, Term] | None:
+        """Take a field that no column shows for what it looks like, if a guess has an effect."""
+        anchored = self._anchor.guesses.get(field.name)
+        tries = 3 if field.role is Role.TEXT else field.name in self._given
+        guesses = Guesses(field, self._given.get(field.name), self.seed_words).first(tries)
+        for found, term in [anchored] if anchored else guesses:
+            trial = await bench.ask(found, term)
+            if (
+                trial.matched or (trial.accepted and field.name in self._given)
+            ) and not bench.was_ignored(trial):
+                if isinstance(found, TextFilter) and isinstance(term, Words):
+                    found = await learn_keyword_syntax(bench, found, term.words[0])
+                return found, term
+        return None
+
+    def _why_no_records(self) -> Stop:
+        trials = self.lab.trials.values()
+        if self.lab.failure and not any(trial.page for trial in trials):
+            return self.lab.failure
+        messages = Counter(trial.message for trial in trials if trial.message)
+        said = "".join(f' The site said: "{text}"' for text, _ in messages.most_common(1))
+        return Stop(
+            Status.FAILED,
+            f"None of {len(trials)} searches at {self.entrance.url} listed records.{said}"
+            " Give a value that has matches, with where or as a sample in the site file.",
+        )
+
+
+async def _experiment(bench: Bench, field: Field) -> tuple[Filter, Term] | None:
+    if is_range(field):
+        return await learn_range(bench, field)
+    if field.role is Role.TEXT:
+        return await learn_text(bench, field)
+    return None if field.role is Role.RANGE else await learn_choice(bench, field)
+
+
+def _spoken_names(field: Field) -> set[str]:
+    """Its label, and `date` for a range of the controls `date_after` and `date_before`."""
+    names = {field.label, field.name}
+    if field.low and field.high:
+        low, high = (re.findall(r"[^\W_]+", bound.name) for bound in (field.low, field.high))
+        names.add("_".join(word for word in low if word in high))
+    return set(map(plain, names))
+
+
+def _seed_words(entrance: Entrance) -> list[str]:
+    """The commonest words of the page's language, in turn with those of the page itself."""
+    response = entrance.response
+    assert isinstance(response, TextResponse)
+    visible = "//body//text()[not(ancestor::script or ancestor::style)]"
+    on_page = words(" ".join(response.xpath(visible).getall()))
+    language = response.xpath("/html/@lang").get() or guess_language(on_page)
+    frequent = [word for word, _ in Counter(on_page).most_common(200) if not word.isdigit()]
+    pairs = zip_longest(common_words(language), frequent)
+    return list(dict.fromkeys(word for pair in pairs for word in pair if word))

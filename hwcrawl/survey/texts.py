@@ -1,0 +1,173 @@
+"""Finds out how a text box compares: whole value, prefix, substring or keywords.
+
+A word from a known record is typed whole, without its ends, and without its tail. Which of these
+still find something, and where the text stands in what they find, tells the kind of match.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from hwcrawl.crawl.filling import NOTHING, Filling
+from hwcrawl.forms import Field, Op
+from hwcrawl.query import Match, Term, Words
+from hwcrawl.survey.columns import holds, likely_columns, likeness
+from hwcrawl.survey.filters import TextFilter
+from hwcrawl.survey.lab import NONSENSE, Bench, Trial
+from hwcrawl.text import grams
+
+_MOST_COLUMNS = 3
+_MOST_ALTERNATIVES = 32
+_FOR_KEYWORDS = (Op.ALL_WORDS, Op.CONTAINS, Op.ANY_WORD)
+_FOR_A_COLUMN = (Op.PREFIX, Op.CONTAINS, Op.ALL_WORDS, Op.EQUAL)
+
+
+async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | None:
+    """The filter, and a term that has matches."""
+    columns = likely_columns(field, bench.known.rows)
+    if field.is_keywords or field.subject:
+        columns.sort(key=lambda column: -_wordiness(bench, column))
+    for column in columns[:_MOST_COLUMNS]:
+        found = TextFilter.of(field, Match.EQUAL, _beside(field, column))
+        cell, word = _sample(bench.column(column), anywhere=field.is_keywords)
+        if not word:
+            continue
+        trial = await bench.ask(found, word)
+        if trial.matched and not bench.was_ignored(trial):
+            return await _classify(bench, found, word, trial)
+        if cell != word and not field.is_keywords and not trial.rows:
+            whole = await bench.ask(found, cell)
+            if whole.rows and not bench.was_ignored(whole):
+                return _shown(found, whole, cell.casefold().__eq__), cell
+    return None
+
+
+async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> TextFilter:
+    """How to say OR and a prefix in a box that finds `word`."""
+    found = found.showing(None).having(match=Match.WORDS)
+    operator = found.field.operator
+    joiners = [(" OR ", NOTHING), (" | ", NOTHING), (" ", NOTHING)]
+    if operator and Op.ANY_WORD in operator.options:
+        joiners.insert(0, (" ", Filling({operator.name: operator.options[Op.ANY_WORD]})))
+    alone = await bench.ask(found, Words((word,)))
+    for any_of in joiners:
+        joined = replace(found, any_of=any_of)
+        trial = await bench.ask(joined, Words((NONSENSE, word), any_of=True))
+        # More matches than the word alone would mean that "OR" was searched for.
+        if trial.matched and not (trial.exceeds(alone) and any_of[0].strip()):
+            found = joined.having(max_any_of=_MOST_ALTERNATIVES)
+            break
+    head = _head(found, word)
+    bare = await bench.ask(found, Words((head,)))
+    for wildcard in "*%" if head != word and not found.attribute.has_prefix else "":
+        starred = replace(found, wildcard=wildcard)
+        if (await bench.ask(starred, Words((head,), prefix=True))).exceeds(bare):
+            return starred.having(has_prefix=True)
+    return found
+
+
+async def _classify(
+    bench: Bench, found: TextFilter, word: str, whole: Trial
+) -> tuple[TextFilter, Term]:
+    shortest, folded = found.attribute.min_length, word.casefold()
+    inner = word[1:-1] if len(word) >= max(6, shortest + 2) else word[1:]
+    if inner and (await bench.ask(found, inner)).matched:
+        shown = _shown(found, whole, lambda text: folded in text)
+        if least := await _shortest_fragment(bench, shown, inner):
+            return shown.having(match=Match.CONTAINS, min_length=least), word
+    head = _head(found, word)
+    started = await bench.ask(found, head) if head != word else whole
+    if not started.accepted and head != word[:-1]:
+        started = await bench.ask(found, head := word[:-1])
+    is_keywords = found.field.is_keywords
+    if started.matched and head != word:
+        start = head.casefold()
+        shown = _shown(
+            found, started if started.rows else whole, lambda text: text.startswith(start)
+        )
+        if shown.column and not (is_keywords and len(started.rows) < 5):
+            least = await _shortest_start(bench, found, head)
+            return shown.having(match=Match.PREFIX, min_length=least), word
+        found = found.having(has_prefix=_starts_longer_words(started, start))
+    elif not is_keywords and (shown := _shown(found, whole, lambda text: text == folded)).column:
+        return shown, word
+    return await learn_keyword_syntax(bench, found, word), Words((word,))
+
+
+async def _shortest_fragment(bench: Bench, found: TextFilter, inner: str) -> int | None:
+    """The shortest piece from inside a word that matches. A fuzzy engine matches none."""
+    texts = bench.column(found.column or "") or [
+        " ".join(r.cells.values()) for r in bench.known.rows
+    ]
+    insides = [word[1:] for text in texts for word in re.findall(r"\w+", text.casefold())]
+    for length in range(max(1, found.attribute.min_length), min(len(inner), 4) + 1):
+        pieces = Counter(piece for inside in insides for piece in grams(inside, length))
+        piece = max(grams(inner.casefold(), length), key=pieces.__getitem__)
+        if (await bench.ask(found, piece)).matched:
+            return length
+    return None
+
+
+async def _shortest_start(bench: Bench, found: TextFilter, head: str) -> int:
+    for length in range(max(1, found.attribute.min_length), len(head)):
+        if (await bench.ask(found, head[:length])).matched:
+            return length
+    return len(head)
+
+
+def _head(found: TextFilter, word: str) -> str:
+    return word[: max(found.attribute.min_length, min(4, len(word) - 2), 1)]
+
+
+def _starts_longer_words(trial: Trial, start: str) -> bool:
+    """Whether the matches hold longer words only, which a stemmer alone would not explain."""
+    text = " ".join(cell for row in trial.rows for cell in row.cells.values()).casefold()
+    tails = re.findall(rf"\b{re.escape(start)}(\w*)", text)
+    return bool(tails) and 2 * sum(len(tail) > 1 for tail in tails) > len(tails)
+
+
+def _shown(found: TextFilter, trial: Trial, test: Callable[[str], bool]) -> TextFilter:
+    """The filter, with the column whose cells all pass the test. A keyword box has none."""
+    columns = likely_columns(found.field, trial.rows)
+    passing = (c for c in columns if holds(trial.rows, c, lambda cell: test(cell.casefold())))
+    return found.showing(next(passing, None))
+
+
+def _wordiness(bench: Bench, column: str) -> float:
+    """Titles score highest: they are words, and differ from row to row."""
+    cells = bench.column(column)
+    worded = {cell for cell in cells if re.search(r"[^\W\d]{4}", cell) and "/" not in cell[:8]}
+    return round(len(worded) / len(bench.known.rows), 1) - 0.5 * (
+        column in bench.lab.layout.volatile
+    )
+
+
+def _sample(cells: list[str], anywhere: bool) -> tuple[str, str]:
+    """A cell, and a word of it that is long enough to cut: its first, unless `anywhere`."""
+    pattern = re.compile(r"\b[^\W\d_]+\b" if anywhere else r"^\w+")
+    found = [(cell, word) for cell in cells for word in pattern.findall(cell)]
+    cell, word = max(
+        found, key=lambda pair: min(len(pair[1]), 8) - (len(pair[1]) > 14), default=("", "")
+    )
+    return cell, word.lower() if anywhere else word
+
+
+def _beside(field: Field, column: str) -> Filling:
+    """The operator and the subject to send with the text."""
+    values = {}
+    if operator := field.operator:
+        wanted = _FOR_KEYWORDS if field.is_keywords else _FOR_A_COLUMN
+        if op := next((op for op in wanted if op in operator.options), None):
+            values[operator.name] = operator.options[op]
+    if subject := field.subject:
+        named = max(
+            subject.options, key=lambda option: (likeness(column, option.label), -len(option.label))
+        )
+        value = (
+            named.value if likeness(column, named.label) > 0.6 else subject.default or named.value
+        )
+        values[subject.name] = value if subject.everything is None else subject.everything
+    return Filling(values)

@@ -1,0 +1,169 @@
+"""Makes each query list as much as it can: no hidden filter, and the largest page on offer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from urllib.parse import parse_qsl, urlsplit
+
+from hwcrawl.crawl.filling import NOTHING, Filling
+from hwcrawl.forms import Field, Role
+from hwcrawl.results import ALL, page_sizes
+from hwcrawl.survey.lab import NONSENSE, Lab, Trial
+from hwcrawl.survey.scales import Numbers
+
+_WILDCARDS = ("*", "%", " ", f"-{NONSENSE}")
+_MOST_MODES = 4
+_MOST_SWITCHES = 8
+_BOX_SIZES = (500, 100)
+_MOST_ROWS_AT_ONCE = 5000
+"""Asking a site for more than this in one page could harm it."""
+
+
+def starting_point(fields: Sequence[Field]) -> Filling:
+    """Every filter lifted that can be, and every column shown."""
+    parts = []
+    for field in fields:
+        if field.multiple and (field.role is Role.COLUMNS or _is_preticked(field)):
+            parts.append(_all_ticked(field))
+        elif field.role.filters and field.blank is not None:
+            parts.append(Filling(field.blank))
+    return Filling.join(parts)
+
+
+class Widening:
+    """Each step changes `lab.base` only if a probe beside `context` shows a gain."""
+
+    def __init__(self, lab: Lab, context: Filling) -> None:
+        self.unliftable: list[Field] = []
+        """Fields that every query must set to one of their options."""
+        self.settled: list[Field] = []
+        """Fields now fixed in the base, which planners must leave alone."""
+        self.caveats: list[str] = []
+        """Why the base may still hide records."""
+        self._lab = lab
+        self._context = context
+
+    async def lift_filters(self, fields: Sequence[Field]) -> None:
+        switches = [field for field in fields if field.role is Role.FLAG or _is_preticked(field)]
+        for field in switches[:_MOST_SWITCHES]:
+            await (self._flip(field) if field.role is Role.FLAG else self._untick(field))
+        for field in fields:
+            if field.blank is None and field.role is Role.CHOICE:
+                await self._lift(field)
+            elif field.blank is None:
+                self.caveats.append(f'the form always filters by "{field.label}"')
+
+    async def try_wildcards(self, box: Field) -> bool:
+        """Look for a text that matches everything, where the blank form lists nothing."""
+        for wildcard in _WILDCARDS:
+            text = wildcard.ljust(box.hints.min_length or 1, wildcard[-1])
+            earlier = self._lab.hits
+            trial = await self._lab.probe(Filling({box.name: text}))
+            shown = sum(text in " ".join(row.cells.values()) for row in trial.rows)
+            is_literal = text.strip() and 2 * shown > len(trial.rows)
+            if trial.rows and not is_literal and not any(t.exceeds(trial) for t in earlier):
+                self._lab.base |= Filling({box.name: text})
+                self._context = NOTHING
+                self.caveats.append(f'"{text}" in "{box.label}" may not match every record')
+                return True
+        return False
+
+    async def enlarge_pages(self, fields: Sequence[Field]) -> None:
+        usual = await self._probe()
+        paged = [t for t in (usual, *self._lab.hits) if t.reading and t.reading.next and t.rows]
+        sample = paged[0] if paged else usual
+        offers = dict(_offers(fields, sample))
+        if (sample.count or ALL) > _MOST_ROWS_AT_ONCE or self._context.values:
+            offers = {size: offer for size, offer in offers.items() if size <= _MOST_ROWS_AT_ONCE}
+        for size in sorted(offers, reverse=True)[:3]:
+            if size <= len(sample.rows):
+                return
+            trial = await self._lab.probe(sample.filling | offers[size])
+            if len(trial.rows) >= len(sample.rows) + bool(paged):
+                self._lab.base |= offers[size]
+                return
+
+    async def _probe(self, change: Filling = NOTHING) -> Trial:
+        return await self._lab.probe(self._context | change)
+
+    async def _flip(self, flag: Field) -> None:
+        """A box such as "include closed cases" widens when ticked, or when cleared."""
+        ticked = bool(self._lab.base.values.get(flag.name))
+        flipped = Filling({flag.name: []}) if ticked else _all_ticked(flag)
+        usual = await self._probe()
+        if (await self._probe(flipped)).exceeds(usual):
+            self._lab.base |= flipped
+            ticked = not ticked
+        if ticked:
+            self.settled.append(flag)
+
+    async def _untick(self, group: Field) -> None:
+        """Ticking every box misses records whose value has no box; ticking none may not."""
+        usual, cleared = await self._probe(), Filling({group.name: []})
+        trial = await self._probe(cleared)
+        if trial.exceeds(usual) or trial.repeats(usual):
+            self._lab.base |= cleared
+        else:
+            self.caveats.append(f'records with none of the values under "{group.label}" are hidden')
+
+    async def _lift(self, field: Field) -> None:
+        """A list with no "any" may be lifted by leaving it out, or may not be a filter at all."""
+        usual = await self._probe()
+        current = usual.filling.values.get(field.name) or field.default.get(field.name) or ()
+        chosen = {current} if isinstance(current, str) else set(current)
+        others = [Filling({field.name: o.value}) for o in field.options if o.value not in chosen]
+        if not others:
+            return None
+        other = await self._probe(others[0])
+        if other.marks & usual.marks or not other.accepted:
+            return await self._choose_mode(field, usual, others)
+        for lifted in Filling(omitted=frozenset(field.names)), Filling({field.name: ""}):
+            trial = await self._probe(lifted)
+            parts = (usual.count or 0) + (other.count or 0)
+            if trial.exceeds(usual) and trial.exceeds(other) and (trial.count or parts) >= parts:
+                self._lab.base |= lifted
+                self._context |= lifted
+                return None
+        self.unliftable.append(field)
+        return None
+
+    async def _choose_mode(self, field: Field, usual: Trial, others: Sequence[Filling]) -> None:
+        """Options that share records, as "titles" and "full text" do: keep the widest."""
+        best, choice, differ = usual, NOTHING, len(others) > _MOST_MODES
+        for option in others[:_MOST_MODES]:
+            trial = await self._probe(option)
+            differ |= trial.accepted and trial.count != usual.count
+            if trial.exceeds(best):
+                best, choice = trial, option
+        self._lab.base |= choice
+        self.settled.append(field)
+        if differ:
+            self.caveats.append(f'even the widest choice of "{field.label}" may hide records')
+
+
+def _is_preticked(field: Field) -> bool:
+    return field.role is Role.CHOICE and field.multiple and bool(field.default.get(field.name))
+
+
+def _all_ticked(field: Field) -> Filling:
+    return Filling({field.name: [option.value for option in field.options]})
+
+
+def _offers(fields: Sequence[Field], trial: Trial) -> Iterator[tuple[int, Filling]]:
+    """Each page size that the result page's links or the form offer, and how to ask for it."""
+    if trial.page:
+        response = trial.page.response
+        current = set(parse_qsl(urlsplit(response.url).query))
+        for size, url in page_sizes(response, len(trial.rows)).items():
+            new = dict(pair for pair in parse_qsl(urlsplit(url).query) if pair not in current)
+            if named := {name: v for name, v in new.items() if v == str(size)} or new:
+                yield size, Filling(parameters=named)
+    for field in fields:
+        if field.role is not Role.PAGE_SIZE or field.is_hidden:
+            continue
+        most = Numbers().tick(field.hints.max or "") or ALL
+        for size in () if field.options else _BOX_SIZES:
+            yield min(size, most), Filling({field.name: str(min(size, most))})
+        for option in field.options:
+            digits = "".join(filter(str.isdecimal, option.label))[:7]
+            yield int(digits or ALL), Filling({field.name: option.value})

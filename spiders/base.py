@@ -1,0 +1,50 @@
+"""What every spider shares: checked arguments, and one `SiteRun` for each address."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any, ClassVar
+
+from scrapy import Request, Spider
+
+from hwcrawl.addresses import read_addresses
+from hwcrawl.arguments import check_arguments
+from hwcrawl.crawl.job import Job
+from hwcrawl.crawl.ledger import Item
+from hwcrawl.crawl.run import SiteRun
+from hwcrawl.crawl.sitefile import SiteFile, read_site_file
+from hwcrawl.crawl.state import digest
+
+
+class SiteSpider(Spider):
+    """Runs `job` at each address. A subclass in another project may have any `name`."""
+
+    job: ClassVar[type[Job]]
+
+    def __init__(self, name: str | None = None, **given: Any) -> None:
+        # Names with an underscore come from the launcher, as scrapyd's `_job` does.
+        launcher = {key: given.pop(key) for key in list(given) if key.startswith("_")}
+        super().__init__(name, **launcher)
+        self.arguments = arguments = check_arguments(self.job.name, given)
+        urls = read_addresses(arguments.urls) if arguments.urls else [str(arguments.url)]
+        corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
+        corrections.check_private_to(urls)
+        self.runs = [SiteRun(self.job, url, arguments, corrections, self._send) for url in urls]
+        several = arguments.state / f"{self.job.name}-{digest(urls)}"
+        self.report_folder: Path = arguments.report or (
+            several if arguments.urls else self.runs[0].folder
+        )
+
+    async def start(self) -> AsyncIterator[Request | Item]:
+        width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        for run in self.runs:
+            for output in run.start(width):
+                yield output
+
+    def closed(self, reason: str) -> None:
+        for run in self.runs:
+            run.interrupt()
+
+    def _send(self, signal: object, **details: object) -> None:
+        self.crawler.signals.send_catch_log(signal, **details)
