@@ -10,9 +10,10 @@ from collections.abc import Iterable
 from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Interface, Query
 from hwcrawl.strategies.harvest.planner import HarvestPlanner
+from hwcrawl.strategies.harvest.published import ALGORITHMS, PublishedPlanner
 from hwcrawl.strategies.planner import Planner
 
-STRATEGIES: tuple[str, ...] = ()
+STRATEGIES = tuple(ALGORITHMS)
 
 
 def plan(
@@ -26,4 +27,6 @@ def plan(
     """A planner for the records that match `scope`: our own, or one of `STRATEGIES`."""
     if strategy is None:
         return HarvestPlanner(interface, scope, seed, tuple(seed_words))
+    if strategy in ALGORITHMS:
+        return PublishedPlanner(ALGORITHMS[strategy], interface, scope)
     raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(STRATEGIES)}.")

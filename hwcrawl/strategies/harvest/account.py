@@ -16,14 +16,15 @@ class Account:
     proved: bool = True
     """Whether every match is shown to be held."""
     gaps: list[Gap] = field(default_factory=list)
+    missing: int = 0
+    """The fewest records that the gaps hide."""
+    leaks: bool = False
+    """Whether the splits are thought to have passed some records by."""
 
     def add(self, other: Account) -> None:
         self.proved &= other.proved
         self.gaps += other.gaps
-
-    @property
-    def missing(self) -> int:
-        return sum(gap.count or 0 for gap in self.gaps)
+        self.missing += other.missing
 
 
 def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
@@ -49,4 +50,12 @@ def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
         )
     else:
         return Account(proved=False)
-    return Account(False, [Gap(part.query, reason, missing)])
+    return Account(
+        False, [Gap(part.query, reason, missing)], (missing or 0) // overlaps(facts, part)
+    )
+
+
+def overlaps(facts: Facts, part: Part) -> int:
+    """How many parts may count one record: neighbouring continuous spans share an end."""
+    names = (name for name in part.query if part.query[name] != facts.scope.get(name))
+    return 1 << sum(facts.interface[name].continuous for name in names)

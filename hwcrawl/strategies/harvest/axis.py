@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hwcrawl.query import Attribute, Query, Span
-from hwcrawl.strategies.harvest.facts import Facts, ends, is_inside
+from hwcrawl.strategies.harvest.facts import Facts, ends
 from hwcrawl.strategies.harvest.forecast import Ticks
-from hwcrawl.strategies.harvest.held import Part, Rows
-from hwcrawl.strategies.harvest.listing import Listing
+from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.listing import Listing, Rows
 
 FAR_DATES = Span(date(1000, 1, 1).toordinal(), date(9999, 12, 30).toordinal())
 FIRST_SAFE_DATE = date(1753, 1, 1).toordinal()
@@ -101,11 +101,8 @@ class Axis:
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""
-        name, query = self.attribute.name, self.part.query
-        spans = [term for term in self._facts.terms_asked(query, name) if isinstance(term, Span)]
-        windows = {
-            self._window(span): span for span in spans if is_inside(query.where(name, span), query)
-        }
+        spans = self._facts.terms_asked(self.part.query, self.attribute.name)
+        windows = {self._window(span): span for span in spans if isinstance(span, Span)}
         usable = (w for w, span in windows.items() if w != self.whole and self.span(w) == span)
         return sorted(usable, key=lambda window: (window.start, -window.stop))
 

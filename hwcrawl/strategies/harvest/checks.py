@@ -17,9 +17,9 @@ import numpy as np
 from hwcrawl.query import Ask, Attribute, Match, Term, Words
 from hwcrawl.strategies.harvest.axis import Axis, Window
 from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.held import Part, Rows
-from hwcrawl.strategies.harvest.listing import Listing
+from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.tasks import Task
+from hwcrawl.strategies.listing import Listing, Rows
 from hwcrawl.text import words
 
 COUNTED_PAGES = 2

@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from hwcrawl.query import Attribute, Match
 from hwcrawl.strategies.harvest.axis import Axis
 from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.held import Part, Rows
+from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import PAGES_A_NEEDLE
+from hwcrawl.strategies.listing import Rows
 
 Floats = NDArray[np.float64]
 SIZES = np.geomspace(0.1, 1e9, 116)
@@ -61,6 +62,9 @@ class Costs:
         unseen = size - len(part)
         if facts.limits.has_totals and unseen < size / 10:
             cost = min(cost, self.to_count(part, attribute) + unseen * PAGES_A_NEEDLE)
+        if attribute.match is Match.RANGE and attribute.name in part.query:
+            # A span holds no NULLs, so narrowing it proves more than any other split can.
+            return cost / 2
         return cost * (2 if attribute.name in facts.leaky else 1)
 
     def to_count(self, part: Part, attribute: Attribute) -> float:

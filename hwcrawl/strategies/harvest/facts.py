@@ -9,8 +9,8 @@ from collections.abc import Hashable
 from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
 from hwcrawl.strategies.harvest.filters import Filters
 from hwcrawl.strategies.harvest.held import Held, Part
-from hwcrawl.strategies.harvest.limits import Limits
-from hwcrawl.strategies.harvest.listing import Listing
+from hwcrawl.strategies.limits import Limits
+from hwcrawl.strategies.listing import Listing
 
 RECENT_ANSWERS = 32
 LONGEST_PREFIX = 40
@@ -65,10 +65,15 @@ class Facts:
 
     def _index(self, query: Query) -> None:
         for name, term in query.items():
-            rest = query.without(name)
-            self._asked_below[hash((rest, name))][term] = None
-            if not self.interface.accepts(rest):
-                self._index(rest)
+            above, attribute = query.without(name), self.interface[name]
+            if attribute.match is Match.PREFIX:
+                stem = str(term)[:-1].rstrip()
+                above = (
+                    query.where(name, stem) if len(stem) >= max(1, attribute.min_length) else above
+                )
+            self._asked_below[hash((above, name))][term] = None
+            if not self.interface.accepts(above):
+                self._index(above)
 
     def listing(self, query: Query) -> Listing:
         return self._listings[query]
@@ -106,12 +111,20 @@ class Facts:
             return max(len(part), self.largest_part or 100 * self.limits.longest, 1)
         return max(len(part), estimate or 3 * self.limits.longest, 1)
 
+    @property
+    def expected_records(self) -> int | None:
+        return max(self.largest_part, len(self.held)) if self.limits.has_totals else None
+
     def note_size(self, records: int) -> None:
         self.largest_part = max(self.largest_part, records)
 
     def terms_asked(self, query: Query, name: str) -> list[Term]:
-        """The terms for `name` that have been asked along with the other terms of `query`."""
-        return list(self._asked_below.get(hash((query.without(name), name)), ()))
+        """The terms for `name` that have been asked and that narrow `query` by one step."""
+        given = query.get(name)
+        if not isinstance(given, Span):
+            return list(self._asked_below.get(hash((query, name)), ()))
+        spans = self._asked_below.get(hash((query.without(name), name)), ())
+        return [span for span in spans if span != given and _is_within(span, given)]
 
     @property
     def beliefs(self) -> Hashable:

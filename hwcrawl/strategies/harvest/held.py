@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hwcrawl.query import Attribute, Interface, Match, Query, Record, Span, Term
+from hwcrawl.strategies.listing import Rows
 
-Rows = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 
 

@@ -47,8 +47,8 @@ class HarvestPlanner:
     def expected_records(self) -> int | None:
         facts = self._facts
         if search := next(iter(self._boxes.searches.values()), None):
-            return max(facts.largest_part, search.planner.expected_records() or 0) or None
-        return max(facts.largest_part, len(facts.held)) if facts.limits.has_totals else None
+            return max(facts.expected_records or 0, search.planner.expected_records() or 0) or None
+        return facts.expected_records
 
     def _start(self) -> Walk:
         self._beliefs = self._facts.beliefs

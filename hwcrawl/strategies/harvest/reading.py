@@ -8,8 +8,8 @@ from hwcrawl.query import Ask
 from hwcrawl.strategies.harvest.checks import check_listing
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.listing import Listing
 from hwcrawl.strategies.harvest.tasks import Task
+from hwcrawl.strategies.listing import Listing
 
 PAGES_A_NEEDLE = 5
 """What it costs to find one unseen record among held ones by the counts of narrower queries."""

@@ -218,6 +218,8 @@ class Lane:
         times = 3 if part is self._axis.part else 1.3 * 2 ** min(30, len(self._here))
         room = limits.room if math.isfinite(limits.room) else limits.longest + 1
         records = max(room, len(sample)) * times if count is None else count
+        if limits.overflows(self._facts.listing(part.query)) and part is not self._axis.part:
+            records = max(records, room + 1)
         enclosure = Enclosure(window, self._tally, records, count is not None, sample)
         insort(self._enclosures, enclosure, key=lambda each: each.window.stop)
 

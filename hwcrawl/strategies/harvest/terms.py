@@ -21,6 +21,8 @@ def terms(facts: Facts, part: Part, attribute: Attribute, is_only_way: bool) -> 
     """Terms that the part's records suggest, and then guesses. Repeats are the caller's to drop."""
     if attribute.match is Match.PREFIX:
         seen, guesses = _prefixes(facts, part, attribute)
+        # Those asked before come first, so that they are not asked again in another case.
+        seen = [*map(str, facts.terms_asked(part.query, attribute.name)), *seen]
     else:
         seen, guesses = _values(facts, part, attribute)
     usable = (term for term in chain(seen, islice(guesses, None if is_only_way else MOST_GUESSES)))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hwcrawl.strategies.harvest.account import Account
 from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.limits import ESTIMATE_ERROR
+from hwcrawl.strategies.limits import ESTIMATE_ERROR
 from hwcrawl.strategies.planner import Verdict
 
 
@@ -67,13 +67,14 @@ def _coverage(
 ) -> tuple[float, float] | None:
     limits, listing = facts.limits, facts.listing(facts.scope)
     count, estimate = limits.count(listing), limits.estimate(listing)
-    known_missing = sum(gap.count or 0 for gap in account.gaps) if account else 0
+    known_missing = account.missing if account else 0
     high = held / max(1, held + known_missing)
     if count and count > held and not facts.moved:
         return held / count, held / count if limits.is_confirmed else 1.0
     if account and sampled and all(gap.count for gap in account.gaps):
         # The rule of three: no miss in n tries puts the rate of misses under 3/n.
-        return high * max(0.0, 1 - 3 / sampled), high
+        counted = held + sum(gap.count or 0 for gap in account.gaps)
+        return held / counted * max(0.0, 1 - 3 / sampled), high
     if estimate and estimate != listing.size and held < estimate * ESTIMATE_ERROR:
         return min(high, held / estimate / ESTIMATE_ERROR), min(
             high, held / estimate * ESTIMATE_ERROR

@@ -14,12 +14,12 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from hwcrawl.query import Acceptance, Ask, Attribute, Match, Query, Span, Term, Words
+from hwcrawl.query import Acceptance, Ask, Attribute, Match, Query
 from hwcrawl.strategies.harvest import checks
-from hwcrawl.strategies.harvest.account import Account, account_of
+from hwcrawl.strategies.harvest.account import Account, account_of, overlaps
 from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES, Boxes
 from hwcrawl.strategies.harvest.costs import Costs
-from hwcrawl.strategies.harvest.facts import Facts, is_inside
+from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import Reading, read
 from hwcrawl.strategies.harvest.sweep import sweep
@@ -30,6 +30,7 @@ from hwcrawl.strategies.planner import Gap
 Names = frozenset[str]
 SURVEY = 12
 """The most options to count in order to size a scope that cannot be asked whole."""
+MORE_THAN_PROBES = 6
 CROSS_CHECK = 20
 """The requests that a second set of counts is always worth."""
 
@@ -103,7 +104,9 @@ class Walk:
         if account and account.proved:
             return account
         count = self._count(part)
-        if account and (count is None or len(part) + account.missing >= count):
+        if account and (
+            not account.leaks if count is None else len(part) + account.missing >= count
+        ):
             return account
         reading = Reading.UNANSWERED
         if facts.accepts(part.query):
@@ -116,9 +119,11 @@ class Walk:
         residue = (self._count(part) or 0) - len(part)
         if residue == 0 and self._count(part):
             return Account()
-        if residue > account.missing and all(gap.count for gap in account.gaps):
+        explained = sum(gap.count or 0 for gap in account.gaps)
+        if residue > explained and all(gap.count for gap in account.gaps):
             reason = "It counts records that no narrower query lists: they lack the form's values."
-            account.gaps.append(Gap(part.query, reason, residue - account.missing))
+            account.gaps.append(Gap(part.query, reason, residue - explained))
+        account.missing = max(account.missing, residue // overlaps(self._facts, part))
         return account
 
     def _divide(self, part: Part, spent: Names) -> Task[Account | None]:
@@ -136,14 +141,21 @@ class Walk:
                 if len(part) > count:
                     self._facts.limits.doubt(count)
                 if len(part) + first.missing >= count:
-                    return Account() if len(part) == count else Account(False, first.gaps)
+                    return (
+                        Account()
+                        if len(part) == count
+                        else Account(False, first.gaps, first.missing)
+                    )
                 first.proved = False
             elif account.proved:
                 return account
             elif is_cross_check and len(part) == held:
-                self.sampled = held
+                self.sampled, first.leaks = held, False
                 break
-            elif not self._leaks(part, attribute, account):
+            elif self._leaks(part, attribute):
+                first.leaks = True
+            else:
+                first.leaks = False
                 is_small = len(part) < CROSS_CHECK * self._facts.limits.page_size
                 is_cheap = is_small or self._facts.limits.has_counts
                 if is_cross_check or part is not self.root or not is_cheap:
@@ -154,7 +166,7 @@ class Walk:
     def _count(self, part: Part) -> int | None:
         return self._facts.limits.count(self._facts.listing(part.query))
 
-    def _leaks(self, part: Part, attribute: Attribute, account: Account) -> bool:
+    def _leaks(self, part: Part, attribute: Attribute) -> bool:
         """Whether there is reason to think that a split by `attribute` missed some of `part`."""
         facts, name = self._facts, attribute.name
         if attribute.match is Match.RANGE:
@@ -200,25 +212,29 @@ class Walk:
         others = [a for a in facts.free_attributes(part.query) if a.name not in spent]
         size = facts.size(part)
 
+        paid = {a.name: self._paid(part.query, a.name) for a in candidates}
+        begun = max(*paid.values(), 1 if part.above else MORE_THAN_PROBES)
+
         def cost(attribute: Attribute) -> float:
-            paid = self._paid(part.query, attribute.name)
-            return self._costs.split(part, size, attribute, others) - 2 * paid
+            whole = self._costs.split(part, size, attribute, others)
+            return whole / (3 if paid[attribute.name] == begun else 1) - 2 * paid[attribute.name]
 
         return min(candidates, key=cost)
 
     def _paid(self, query: Query, name: str) -> int:
-        """The requests already made in splitting `query` by `name`, and its parts by others."""
-        paid = 0
-        for term in self._facts.terms_asked(query, name):
-            if _narrows(term, query.get(name)):
-                child = query.where(name, term)
-                listing = self._facts.listing(child)
-                paid += listing.pages
-                if not listing.ended or self._facts.limits.overflows(listing):
-                    others = (
-                        a.name for a in self._facts.interface.attributes if a.name not in child
-                    )
-                    paid += max((self._paid(child, other) for other in others), default=0)
+        """The queries already asked in splitting `query` by `name`, and its parts by others."""
+        facts, paid = self._facts, 0
+        for term in facts.terms_asked(query, name):
+            child = query.where(name, term)
+            listing = facts.listing(child)
+            paid += 1
+            if not listing.ended or facts.limits.overflows(listing):
+                others = (
+                    a
+                    for a in facts.free_attributes(child)
+                    if a.name != name or a.match is Match.PREFIX
+                )
+                paid += max((self._paid(child, other.name) for other in others), default=0)
         return paid
 
     def _split(
@@ -263,11 +279,3 @@ class Walk:
 
 
 _RANKS = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
-
-
-def _narrows(term: Term, given: Term | None) -> bool:
-    if given is None or isinstance(term, Words):
-        return True
-    if isinstance(term, Span):
-        return term != given and is_inside(Query({"": term}), Query({"": given}))
-    return term != given and term.startswith(str(given))

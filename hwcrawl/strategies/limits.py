@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 
 from hwcrawl.query import Answer, Interface, Precision
-from hwcrawl.strategies.harvest.listing import Listing
+from hwcrawl.strategies.listing import Listing
 
 ESTIMATE_ERROR = 1.5
 """The factor by which a count that is not exact is taken to be out, at most."""

@@ -7,10 +7,12 @@ from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hwcrawl.query import Acceptance, Answer, Precision, Total
-from hwcrawl.strategies.harvest.held import Rows
 
+Rows = NDArray[np.int32]
+"""Records, by the numbers that their holder gave them."""
 BARREN_PAGES = 3
 """A listing whose pages go on leading to a next one ends after this many with nothing new."""
 
