@@ -38,11 +38,14 @@ SAFE_DEFAULTS: dict[str, Any] = {
     "HWCRAWL_DAILY_QUOTA": 0,
     "HWCRAWL_QUOTA_FILE": "~/.local/state/hwcrawl/quota.sqlite",
     "HWCRAWL_HOURS": "",
+    "HWCRAWL_CHROMIUM": "",
+    "HWCRAWL_DROP_BROWSER": True,
     "HWCRAWL_PROGRESS_INTERVAL": 30,
 }
 
 COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "hwcrawl.middlewares.render.RenderMiddleware": 30,
         "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "hwcrawl.middlewares.robots.RobotsMiddleware": 100,

@@ -41,6 +41,7 @@ class Site:
         budget: int,
         allow: Iterable[str] = (),
         headers: Mapping[str, str] | None = None,
+        render: str = "never",
     ) -> None:
         host = host_of(url)
         if host is None:
@@ -50,6 +51,7 @@ class Site:
         self.url = url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
         """The address as given, less any user name and password, which move to `headers`."""
         self.budget = budget
+        self.render = render
         self.requests = 0
         """How many requests have gone on the wire."""
         self.stopped = False

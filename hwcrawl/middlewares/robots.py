@@ -24,6 +24,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from hwcrawl.middlewares import errors
+from hwcrawl.middlewares.scope import EMBEDDED_IN
 from hwcrawl.site import META_KEY
 
 _PATH = "/robots.txt"
@@ -91,6 +92,7 @@ class RobotsMiddleware:
     async def _fetch(self, url: str, request: Request) -> Response:
         meta = {
             META_KEY: request.meta.get(META_KEY),
+            EMBEDDED_IN: request.meta.get(EMBEDDED_IN),
             "dont_obey_robotstxt": True,
             "download_timeout": self._crawler.settings.getfloat("HWCRAWL_ROBOTS_TIMEOUT"),
             "max_retry_times": 3,

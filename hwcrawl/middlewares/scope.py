@@ -2,30 +2,55 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.error import DNSLookupError
 
 from hwcrawl.links import is_safe_link
 from hwcrawl.middlewares.errors import OffSite, UnsafeRedirect
-from hwcrawl.site import META_KEY, Site
+from hwcrawl.site import META_KEY, Site, host_of
 
+EMBEDDED_IN = "hwcrawl_embedded_in"
+"""The meta key for the page whose script or search API this is. Those may be on another host."""
 _OWN_HEADERS = "_hwcrawl_own_headers"
 
 
 class ScopeMiddleware:
     """Refuses a request that leaves its site, and a redirect to an address that is not safe."""
 
-    def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> None:
         site: Site | None = request.meta.get(META_KEY)
         if site is None:
             return
         earlier = request.meta.get("redirect_urls")
         if earlier and _page(request.url) != _page(earlier[-1]) and not is_safe_link(request.url):
             raise UnsafeRedirect(request.url)
-        if not site.contains(request.url):
+        if site.contains(request.url):
+            return
+        page = request.meta.get(EMBEDDED_IN)
+        if not (page and host_of(request.url)):
             raise OffSite(request.url)
+        if await is_private(request.url) and not await is_private(page):
+            raise OffSite(request.url)
+
+
+async def is_private(url: str) -> bool:
+    """Whether the host has an address that is not public. Scrapy will connect to the same one."""
+    from twisted.internet import reactor  # Importing it earlier would install the wrong reactor.
+
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return not ip_address(host).is_global
+    try:
+        address = await maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[arg-type]
+    except DNSLookupError:
+        return False  # Only a proxy could reach it.
+    return not ip_address(address).is_global
 
 
 def _page(url: str) -> tuple[str, str]:

@@ -39,6 +39,7 @@ class Hit(NamedTuple):
     path: str
     time: float
     headers: dict
+    body: bytes
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -46,7 +47,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        reply = self.server.reply(Hit(self.path, time.monotonic(), dict(self.headers)))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        reply = self.server.reply(Hit(self.path, time.monotonic(), dict(self.headers), body))
         if reply is RESET:
             self.close_connection = True
             return
@@ -56,6 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(reply.body)
+
+    do_POST = do_PUT = do_DELETE = do_GET
 
     def handle(self):
         with contextlib.suppress(OSError):

@@ -1,0 +1,239 @@
+"""Learns by experiment how a page asks for its data, so that the browser can be dropped.
+
+A search that lists records shows which request brings them, and turning its page shows what moves.
+Changing one control at a time shows where each one goes. Last, two checks: the shortcut must
+predict the request that the page makes with every control changed, and it must get the same
+records as the page for a new search. If anything is in doubt, the crawl stays in the browser.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from itertools import zip_longest
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms import Control
+from hwcrawl.render.address import Place, Values
+from hwcrawl.render.form import RenderedForm
+from hwcrawl.render.network import DATA, DOCUMENT, Exchange
+from hwcrawl.render.replies import Replies, facts_of, records_of, shows
+from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
+from hwcrawl.render.slots import Slot, changes, slots_of
+from hwcrawl.render.tab import Snapshot
+from hwcrawl.render.visit import Visit
+from hwcrawl.results import words
+
+_FREE_TEXT = ("text", "search", "textarea")
+_COMMON_TEXTS = ("a", "the")
+_SAMPLES = {"date": "2011-03-{:02}", "month": "20{:02}-03", "number": "17{:02}"}
+
+Search = Callable[[Values], Awaitable[Exchange | None]]
+
+
+class NoShortcut(Exception):
+    """The message says what stands in the way."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    shortcut: Shortcut
+    replies: Replies | None
+    """None where the request loads a whole page, which then needs no help."""
+    unsent: frozenset[str]
+    """The controls that act only within the page."""
+
+
+class Learner:
+    def __init__(
+        self,
+        form: RenderedForm,
+        options: dict[str, list[str]],
+        visit: Callable[[], AbstractAsyncContextManager[Visit]],
+        send: Callable[[Request, str | None], Awaitable[Response]],
+    ) -> None:
+        self._form, self._options, self._visit, self._send = form, options, visit, send
+        self._controls = {control.name: control for control in reversed(form.controls)}
+        self._boxes = [c.name for c in form.controls if c.kind in _FREE_TEXT]
+        self._noise: set[Slot] = set()
+
+    async def learn(self) -> Learned:
+        """Raises `NoShortcut`."""
+        values, snapshot, exchange, turn = await self._baseline()
+        shortcut = Shortcut(exchange.request, values, turn=turn)
+        trials = {name: self._trial(name, values) for name in values}
+        trials = {name: trial for name, trial in trials.items() if trial != values[name]}
+        async with self._searches(exchange) as search:
+            for name in sorted(trials, key=lambda name: name not in self._boxes):
+                sent = await search(values | {name: trials[name]})
+                if sent:
+                    self._map(shortcut, name, trials[name], sent.request)
+            mapped = {name: trials[name] for name in (*shortcut.spellings, *shortcut.switches)}
+            if not mapped:
+                raise NoShortcut("the search runs within the page")
+            if len(mapped) > 1:
+                self._check_request(shortcut, values | mapped, await search(values | mapped))
+            other = self._other_search(shortcut, exchange.response)
+            await self._check_records(shortcut, other, await search(other))
+        replies = Replies.learn(snapshot, exchange.response) if exchange.kind == DATA else None
+        return Learned(shortcut, replies, frozenset(values.keys() - mapped.keys()))
+
+    async def _baseline(self) -> tuple[Values, Snapshot, Exchange, Turn | None]:
+        """A search that has a second page, or failing that the one that lists most."""
+        found: list[tuple[Values, Snapshot, Exchange, Turn | None]] = []
+        for values in self._broad_searches():
+            async with self._visit() as visit:
+                snapshot = await visit.search(values)
+                exchanges = snapshot.exchanges[1:]  # The first one is the form's own page.
+                exchange = next(
+                    (e for e in reversed(exchanges) if shows(snapshot, e.response)), None
+                )
+                if exchange is None:
+                    continue
+                if exchange.kind == DOCUMENT:
+                    return values, snapshot, exchange, None
+                if await visit.has_next():
+                    return values, snapshot, exchange, _turn(exchange, await visit.turn())
+                found.append((values, snapshot, exchange, None))
+        if not found:
+            raise NoShortcut("no request brings the records that the page shows")
+        best = max(found, key=lambda trial: len(records_of(trial[2].response)))
+        if any(map(_is_position, slots_of(best[2].request))):
+            raise NoShortcut("no search showed a second page")
+        return best
+
+    def _broad_searches(self) -> Iterator[Values]:
+        blank = self._form.defaults
+        for name, lifted in self._form.search.blank.items():
+            if name in blank:
+                blank[name] = [lifted] if isinstance(lifted, str) else list(lifted)
+        yield blank
+        if self._boxes:
+            yield from (blank | {self._boxes[0]: [text]} for text in _COMMON_TEXTS)
+        choices = [name for name, listed in self._options.items() if listed and blank[name] == [""]]
+        yield from (blank | {name: self._options[name][:1]} for name in choices[:2])
+
+    def _trial(self, name: str, baseline: Values) -> list[str]:
+        """Values for one control that can be recognised in a request."""
+        control, number = self._controls[name], list(baseline).index(name) % 28 + 1
+        if self._is_switch(control):
+            return [] if baseline[name] else [control.value]
+        if name in self._options:
+            others = [value for value in self._options[name] if value not in baseline[name]]
+            return others[-2 if control.multiple else -1 :] or baseline[name]
+        sample = _SAMPLES.get(control.kind, "zq{:02}x").format(number)
+        return [control.node.get("max") or sample]
+
+    def _is_switch(self, control: Control) -> bool:
+        return control.kind == "checkbox" and len(self._options[control.name]) == 1
+
+    def _map(self, shortcut: Shortcut, name: str, trial: list[str], request: Request) -> None:
+        before, after = slots_of(shortcut.request), slots_of(request)
+        changed = {s: held for s, held in changes(before, after).items() if s not in self._noise}
+        if self._is_switch(self._controls[name]):
+            if switch := dict.fromkeys(before.keys() - after.keys()) | changed:
+                shortcut.switches[name] = switch
+            return
+        learned = (Spelling.learn(slot, held, trial) for slot, held in changed.items())
+        spellings = [spelling for spelling in learned if spelling]
+        # Counters and time stamps change with every request, whatever it asks.
+        rest = changed.keys() - {spelling.slot for spelling in spellings}
+        counters = {s for s in rest if s in before and str(changed[s]).replace(".", "").isdigit()}
+        if spellings:
+            shortcut.spellings[name] = spellings
+            self._noise |= counters
+        elif changed:
+            raise NoShortcut(f"the page rewrites the value of {name}")
+
+    def _check_request(self, shortcut: Shortcut, values: Values, sent: Exchange | None) -> None:
+        predicted, actual = shortcut.slots(values), slots_of(sent.request) if sent else {}
+        if (changes(predicted, actual) | changes(actual, predicted)).keys() - self._noise:
+            raise NoShortcut("the controls do not each have a place of their own in the request")
+
+    def _other_search(self, shortcut: Shortcut, response: Response) -> Values:
+        """A search other than the baseline that is likely to list records."""
+        values = shortcut.baseline
+        for name in shortcut.spellings:
+            if others := [v for v in self._options.get(name, ()) if v not in values[name]]:
+                return values | {name: others[:1]}
+        text = " ".join(cell for record in records_of(response) for cell in record)
+        common = Counter(re.findall(r"[^\W\d]{4,}", text)).most_common(1)
+        boxes = [name for name in self._boxes if name in shortcut.spellings]
+        return values | {boxes[0]: [common[0][0]]} if boxes and common else values
+
+    async def _check_records(
+        self, shortcut: Shortcut, values: Values, sent: Exchange | None
+    ) -> None:
+        page = self._form.snapshot.url if sent and sent.kind == DATA else None
+        response = await self._send(shortcut.request_for(Place("", values=values)), page)
+        if sent is None or _gist(response) != _gist(sent.response):
+            raise NoShortcut("without the browser, the request gets other records")
+
+    @asynccontextmanager
+    async def _searches(self, like: Exchange) -> AsyncIterator[Search]:
+        """Gives a function that runs a search and returns its request for data, if it made one."""
+        async with self._visit() as shared:
+
+            async def search(values: Values) -> Exchange | None:
+                if like.kind == DATA:
+                    return _last_like(like, await shared.search(values))
+                async with self._visit() as visit:  # Each search leaves the form's page.
+                    return _last_like(like, await visit.search(values))
+
+            yield search
+
+
+def _last_like(model: Exchange, snapshot: Snapshot) -> Exchange | None:
+    def outline(exchange: Exchange) -> tuple[str, str, str]:
+        return exchange.kind, exchange.request.method, urlsplit(exchange.request.url).netloc
+
+    def likeness(exchange: Exchange) -> int:
+        ours, theirs = (urlsplit(e.request.url).path.split("/") for e in (exchange, model))
+        return -sum(a != b for a, b in zip_longest(ours, theirs))
+
+    alike = [exchange for exchange in snapshot.exchanges if outline(exchange) == outline(model)]
+    return max(reversed(alike), key=likeness, default=None)
+
+
+def _gist(response: Response) -> tuple[int, list[list[str]]]:
+    """A reply's records, less decimals such as the time taken, which differs between replies."""
+    records = records_of(response)
+    return response.status, [[re.sub(r"\d*\.\d+", "", cell) for cell in cells] for cells in records]
+
+
+def _is_position(slot: Slot) -> bool:
+    name = str(slot[-1])
+    is_size = words.SIZE_PARAM.search(name) or re.search("date|time|year", name, re.IGNORECASE)
+    return bool(words.PAGE_PARAM.search(name)) and not is_size
+
+
+def _turn(first: Exchange, second_page: Snapshot) -> Turn | None:
+    """What moves between two pages; None if the page turns without asking for more."""
+    second = _last_like(first, second_page)
+    if second is None:
+        return None
+    before, facts = slots_of(first.request), facts_of(first.response)
+    rows = len(records_of(first.response))
+    turns = []
+    for slot, held in changes(before, slots_of(second.request)).items():
+        start = str(before.get(slot) or "")
+        cursor = next((name for name, fact in facts.items() if fact == str(held)), "")
+        if str(held).isdecimal() and (start.isdecimal() or not start):
+            # A first page that goes unsaid is page 1 or page 0, or offset 0.
+            origin = int(start or (held in (2, "2") and slot not in before))
+            step = int(held) - origin
+            if step in (1, rows) or (step > 0 and not facts and _is_position(slot)):
+                turns.append(Turn(slot, held, 0 if facts and step == rows > 1 else step, origin))
+                continue
+        if cursor:
+            turns.append(Turn(slot, held, cursor=cursor))
+    named = [turn for turn in turns if _is_position(turn.slot)] or turns
+    if len(named) != 1:
+        raise NoShortcut("it is not clear what in the request turns the page")
+    return named[0]
