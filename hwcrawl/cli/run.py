@@ -12,6 +12,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from hwcrawl.arguments import check_arguments
 from hwcrawl.cli.crawl import crawl
 from hwcrawl.cli.exits import Exit
 from hwcrawl.outcome import UsageError
@@ -24,6 +25,7 @@ DEMO_SETTINGS = {
 
 
 def spider(options: Namespace) -> Exit:
+    check_arguments(options.command, options.arguments)  # So that a refusal is all that is said.
     settings = _settings(options)
     if not settings.getdict("FEEDS"):
         name = "%(source)s.csv" if options.command == "harvest" else "%(source)s-%(name)s.jsonl"
@@ -44,8 +46,8 @@ def demo(options: Namespace) -> Exit:
     site = demo_site()
     with serve(site) as root, TemporaryDirectory() as state:
         print(
-            f"Serving a register of {TREES:,} street trees, behind a form that refuses an empty\n"
-            f"search and lists only the first {site.database.behaviour.cap} matches. "
+            f"Serving a register of {TREES:,} street trees, behind a form that lists\n"
+            f"only the first {site.database.behaviour.cap} matches. "
             f"Running, at full speed:\n\n    hwcrawl harvest {root}search\n",
             file=sys.stderr,
         )

@@ -1,7 +1,7 @@
 """The demo's data: a generated register of a city's street trees.
 
-The form refuses an empty search and lists only the first 200 matches, so a harvest has to split
-its queries. Some trees have no planting date or height, so ranges alone would miss them.
+The form lists only the first 200 matches, so a harvest has to split its queries, and it counts them
+all, so a harvest can be proved. Some trees have no planting date or height, which ranges miss.
 """
 
 from __future__ import annotations
@@ -49,10 +49,9 @@ ATTRIBUTES = (
 
 def demo_site() -> Site:
     dice = random.Random(1)
-    any_one = tuple(frozenset({attribute.name}) for attribute in ATTRIBUTES)
     database = HiddenDatabase(
         (_tree(dice) for _ in range(TREES)),
-        Interface(ATTRIBUTES, page_size=50, atomic_queries=any_one),
+        Interface(ATTRIBUTES, page_size=50),
         Behaviour(cap=200, overflow=Overflow.NUMBERED),
     )
     return Site(database, "Street tree register")

@@ -97,6 +97,12 @@ def test_rows_without_keys_have_no_link_and_hidden_attributes_no_column():
     assert not page.xpath("//table//a")
 
 
+def test_a_refused_search_names_what_to_fill_in():
+    interface = Interface(ATTRIBUTES, 4, atomic_queries=(frozenset({"kind", "day"}),))
+    site = Site(HiddenDatabase(ROWS, interface))
+    assert says(search(site, kind="a")) == "Please fill in Day and Kind."
+
+
 def test_the_newsletter_form_counts_as_unsafe():
     site = make_site()
     with serve(site) as root:
@@ -104,9 +110,8 @@ def test_the_newsletter_form_counts_as_unsafe():
     assert [visit.path for visit in site.unsafe_visits] == ["/subscribe"]
 
 
-def test_the_demo_is_capped_refuses_an_empty_search_and_is_the_same_each_time():
+def test_the_demo_is_capped_and_is_the_same_each_time():
     site = demo_site()
-    assert says(search(site, address="")).startswith("Please fill in Address, or District")
-    assert says(search(site, district="Centre")).endswith("Showing the first 200.")
+    assert says(search(site, address="")) == "3,000 records found. Showing the first 200."
     assert len(site.database.rows) == TREES
     assert site.database.rows == demo_site().database.rows
