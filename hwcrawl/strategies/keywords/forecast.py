@@ -22,24 +22,27 @@ _KNOTS = np.arange(0.0, 13.0, 1.5)
 """Where the curve over log2(records that show a key) may bend."""
 _TRIALS = 30
 """A page's records are alike, so a long page counts as no more independent trials than this."""
-_OPTIMISM = 0.5
+_OPTIMISM = 0.2
 
 
 class Forecast:
     def __init__(self, vocabulary: Vocabulary, listings: Listings, tally: Tally) -> None:
-        self._vocabulary, self._listings, self._tally = vocabulary, listings, tally
+        self.vocabulary, self._listings, self._tally = vocabulary, listings, tally
         self._log_reach = 0.5
         """The logarithm of a key's matches over the held records that show it."""
+        # Each prior is a weight's mean and deviation, in the order of the features below.
         self._works = Odds([(3, 1), *[(0, 2)] * 8], drift=0.001)
         self._first = Odds(
             [(0, 1), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *[(0, 0.5)] * len(_KNOTS)],
             drift=0.003,
         )
-        self._next = Odds([(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.2, 0.2), (0, 0.2)], drift=0.003)
+        self._next = Odds(
+            [(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.5, 0.2), (0, 0.2), (0, 0.5)], drift=0.003
+        )
 
     def matches(self, rows: Indexes) -> Floats:
         """How many records each key should match."""
-        records = self._vocabulary.table["records"][rows]
+        records = self.vocabulary.table["records"][rows]
         return np.asarray(np.maximum(records, 0.5) * np.exp(self._log_reach))
 
     def works(self, rows: Indexes) -> Floats:
@@ -60,14 +63,14 @@ class Forecast:
         """Learn from a page, before its records are counted anywhere."""
         listing, listed, number = page.listing, len(page.records), page.answer.ask.page
         if number == 0 and listing.keys and page.answer.acceptance is not Acceptance.FAILED:
-            self._learn_first(self._vocabulary.rows(listing.keys), page)
+            self._learn_first(self.vocabulary.rows(listing.keys), page)
         elif listed and number == listing.next_page > 0:
             row = np.array(self._progress(listing))
             self._next.learn(row, page.new / listed, min(listed, _TRIALS))
 
     def _learn_first(self, rows: Indexes, page: Page) -> None:
         listed, total = len(page.records), page.answer.total
-        if len(rows) == 1 and self._vocabulary.table["records"][rows[0]]:
+        if len(rows) == 1 and self.vocabulary.table["records"][rows[0]]:
             self._works.learn(self._spelling(rows)[0], listed > 0)
         if not listed:
             return
@@ -79,8 +82,9 @@ class Forecast:
             self._log_reach += 0.1 * float(np.log(matches / expected.sum()))
 
     def _spelling(self, rows: Indexes) -> Floats:
-        keys = self._vocabulary.table[rows]
-        share = keys["records"] / (len(self._vocabulary.held) + 10)
+        """What makes a site ignore a key: being short, of a certain kind, or too common."""
+        keys = self.vocabulary.table[rows]
+        share = keys["records"] / (len(self.vocabulary.held) + 10)
         is_word = ~keys["is_prefix"]
         short = [keys["letters"] <= letters for letters in (1, 2, 3)]
         kinds = [keys["is_prefix"], keys["is_common"], keys["is_number"]]
@@ -88,7 +92,8 @@ class Forecast:
         return np.column_stack([np.ones(len(rows)), *short, *kinds, *frequent])
 
     def _statistics(self, rows: Indexes) -> Floats:
-        vocabulary = self._vocabulary
+        """How rare, how long and how many the held records with each key are."""
+        vocabulary = self.vocabulary
         keys = vocabulary.table[rows]
         records, usual = keys["records"], vocabulary.mean_rarity
         rarity = (np.maximum(keys["rarity"], 0) + 2 * usual) / (records + 2) / usual
@@ -105,12 +110,14 @@ class Forecast:
         return left if left > 0 else self._listings.page_size
 
     def _progress(self, listing: Listing) -> list[float]:
+        """A query's own recent yield, the run's, what its count leaves unseen, and its depth."""
         now = self._tally.novelty
         then = (listing.recent_new + 4 * listing.novelty_then) / (listing.recent_listed + 4)
         recent = then * min(1.0, now / listing.novelty_then)
         counted = recent
         if listing.stated is not None and len(listing.keys) == 1:
-            seen = self._vocabulary.table["records"][self._vocabulary.rows(listing.keys)[0]]
+            seen = self.vocabulary.table["records"][self.vocabulary.rows(listing.keys)[0]]
             counted = (listing.matches - max(seen, len(listing.ids))) / self._unlisted(listing)
-        shares = logit(np.array([recent, now, counted]))
-        return [1.0, shares[0], shares[1], shares[2] - shares[0], np.log(listing.next_page)]
+        own, overall, unseen = logit(np.array([recent, now, counted]))
+        depth = min(1, (len(listing.ids) + self._listings.page_size) / max(1, listing.matches))
+        return [1.0, own, overall, unseen - own, np.log(listing.next_page), depth - 0.5]

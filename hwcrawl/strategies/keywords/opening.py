@@ -15,9 +15,9 @@ from hwcrawl.strategies.keywords.listing import Listings
 from hwcrawl.strategies.keywords.vocabulary import Vocabulary
 from hwcrawl.text import common_words, guess_language, words
 
-_SCOUTS = 3
-"""How many of the commonest keys have their counts compared."""
-_MOST_TRIES = 12
+_FEWEST_SCOUTS, _MOST_SCOUTS = 3, 20
+_PAGES_PER_SCOUT = 20
+"""The longer the sweep will be, the more single keys have their counts compared first."""
 _LONGEST_OR = 64
 
 
@@ -42,12 +42,16 @@ def wide_queries(box: Box, vocabulary: Vocabulary, listings: Listings) -> Iterat
             yield (query := box.query(keys))
             if listings.by_query[query].ids:
                 return
-    found = 0
-    for key in vocabulary.commonest(_MOST_TRIES):
-        yield (query := box.query([key]))
-        found += bool(listings.by_query[query].ids)
-        if found == _SCOUTS:
+    tried: set[str] = set()
+    found = pages = 0
+    while found < max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and len(tried) < _MOST_SCOUTS:
+        # Each scout's snippets change which key looks commonest.
+        if not (untried := [key for key in vocabulary.commonest(_MOST_SCOUTS) if key not in tried]):
             return
+        tried.add(untried[0])
+        yield (query := box.query(untried[:1]))
+        found += bool(listings.by_query[query].ids)
+        pages = max(pages, listings.by_query[query].matches // listings.page_size)
 
 
 def _unions(box: Box, vocabulary: Vocabulary, width: int) -> Iterator[list[str]]:

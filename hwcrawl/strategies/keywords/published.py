@@ -19,12 +19,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, islice
 
-import Stemmer
-
 from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Query, Record
 from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.opening import first_guesses
+from hwcrawl.strategies.keywords.stems import Stem, stemmer_for
 from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
 from hwcrawl.text import common_words, guess_language
 
@@ -86,14 +85,14 @@ def crawling_terms(
     error_page = yield Ask(box.query([_NONSENSE]))
     search = partial(_search, box, {record.id for record in error_page.records})
     sample = yield from _draw_sample(box, search, seed_words, random.Random(seed))
-    language = guess_language(sample.leading())
 
-    stop_words = common_words(language)
+    stop_words = common_words(guess_language(sample.leading()))
     if (yield from _finds_any(search, stop_words[:_PROBES])):
         stop_words = []
 
-    stem: Callable[[str], str] = str
-    if probe_stems and (stemmer := _stemmer(language)):
+    stem: Stem = str
+    if probe_stems:
+        stemmer = stemmer_for(sample.leading())
         stems = (stemmer(word) for word, _ in sample.frequency.most_common())
         not_words = (each for each in stems if each not in sample.frequency and len(each) > 4)
         if (yield from _finds_any(search, islice(not_words, _PROBES))):
@@ -140,14 +139,6 @@ def _finds_any(search: Search, probes: Iterable[str]) -> Steps[bool]:
         if (yield from search(word)):
             return True
     return False
-
-
-def _stemmer(language: str | None) -> Callable[[str], str] | None:
-    try:
-        stem: Callable[[str], str] = Stemmer.Stemmer(language or "en").stemWord
-    except KeyError:
-        return None
-    return stem
 
 
 def _read(query: Query) -> Steps[list[Record]]:

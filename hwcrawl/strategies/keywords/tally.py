@@ -1,19 +1,28 @@
 """The run's recent yield: when to stop, and how much is probably left.
 
-The planner always fetches the page that it thinks best, so the share of new records on recent
-pages is evidence of the share that is missing. Missing records thin out about as a power of the
-number of pages, so "recent" is a fixed part of the run and not a fixed number of pages.
+Once the easy records are held, the missing ones thin out about as a power of the number of pages.
+What the last part of the run gained is then in proportion to what is still missing, whatever the
+size of the site or of its pages. So "recent" is a fixed part of the run, not a number of pages.
 """
 
 from __future__ import annotations
 
 from math import sqrt
+from typing import NamedTuple
 
 _RECENT_SHARE = 0.15
 _RECENT_PAGES = 20
-_NEGLIGIBLE = 0.001
+_NEGLIGIBLE = 0.0005
 """The share of the records held below which the recent pages' gain is not worth their cost."""
-_NOVELTY_MEMORY = 0.9
+_LEFT_PER_GAIN = (0.1, 0.6, 1.5)
+"""The least, usual and most records missing, over those that the whole run would have gained at
+the recent pace."""
+
+
+class Recent(NamedTuple):
+    pages: int
+    listed: int
+    new: int
 
 
 class Tally:
@@ -32,27 +41,33 @@ class Tally:
         self.blank_streak = 0
         self._held.append(self._held[-1] + new)
         self._listed.append(self._listed[-1] + listed)
-        self.novelty += (1 - _NOVELTY_MEMORY) * ((new + 0.02) / (listed + 0.02) - self.novelty)
+        # The larger a page is beside the site, the sooner the share changes.
+        weight = min(0.3, max(0.03, 3 * listed / self._held[-1]))
+        self.novelty += weight * ((new + 0.02) / (listed + 0.02) - self.novelty)
 
     @property
     def pages(self) -> int:
         return len(self._held) - 1
 
-    def _recent(self, patience: float) -> tuple[int, int]:
-        """The new and the listed records of the recent pages."""
-        span = round(patience * max(_RECENT_PAGES, _RECENT_SHARE * self.pages))
-        start = max(0, self.pages - span)
-        return self._held[-1] - self._held[start], self._listed[-1] - self._listed[start]
+    def _recent(self, patience: float = 1.0) -> Recent:
+        span = min(self.pages, round(patience * max(_RECENT_PAGES, _RECENT_SHARE * self.pages)))
+        listed, held = self._listed, self._held
+        return Recent(span, listed[-1] - listed[-1 - span], held[-1] - held[-1 - span])
 
     def is_dry(self, patience: float = 1.0) -> bool:
-        new, listed = self._recent(patience)
-        return listed > 0 and new <= _NEGLIGIBLE * self._held[-1]
+        return self.pages > 0 and self._recent(patience).new <= _NEGLIGIBLE * self._held[-1]
 
     def coverage(self) -> tuple[float, float, float]:
         """The low, likeliest and high share of the records that is held."""
-        new, listed = self._recent(1.0)
-        if not listed:
+        pages, listed, new = self._recent()
+        if new >= 0.9 * listed:
             return 0.0, 0.0, 1.0
-        noise = 2 * sqrt(new + 1)
-        most, least = min(1.0, (new + noise + 1) / listed), max(0.0, new - noise) / listed
-        return (1 - most) / (1 + 3 * most), 1 - new / listed, 1 - least / 4
+        noise, held = 1.5 * sqrt(new + 1), self._held[-1]
+        least, usual, most = (factor * self.pages / pages for factor in _LEFT_PER_GAIN)
+        # While most of each page is new, the pace shows the page size and not what is left.
+        repeats = 1 - new / listed
+        return (
+            held / (held + most * (new + noise) / repeats),
+            held / (held + usual * new / repeats),
+            held / (held + least * max(0.0, new - noise) * repeats),
+        )

@@ -1,7 +1,8 @@
 """The keys of the records held, with the statistics that predict what each would find.
 
 Records that only one query has listed stand in for those that none has (as in Good-Turing
-estimation), so a key that is common among them should be common among the missing ones.
+estimation), and short ones more than long ones, which many keys find. A key that is common among
+these *rare* records should be common among the missing ones.
 """
 
 from __future__ import annotations
@@ -13,12 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwcrawl.strategies.keywords.box import STAR
+from hwcrawl.strategies.keywords.stems import Stem
 from hwcrawl.text import common_words
 
 Indexes = NDArray[np.intp]
 
 _RARITY = (0.0, 1.0, 0.35, 0.1, 0.0)
 """How much a record resembles the missing ones, by the number of queries that listed it."""
+_SPENT_BY_UNION = 0.9
 _COMMON = frozenset(common_words())
 _COLUMNS = np.dtype(
     [
@@ -29,7 +32,7 @@ _COLUMNS = np.dtype(
         ("is_prefix", bool),
         ("is_common", bool),
         ("is_number", bool),
-        ("asked", bool),
+        ("spent", float),  # how much of what it can find has been asked for, from 0 to 1
     ]
 )
 
@@ -41,18 +44,31 @@ class _Held:
 
     @property
     def rarity(self) -> float:
-        return _RARITY[min(self.captures, len(_RARITY) - 1)]
+        return _RARITY[min(self.captures, len(_RARITY) - 1)] / (1 + len(self.keys))
 
 
 class Vocabulary:
-    def __init__(self) -> None:
+    """With a `stem`, all forms of a word share one row, under the form that came first."""
+
+    def __init__(self, stem: Stem | None = None) -> None:
+        self.stem = stem
         self.keys: list[str] = []
         self.table = np.zeros(1024, _COLUMNS)
         """One row for each of `keys`, then spare rows."""
         self.held: dict[str, _Held] = {}
-        self.rarity = 0.0
         self._rows: dict[str, int] = {}
-        self._log_size = 0.0
+        self._rows_by_stem: dict[str, int] = {}
+        self._rarity = self._log_size = 0.0
+
+    def stemmed(self, stem: Stem) -> Vocabulary:
+        """These same facts, for a site that has turned out to search for stems."""
+        merged = Vocabulary(stem)
+        moved = merged.rows(self.keys)
+        np.maximum.at(merged.table["spent"], moved, self.table["spent"][: len(moved)])
+        for record_id, held in self.held.items():
+            merged.held[record_id] = _Held(np.unique(moved[held.keys]), held.captures)
+            merged._count(merged.held[record_id], +1)
+        return merged
 
     def rows(self, keys: Iterable[str]) -> Indexes:
         """The rows of these keys, which are added if new."""
@@ -60,13 +76,22 @@ class Vocabulary:
         return np.array([known[key] if key in known else self._add(key) for key in keys], np.intp)
 
     def _add(self, key: str) -> int:
-        row = self._rows[key] = len(self.keys)
+        row = len(self.keys)
+        if self.stem and not key.endswith(STAR):
+            row = self._rows_by_stem.setdefault(self.stem(key), row)
+        self._rows[key] = row
         if row == len(self.table):
             self.table = np.concatenate([self.table, np.zeros_like(self.table)])
-        self.keys.append(key)
-        bare = key.removesuffix(STAR)
-        self.table[row] = (0, 0, 0, len(bare), bare != key, key in _COMMON, bare.isdigit(), False)
+        if row == len(self.keys):
+            self.keys.append(key)
+            bare = key.removesuffix(STAR)
+            self.table[row] = (0, 0, 0, len(bare), bare != key, key in _COMMON, bare.isdigit(), 0)
         return row
+
+    def spend(self, keys: Iterable[str]) -> None:
+        """Note a query. A union may be cut before it lists all that one of its keys would."""
+        rows = self.rows(keys)
+        np.maximum.at(self.table["spent"], rows, 1.0 if len(rows) == 1 else _SPENT_BY_UNION)
 
     def wants_text(self, record_id: str) -> bool:
         """Whether another snippet of this record is worth reading."""
@@ -75,8 +100,7 @@ class Vocabulary:
     def capture(self, record_id: str, keys: Iterable[str]) -> Indexes:
         """Count one more listing of a record, now showing `keys`. Returns those new to it."""
         held = self.held.setdefault(record_id, _Held())
-        shown = self.rows(keys)
-        added = np.setdiff1d(shown, held.keys, assume_unique=True) if held.captures else shown
+        added = np.setdiff1d(self.rows(keys), held.keys)
         self._count(held, -1)
         held.captures += 1
         held.keys = np.concatenate([held.keys, added])
@@ -88,12 +112,12 @@ class Vocabulary:
         self.table["records"][held.keys] += sign
         self.table["rarity"][held.keys] += sign * held.rarity
         self.table["log_size"][held.keys] += log_size
-        self.rarity += sign * held.rarity
+        self._rarity += sign * held.rarity
         self._log_size += log_size
 
     @property
     def mean_rarity(self) -> float:
-        return (self.rarity + 1) / (len(self.held) + 1)
+        return (self._rarity + 0.01) / (len(self.held) + 1)
 
     @property
     def mean_log_size(self) -> float:

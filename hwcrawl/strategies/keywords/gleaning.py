@@ -1,0 +1,113 @@
+"""Picks the page that should bring the most new records.
+
+Every query stays resumable, so the next page of each open query competes with the first page of
+each unasked key. Only a shortlist of each kind competes, topped up with what was just seen and
+with a few others in turn, so that the work for an answer does not grow with the run.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Container
+
+import numpy as np
+
+from hwcrawl.query import Ask, Match
+from hwcrawl.strategies.keywords.account import Account, Page
+from hwcrawl.strategies.keywords.box import Box
+from hwcrawl.strategies.keywords.forecast import Forecast
+from hwcrawl.strategies.keywords.listing import Listing
+from hwcrawl.strategies.keywords.stems import stemmer_for
+from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
+
+_SHORTLIST_KEYS = 300
+_SHORTLIST_LISTINGS = 12
+_LONGEST_OR = 16
+
+Choice = tuple[float, Ask]
+"""The new records that a page should bring, and the page."""
+
+
+class Gleaner:
+    def __init__(self, box: Box, account: Account, seed: int) -> None:
+        self._box, self._listings = box, account.listings
+        self._forecast = Forecast(Vocabulary(), account.listings, account.tally)
+        self._random = np.random.default_rng(seed)
+        self._keys: list[Indexes] = []
+        self._open: dict[Listing, None] = {}
+        self._shelved: deque[Listing] = deque()
+        self._word_by_page: dict[int, str] = {}
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._forecast.vocabulary
+
+    def learn(self, page: Page) -> None:
+        """Take in a page, before the account does."""
+        vocabulary, listing = self.vocabulary, page.listing
+        vocabulary.spend(listing.keys)
+        self._forecast.learn(page)
+        for record in page.records:
+            text = self._box.text_of(record) if vocabulary.wants_text(record.id) else ""
+            self._keys.append(vocabulary.capture(record.id, self._box.keys(text)))
+        if listing.keys or listing.query == self._box.scope:
+            self._open[listing] = None
+        if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
+            self._notice_stemming(page)
+
+    def _notice_stemming(self, page: Page) -> None:
+        """Two forms of a word that bring the same results give a stemming site away."""
+        keys, answer = page.listing.keys, page.answer
+        if len(keys) != 1 or answer.ask.page or len(page.records) < 3:
+            return
+        results = hash((answer.total, *(record.id for record in page.records)))
+        if (other := self._word_by_page.setdefault(results, keys[0])) != keys[0]:
+            stem = stemmer_for(self.vocabulary.commonest(_SHORTLIST_KEYS))
+            if stem(other) == stem(keys[0]):
+                self._forecast.vocabulary = self.vocabulary.stemmed(stem)
+                self._keys = [np.arange(len(self.vocabulary.keys))]
+
+    def best(self, pending: Container[Ask]) -> Ask | None:
+        choices = filter(None, (self._best_next_page(pending), self._best_first_page()))
+        return max(choices, key=lambda choice: choice[0], default=(0, None))[1]
+
+    def _best_next_page(self, pending: Container[Ask]) -> Choice | None:
+        def is_ready(listing: Listing) -> bool:
+            return listing.is_open and listing.next_ask not in pending
+
+        ready = list(filter(is_ready, self._open))
+        while self._shelved and len(ready) <= _SHORTLIST_LISTINGS:
+            if is_ready(listing := self._shelved.popleft()) and listing not in ready:
+                ready.append(listing)
+        if not ready:
+            self._open.clear()
+            return None
+        gains = self._forecast.next_pages(ready)
+        ranked = [ready[index] for index in np.argsort(-gains, kind="stable")]
+        self._open = dict.fromkeys(ranked[:_SHORTLIST_LISTINGS])
+        self._shelved.extend(ranked[_SHORTLIST_LISTINGS:])
+        return gains.max(), ranked[0].next_ask
+
+    def _best_first_page(self) -> Choice | None:
+        table, known = self.vocabulary.table, len(self.vocabulary.keys)
+        others = self._random.choice(known, min(known, _SHORTLIST_KEYS), replace=False)
+        rows = np.unique(np.concatenate([*self._keys, others]))
+        if not len(rows := rows[table["spent"][rows] < 1]):
+            return None
+        forecast, page = self._forecast, self._listings.page_size
+        width = min(self._box.attribute.max_any_of, _LONGEST_OR)
+        listed = page * np.tanh(forecast.matches(rows) * width / page)
+        gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["spent"][rows])
+        ranked = rows[np.argsort(-gains, kind="stable")[:_SHORTLIST_KEYS]]
+        self._keys = [ranked]
+        keys = [self.vocabulary.keys[row] for row in self._fill_page(ranked)[:width]]
+        return gains.max(), Ask(self._box.query(keys))
+
+    def _fill_page(self, ranked: Indexes) -> Indexes:
+        """The best key, and as many more of its kind as a full page takes."""
+        keys = self.vocabulary.table[ranked]
+        if keys["spent"][0]:
+            return ranked[:1]
+        alike = ranked[(keys["is_prefix"] == keys["is_prefix"][0]) & (keys["spent"] == 0)]
+        matches = np.cumsum(self._forecast.matches(alike))
+        return alike[: 1 + np.searchsorted(matches, self._listings.page_size)]
