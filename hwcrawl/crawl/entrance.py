@@ -14,6 +14,8 @@ from hwcrawl.crawl.job import Context
 from hwcrawl.forms import FormError, Search, find_searches, leads, refusals
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.render.address import ROUTE, Place
+from hwcrawl.render.signs import has_scripts, is_shell
 from hwcrawl.results import wall
 
 _MOST_PAGES = 12
@@ -31,6 +33,11 @@ class Entrance:
     sets_cookie: bool
     is_live: bool
     """Whether the page was fetched in this run, so that its token matches our cookies."""
+
+    @property
+    def route(self) -> str:
+        """How a rendered form's searches are answered; empty for a plain form."""
+        return self.search.form.hidden.get(ROUTE, "")
 
 
 def check_for_wall(response: Response) -> None:
@@ -52,8 +59,11 @@ async def visit(context: Context, url: str) -> tuple[Response, bool]:
 async def find_entrances(context: Context) -> list[Entrance]:
     """The searches at or near the site's address, best first. Stops the run if there is none."""
     try:
-        start, _ = first = await visit(context, context.site.url)
+        start, _ = first = await _load(context, context.site.url)
         found = _entrances(context, context.site.url, *first)
+        if not found and is_shell(start):
+            with suppress(Unanswered):
+                found = await rendered_entrances(context, context.site.url, start)
         if not found:
             check_for_wall(start)
         if start.status >= 400 and not found:
@@ -62,6 +72,8 @@ async def find_entrances(context: Context) -> list[Entrance]:
             )
         if not (found and found[0].search.is_main):
             found += await _explore(context, start, has_one=bool(found))
+        if not found:
+            found = await _as_last_resort(context, start)
     except FormError as error:
         raise Stop(Status.FAILED, str(error)) from None
     if not found:
@@ -71,6 +83,26 @@ async def find_entrances(context: Context) -> list[Entrance]:
     if not on_site or on_site[0].search.is_main < found[0].search.is_main:
         raise Stop(Status.FAILED, str(OffSite(found[0].search.action)))
     return on_site
+
+
+async def rendered_entrances(context: Context, url: str, plain: Response) -> list[Entrance]:
+    """With `render=auto`, the search that a browser shows. Raises `Unanswered` if it fails."""
+    if context.arguments.render != "auto" or not has_scripts(plain):
+        return []
+    return _entrances(context, url, *await visit(context, Place(url).url))
+
+
+async def _as_last_resort(context: Context, start: Response) -> list[Entrance]:
+    try:
+        return await rendered_entrances(context, context.site.url, start)
+    except Unanswered as failure:
+        raise Stop(failure.status, f"{_why_none(context, start)} {failure.reason}") from None
+
+
+async def _load(context: Context, url: str) -> tuple[Response, bool]:
+    """A page that may hold a form, from a browser if the user named one."""
+    is_plain = context.arguments.render in ("auto", "never")
+    return await visit(context, url if is_plain else Place(url).url)
 
 
 def _entrances(context: Context, url: str, response: Response, is_live: bool) -> list[Entrance]:
@@ -102,7 +134,7 @@ async def _explore(context: Context, start: Response, has_one: bool) -> list[Ent
             break
         url = heapq.heappop(queue)[1]
         with suppress(Unanswered):
-            response, is_live = await visit(context, url)
+            response, is_live = await _load(context, url)
             found += _entrances(context, url, response, is_live)
         if any(entrance.search.is_main for entrance in found):
             break

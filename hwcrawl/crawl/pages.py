@@ -56,7 +56,7 @@ class Pages:
         self.reader = Reader(entrance.response, context.corrections.results)
         self.lanes = Lanes(entrance)
         self._ledger = context.ledger
-        self._form = entrance.search.signature
+        self._form = entrance.search.signature + entrance.route
         self._turns: dict[Place, Request] = {}
 
     def stored(self, filling: Filling, number: int = 0) -> Page | None:

@@ -41,7 +41,9 @@ class SiteRun:
         corrections: SiteFile,
         send: Callable[..., object],
     ) -> None:
-        self.site = Site(url, arguments.budget, arguments.allow, corrections.headers)
+        self.site = Site(
+            url, arguments.budget, arguments.allow, corrections.headers, arguments.render
+        )
         self.folder = run_folder(job_class.name, url, arguments)
         self.summary: Summary | None = None
         self._url = url

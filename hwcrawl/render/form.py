@@ -32,10 +32,12 @@ _IN_ROW = "ancestor::tbody[preceding-sibling::thead or count(tr[.//input or .//s
 _CLUES = ("type", "name", "id", "class", "placeholder", "aria-label", "role", "title")
 
 
-@dataclass(frozen=True)
+@dataclass
 class RenderedForm:
     search: Search
     snapshot: Snapshot
+    is_live: bool = False
+    """Whether it has turned out to search as one types, while Enter leaves the results."""
 
     @classmethod
     def find(cls, snapshot: Snapshot) -> RenderedForm | None:

@@ -23,7 +23,7 @@ from hwcrawl.forms import Control
 from hwcrawl.render.address import Place, Values
 from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.network import DATA, DOCUMENT, Exchange
-from hwcrawl.render.replies import Replies, facts_of, records_of, shows
+from hwcrawl.render.replies import Replies, facts_of, is_whole_in, records_of, shows
 from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
 from hwcrawl.render.slots import Slot, changes, slots_of
 from hwcrawl.render.tab import Snapshot
@@ -69,13 +69,15 @@ class Learner:
         shortcut = Shortcut(exchange.request, values, turn=turn)
         trials = {name: self._trial(name, values) for name in values}
         trials = {name: trial for name, trial in trials.items() if trial != values[name]}
-        async with self._searches(exchange) as search:
+        answers = []
+        async with self._searches(exchange, snapshot) as search:
             for name in sorted(trials, key=lambda name: name not in self._boxes):
                 sent = await search(values | {name: trials[name]})
                 if sent:
+                    answers.append(_gist(sent.response))
                     self._map(shortcut, name, trials[name], sent.request)
             mapped = {name: trials[name] for name in (*shortcut.spellings, *shortcut.switches)}
-            if not mapped:
+            if not mapped or all(answer == _gist(exchange.response) for answer in answers):
                 raise NoShortcut("the search runs within the page")
             if len(mapped) > 1:
                 self._check_request(shortcut, values | mapped, await search(values | mapped))
@@ -90,10 +92,7 @@ class Learner:
         for values in self._broad_searches():
             async with self._visit() as visit:
                 snapshot = await visit.search(values)
-                exchanges = snapshot.exchanges[1:]  # The first one is the form's own page.
-                exchange = next(
-                    (e for e in reversed(exchanges) if shows(snapshot, e.response)), None
-                )
+                exchange = _source_of(snapshot)
                 if exchange is None:
                     continue
                 if exchange.kind == DOCUMENT:
@@ -176,17 +175,28 @@ class Learner:
             raise NoShortcut("without the browser, the request gets other records")
 
     @asynccontextmanager
-    async def _searches(self, like: Exchange) -> AsyncIterator[Search]:
+    async def _searches(self, like: Exchange, page: Snapshot) -> AsyncIterator[Search]:
         """Gives a function that runs a search and returns its request for data, if it made one."""
+        stays = sum(exchange.kind == DOCUMENT for exchange in page.exchanges) == 1
         async with self._visit() as shared:
 
             async def search(values: Values) -> Exchange | None:
-                if like.kind == DATA:
+                if stays:
                     return _last_like(like, await shared.search(values))
-                async with self._visit() as visit:  # Each search leaves the form's page.
+                async with self._visit() as visit:
                     return _last_like(like, await visit.search(values))
 
             yield search
+
+
+def _source_of(snapshot: Snapshot) -> Exchange | None:
+    """The request that brought the records on a page."""
+    for exchange in reversed(snapshot.exchanges[1:]):  # The first one is the form's own page.
+        if exchange.kind == DOCUMENT:
+            return exchange if is_whole_in(snapshot, exchange.response) else None
+        if shows(snapshot, exchange.response):
+            return exchange
+    return None
 
 
 def _last_like(model: Exchange, snapshot: Snapshot) -> Exchange | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,7 +24,8 @@ DOCUMENT, DATA, ASSET = "document", "data", "asset"
 """What a browser may fetch: pages, XHR and fetch, and scripts and styles."""
 
 _MAX_AGE = 600.0
-_MOST_KEPT = 200
+_MOST_KEPT = 2000
+_FILE = re.compile(r"[^?]*\.(?:html|json|txt)")
 _OUR_HEADERS = ("accept-encoding", "content-length", "cookie", "host", "sec-", "user-agent")
 _FAILING = (401, 403, 408, 429)
 
@@ -126,7 +128,8 @@ class Traffic:
             self.status = status
         if status < 300 and kind == DATA:
             network.sources.add(source)
-        if request.method == "GET" and self.status < 400 and (kind == ASSET or self.is_loading):
+        is_file = kind == ASSET or (kind == DATA and _FILE.fullmatch(request.url))
+        if request.method == "GET" and self.status < 400 and (is_file or self.is_loading):
             network.keep(request.url, response)
         return response
 

@@ -46,6 +46,13 @@ def shows(snapshot: Snapshot, response: Response) -> bool:
     return 2 * sum(found) > len(found)
 
 
+def is_whole_in(snapshot: Snapshot, response: Response) -> bool:
+    """Whether scripts have added next to nothing to the page that this reply holds."""
+    sent = {line for (line, *_) in records_of(response)}
+    shown = [_plain(text) for text in snapshot.tree().xpath("//body//text()") if text.strip()]
+    return sum(line not in sent for line in shown) <= len(shown) // 20
+
+
 def facts_of(response: Response) -> dict[str, str]:
     data = jsonreply.load(response)
     return jsonreply.flatten(data) if isinstance(data, dict) else {}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from urllib.parse import unquote_plus, urlsplit
 
@@ -9,7 +10,8 @@ from lxml.html import HtmlElement
 
 from hwcrawl.render.address import Values
 from hwcrawl.render.form import RenderedForm
-from hwcrawl.render.paging import drop_earlier, next_control
+from hwcrawl.render.network import DOCUMENT
+from hwcrawl.render.paging import drop_earlier, next_control, text_of
 from hwcrawl.render.tab import Snapshot, Tab
 
 
@@ -31,13 +33,22 @@ class Visit:
         self.values, self.number, self._earlier, self._scrolled = values, 0, None, None
         self.is_new = False
         filled = await self.tab.snapshot()
-        button = self._form.button
-        await (self.tab.act("press", button) if button else self.tab.act("enter"))
+        form = self._form
+        if form.button:
+            await self.tab.act("press", form.button)
+        elif not form.is_live:
+            await self.tab.act("enter")
         sent = await self.tab.snapshot()
-        if not button and _has_jumped(filled, sent, changed):
-            self.snapshot = filled
-        else:
-            self.snapshot = replace(sent, exchanges=filled.exchanges + sent.exchanges)
+        if (
+            not form.button
+            and not form.is_live
+            and _has_jumped(form.snapshot, filled, sent, changed)
+        ):
+            form.is_live, self.values = True, form.defaults
+            await self.tab.close()
+            await self.tab.load()
+            return await self.search(values)
+        self.snapshot = replace(sent, exchanges=filled.exchanges + sent.exchanges)
         return self.snapshot
 
     async def has_next(self) -> bool:
@@ -66,14 +77,12 @@ class Visit:
         return root
 
 
-def _has_jumped(before: Snapshot, after: Snapshot, typed: Values) -> bool:
-    """In a search that runs as one types, Enter may open the best match instead of the list."""
-    if urlsplit(before.url).path == urlsplit(after.url).path:
+def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
+    """Whether typing showed results, and Enter then left them without taking the query along."""
+    loads = [exchange.request for exchange in sent.exchanges if exchange.kind == DOCUMENT]
+    if not loads and urlsplit(filled.url).path == urlsplit(sent.url).path:
         return False
-    sent = [after.url, *(e.request.url + e.request.body.decode("latin-1") for e in after.exchanges)]
-    texts = [text for values in typed.values() for text in values if text]
-    return not any(
-        f"={text}" in unquote_plus(request) or f"/{text}" in unquote_plus(request)
-        for text in texts
-        for request in sent
-    )
+    told = unquote_plus(" ".join([sent.url, *(r.url + r.body.decode("latin-1") for r in loads)]))
+    texts = [re.escape(text) for values in typed.values() for text in values if text]
+    is_carried = re.search(rf"[=/](?:{'|'.join(texts)})(?:[& ]|$)", told)
+    return bool(texts) and not is_carried and text_of(filled.tree()) != text_of(start.tree())

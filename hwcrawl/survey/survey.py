@@ -11,21 +11,24 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
 from scrapy.http import TextResponse
 
-from hwcrawl.crawl.entrance import Entrance, find_entrances
+from hwcrawl.crawl.entrance import Entrance, find_entrances, rendered_entrances
+from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import EVERYTHING, Interface, Query, Term, Words
+from hwcrawl.render.signs import has_scripts
 from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.filters import Filter, TextFilter, plain
 from hwcrawl.survey.guesses import Guesses, is_range
-from hwcrawl.survey.lab import Bench, Lab
+from hwcrawl.survey.lab import NONSENSE, Bench, Lab
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
 from hwcrawl.survey.ranges import learn_range
 from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
@@ -66,9 +69,19 @@ class Survey:
             cls(context, entrance) for entrance in (await find_entrances(context))[:_MOST_FORMS]
         ]
         for survey in surveys:
+            if await survey._shows_one_page():
+                with suppress(Unanswered):
+                    if rendered := await survey._rendered():
+                        return rendered
             if await survey._open():
                 return survey
-        raise surveys[0]._why_no_records()
+        failure = surveys[0]._why_no_records()
+        try:
+            if rendered := await surveys[0]._rendered():
+                return rendered
+        except Unanswered as hindrance:
+            failure = Stop(hindrance.status, f"{failure.reason} {hindrance.reason}")
+        raise failure
 
     @property
     def filtering_fields(self) -> list[Field]:
@@ -159,6 +172,29 @@ class Survey:
             self._atoms.append(frozenset(self._anchor.guesses))
         self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
 
+    async def _shows_one_page(self) -> bool:
+        """Whether a page with scripts stays the same whatever is searched, so that they search."""
+        boxes = text_boxes(self.fields)
+        if self.entrance.route or not (boxes and has_scripts(self.entrance.response)):
+            return False
+        blank = (await self.lab.probe()).page
+        for word in (NONSENSE, *self.seed_words[:1]):
+            filling = Filling({boxes[0].name: word}, (word,))
+            page = (await self.lab.probe(filling, nonsense=word == NONSENSE)).page
+            if not (blank and page and page.response.body == blank.response.body):
+                return False
+        return True
+
+    async def _rendered(self) -> Survey | None:
+        """A survey of the same page in a browser, if it lists records there."""
+        plain = self.entrance
+        for entrance in await rendered_entrances(self._context, plain.url, plain.response):
+            if await (survey := type(self)(self._context, entrance))._open():
+                return survey
+            if survey.lab.failure:
+                raise survey.lab.failure
+        return None
+
     async def _open(self) -> bool:
         self._given |= {
             self.field_named(c.field).name: c.value for c in self._context.arguments.where
@@ -171,8 +207,9 @@ class Survey:
         widening = Widening(self.lab, anchor.filling())
         guesses = dict(anchor.guesses)
         if (
-            guesses
-            and boxes
+            boxes
+            and (boxes[0].is_keywords or boxes[0].name in guesses)
+            and guesses
             and not (await self.lab.probe()).matched
             and await widening.try_wildcards(boxes[0])
         ):
