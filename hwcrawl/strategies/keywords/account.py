@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hwcrawl.query import Acceptance, Answer, Interface, Record
+from hwcrawl.query import Acceptance, Answer, Interface, Query, Record
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.listing import Listing, Listings
 from hwcrawl.strategies.keywords.tally import Tally
-from hwcrawl.strategies.planner import Verdict
+from hwcrawl.strategies.keywords.trail import Trail
+from hwcrawl.strategies.limits import Limits
+from hwcrawl.strategies.planner import Gap, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +17,7 @@ class Page:
     """An answer, set against what came before it."""
 
     answer: Answer
-    listing: Listing
+    trail: Trail
     records: tuple[Record, ...]
     """Those that this query had not listed yet."""
     new: int
@@ -25,63 +26,86 @@ class Page:
 
 class Account:
     def __init__(self, interface: Interface, box: Box) -> None:
-        self.held: set[str] = set()
-        self.listings = Listings(interface.cap, interface.page_size)
+        self.held: dict[str, int] = {}
+        """Each record's number, by its id."""
+        self.trails: dict[Query, Trail] = {}
         self.tally = Tally()
+        self.page_size = max(1, interface.page_size)
+        self._limits = Limits(interface)
         self._box = box
+        self._counts_right = self._counts_wrong = 0
 
     def read(self, answer: Answer) -> Page | None:
         """The page that `add` takes; None for a repeated answer or one outside the scope."""
         query, number = answer.ask
-        listing = self.listings.by_query.get(query) or Listing(query, self._box.keys_in(query))
-        if not self._box.in_scope(query) or listing.answered.get(number) is Acceptance.ACCEPTED:
+        trail = self.trails.get(query) or Trail(query, self._box.keys_in(query))
+        if not self._box.in_scope(query) or number < trail.listing.pages:
             return None
-        records = {each.id: each for each in answer.records if each.id not in listing.ids}
+        records = {each.id: each for each in answer.records if each.id not in trail.ids}
         new = sum(record_id not in self.held for record_id in records)
-        return Page(answer, listing, tuple(records.values()), new)
+        return Page(answer, trail, tuple(records.values()), new)
 
     def add(self, page: Page) -> None:
-        self.held.update(record.id for record in page.records)
+        trail = self.trails[page.trail.query] = page.trail
+        rows = [self.held.setdefault(each.id, len(self.held)) for each in page.answer.records]
         self.tally.add(len(page.records), page.new)
-        self.listings.add(page.listing, page.answer, page.new)
-        page.listing.novelty_then = self.tally.novelty
+        trail.ids.update(record.id for record in page.records)
+        trail.note_yield(len(page.records), page.new, self.tally.novelty)
+        listing = trail.listing
+        listing.add(page.answer, rows)
+        self._limits.learn(page.answer, listing)
+        # A list as long as the longest may have been cut, so it cannot check its count.
+        if listing.ended and listing.stated and len(listing) < self._limits.longest:
+            self._counts_right += listing.stated == len(listing)
+            self._counts_wrong += listing.stated != len(listing)
 
     @property
     def count(self) -> int | None:
         """The site's count of the whole scope, unless the records held refute it."""
-        whole = self.listings.by_query.get(self._box.scope)
-        count = whole.stated if whole else None
+        whole = self.trails.get(self._box.scope)
+        count = whole.listing.stated if whole else None
         return count if count and count >= len(self.held) else None
 
     @property
-    def known_missing(self) -> int:
-        return self.count - len(self.held) if self.count else 0
+    def exact_count(self) -> int | None:
+        """`count`, if other counts have been checked and it is not where the site stops."""
+        count, whole = self.count, self.trails.get(self._box.scope)
+        if not (count and whole and whole.listing.ended) or self._limits.is_round(count):
+            return None
+        is_checked = self._counts_right > 0 and not self._counts_wrong
+        return count if is_checked and count > len(whole.ids) else None
 
     @property
     def is_proved(self) -> bool:
-        count = self.count
-        return (
-            count == len(self.held)
-            and self.listings.counts_are_exact
-            # A count may itself stop at a limit: the site's cap, or some round number.
-            and count > len(self.listings.by_query[self._box.scope].ids)
-            and count % 25 != 0
-        )
+        return self.exact_count == len(self.held)
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the site counts more records than are held."""
+        return (self.count or 0) > len(self.held)
 
     def expected_records(self) -> int | None:
         _, share, _ = self.tally.coverage()
         return self.count or (round(len(self.held) / share) if share > 0.2 else None)
 
     def verdict(self) -> Verdict:
-        held, count = len(self.held), self.count
+        held = len(self.held)
         if self.is_proved:
             return Verdict(True, f"All {held:,} records that the site counts are held.", (1.0, 1.0))
-        gaps = tuple(filter(None, map(self.listings.gap, self.listings.by_query.values())))
+        gaps = tuple(filter(None, map(self._gap, self.trails.values())))
         if not held:
             return Verdict(False, "No keyword that was tried found a record.", None, gaps)
+        if count := self.exact_count:
+            reason = f"The site counts {count:,} records; keywords did not find {count - held:,}."
+            return Verdict(False, reason, (held / count, held / count), gaps)
         low, _, high = self.tally.coverage()
         reason = "Keywords cannot prove that every record was found, and no count confirms it."
-        if count and count > held and self.listings.counts_are_exact:
-            reason = f"The site counts {count:,} records; keywords did not find {count - held:,}."
-            low = high = held / count
         return Verdict(False, reason, (low, high), gaps)
+
+    def _gap(self, trail: Trail) -> Gap | None:
+        listing = trail.listing
+        if listing.trouble is Acceptance.FAILED or (listing.trouble and listing.pages):
+            return Gap(trail.query, f"Page {listing.pages + 1} could not be fetched.")
+        if listing.ended and self._limits.overflows(listing):
+            return Gap(trail.query, f"The site lists only the first {len(listing):,} matches.")
+        return None

@@ -12,10 +12,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from hwcrawl.query import Acceptance
-from hwcrawl.strategies.keywords.account import Page
-from hwcrawl.strategies.keywords.listing import Listing, Listings
+from hwcrawl.strategies.keywords.account import Account, Page
 from hwcrawl.strategies.keywords.odds import Floats, Odds, logit
-from hwcrawl.strategies.keywords.tally import Tally
+from hwcrawl.strategies.keywords.trail import Trail
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
@@ -26,8 +25,9 @@ _OPTIMISM = 0.2
 
 
 class Forecast:
-    def __init__(self, vocabulary: Vocabulary, listings: Listings, tally: Tally) -> None:
-        self.vocabulary, self._listings, self._tally = vocabulary, listings, tally
+    def __init__(self, vocabulary: Vocabulary, account: Account) -> None:
+        self.vocabulary = vocabulary
+        self._page_size, self._tally = account.page_size, account.tally
         self._log_reach = 0.5
         """The logarithm of a key's matches over the held records that show it."""
         # Each prior is a weight's mean and deviation, in the order of the features below.
@@ -53,19 +53,19 @@ class Forecast:
         """The share of each key's first page that should be new."""
         return self._first.chance(self._statistics(rows), _OPTIMISM)
 
-    def next_pages(self, listings: Sequence[Listing]) -> Floats:
-        """The new records that each listing's next page should bring."""
-        page = self._listings.page_size
-        sizes = [min(page, self._unlisted(listing)) for listing in listings]
-        return self._next.chance(np.array([self._progress(each) for each in listings])) * sizes
+    def next_pages(self, trails: Sequence[Trail]) -> Floats:
+        """The new records that each trail's next page should bring."""
+        page = self._page_size
+        sizes = [min(page, self._unlisted(trail)) for trail in trails]
+        return self._next.chance(np.array([self._progress(each) for each in trails])) * sizes
 
     def learn(self, page: Page) -> None:
         """Learn from a page, before its records are counted anywhere."""
-        listing, listed, number = page.listing, len(page.records), page.answer.ask.page
-        if number == 0 and listing.keys and page.answer.acceptance is not Acceptance.FAILED:
-            self._learn_first(self.vocabulary.rows(listing.keys), page)
-        elif listed and number == listing.next_page > 0:
-            row = np.array(self._progress(listing))
+        trail, listed, number = page.trail, len(page.records), page.answer.ask.page
+        if number == 0 and trail.keys and page.answer.acceptance is not Acceptance.FAILED:
+            self._learn_first(self.vocabulary.rows(trail.keys), page)
+        elif listed and number == trail.listing.pages > 0:
+            row = np.array(self._progress(trail))
             self._next.learn(row, page.new / listed, min(listed, _TRIALS))
 
     def _learn_first(self, rows: Indexes, page: Page) -> None:
@@ -104,20 +104,20 @@ class Forecast:
         novelty = ones * logit(self._tally.novelty)
         return np.column_stack([ones, novelty, np.log(rarity), size, keys["is_prefix"], curve])
 
-    def _unlisted(self, listing: Listing) -> int:
+    def _unlisted(self, trail: Trail) -> int:
         """The matches that a query has yet to list, taking a page's worth where none is told."""
-        left = listing.matches - len(listing.ids)
-        return left if left > 0 else self._listings.page_size
+        left = trail.matches - len(trail.ids)
+        return left if left > 0 else self._page_size
 
-    def _progress(self, listing: Listing) -> list[float]:
+    def _progress(self, trail: Trail) -> list[float]:
         """A query's own recent yield, the run's, what its count leaves unseen, and its depth."""
         now = self._tally.novelty
-        then = (listing.recent_new + 4 * listing.novelty_then) / (listing.recent_listed + 4)
-        recent = then * min(1.0, now / listing.novelty_then)
+        then = (trail.recent_new + 4 * trail.novelty_then) / (trail.recent_listed + 4)
+        recent = then * min(1.0, now / trail.novelty_then)
         counted = recent
-        if listing.stated is not None and len(listing.keys) == 1:
-            seen = self.vocabulary.table["records"][self.vocabulary.rows(listing.keys)[0]]
-            counted = (listing.matches - max(seen, len(listing.ids))) / self._unlisted(listing)
+        if trail.listing.stated is not None and len(trail.keys) == 1:
+            seen = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)[0]]
+            counted = (trail.matches - max(seen, len(trail.ids))) / self._unlisted(trail)
         own, overall, unseen = logit(np.array([recent, now, counted]))
-        depth = min(1, (len(listing.ids) + self._listings.page_size) / max(1, listing.matches))
-        return [1.0, own, overall, unseen - own, np.log(listing.next_page), depth - 0.5]
+        depth = min(1, (len(trail.ids) + self._page_size) / max(1, trail.matches))
+        return [1.0, own, overall, unseen - own, np.log(trail.listing.pages), depth - 0.5]

@@ -16,12 +16,12 @@ from hwcrawl.query import Ask, Match
 from hwcrawl.strategies.keywords.account import Account, Page
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.forecast import Forecast
-from hwcrawl.strategies.keywords.listing import Listing
 from hwcrawl.strategies.keywords.stems import stemmer_for
+from hwcrawl.strategies.keywords.trail import Trail
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _SHORTLIST_KEYS = 300
-_SHORTLIST_LISTINGS = 12
+_SHORTLIST_TRAILS = 12
 _LONGEST_OR = 16
 
 Choice = tuple[float, Ask]
@@ -30,12 +30,12 @@ Choice = tuple[float, Ask]
 
 class Gleaner:
     def __init__(self, box: Box, account: Account, seed: int) -> None:
-        self._box, self._listings = box, account.listings
-        self._forecast = Forecast(Vocabulary(), account.listings, account.tally)
+        self._box, self._page_size = box, account.page_size
+        self._forecast = Forecast(Vocabulary(), account)
         self._random = np.random.default_rng(seed)
         self._keys: list[Indexes] = []
-        self._open: dict[Listing, None] = {}
-        self._shelved: deque[Listing] = deque()
+        self._open: dict[Trail, None] = {}
+        self._shelved: deque[Trail] = deque()
         self._word_by_page: dict[int, str] = {}
 
     @property
@@ -44,20 +44,20 @@ class Gleaner:
 
     def learn(self, page: Page) -> None:
         """Take in a page, before the account does."""
-        vocabulary, listing = self.vocabulary, page.listing
-        vocabulary.spend(listing.keys)
+        vocabulary, trail = self.vocabulary, page.trail
+        vocabulary.spend(trail.keys)
         self._forecast.learn(page)
         for record in page.records:
             text = self._box.text_of(record) if vocabulary.wants_text(record.id) else ""
             self._keys.append(vocabulary.capture(record.id, self._box.keys(text)))
-        if listing.keys or listing.query == self._box.scope:
-            self._open[listing] = None
+        if trail.keys or trail.query == self._box.scope:
+            self._open[trail] = None
         if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
             self._notice_stemming(page)
 
     def _notice_stemming(self, page: Page) -> None:
         """Two forms of a word that bring the same results give a stemming site away."""
-        keys, answer = page.listing.keys, page.answer
+        keys, answer = page.trail.keys, page.answer
         if len(keys) != 1 or answer.ask.page or len(page.records) < 3:
             return
         results = hash((answer.total, *(record.id for record in page.records)))
@@ -72,20 +72,20 @@ class Gleaner:
         return max(choices, key=lambda choice: choice[0], default=(0, None))[1]
 
     def _best_next_page(self, pending: Container[Ask]) -> Choice | None:
-        def is_ready(listing: Listing) -> bool:
-            return listing.is_open and listing.next_ask not in pending
+        def is_ready(trail: Trail) -> bool:
+            return trail.listing.is_open and trail.next_ask not in pending
 
         ready = list(filter(is_ready, self._open))
-        while self._shelved and len(ready) <= _SHORTLIST_LISTINGS:
-            if is_ready(listing := self._shelved.popleft()) and listing not in ready:
-                ready.append(listing)
+        while self._shelved and len(ready) <= _SHORTLIST_TRAILS:
+            if is_ready(trail := self._shelved.popleft()) and trail not in ready:
+                ready.append(trail)
         if not ready:
             self._open.clear()
             return None
         gains = self._forecast.next_pages(ready)
         ranked = [ready[index] for index in np.argsort(-gains, kind="stable")]
-        self._open = dict.fromkeys(ranked[:_SHORTLIST_LISTINGS])
-        self._shelved.extend(ranked[_SHORTLIST_LISTINGS:])
+        self._open = dict.fromkeys(ranked[:_SHORTLIST_TRAILS])
+        self._shelved.extend(ranked[_SHORTLIST_TRAILS:])
         return gains.max(), ranked[0].next_ask
 
     def _best_first_page(self) -> Choice | None:
@@ -94,7 +94,7 @@ class Gleaner:
         rows = np.unique(np.concatenate([*self._keys, others]))
         if not len(rows := rows[table["spent"][rows] < 1]):
             return None
-        forecast, page = self._forecast, self._listings.page_size
+        forecast, page = self._forecast, self._page_size
         width = min(self._box.attribute.max_any_of, _LONGEST_OR)
         listed = page * np.tanh(forecast.matches(rows) * width / page)
         gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["spent"][rows])
@@ -108,6 +108,6 @@ class Gleaner:
         keys = self.vocabulary.table[ranked]
         if keys["spent"][0]:
             return ranked[:1]
-        alike = ranked[(keys["is_prefix"] == keys["is_prefix"][0]) & (keys["spent"] == 0)]
+        alike: Indexes = ranked[(keys["is_prefix"] == keys["is_prefix"][0]) & (keys["spent"] == 0)]
         matches = np.cumsum(self._forecast.matches(alike))
-        return alike[: 1 + np.searchsorted(matches, self._listings.page_size)]
+        return alike[: 1 + int(np.searchsorted(matches, self._page_size))]

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from string import ascii_lowercase, digits
 
 from hwcrawl.query import Query
+from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import STAR, Box
-from hwcrawl.strategies.keywords.listing import Listings
 from hwcrawl.strategies.keywords.vocabulary import Vocabulary
 from hwcrawl.text import common_words, guess_language, words
 
@@ -32,15 +32,15 @@ def first_guesses(box: Box, seed_words: Iterable[str]) -> Iterator[str]:
         yield from keys[:1] + keys[-1:]
 
 
-def wide_queries(box: Box, vocabulary: Vocabulary, listings: Listings) -> Iterator[Query]:
+def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
     """Candidates for the widest query. Each is answered before the next is drawn."""
     width = min(box.attribute.max_any_of, _LONGEST_OR)
     if width > 1:
-        if any(len(each.keys) > width // 2 + 1 and each.ids for each in listings.by_query.values()):
+        if any(len(each.keys) > width // 2 + 1 and each.ids for each in account.trails.values()):
             return
         for keys in _unions(box, vocabulary, width):
             yield (query := box.query(keys))
-            if listings.by_query[query].ids:
+            if account.trails[query].ids:
                 return
     tried: set[str] = set()
     found = pages = 0
@@ -50,8 +50,8 @@ def wide_queries(box: Box, vocabulary: Vocabulary, listings: Listings) -> Iterat
             return
         tried.add(untried[0])
         yield (query := box.query(untried[:1]))
-        found += bool(listings.by_query[query].ids)
-        pages = max(pages, listings.by_query[query].matches // listings.page_size)
+        found += bool(account.trails[query].ids)
+        pages = max(pages, account.trails[query].matches // account.page_size)
 
 
 def _unions(box: Box, vocabulary: Vocabulary, width: int) -> Iterator[list[str]]:

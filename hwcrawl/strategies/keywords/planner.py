@@ -13,9 +13,9 @@ from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.gleaning import Gleaner
-from hwcrawl.strategies.keywords.listing import Listing
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
 from hwcrawl.strategies.keywords.stems import two_forms
+from hwcrawl.strategies.keywords.trail import Trail
 from hwcrawl.strategies.planner import Verdict
 
 _BLANKS_AT_FIRST, _BLANKS_LATER = 150, 40
@@ -70,7 +70,7 @@ class KeywordPlanner:
         return (
             account.is_proved
             or tally.blank_streak >= (_BLANKS_LATER if account.held else _BLANKS_AT_FIRST)
-            or tally.is_dry(_PATIENCE_WITH_A_COUNT if account.known_missing else 1)
+            or tally.is_dry(_PATIENCE_WITH_A_COUNT if account.is_short else 1)
         )
 
     def _choose(self) -> Ask | None:
@@ -87,28 +87,30 @@ class KeywordPlanner:
 
     def _unasked(self, queries: Iterable[Query]) -> Iterator[Ask]:
         for query in queries:
-            if query not in self._account.listings.by_query and Ask(query) not in self._pending:
+            if query not in self._account.trails and Ask(query) not in self._pending:
                 yield Ask(query)
 
     def _open(self, accepts_scope: bool) -> Iterator[Ask]:
         """The start of a run. Each ask is answered before the next is drawn."""
-        box, listings = self._box, self._account.listings
+        box, account = self._box, self._account
         if accepts_scope:
             yield from self._unasked([box.scope])
-            yield from _sweep(listings.by_query[box.scope])
+            yield from _sweep(account.trails[box.scope])
         while not self._account.held and (guess := self._guess()):
             yield guess
-        yield from self._unasked(wide_queries(box, self._gleaner.vocabulary, listings))
-        if unread := [each for each in listings.by_query.values() if each.keys and each.is_open]:
-            yield from _sweep(max(unread, key=lambda listing: listing.matches))
+        yield from self._unasked(wide_queries(box, self._gleaner.vocabulary, account))
+        if unread := [
+            each for each in account.trails.values() if each.keys and each.listing.is_open
+        ]:
+            yield from _sweep(max(unread, key=lambda trail: trail.matches))
         if box.attribute.match is Match.WORDS and not self._gleaner.vocabulary.stem:
             forms = two_forms(self._gleaner.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)
 
 
-def _sweep(listing: Listing) -> Iterator[Ask]:
+def _sweep(trail: Trail) -> Iterator[Ask]:
     """The rest of a listing, unless most of what it shows turns out to be held."""
-    while listing.is_open and (
-        listing.next_page < 4 or listing.recent_new > listing.recent_listed / 4
+    while trail.listing.is_open and (
+        trail.listing.pages < 4 or trail.recent_new > trail.recent_listed / 4
     ):
-        yield listing.next_ask
+        yield trail.next_ask

@@ -27,7 +27,7 @@ from hwcrawl.strategies.keywords.stems import Stem, stemmer_for
 from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
 from hwcrawl.text import common_words, guess_language
 
-_NONSENSE = "ewrwdwewdwddasd"
+NONSENSE = "ewrwdwewdwddasd"
 _TOP_K = 10
 _LEADING_TERMS = 50
 _STEADY_QUERIES = 5
@@ -66,7 +66,7 @@ def ntoulas(box: Box, seed_words: Sequence[str], seed: int) -> Steps[None]:
         _, word = heapq.heappop(ranked) if ranked else queue.pop(0)
         if word not in asked:
             asked.add(word)
-            records = yield from _read(box.query([word]))
+            records = yield from read_all(box.query([word]))
             for risen in sample.add(records) - asked:
                 heapq.heappush(ranked, (-sample.frequency[risen], risen))
 
@@ -75,14 +75,14 @@ def siphon(box: Box, seed_words: Sequence[str], seed: int, *, probe_stems: bool)
     """Ask the words that are commonest in a sample, joined by OR where the site has it."""
     terms = iter((yield from crawling_terms(box, seed_words, seed, probe_stems=probe_stems)))
     while some := list(islice(terms, box.attribute.max_any_of)):
-        yield from _read(box.query(some))
+        yield from read_all(box.query(some))
 
 
 def crawling_terms(
     box: Box, seed_words: Sequence[str], seed: int, *, probe_stems: bool
 ) -> Steps[list[str]]:
     """Siphon's probes and sampling phase; returns the terms to crawl with, best first."""
-    error_page = yield Ask(box.query([_NONSENSE]))
+    error_page = yield Ask(box.query([NONSENSE]))
     search = partial(_search, box, {record.id for record in error_page.records})
     sample = yield from _draw_sample(box, search, seed_words, random.Random(seed))
 
@@ -141,8 +141,8 @@ def _finds_any(search: Search, probes: Iterable[str]) -> Steps[bool]:
     return False
 
 
-def _read(query: Query) -> Steps[list[Record]]:
-    """Every page of a query."""
+def read_all(query: Query) -> Steps[list[Record]]:
+    """The records on every page of a query."""
     found: dict[str, Record] = {}
     for page in count():
         answer, before = (yield Ask(query, page)), len(found)
