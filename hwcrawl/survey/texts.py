@@ -88,7 +88,8 @@ async def _classify(
         shown = _shown(
             found, started if started.rows else whole, lambda text: text.startswith(start)
         )
-        if shown.column and not (is_keywords and len(started.rows) < 5):
+        is_echo = shown.column in bench.lab.layout.volatile
+        if shown.column and not is_echo and not (is_keywords and len(started.rows) < 5):
             least = await _shortest_start(bench, found, head)
             return shown.having(match=Match.PREFIX, min_length=least), word
         found = found.having(has_prefix=_starts_longer_words(started, start))
