@@ -41,6 +41,7 @@ SAFE_DEFAULTS: dict[str, Any] = {
     "HWCRAWL_CHROMIUM": "",
     "HWCRAWL_DROP_BROWSER": True,
     "HWCRAWL_PROGRESS_INTERVAL": 30,
+    "HWCRAWL_SUMMARY_WORDS": "auto",
 }
 
 COMPONENTS: dict[str, dict[str, Any]] = {
@@ -57,7 +58,10 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
     "EXTENSIONS": {"hwcrawl.report.extension.Reporter": 0},
-    "ITEM_PIPELINES": {},
+    "ITEM_PIPELINES": {
+        "hwcrawl.pipelines.warc.WarcPipeline": 890,
+        "hwcrawl.pipelines.summaries.SummaryPipeline": 900,
+    },
 }
 
 

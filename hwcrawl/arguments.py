@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 
 from hwcrawl.addresses import address, hosts
 from hwcrawl.outcome import UsageError
+from hwcrawl.topics.hierarchy import Category, read_hierarchy
 from hwcrawl.where import Condition, conditions
 
 
@@ -31,6 +33,10 @@ class Arguments:
     where: tuple[Condition, ...] = ()
     limit: int | None = None
     details: bool = False
+    warc: Path | None = None
+    probes: Category | None = None
+    tes: float = 0.6
+    tec: int = 100
 
 
 @dataclass(frozen=True)
@@ -87,6 +93,20 @@ def folder(text: str) -> Path:
     return path
 
 
+def new_file(text: str) -> Path:
+    path = Path(text).expanduser()
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError("name a file in a folder that exists")
+    return path
+
+
+def share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise ValueError("use a number from 0 to 1, such as 0.6")
+
+
 def strategy(*published: str) -> Argument:
     def parse(text: str) -> str | None:
         name = one_of("default", *published)(text)
@@ -140,6 +160,36 @@ SPIDERS = {
             ),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+        ),
+    ),
+    "siphon": SpiderHelp(
+        "Download the documents behind a keyword box",
+        (
+            *COMMON,
+            strategy("siphon++", "siphon", "ntoulas"),
+            Argument("warc", "FILE", new_file, "also save their pages, as .warc or .warc.gz"),
+        ),
+    ),
+    "qprober": SpiderHelp(
+        "Classify a database by topic, and write its content summaries",
+        (
+            *COMMON,
+            strategy(),
+            Argument(
+                "probes",
+                "FOLDER",
+                lambda text: read_hierarchy(folder(text)),
+                "probe files, from root.txt down (default: ours, for computers, health, sports)",
+            ),
+            Argument(
+                "tes", "SHARE", share, f"a category's least specificity (default {Arguments.tes})"
+            ),
+            Argument(
+                "tec",
+                "N",
+                whole_number(1),
+                f"a category's least coverage (default {Arguments.tec})",
+            ),
         ),
     ),
 }

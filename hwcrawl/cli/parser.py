@@ -81,6 +81,16 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     _add_dispatch_options(
         command("dispatch", "Spread a file of addresses over scrapyd nodes", "dispatch:dispatch")
     )
+    learn = command("learn", "Learn qprober's probe files from labelled documents", "topics:learn")
+    learn.add_argument(
+        "documents", type=Path, metavar="DOCUMENTS", help="text files, in a folder per category"
+    )
+    learn.add_argument("probes", type=Path, metavar="PROBES", help="a new folder for the probes")
+    select = command("select", "Rank summarised databases for a query (CORI)", "topics:select")
+    select.add_argument("query", metavar="QUERY", help="a few words, in quotes")
+    select.add_argument(
+        "folders", type=Path, nargs="+", metavar="FOLDER", help="report or state folders"
+    )
 
     if words and not words[0].startswith("-") and words[0] not in commands.choices:
         parser.error(f"There is no command {words[0]!r}. Use one of: {', '.join(commands.choices)}")

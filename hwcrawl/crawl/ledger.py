@@ -194,6 +194,10 @@ class Ledger:
     def forget_items(self) -> None:
         self._db.execute("DELETE FROM items")
 
+    def item(self, id_: str) -> Item | None:
+        row = self._db.execute("SELECT item FROM items WHERE id = ?", (id_,)).fetchone()
+        return json.loads(row[0]) if row else None
+
     def has_item(self, id_: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM items WHERE id = ?", (id_,)).fetchone())
 

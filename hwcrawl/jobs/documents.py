@@ -1,0 +1,112 @@
+"""What the jobs on text share: the site's keyword box, and the documents that its results name."""
+
+from __future__ import annotations
+
+from urllib.parse import urldefrag
+
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response
+
+from hwcrawl.crawl.errands import Unanswered, fetch
+from hwcrawl.crawl.job import Context
+from hwcrawl.crawl.ledger import StoredPage, StoredRecord
+from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.crawl.state import digest
+from hwcrawl.links import is_safe_link
+from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.query import Attribute, Match, Query
+from hwcrawl.results import wall
+from hwcrawl.results.documents import Document, read_document
+from hwcrawl.survey.opening import text_boxes
+from hwcrawl.survey.survey import Survey
+
+_MOST_BOXES = 3
+_MOST_FAILURES_IN_A_ROW = 25
+_TELLING_LENGTH = 200
+"""Texts this long are not equal by chance, so their titles need not agree as well."""
+
+
+async def open_keyword_box(context: Context) -> tuple[Searcher, Attribute]:
+    """A searcher for the site's form, and the box in it that finds words."""
+    survey = await Survey.open(context)
+    searcher = Searcher(context, survey)
+    boxes = sorted(text_boxes(survey.fields), key=lambda field: not field.is_keywords)
+    for field in boxes[:_MOST_BOXES]:
+        await survey.learn([field])
+        box = found.attribute if (found := survey.filters.get(field.name)) else None
+        finds_words = box and box.match in (Match.WORDS, Match.CONTAINS)
+        if box and finds_words and survey.accepts(Query({box.name: ""})):
+            searcher.catch_up()
+            return searcher, box
+    reason = f"The form at {survey.entrance.url} has no box that finds words on its own."
+    raise Stop(Status.FAILED, f"{reason} The harvest spider can use its other fields.")
+
+
+def address_of(record: StoredRecord) -> str:
+    """What a record's document is fetched by. A result without a link is its own document."""
+    return urldefrag(record.url).url if record.url else record.id
+
+
+class Documents:
+    """Downloads each address once, and knows a document again under another."""
+
+    def __init__(self, context: Context) -> None:
+        self.missing: list[Missing] = []
+        self._ledger = context.ledger
+        self._has_any = False
+        self._failures_in_a_row = 0
+
+    def stored(self, url: str) -> StoredPage | None:
+        return self._ledger.page(f"document {urldefrag(url).url}")
+
+    async def get(self, record: StoredRecord) -> tuple[str, Document] | None:
+        """The document's identity and content, or None if it went into `missing`."""
+        shown = [cell for name, cell in record.cells.items() if cell and not name.endswith(" url")]
+        listed = Document(shown[0] if shown else "", "\n".join(shown))
+        if not record.url:
+            return record.id, listed
+        try:
+            response = await self._download(address_of(record), listed.title)
+        except Unanswered as failure:
+            self._fail(record.url, failure)
+            return None
+        self._has_any, self._failures_in_a_row = True, 0
+        document = read_document(response)
+        identity = self._identify(document, response)
+        return identity, document._replace(title=document.title or listed.title)
+
+    async def _download(self, url: str, listed_title: str) -> Response:
+        if page := self.stored(url):
+            return page.response
+        if not is_safe_link(url):
+            raise Unanswered(Status.FAILED, "The link looks as if it changes something.")
+        response = await fetch(Request(url))
+        if response.status >= 400:
+            raise Unanswered(Status.FAILED, f"The site answered HTTP {response.status}.")
+        # A document may be about logins or blocks; then it has the title that the result gave.
+        found = wall(response) if isinstance(response, HtmlResponse) else None
+        if found and not (listed_title and listed_title in read_document(response).title):
+            raise Unanswered(Status.BLOCKED, found.reason)
+        self._ledger.add_page(f"document {url}", response)
+        return response
+
+    def _fail(self, url: str, failure: Unanswered) -> None:
+        self.missing.append(Missing(url, failure.reason, 1))
+        self._failures_in_a_row += 1
+        is_hopeless = failure.status is Status.BLOCKED or not self._has_any
+        if is_hopeless and self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            reason = f"{self._failures_in_a_row} documents in a row could not be fetched."
+            raise Stop(failure.status, f"{reason} The last, {url}: {failure.reason}")
+
+    def _identify(self, document: Document, response: Response) -> str:
+        """The identity of the first document with the same content or the same final address."""
+        title, text = document.title, " ".join(document.text.split())
+        content = text if len(text) >= _TELLING_LENGTH else (title, text or response.body.hex())
+        marks = [digest(content), digest(urldefrag(response.url).url)]
+        if document.canonical:  # Some sites give every page the same one, so it is not enough.
+            marks.append(digest(document.canonical, title, text[:_TELLING_LENGTH]))
+        known = (self._ledger.note(f"same as {mark}") for mark in marks)
+        identity: str = next(filter(None, known), marks[0])
+        for mark in marks:
+            self._ledger.set_note(f"same as {mark}", identity)
+        return identity

@@ -1,0 +1,12 @@
+"""The documents behind a keyword box."""
+
+from hwcrawl.jobs.siphon import Siphon
+
+from .base import SiteSpider
+
+
+class SiphonSpider(SiteSpider):
+    """Downloads every document that a keyword box can find, and gives its main text."""
+
+    name = "siphon"
+    job = Siphon
