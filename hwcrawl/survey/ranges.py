@@ -52,7 +52,10 @@ def _has_marks(bench: Bench, column: str) -> bool:
 def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]:
     """Each filter to test, with a value to test it by; the fewest surprises first."""
     ranked = []
-    for rank, (column, scale) in enumerate(_readings(bench, field)[:6]):
+    readings = _readings(bench, field)[:6]
+    columns = [column for column, _ in readings]
+    for column, scale in readings:
+        rank = columns.index(column)
         tick = median_low(t for t in map(scale.tick, bench.column(column)) if t is not None)
         for surprise, spelling in enumerate(spellings(field, scale)):
             found = RangeFilter.of(field, scale, spelling).showing(column)
@@ -109,17 +112,23 @@ def _explains(found: RangeFilter, trial: Trial, span: Span) -> bool:
 
 
 async def _check(bench: Bench, fitting: list[RangeFilter], tick: int) -> RangeFilter | None:
-    """Ask for the next values. An ignored or misread range gives records outside them."""
+    """Ask for the next values. An ignored or misread range gives records outside them.
+
+    Twelve days on, a day that could pass for a month no longer can, so a site that reads day and
+    month the other way round refuses the span.
+    """
     found = fitting[0]
-    for width in (12, 1) if found.attribute.max_width is None else (1,):
-        low = tick + 1 if tick + width in found.attribute.bounds else tick - width
-        span = Span(low, low + width - 1)
-        trial = await bench.ask(found, span)
-        if trial.rows:
-            return next((each for each in fitting if _explains(each, trial, span)), None)
-        if trial.accepted:
-            return found
-    return found if not bench.was_ignored(await bench.ask(found, Span(tick, tick))) else None
+    step = 1 if tick + 12 in found.attribute.bounds else -1
+    near, far = tick + step, tick + 12 * step
+    span = Span(min(near, far), max(near, far))
+    trial = None if found.attribute.max_width else await bench.ask(found, span)
+    if not (trial and trial.accepted):
+        trial = await bench.ask(found, span := Span(far, far))
+    if trial.accepted and not trial.rows and len(fitting) > 1:
+        trial = await bench.ask(found, span := Span(near, near))
+    if trial.rows:
+        return next((each for each in fitting if _explains(each, trial, span)), None)
+    return found if trial.accepted or trial.matched or not found.attribute.is_date else None
 
 
 async def _learn_unshown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:

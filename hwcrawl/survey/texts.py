@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Field, Op
@@ -19,7 +20,9 @@ from hwcrawl.survey.filters import TextFilter
 from hwcrawl.survey.lab import NONSENSE, Bench, Trial
 from hwcrawl.text import grams
 
-_MOST_COLUMNS = 3
+_MOST_SAMPLES = 4
+_FIRST_WORD = re.compile(r"^\w+")
+_LATER_WORD = re.compile(r"(?<= )[^\W\d_]+\b")
 _MOST_ALTERNATIVES = 32
 _FOR_KEYWORDS = (Op.ALL_WORDS, Op.CONTAINS, Op.ANY_WORD)
 _FOR_A_COLUMN = (Op.PREFIX, Op.CONTAINS, Op.ALL_WORDS, Op.EQUAL)
@@ -30,14 +33,16 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
     columns = likely_columns(field, bench.known.rows)
     if field.is_keywords or field.subject:
         columns.sort(key=lambda column: -_wordiness(bench, column))
-    for column in columns[:_MOST_COLUMNS]:
+    # A later word that finds its record rules out a prefix match, so keyword boxes start with one.
+    patterns = (_LATER_WORD, _FIRST_WORD) if field.is_keywords else (_FIRST_WORD,)
+    for column, pattern in list(product(columns, patterns))[:_MOST_SAMPLES]:
         found = TextFilter.of(field, Match.EQUAL, _beside(field, column))
-        cell, word = _sample(bench.column(column), anywhere=field.is_keywords)
+        cell, word = _sample(bench.column(column), pattern)
         if not word:
             continue
         trial = await bench.ask(found, word)
         if trial.matched and not bench.was_ignored(trial):
-            return await _classify(bench, found, word, trial)
+            return await _classify(bench, found, word, trial, is_first=pattern is _FIRST_WORD)
         if cell != word and not field.is_keywords and not trial.rows:
             whole = await bench.ask(found, cell)
             if whole.rows and not bench.was_ignored(whole):
@@ -70,7 +75,7 @@ async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> Te
 
 
 async def _classify(
-    bench: Bench, found: TextFilter, word: str, whole: Trial
+    bench: Bench, found: TextFilter, word: str, whole: Trial, is_first: bool
 ) -> tuple[TextFilter, Term]:
     shortest, folded = found.attribute.min_length, word.casefold()
     inner = word[1:-1] if len(word) >= max(6, shortest + 2) else word[1:]
@@ -82,18 +87,16 @@ async def _classify(
     started = await bench.ask(found, head) if head != word else whole
     if not started.accepted and head != word[:-1]:
         started = await bench.ask(found, head := word[:-1])
-    is_keywords = found.field.is_keywords
     if started.matched and head != word:
         start = head.casefold()
         shown = _shown(
             found, started if started.rows else whole, lambda text: text.startswith(start)
         )
-        is_echo = shown.column in bench.lab.layout.volatile
-        if shown.column and not is_echo and not (is_keywords and len(started.rows) < 5):
+        if is_first and shown.column and shown.column not in bench.lab.layout.volatile:
             least = await _shortest_start(bench, found, head)
             return shown.having(match=Match.PREFIX, min_length=least), word
         found = found.having(has_prefix=_starts_longer_words(started, start))
-    elif not is_keywords and (shown := _shown(found, whole, lambda text: text == folded)).column:
+    elif not found.field.is_keywords and (shown := _shown(found, whole, folded.__eq__)).column:
         return shown, word
     return await learn_keyword_syntax(bench, found, word), Words((word,))
 
@@ -146,14 +149,14 @@ def _wordiness(bench: Bench, column: str) -> float:
     )
 
 
-def _sample(cells: list[str], anywhere: bool) -> tuple[str, str]:
-    """A cell, and a word of it that is long enough to cut: its first, unless `anywhere`."""
-    pattern = re.compile(r"\b[^\W\d_]+\b" if anywhere else r"^\w+")
+def _sample(cells: list[str], pattern: re.Pattern[str]) -> tuple[str, str]:
+    """A cell, and a word of it that is long enough to cut."""
     found = [(cell, word) for cell in cells for word in pattern.findall(cell)]
     cell, word = max(
         found, key=lambda pair: min(len(pair[1]), 8) - (len(pair[1]) > 14), default=("", "")
     )
-    return cell, word.lower() if anywhere else word
+    # Some engines do not stem a capitalised word.
+    return cell, word if pattern is _FIRST_WORD else word.lower()
 
 
 def _beside(field: Field, column: str) -> Filling:
