@@ -33,16 +33,20 @@ HARMFUL = (
     "order/add to cart",
     "join mailing list",
 )
+# Each form is also shown without its styling, and then without its wording, as old sites are plain.
+STYLING = ("form", "around", "markup", "button-markup")
+LEFT_OUT = ((), STYLING, (*STYLING, "action", "prompt", "text", "hidden"))
 FEWEST_SITES = 4
 # A larger value is penalised less: shapes and word lists carry over to new sites, letters less so.
-SCALES = {"is": 1.0, "~": 0.25}
-WORD_SCALE = 0.5
+SCALES = {"is": 1.0, "~": 0.15}
+WORD_SCALE = 0.3
 
 
 def train(training: Sequence[Example]) -> Classifier:
     """Fit on the forms that the hard rules let through, since only those reach the model."""
     firsts = [(example, candidates_of(example.form)[0]) for example in training]
-    rows = [(e, features_of(candidate)) for e, candidate in firsts if not find_hazard(candidate)]
+    passed = [(example, candidate) for example, candidate in firsts if not find_hazard(candidate)]
+    rows = [(e, features_of(candidate, zones)) for e, candidate in passed for zones in LEFT_OUT]
     sites = Counter(feature for feature, _ in {(f, e.site) for e, row in rows for f in row})
     scales = {
         feature: SCALES.get(feature.partition(":")[0], WORD_SCALE)

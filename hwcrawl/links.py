@@ -80,6 +80,8 @@ _ACTION_PARAMETER = re.compile(
 _ROUTE_PARAMETER = re.compile(r"route|r|page|module|controller|view")
 _TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|sec) ?tok")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$", re.IGNORECASE)
+_TITLE = r"/(?:(?:wiki|tags?|terms?|words?|categor(?:y|ies))/|index\.php/(?=[A-Z]))[^/:]+/?$"
+_TITLED_PAGE = re.compile(rf"{_TITLE}|\.html?$")
 _CHANGING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-delete")
 
 
@@ -104,10 +106,12 @@ def is_safe_link(url: str, text: str = "", attributes: Mapping[str, str] | None 
         return False
     address = plain_words(unquote(f"{parts.path} {parts.query}"))
     words = plain_words(text)
+    # A manual's page on DELETE has that word for its text, and a file or a title for its address.
+    is_title = not parts.query and bool(_TITLED_PAGE.search(parts.path))
     if _COMMAND.fullmatch(words) or (_SESSION_TEXT.fullmatch(words) and "(" in text):
-        return False
+        return is_title and not address_acts(url)
     # "Watch" may be a record's title, or a button: then its address says so too.
-    is_title = parts.path.endswith(f"/{text.strip()}") and not text.islower()
+
     if _MAYBE_COMMAND.fullmatch(words) and _VERB.search(address) and not is_title:
         return False
     has_token = any(_TOKEN_PARAMETER.search(plain_words(name)) for name, _ in _parameters(url))
@@ -146,10 +150,11 @@ def _is_scripted(attributes: Mapping[str, str]) -> bool:
 
 
 def _path_acts(path: str) -> bool:
-    segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
+    path = re.sub(_TITLE, "", unquote(path))
+    segments = [segment.partition(";")[0] for segment in path.split("/") if segment]
     for place, segment in enumerate(segments):
         name = _SCRIPT_SUFFIX.sub("", segment)
-        words = plain_words(name)
+        words = plain_words(re.sub(r"\.html?$", "", name))
         if _COMMAND.fullmatch(words) or _NEW.fullmatch(words):
             return True
         if name != segment and _VERB.search(words) and not re.search("regist|search", words):

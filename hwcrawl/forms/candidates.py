@@ -15,7 +15,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from hwcrawl.forms import form_words as words
-from hwcrawl.forms.controls import BUTTON_KINDS, Control
+from hwcrawl.forms.controls import Control
 from hwcrawl.forms.dom import Node
 from hwcrawl.forms.fields import read_fields
 from hwcrawl.forms.form import Form
@@ -58,7 +58,7 @@ class Candidate:
 
     @cached_property
     def inputs(self) -> list[Control]:
-        return [control for control in self.controls if _is_input(control)]
+        return [control for control in self.controls if control.is_input]
 
     @cached_property
     def action(self) -> str:
@@ -109,9 +109,10 @@ def candidates_of(form: Form) -> list[Candidate]:
 
 
 def purpose_of(button: Control) -> Purpose | Kind:
-    label, name = button.label, re.split("[$:]", button.name or button.node.get("id"))[-1]
-    # Drupal starts every id with "edit-", and Rails names every button "commit".
-    name = name.removeprefix("edit-").removeprefix("commit")
+    label, name = button.label, re.split("[$:]", button.name)[-1]
+    name = name.removeprefix("commit")  # Rails names every button so.
+    if not label and not name:
+        name = button.node.describe("id", "class").removeprefix("edit-")  # As Drupal starts ids.
     if label == "+" or _edits_rows(words.ADD_ROW, label, name):
         return Purpose.ADD_ROW
     if label in ("-", "–", "−", "×") or _edits_rows(words.REMOVE_ROW, label, name):
@@ -131,7 +132,9 @@ def purpose_of(button: Control) -> Purpose | Kind:
         return Purpose.SEARCH
     if words.APPLY.within(label):
         return Purpose.APPLY
-    says_search = words.SEARCH.within(name, value, button.node.describe("title", "src", "class"))
+    says_search = words.SEARCH.within(
+        name, value, button.node.describe("id", "title", "src", "class")
+    )
     return Purpose.SEARCH if says_search and not words.SEND.within(label) else Purpose.UNKNOWN
 
 
@@ -143,13 +146,10 @@ def _identity(button: Control) -> tuple[str, ...]:
     return button.name, button.value, button.label, button.node.get("formaction"), str(button.sends)
 
 
-def _is_input(control: Control) -> bool:
-    return control.kind != "hidden" and control.kind not in BUTTON_KINDS
-
-
 def _unpressed_purpose(form: Form) -> Purpose | Kind:
     """With no submit button, a script sends the form, and a plain button may say what for."""
-    purposes = [purpose_of(control) for control in form.controls if control.kind == "button"]
+    idle = [c for c in form.controls if c.kind == "button" or (c.kind == "submit" and c.disabled)]
+    purposes = [purpose_of(control) for control in idle]
     if Purpose.SEARCH in purposes:
         return Purpose.SEARCH
     otherwise = Purpose.ASIDE if any(b.kind != "script" for b in form.buttons) else Purpose.UNKNOWN
@@ -165,7 +165,7 @@ def _parts(form: Form) -> dict[Control, set[Control]]:
             ancestors = list(control.node.ancestors())
             for node in ancestors:
                 inside.setdefault(node, set()).add(control)
-            if _is_input(control):
+            if control.is_input:
                 filled.update(ancestors)
     return {
         button: next((inside[node] for node in button.node.ancestors() if node in filled), set())
@@ -188,7 +188,7 @@ def _own_controls(
     for other, purpose in purposes.items():
         part = parts[other]
         if purpose is Purpose.ADD_ROW:
-            is_foreign = len(part) <= 3 and [c.kind for c in part if _is_input(c)] == ["select"]
+            is_foreign = len(part) <= 3 and [c.kind for c in part if c.is_input] == ["select"]
         elif isinstance(purpose, Kind):
             is_foreign = is_told_apart
         else:

@@ -53,6 +53,11 @@ class Control:
     legend: str = ""
 
     @property
+    def is_input(self) -> bool:
+        """Whether a person fills it in."""
+        return self.kind != "hidden" and self.kind not in BUTTON_KINDS
+
+    @property
     def multiple(self) -> bool:
         return self.kind == "checkbox" or (self.kind == "select" and "multiple" in self.node)
 

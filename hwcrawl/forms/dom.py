@@ -13,7 +13,7 @@ from typing import Any
 from html5lib import HTMLParser
 from html5lib.treebuilders.base import TreeBuilder
 
-from hwcrawl.forms.errors import MAX_DEPTH, MAX_ELEMENTS, FormLimitError
+from hwcrawl.forms.limits import MAX_DEPTH, MAX_ELEMENTS, check, check_markup
 from hwcrawl.forms.prune import prune
 
 UNREAD = frozenset(
@@ -117,10 +117,8 @@ class _Builder(TreeBuilder):
 
     def elementClass(self, name: str, namespace: str | None) -> Node:
         self.made += 1
-        if self.made > MAX_ELEMENTS:
-            raise FormLimitError(MAX_ELEMENTS, "elements around its forms")
-        if len(self.openElements) > MAX_DEPTH:
-            raise FormLimitError(MAX_DEPTH, "levels of nesting")
+        check(self.made, MAX_ELEMENTS, "elements around its forms")
+        check(len(self.openElements), MAX_DEPTH, "levels of nesting")
         return Node(name, namespace, self.formPointer)
 
     def insertDoctype(self, token: Any) -> None:
@@ -132,5 +130,7 @@ class _Builder(TreeBuilder):
 
 def parse(html: str) -> Node:
     """The document, as far as its forms need it, as read by a browser that runs scripts."""
-    document: Node = HTMLParser(tree=_Builder).parse(prune(html), scripting=True)
+    needed = prune(html)
+    check_markup(needed)
+    document: Node = HTMLParser(tree=_Builder).parse(needed, scripting=True)
     return document

@@ -119,7 +119,8 @@ def _choose(
 
 def _entries(control: Control, values: Sequence[str], charset: str) -> Iterator[Entry]:
     if control.kind == "hidden" and control.name.lower() == "_charset_":
-        values = [charset]
+        yield Entry(control.name, charset)
+        return
     for value in values:
         yield Entry(control.name, value, control.kind == "file")
         if control.kind in _DIRECTED_KINDS and (dirname := control.node.get("dirname")):

@@ -1,9 +1,4 @@
-"""What can go wrong with a form, and how large one may be."""
-
-MAX_DEPTH = 1_000
-MAX_ELEMENTS = 250_000
-MAX_CONTROLS = 20_000
-MAX_OPTIONS = 100_000
+"""What can go wrong with a form."""
 
 
 class FormError(ValueError):
@@ -12,6 +7,3 @@ class FormError(ValueError):
 
 class FormLimitError(FormError):
     """The page is far larger than any real form needs."""
-
-    def __init__(self, limit: int, what: str) -> None:
-        super().__init__(f"the page has more than {limit:,} {what}, so its forms were not read")

@@ -8,7 +8,7 @@ forms lack; the third learns the habits of programmers, who name things in Engli
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from hwcrawl.forms import field_words, form_words
@@ -32,9 +32,12 @@ _CONCEPTS = {
 }
 
 
-def features_of(candidate: Candidate) -> set[str]:
+def features_of(candidate: Candidate, without: Collection[str] = ()) -> set[str]:
+    """`without` names zones to leave out, which training uses to imitate plainer markup."""
     features = {f"is:{trait}" for trait in _shape(candidate)}
     for zone, text in zones_of(candidate).items():
+        if zone in without or not text:
+            continue
         concepts = [name for name, phrases in _CONCEPTS.items() if phrases.within(text)]
         features.update(f"is:{where}-{name}" for name in concepts for where in (zone, "any"))
         for word in words_of(text).split():
@@ -83,11 +86,13 @@ def _shape(candidate: Candidate) -> Iterator[str]:
     for kind, count in kinds.items():
         yield from (kind, f"{kind}-{min(count, 3)}")
     yield f"filters-{min(len(candidate.filters), 4)}"
+    yield f"nameless-{min(sum(not control.name for control in candidate.inputs), 2)}"
     for field in candidate.fields:
         yield f"role-{field.role}"
         yield f"{field.role}-{field.value_type}"
         traits = {
             "keywords": field.is_keywords,
+            "keywords-name": field_words.KEYWORDS_NAME.equals(field.name),
             "qualified": field.operator or field.subject,
             "no-blank": field.blank is None,
             "required": field.hints.required,

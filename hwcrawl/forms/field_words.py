@@ -21,7 +21,7 @@ SORT = Vocabulary(
     ordinamento, tri, trier, classer, reihenfolge, volgorde, řadit, řazení, sırala*, сортир*,
     упорядоч*, 並び*, 並べ*, 表示順, ソート, 排序, 정렬"""
 )
-SORT_NAME = Vocabulary("order, ord, dir, direction, order dir, order direction, reverse")
+SORT_NAME = Vocabulary("order, ord, dir, direction, order dir, order direction, group dir, reverse")
 DIRECTION = Vocabulary(
     """asc, desc, ascending, descending, relevance, relevancy, best match, newest, oldest, a z, z a,
     low to high, high to low, lowest first, highest first, most recent, aufsteigend, absteigend,
@@ -38,6 +38,7 @@ PAGE_SIZE = Vocabulary(
 )
 AMOUNT_NAME = Vocabulary("limit, rows, max, num, n, count, size, hits, length, pp, ps, take, top")
 HIDDEN_AMOUNT_NAME = Vocabulary("limit, rows, max, num, count, size, hits")
+OFFSET_NAME = Vocabulary("offset, start, start with, start at, first, skip, page, paged, page no")
 SHOWN = Vocabulary(
     """show, display*, view, results, records, items, entries, rows, hits, treffer, anzeige*,
     anzahl, ergebnisse, afficher, résultats, mostrar, resultados, risultati, показ*, 表示, 件,
@@ -72,6 +73,7 @@ ACTION_NAME = Vocabulary("action*, *action, do, cmd, command, task, operation, b
 OFF = Vocabulary(
     "no, never, none, off, don't, do not, false, 0, nein, nie, non, jamais, nunca, нет"
 )
+ROW_MARK = Vocabulary("id, ids, cid, pk, row*, select*, check*, chk, cb, mark*")
 ONLY = Vocabulary("only, nur, seulement, uniquement, solo, apenas, alleen, tylko, только, のみ, 仅")
 INCLUDE = Vocabulary(
     """include*, including, incl, also, show all, auch, inklusive, einschließlich, inclure, incluir,
@@ -89,8 +91,8 @@ KEYWORDS_NAME = Vocabulary(
     suche, suchbegriff"""
 )
 SUBJECT_NAME = Vocabulary(
-    """field*, *field, column*, idx, index, attribute, search by, *feld, champ, campo, veld, поле,
-    検索項目, 字段"""
+    """field*, *field, col, column*, idx, index, attribute, search by, *feld, champ, campo, veld,
+    поле, 検索項目, 字段"""
 )
 COLUMN_NAME = Vocabulary(
     """title*, author*, subject*, key word*, isbn, issn, publisher, name, surname, description,

@@ -20,7 +20,7 @@ from hwcrawl.forms.controls import SUBMIT_KINDS, Control, option_value, read_con
 from hwcrawl.forms.dom import Node, parse
 from hwcrawl.forms.encoding import encode_body, pick_charset, urlencode
 from hwcrawl.forms.entries import Values, entry_list
-from hwcrawl.forms.errors import MAX_CONTROLS, MAX_OPTIONS, FormError, FormLimitError
+from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.labels import attach_labels
 from hwcrawl.forms.scripts import postback_values
 from hwcrawl.links import resolve
@@ -111,6 +111,9 @@ class Form:
             return Request(url, headers=headers)
         enctype = self._setting("enctype", button).lower()
         headers["Content-Type"], body = encode_body(entries, enctype, charset)
+        if enctype == "text/plain" and self.method != "POST":
+            # Chromium goes by the form's method here, even where the button overrides it.
+            body = urlencode(entries, charset).encode()
         return Request(action, method="POST", headers=headers, body=body)
 
     def postback(self, target: str, argument: str = "", values: Values | None = None) -> Request:
@@ -161,16 +164,12 @@ def _provenance(page_url: str, action: str, method: str) -> dict[str, str]:
 
 def _read_document(document: Node, url: str, codec: str) -> list[Form]:
     nodes = [n for n in document.walk() if isinstance(n, Node) and n.namespace == _HTML]
-    if sum(node.name == "option" for node in nodes) > MAX_OPTIONS:
-        raise FormLimitError(MAX_OPTIONS, "options")
     ids = {node.get("id"): node for node in reversed(nodes) if node.get("id")}
     base = next((node.get("href") for node in nodes if node.name == "base" and "href" in node), "")
     base_url = resolve(url, base, codec) or url
     elements = [node for node in nodes if node.name == "form"]
     forms = {node: Form(node, i, url, base_url, codec) for i, node in enumerate(elements)}
     controls = {control.node: control for control in _controls(nodes, ids)}
-    if len(controls) > MAX_CONTROLS:
-        raise FormLimitError(MAX_CONTROLS, "controls")
     attach_labels(document, controls, ids)
     for node, control in controls.items():
         owner = ids.get(node.get("form")) if "form" in node else node.form or node.closest("form")

@@ -39,6 +39,7 @@ APPLY = Vocabulary(
     appliquer, actualiser, afficher, aplicar, actualizar, mostrar, ver, applica, aggiorna, mostra,
     toepassen, toon, zastosuj, pokaż, zobrazit, visa, применить, показать, 適用, 表示, 应用, 적용"""
 )
+GO = Vocabulary("go, ok, submit, submit query, start, los, valider, aceptar, vai, ок, 确定, 確定")
 ASIDE = Vocabulary(
     """reset*, clear*, cancel, back, close, help, export*, download, print, csv, excel, pdf, lucky,
     next, previous, prev, first, last, more options, more fields, new search, toggle, zurück*,
@@ -115,6 +116,11 @@ PERSONAL = Vocabulary(
     comment*, subject, vorname, nachname, telefon*, nachricht, prénom, téléphone, apellido*,
     mensaje, mensagem, messaggio, имя, телефон, сообщение, お名前, 電話, 姓名, 电话"""
 )
+TRANSACTION = Vocabulary(
+    """coupon*, promo*, voucher, qty, quantity, subscri*, user name, login, token, invit*, message,
+    comment*, phone, telephone, rating, gutschein*"""
+)
+MAILING = Vocabulary("*newsletter*, subscribe, mailing list, sign up")
 SETTINGS = Vocabulary(
     """prefs, preferences, settings, my account, my profile, cart, basket, einstellungen,
     paramètres, préférences, preferencias, ajustes, configurações, impostazioni, instellingen,

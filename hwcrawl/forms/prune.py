@@ -8,6 +8,8 @@ inside them is only text. Every pattern is possessive or runs to the end, so the
 
 import re
 
+from hwcrawl.forms.limits import check_tag
+
 _FORM_TAGS = "form|input|select|option|optgroup|textarea|button|label|fieldset|datalist|base"
 _RAW_TAGS = "script|style|textarea|title|xmp|iframe|noembed|noframes|noscript"
 _NAME_END = r"(?=[\s/>])"
@@ -40,6 +42,8 @@ def prune(html: str) -> str:
     start = templates = needed = 0
     for token in _TOKEN.finditer(html):
         tag = (token["tag"] or token["raw"] or "").lower()
+        if token["tag"]:
+            check_tag(token[0])
         if tag == "template":
             if not templates:
                 kept.append(html[start : token.start()])

@@ -26,6 +26,7 @@ _GLUED = (
     re.compile(r"^(max|to|end|high)(?=\w\w)|(?<=\w)(max|to|end|bis|high)$"),
 )
 _LIMIT = Vocabulary("min, max, minimum, maximum, gte, lte")
+_DASH = re.compile(r"\S{0,3} ?[-–—~〜～] ?[$€£¥]?|\.{2,3}|…")  # Perhaps with a unit.
 _PARTS = {"year": words.YEAR, "month": words.MONTH, "day": words.DAY}
 _UNORDERED = (ValueType.TEXT, ValueType.EMAIL, ValueType.CODE)
 
@@ -118,7 +119,7 @@ def _date_part(widget: Widget) -> str:
 
 def _look_paired(low: _End, high: _End) -> bool:
     between = high.head.first.before
-    is_joined = bool(re.fullmatch("[-–—~〜～]|\\.{2,3}|…", between)) or words.JOINER.equals(between)
+    is_joined = bool(_DASH.fullmatch(between)) or words.JOINER.equals(between)
     is_ordered = low.value_type() not in _UNORDERED
     if is_joined:
         # A dash also joins the pieces of a telephone or case number.

@@ -22,7 +22,8 @@ def functional_role(widget: Widget) -> Role | None:
     if _sorts(widget):
         return Role.SORT
     if widget.is_box:
-        return None
+        is_offset = words.OFFSET_NAME.equals(widget.key) and widget.first.value in ("0", "1")
+        return Role.DISPLAY if is_offset else None
     if widget.first.multiple and words.COLUMNS.within(*widget.texts, widget.first.legend):
         return Role.COLUMNS
     return Role.DISPLAY if _displays(widget) else None

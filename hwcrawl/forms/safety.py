@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from hwcrawl.forms import field_words, form_words
-from hwcrawl.forms.candidates import Candidate, Purpose, is_page_wide
+from hwcrawl.forms.candidates import Candidate, Purpose, is_page_wide, purpose_of
 from hwcrawl.forms.controls import BOX_KINDS, Control
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Role
@@ -55,9 +56,17 @@ def _in_button(candidate: Candidate) -> Iterator[Objection]:
     if isinstance(candidate.purpose, Kind):
         says = f"says {button.label or button.name!r}" if button else "is not for searching"
         yield Objection(candidate.purpose, f"its button {says}")
+    if candidate.method == "POST" and _is_anonymous(button):
+        for other in filter(_is_anonymous, candidate.form.buttons):
+            if isinstance(kind := purpose_of(other), Kind):
+                yield Objection(kind, f"the site cannot tell its button from {other.label!r}")
     for node in (candidate.form.node, *([button.node] if button else [])):
         if "data-confirm" in node or "confirm(" in node.describe("onsubmit", "onclick"):
             yield Objection(Kind.EDIT, "it asks for confirmation before it is sent")
+
+
+def _is_anonymous(button: Control | None) -> bool:
+    return button is None or not (button.name or button.sends or "formaction" in button.node)
 
 
 def _in_target(candidate: Candidate) -> Iterator[Objection]:
@@ -69,6 +78,12 @@ def _in_target(candidate: Candidate) -> Iterator[Objection]:
         yield Objection(
             _kind_named(candidate.action, Kind.EDIT), f"it is sent to {candidate.action}"
         )
+    place = f"{urlsplit(candidate.action).path} {form.node.describe('id', 'name', 'class')}"
+    if candidate.purpose is not Purpose.SEARCH and not form_words.SEARCH.within(place):
+        if form_words.MAILING.within(place):
+            yield Objection(Kind.SUBSCRIBE, "its address or name speaks of a mailing list")
+        if candidate.action.rstrip("/").endswith("/new"):
+            yield Objection(Kind.EDIT, f"it is sent to {candidate.action}")
     for name, value in form.hidden.items():
         is_override = name == "_method" and value.upper() in ("PUT", "PATCH", "DELETE")
         if is_override or (value and parameter_acts(name, value)):
@@ -99,6 +114,9 @@ def _is_address(box: Control) -> bool:
 def _in_stores(candidate: Candidate) -> Iterator[Objection]:
     names = {field.name for field in candidate.fields if field.role is Role.STORE}
     stores = widgets_of(control for control in candidate.inputs if control.name in names)
+    for store in stores:
+        if candidate.purpose is not Purpose.SEARCH and field_words.ACTION_NAME.within(*store.texts):
+            yield Objection(Kind.EDIT, f"its button carries out the chosen {store.label!r}")
     # A box for a name or an address does nothing while the switch beside it is off.
     for store in [store for store in stores if not store.is_box] or stores:
         if is_switched_on(store):

@@ -83,6 +83,6 @@ def _slider(node: Node) -> str:
         nearest = base + steps * step
         on_step = (nearest, nearest - step, nearest + step)
         value = next((point for point in on_step if low <= point <= high), value)
-    if given == value and "E+" in str(given):
+    if given == value and minimum is None and "E+" in str(given):
         return str(given).lower()  # Chromium keeps a positive exponent.
     return f"{value.normalize():f}"

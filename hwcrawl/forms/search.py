@@ -35,6 +35,8 @@ class Search:
     """Higher is likelier to reach the site's database; it compares across pages."""
     signature: str
     """The same wherever and whenever this search is shown, whatever its tokens and values."""
+    is_main: bool = True
+    """False for a box in the site's header, menus or footer."""
 
     @property
     def action(self) -> str:
@@ -114,7 +116,8 @@ def _examine(form: Form) -> Iterator[Search | Refusal]:
         else:
             claimed.update(field.name for field in candidate.filters)
             score, signature = _score(candidate, verdict), _signature(candidate)
-            yield Search(form, candidate.button, candidate.fields, score, signature)
+            is_main = candidate.prominence >= 0
+            yield Search(form, candidate.button, candidate.fields, score, signature, is_main)
     if not claimed:
         yield Refusal(form, *objections[0])
 

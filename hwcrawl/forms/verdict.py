@@ -58,7 +58,9 @@ def _why_edit(candidate: Candidate) -> Objection | None:
     if candidate.purpose is Purpose.SEARCH:
         return None
     form = candidate.form
-    if form_words.SETTINGS.within(_target(candidate), form.node.describe("id", "name", "class")):
+    place = _target(candidate), form.node.describe("id", "name", "class")
+    is_box = all(field.is_keywords for field in candidate.filters) and _says_search(candidate)
+    if form_words.SETTINGS.within(*place) and not is_box:
         return Objection(Kind.EDIT, "it changes settings or a basket")
     label = candidate.button.label if candidate.button else ""
     if candidate.method == "GET" and not form_words.UPDATE.within(label):
@@ -78,7 +80,7 @@ def _why_doubted(candidate: Candidate, probability: float) -> Objection | None:
         is_search = candidate.purpose is Purpose.SEARCH or probability >= 0.5
     elif candidate.method == "GET":
         is_filter = candidate.purpose is Purpose.APPLY or _has_filter_parts(candidate)
-        is_search = probability >= 0.5 or is_filter
+        is_search = probability >= 0.5 or is_filter or _is_plain_lookup(candidate)
     else:
         says, shaped = _says_search(candidate), _has_filter_parts(candidate)
         if not says and not shaped:
@@ -96,9 +98,21 @@ def _target(candidate: Candidate) -> str:
 
 def _says_search(candidate: Candidate) -> bool:
     zones = zones_of(candidate)
-    own = (zones[zone] for zone in ("form", "button-markup", "name", "prompt", "hidden"))
+    own = (zones[zone] for zone in ("form", "markup", "button-markup", "name", "prompt", "hidden"))
     legends = {control.legend for control in candidate.inputs}
     return form_words.SEARCH.within(_target(candidate), *own, *legends)
+
+
+def _is_plain_lookup(candidate: Candidate) -> bool:
+    """A search box, or boxes under a bare "Go" with no word of a purchase or a message."""
+    if any(c.kind == "search" or c.name in ("q", "s", "query") for c in candidate.inputs):
+        return True
+    if not candidate.button or not form_words.GO.equals(candidate.button.label):
+        return False
+    if any(control.kind == "textarea" for control in candidate.inputs):
+        return False
+    boxes = [field for field in candidate.filters if field.role in (Role.TEXT, Role.RANGE)]
+    return bool(boxes) and not form_words.TRANSACTION.within(*zones_of(candidate).values())
 
 
 def _has_filter_parts(candidate: Candidate) -> bool:

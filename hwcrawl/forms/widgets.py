@@ -152,16 +152,30 @@ def _is_trap(control: Control) -> bool:
     return control.kind in BOX_KINDS and is_unseen
 
 
+def _picks_rows(group: list[Control]) -> bool:
+    """Whether these are the checkboxes that mark rows of a result table."""
+    if group[0].kind != "checkbox" or not words.ROW_MARK.within(group[0].name):
+        return False
+    rows = {control.node.closest("tr") for control in group}
+    return len(rows) == len(group) > 1 and all(
+        row and len(list(row.find("td"))) > 2 for row in rows
+    )
+
+
 def widgets_of(controls: Iterable[Control]) -> list[Widget]:
     """The widgets that can be filled in. Of boxes or lists that share a name, the first is used."""
-    groups: dict[str, Widget] = {}
+    groups: dict[str, list[Control]] = {}
     for control in controls:
-        is_input = control.kind in BOX_KINDS or control.kind in TICK_KINDS or control.options
-        if is_input and control.name and not control.disabled and not _is_trap(control):
-            widget = groups.setdefault(control.name, Widget([]))
-            if not widget.controls or widget.first.kind == control.kind:
-                widget.controls.append(control)
-    return list(groups.values())
+        if control.name and control.is_input and not control.disabled:
+            groups.setdefault(control.name, []).append(control)
+    return [Widget(group) for group in groups.values() if _is_widget(group)]
+
+
+def _is_widget(group: list[Control]) -> bool:
+    first = group[0]
+    is_uniform = len({"box" if c.kind in BOX_KINDS else c.kind for c in group}) == 1
+    can_be_set = first.kind in BOX_KINDS or first.kind in TICK_KINDS or bool(first.options)
+    return is_uniform and can_be_set and not _is_trap(first) and not _picks_rows(group)
 
 
 def closeness(one: Control, other: Control) -> int:
