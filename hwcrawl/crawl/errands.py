@@ -86,7 +86,12 @@ class Errands:
 
     def _fill(self) -> list[Waiting]:
         while (group := self._group) and not self.stop and group.running < self._width:
-            if errand := group.source():
+            try:
+                errand = group.source()
+            except Stop as stop:
+                self.stop = stop
+                break
+            if errand:
                 group.running += 1
                 self._step(errand, group, None)
             elif group.running:
