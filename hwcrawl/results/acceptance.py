@@ -61,7 +61,7 @@ def judge(
     """What the `new` lines of a page without records mean."""
     said = {line: gist(line, typed) for line in new if len(line) <= _LONGEST_MESSAGE}
     for line, text in said.items():
-        if words.TOO_MANY.search(text):
+        if words.says_too_many(text):
             return Verdict(Kind.TOO_MANY, line)
     # An error outranks "no results", which many sites print under a refused form as well.
     for line in marked_errors(page.root, said):

@@ -17,6 +17,7 @@ from hwcrawl.results.page import Element, classes_of, names_of, tag_of
 from hwcrawl.results.xpaths import has_class, literal, name_test, select
 
 RECORD_NAME = re.compile(r"result|item|hit|record|entry|card|product|post|row|teaser|document")
+_ONE_RECORD = re.compile(rf"(?:{RECORD_NAME.pattern})(?![a-z_-])")
 _NEVER_RECORDS = frozenset({"head", "body", "br", "hr", "input", "option", "thead", "th", "label"})
 _LISTED_TAGS = frozenset({"tr", "li", "dt", "article"})
 _CHANGING = re.compile(
@@ -88,7 +89,7 @@ def _repetitions(parent: Element, page: Evidence) -> Iterator[tuple[str, bool, f
 
 def may_stand_alone(element: Element) -> bool:
     """Whether the markup calls this an item of a list, even when it is the only one."""
-    return element.tag in _LISTED_TAGS or bool(RECORD_NAME.search(names_of(element)))
+    return element.tag in _LISTED_TAGS or bool(_ONE_RECORD.search(names_of(element)))
 
 
 def _steps(child: Element) -> list[str]:
@@ -155,9 +156,12 @@ def _scopes(parent: Element) -> Iterator[str]:
     def path(top: int, below: Sequence[str]) -> str:
         return "//" + "/".join([steps[top], *reversed(below[:top])])
 
-    yield path(anchor, tags)
-    if (by_class := _class_step(chain[anchor])) != tags[anchor] or by_class == "table":
-        yield path(anchor, tags).replace(steps[anchor], by_class, 1)
+    # Sections of one list share its class, and each has its own id.
+    by_class = _class_step(chain[anchor])
+    nearest = [path(anchor, tags), path(anchor, tags).replace(steps[anchor], by_class, 1)]
+    if by_class == tags[anchor] != "table":
+        nearest.pop()
+    yield from reversed(nearest) if re.search(r"list|result", by_class) else nearest
     for outer in named[1:4]:
         yield f"//{steps[outer]}{path(anchor, tags)}"
         yield path(outer, tags)  # sections of one list may each have a name of their own

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from hwcrawl.results.page import SPOKEN, Element, Page, names_of, squeeze, text_of
 from hwcrawl.results.reading import Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
+from hwcrawl.results.words import is_page_param
+from hwcrawl.results.xpaths import select
 
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]*)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
@@ -18,6 +20,7 @@ _FACES_LINK = re.compile(
     r"(?:jsfcljs|\.cljs|addSubmitParam)\([^{]{0,200}\{\\?'([^'\\]+)\\?':\\?'([^'\\]*)"
 )
 SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|open\()\s*['"]([^'"]+)""")
+_ARGUMENT = re.compile(r"""(?<!void)\(\s*['"]?(\d{1,9})['"]?\s*\)""")
 _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "hx-get")
 _LONGEST_TEXT = 60
 
@@ -27,7 +30,7 @@ class Control:
 
     def __init__(self, element: Element, page: Page) -> None:
         self.element, self._page = element, page
-        shown = squeeze(element.get("value")) if element.get("type") == "submit" else ""
+        shown = squeeze(element.get("value")) if element.get("type", "").lower() != "image" else ""
         self.text = (text_of(element) or shown).lower()
 
     def descriptions(self) -> Iterator[str]:
@@ -57,11 +60,24 @@ class Control:
 
     @property
     def is_scripted(self) -> bool:
-        return "onclick" in self.element.attrib or "(" in self.element.get("href", "")
+        attributes = self.element.attrib
+        return (
+            "onclick" in attributes
+            or "data-page" in attributes
+            or "(" in attributes.get("href", "")
+        )
+
+    def page_argument(self) -> str | None:
+        """The 3 of `goToPage(3)` or of `data-page="3"`."""
+        found = _ARGUMENT.search(self._script)
+        return found[1] if found else self.element.get("data-page")
+
+    @property
+    def _script(self) -> str:
+        return f"{self.element.get('onclick', '')} {self.element.get('href', '')}"
 
     def turn(self) -> Turn | None:
-        element = self.element
-        script = f"{element.get('onclick', '')} {element.get('href', '')}"
+        element, script = self.element, self._script
         if "(" in script or "location" in script:
             if element.tag == "a" and (found := _POSTBACK.search(unquote(script))):
                 return Postback(found[1], found[2])
@@ -77,17 +93,38 @@ class Control:
         kind = element.get("type", "submit" if element.tag == "button" else "").lower()
         if element.tag != "a" and kind in ("submit", "image"):
             return self._press(element.get("name", ""), element.get("value", ""))
-        return Postback(found[1], found[2]) if (found := _POSTBACK.search(script)) else None
+        return (
+            Postback(found[1], found[2])
+            if (found := _POSTBACK.search(script))
+            else self._set_page()
+        )
+
+    def _set_page(self) -> Press | None:
+        """What a paging script mostly does: put its number in a hidden field, and submit."""
+        if (number := self.page_argument()) is None:
+            return None
+        fields = [
+            Press(index, field.get("name", ""), number)
+            for index, form in enumerate(self._page.root.iter("form"))
+            for field in select(".//input[@type='hidden'][@value='' or @value >= 0]", form)
+            if is_page_param(field.get("name", ""))
+        ]
+        return fields[0] if len(fields) == 1 else None
+
+    def _form(self) -> Element | None:
+        if owner := self.element.get("form"):
+            return next((f for f in self._page.root.iter("form") if f.get("id") == owner), None)
+        # A form that opens inside a table may be closed by the parser before its controls.
+        around = select("ancestor::form[1]", self.element)
+        return next(iter(around or select("preceding::form[1]", self.element)), None)
 
     def _press(self, name: str, value: str) -> Press | None:
-        forms = list(self._page.root.iter("form"))
-        if owner := self.element.get("form"):
-            owners = [form for form in forms if form.get("id") == owner]
-        else:  # a form that opens inside a table is closed by the parser before its controls
-            owners = self.element.xpath("ancestor::form[1]") or self.element.xpath(
-                "preceding::form[1]"
-            )
-        return Press(forms.index(owners[0]), name, value) if owners else None
+        form = self._form()
+        return (
+            None
+            if form is None
+            else Press([*self._page.root.iter("form")].index(form), name, value)
+        )
 
 
 def controls(page: Page) -> list[Control]:

@@ -108,7 +108,7 @@ def _row_pairs(row: Element) -> Iterator[tuple[str, str]]:
 def _is_sheet(row: Element) -> bool:
     """Whether a row is one of a two-column table without a header."""
     parent = row.getparent()
-    headed = parent is None or parent[0].find("td") is None or parent.getprevious() is not None
+    headed = parent is None or parent[0].find("td") is None or parent.find("../thead") is not None
     return len(row) == 2 and not headed
 
 

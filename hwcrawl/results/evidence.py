@@ -14,9 +14,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hwcrawl.results import words
-from hwcrawl.results.page import Element, Page, loose_texts, names_of, tag_of
+from hwcrawl.results.page import Element, Page, loose_texts, names_of, tag_of, text_of
 from hwcrawl.results.reading import Sample
 from hwcrawl.results.shapes import Shape, shape_of
+from hwcrawl.results.totals import announced_rows, mentions
 from hwcrawl.results.urls import Address, resolve
 
 _FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header"})
@@ -27,8 +28,9 @@ _FURNITURE = re.compile(
     r"complementary|contentinfo|cookie\w*|debug\w*)(?![a-z])"
 )
 _CONTENT = re.compile(r"(?<![a-z])(?:(?:search)?results?|main|hits)(?![a-z])")
+_COUNT = re.compile(r"[(\[]? ?\d[\d.,]* ?[)\]]?")
 _NO_DATA = frozenset({"head", "label", "button", "legend", "thead", "caption"})
-_SHARED, _BARREN, _ASIDE, _REFINING = 0.1, 0.01, 0.15, 0.2
+_SHARED, _BARREN, _ASIDE, _REFINING, _FACET = 0.1, 0.01, 0.15, 0.2, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,20 +43,26 @@ class Piece:
     texts: tuple[str, ...]
     links: dict[str, str]
     """The first address of each shape that leads away from the search."""
+    aside: bool
+    """It stands in a menu, a sidebar or the like."""
 
 
 class Evidence:
     """One sample, weighed."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Sample, form: Evidence | None) -> None:
         self.sample = sample
         self.page = Page(sample.response)
-        self.barren = sample.nonsense and any(map(words.says_no_match, self.page.lines()))
+        self.is_form = form is None and not sample.typed and not sample.nonsense
+        self.lines = set(self.page.lines())
+        said = self.lines - form.lines if form and form.is_form else self.lines
+        self.barren = sample.nonsense and any(map(words.says_no_match, said))
         """The page is known to list no match, whatever lists it shows."""
+        self.announced = announced_rows(mentions(self.lines, sample.typed))
         self.elements = list(self.page.root.iter())
         self.texts = {element: tuple(loose_texts(element)) for element in self.elements}
         self.mass: dict[Element, float] = {}
-        self.aside: set[Element] = set()
+        self._aside: set[Element] = set()
         self._targets = self._link_targets()
         self._pieces: dict[tuple[tuple[Element, ...], bool], Piece] = {}
 
@@ -86,13 +94,23 @@ class Evidence:
                 factor = 0
             elif self._targets.get(element, True) is None:
                 factor *= _REFINING
+            elif self._is_facet(element):
+                factor *= _FACET
             elif element.tag == "main" or (_CONTENT.search(names) and not _FURNITURE.search(names)):
                 factor = 1.0  # a wrapper may be called "with-sidebar"
-            elif parent in self.aside or _is_furniture(element, names):
+            elif parent in self._aside or _is_furniture(element, names):
                 factor = min(factor, _ASIDE)
-                self.aside.add(element)
+                self._aside.add(element)
             standing[element] = factor
         return standing
+
+    def _is_facet(self, element: Element) -> bool:
+        """A link that refines the search, with nothing beside it but a count."""
+        links = [child for child in element[:3] if self._targets.get(child, True) is None]
+        if len(links) != 1 or len(element) > 3:
+            return False
+        beside = [text_of(child) for child in element if child is not links[0]]
+        return bool(_COUNT.fullmatch("".join([*self.texts[element], *beside])))
 
     def piece(self, nodes: tuple[Element, ...], *, run: bool = False) -> Piece:
         """A run also owns the loose text after its nodes."""
@@ -109,11 +127,20 @@ class Evidence:
             texts += tails
             mass += min(mass, sum(map(_size, tails)))
         links = dict(filter(None, map(self._targets.get, reversed(inside))))
-        return Piece(nodes, mass, shape_of(nodes), tuple(filter(_size, texts)), links)
+        return Piece(
+            nodes,
+            mass,
+            shape_of(nodes),
+            tuple(filter(_size, texts)),
+            links,
+            nodes[0] in self._aside,
+        )
 
 
 def gather(samples: Sequence[Sample]) -> list[Evidence]:
-    pages = [Evidence(sample) for sample in samples]
+    pages: list[Evidence] = []
+    for sample in samples:
+        pages.append(Evidence(sample, pages[0] if pages else None))
     shown = [{text for texts in page.texts.values() for text in texts} for page in pages]
     counts = Counter(text for texts in shown for text in texts)
     novelty = {text: _SHARED if n == len(pages) > 1 else n**-0.5 for text, n in counts.items()}

@@ -45,9 +45,18 @@ def split(
         yield Field(path, group)
         return
     prefix = "" if path == "." else f"{path}/"
-    inline = " or ".join(f"self::{kind}[not(*)]" for kind in prose)
-    loose = f"node()[self::text() or {inline}]" if prose else "text()"
-    boundary = f"preceding-sibling::*[not({inline})]" if prose else "preceding-sibling::*"
+    # Loose text runs from one stop to the next, through any highlighting, seen yet or not.
+    shared = {name_test(kinds[kind][0]) for kind in prose}
+    tests = [
+        kind if (tag := name_test(found[0])) in shared else tag
+        for kind, found in kinds.items()
+        if kind not in prose
+    ]
+    stop = " or ".join(f"self::{test}" for test in dict.fromkeys([*tests, *map(name_test, taken)]))
+    loose, boundary = (
+        f"node()[not({stop or 'self::br'})]",
+        f"preceding-sibling::*[{stop or 'self::br'}]",
+    )
     if not pairs.covers_text and (prose or any(squeeze(element.text) for element in group)):
         yield Field(f"{prefix}{loose}[not({boundary})]")
     for kind, found in kinds.items():
@@ -83,7 +92,8 @@ def _is_one_link(group: Sequence[Element]) -> bool:
 def _kinds(group: Sequence[Element], taken: dict[Element, str]) -> dict[str, list[Element]]:
     """The children of `group` by the step that selects them, in the order first seen."""
     if group[0].tag == "tr":
-        return {"*": [cell for row in group for cell in row]} if not taken else {}
+        cells = [cell for row in group for cell in row]
+        return {"*": cells} if cells and not taken else {}
     by_tag: dict[str, list[Element]] = defaultdict(list)
     for child in (child for element in group for child in element):
         by_tag[name_test(child)].append(child)
@@ -168,7 +178,7 @@ def _has_words(text: str | None) -> bool:
 
 def _is_prose(found: Sequence[Element], group: Sequence[Element], stems: frozenset[str]) -> bool:
     first = found[0]
-    if first.tag in ("mark", "wbr", "sub", "sup") or (
+    if first.tag in ("mark", "sub", "sup") or (
         first.tag != "a" and first.tag not in BLOCKS and HIGHLIGHT.search(first.get("class", ""))
     ):
         return True

@@ -21,6 +21,7 @@ from hwcrawl.results.page import (
     squeeze,
     text_of,
 )
+from hwcrawl.results.shapes import kind_of
 from hwcrawl.results.xpaths import literal, name_test
 
 _LEADING_LABEL = re.compile(r"[^\W\d][^:：]{0,30}(?:：|:(?=\s|$))")
@@ -74,7 +75,7 @@ def labelled(group: Sequence[Element]) -> tuple[Pairs, dict[Element, str]]:
                 step = f"{name_test(child)}[{_TEXT}={literal(label)}]/following-sibling::*[1]"
         pairs.add(label, step, "", values)
         taken |= {child: f"{_TEXT}={literal(label)}"} | dict.fromkeys(values, after)
-    wrappers = {child: _opening_label(child) for child in children if child not in taken}
+    wrappers = {child: opening_label(child) for child in children if child not in taken}
     for child, label in _recurring(wrappers, len(group)):
         taken[child] = f"starts-with({_TEXT},{literal(label)})"
         step = f"{name_test(child)}[{taken[child]}]"
@@ -87,12 +88,15 @@ def labelled(group: Sequence[Element]) -> tuple[Pairs, dict[Element, str]]:
 def _recurring(labels: dict[Element, str], records: int) -> Iterator[tuple[Element, str]]:
     """A label comes again in other records. A title with a colon in it does not."""
     counts = Counter(filter(None, labels.values()))
-    sure = sum(count for count in counts.values() if count > records / 3)
+    kinds = Counter(map(kind_of, labels))
+    sure = {
+        label
+        for child, label in labels.items()
+        if counts[label] > records / 3 or counts[label] == kinds[kind_of(child)] > 2
+    }
+    mostly_labels = sum(counts[label] for label in sure) > counts.total() / 2
     for child, label in labels.items():
-        if label and (
-            counts[label] > records / 3
-            or (sure > counts.total() / 2 and (counts[label] > 1 or _is_set(child)))
-        ):
+        if label in sure or (label and mostly_labels and (counts[label] > 1 or _is_set(child))):
             yield child, label
 
 
@@ -135,7 +139,7 @@ def _values_after(label: Element) -> tuple[list[Element], bool]:
     return values, True
 
 
-def _opening_label(element: Element) -> str:
+def opening_label(element: Element) -> str:
     """The label that opens an element which holds just that label and its value."""
     if element.tag == "a" or element.tag in HEADINGS:
         return ""

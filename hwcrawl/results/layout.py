@@ -93,14 +93,14 @@ class Layout:
         page = Page(response)
         rows, whole = self.take_rows(page)
         lines = page.lines()
-        if rows and self.suggests and self.no_match_lines <= {gist(line, typed) for line in lines}:
+        if (not rows or self.suggests) and self._is_no_match_page(lines, typed):
             rows = []
+        elif not rows and self._is_own_page(page):
+            return Reading((Row(details(response), page.url),), Total(1), single=True)
         if rows:
             reading = self._with_rows(page, rows, lines, typed, index)
         else:
             reading = self._without_rows(page, lines, typed, index)
-            if self._is_own_page(page) and reading.total != Total(0):
-                return Reading((Row(details(response), page.url),), Total(1), single=True)
         return reading if whole and not page.truncated else replace(reading, fits=False)
 
     def take_rows(self, page: Page) -> tuple[list[Row], bool]:
@@ -120,17 +120,20 @@ class Layout:
         cap = totals.read_cap(mentions, len(rows), more=more)
         if cap and total and total.precision is Precision.STATED and total.number < cap:
             cap = None  # a standing notice, which this query did not reach
+        reached = cap and (more or index or len(rows) >= cap or total)
         new = [line for line in lines if gist(line) not in self.usual_lines]
-        warning = next((line for line in new if words.TOO_MANY.search(line.lower())), "")
+        warning = next((line for line in new if words.says_too_many(line)), "")
         errors = marked_errors(page.root, new, fields_only=True) if new and not warning else []
         return Reading(
             tuple(rows),
             total,
-            overflow=bool(warning or cap or pager.stuck),
+            overflow=bool(warning or reached or pager.stuck),
             cap=cap,
             acceptance=Acceptance.REJECTED if errors else Acceptance.ACCEPTED,
             message=errors[0] if errors else warning,
             next=turn,
+            # A selector learned from single matches may take a whole list for one record.
+            fits=not (len(rows) == 1 and index == 0 and total and total.number > 1 and not more),
         )
 
     def _without_rows(
@@ -155,7 +158,7 @@ class Layout:
         """Whether a page that says "no results" somewhere reports or lists some elsewhere."""
         other = [line for line in new if gist(line, typed) not in self.no_match_lines]
         counted = any(
-            m.number and m.score > 3 and not m.is_excluded for m in totals.mentions(other)
+            m.number and m.score(0) > 3 and not m.is_excluded for m in totals.mentions(other)
         )
         return counted or (bool(self.no_match_lines) and len(other) > 4 * _SHORT_MESSAGE)
 
@@ -183,6 +186,9 @@ class Layout:
             return None if control.is_disabled else control.turn()
         url = resolve(page.base, value(f"({self.next})[1]", page.root))
         return Link(url) if url else None
+
+    def _is_no_match_page(self, lines: Sequence[str], typed: Sequence[str]) -> bool:
+        return bool(self.no_match_lines) and self.no_match_lines <= {gist(x, typed) for x in lines}
 
     def _is_own_page(self, page: Page) -> bool:
         if not self.own_page or page.status != 200:

@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from hwcrawl.outcome import UsageError
@@ -138,17 +139,16 @@ def _headers(
     starts: Mapping[Evidence, Sequence[Element]], shown: Mapping[Evidence, Sequence[Element]]
 ) -> dict[Evidence, tuple[str, ...]]:
     """Each page's column titles: from the row above the records, or from the first of them."""
-    openings = {tuple(map(text_of, records[:2])) for records in shown.values()}
-    # The same first row over different second ones is a header, however it is marked up.
-    same_first = len(openings) > 2 and len({opening[0] for opening in openings}) == 1
-    found = {}
-    for page, records in shown.items():
-        first = records[0]
-        found[page] = header_above(starts[page][0], len(first))
-        wordy = not re.search(r"\d", text_of(first)) and len(first) > 1 and first.tag == "tr"
-        if not found[page] and ((same_first and wordy) or heads_the_rest(records)):
-            found[page] = titles(first)
-    return found
+    found = {page: header_above(starts[page][0], len(rows[0])) for page, rows in shown.items()}
+    firsts = {titles(rows[0]) for rows in shown.values()}
+    if any(found.values()) or len(firsts) != 1:
+        return found
+    # One wordy first row over many different second ones is a header, however it is marked up.
+    longest = max(shown.values(), key=len)
+    seconds = {text_of(row) for rows in shown.values() for row in rows[1:2]}
+    wordy = longest[0].tag == "tr" and not re.search(r"\d", text_of(longest[0]))
+    is_header = (wordy and len(seconds) > 2) or heads_the_rest(longest)
+    return dict.fromkeys(shown, firsts.pop() if is_header else ())
 
 
 def _with_voice(layout: Layout, samples: Sequence[Sample], pages: Sequence[Page]) -> Layout:
@@ -200,11 +200,8 @@ def _usual_lines(
     usual: set[str] = set()
     for sample, found, lines in zip(samples, rows, said, strict=True):
         if not sample.nonsense and (found or (sample is samples[0] and not sample.typed)):
-            usual |= {
-                line
-                for line in lines
-                if not words.TOO_MANY.search(line) and (found or not words.says_no_match(line))
-            }
+            passing = words.says_too_many if found else words.says_no_match
+            usual.update(filterfalse(passing, lines))
     return usual
 
 

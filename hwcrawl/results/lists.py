@@ -15,9 +15,11 @@ from statistics import fmean, median
 from hwcrawl.results import words
 from hwcrawl.results.candidates import may_stand_alone, seeds
 from hwcrawl.results.evidence import Evidence, Piece
+from hwcrawl.results.labels import opening_label
 from hwcrawl.results.page import BLOCKS, HEADINGS, Element
 from hwcrawl.results.records import left_out, runs
-from hwcrawl.results.shapes import Norm, shape_of
+from hwcrawl.results.shapes import Norm, kind_of, shape_of
+from hwcrawl.results.urls import Address
 from hwcrawl.results.xpaths import compiled, select
 
 _HEADED = compiled("boolean((../tr[1] | ../../thead/tr)[th][not(td[normalize-space()])])")
@@ -75,6 +77,7 @@ class _Candidate:
             if not page.barren and (found := [piece for piece in pieces if piece.texts])
         ]
         self.members = [piece for pieces in self.lists for piece in pieces]
+        self.aside = fmean([piece.aside for piece in self.members] or [0])
         self.link, self.linked = self._own_links()
 
     def _own_links(self) -> tuple[str, float]:
@@ -88,27 +91,37 @@ class _Candidate:
     def score(self) -> float:
         if not self.members:
             return 0
-        norm = Norm(piece.shape for piece in self.members)
-        likeness = {s: norm.likeness(s, included=True) for s in {p.shape for p in self.members}}
-        usual = median(likeness[piece.shape] for piece in self.members)
+        likeness = [each for pieces in self.lists for each in _likeness(pieces, self.members)]
+        usual = median(likeness)
         worth = [piece.mass**_POWER for piece in self.members]
         typical = median(worth)
         good = [
             min(value, 4 * typical)
-            for piece, value in zip(self.members, worth, strict=True)
-            if self._belongs(piece, likeness[piece.shape] / (usual or 1), weak=value < typical / 2)
+            for piece, value, alike in zip(self.members, worth, likeness, strict=True)
+            if self._belongs(piece, alike / (usual or 1), weak=value < typical / 2)
         ]
-        total = sum(good) * (len(good) / len(worth)) ** 2 * (0.2 if self._is_nested() else 1)
-        # Junk that the selector would pick up on a page with no match.
-        junk = sum(bool(found) for page, found in self.pieces.items() if page.barren)
-        return total * min(1, usual / 0.7) ** 2 * self._form() * self._wholeness() * 0.9**junk
+        purity = (len(good) / len(worth)) ** 2 * (0.2 if self._is_nested() else 1)
+        regularity = min(1, usual / 0.7) ** 2
+        return sum(good) * purity * regularity * self._form() * self._wholeness() * self._conduct()
 
     def _belongs(self, piece: Piece, likeness: float, *, weak: bool) -> bool:
         """Whether a member is a record. The weaker its other claims, the more alike it must be."""
+        if piece.aside and self.aside < 0.5:
+            return False
         if self.linked > 0.6 and self.link in piece.links:
             return likeness > (0.6 if weak else 0.3)
         doubtful = weak or self.linked > 0.8
         return likeness > (0.9 if doubtful else 0.65) and not _is_pager(piece)
+
+    def _conduct(self) -> float:
+        """How much the list behaves, from probe to probe, like the answer to a query."""
+        answers = [page for page in self.pieces if not (page.is_form or page.sample.nonsense)]
+        if answers and not any(self.pieces[page] for page in answers):
+            return 0.05  # a front page's list, or advice on a no-match page
+        counted = [len(self.pieces[page]) in page.announced for page in answers if page.announced]
+        junk = any(found for page, found in self.pieces.items() if page.barren)
+        changes = self._is_confirmed()
+        return (1 + fmean(counted or [0])) * (0.9 if junk else 1) * (1 if changes else 0.4)
 
     def _is_nested(self) -> bool:
         starts = {start for found in self.starts.values() for start in found}
@@ -122,7 +135,7 @@ class _Candidate:
         """How much the members look like records, and not like their fields or wrappers."""
         first = self.members[0].nodes[0]
         factor = 0.6 + 0.4 * min(1, self.linked / 0.9) ** 3
-        if first.tag == "tr" and _HEADED(first):
+        if self._is_table():
             factor *= 1.2
         elif self._is_bare():
             factor *= 0.7 if self.linked > 0.85 else 0.3
@@ -140,6 +153,9 @@ class _Candidate:
 
     def _opening(self, first: Element) -> float:
         """How much the start of a run looks like the start of a record."""
+        kinds = Counter(kind_of(piece.nodes[0]) for piece in self.members)
+        if first.tag != "tr" and max(kinds.values()) < 0.7 * kinds.total():
+            return 0.5
         if first.tag in HEADINGS or first.tag == "dt":
             return 1.1
         if first.tag == "tr":
@@ -160,6 +176,10 @@ class _Candidate:
         if self.linked > 0.85:
             return False
         if fmean(_has_label(piece) for piece in self.members) > 0.7:
+            return True
+        openings = Counter(opening_label(piece.nodes[0]) for piece in self.members)
+        several = sum(count > 1 for label, count in openings.items() if label) > 1
+        if several and openings[""] < openings.total() / 2 > max(openings.values()) - 1:
             return True
         groups: dict[Element | None, list[str]] = {}
         for piece in self.members:
@@ -197,21 +217,31 @@ class _Candidate:
             for page, pieces in self.pieces.items()
         }
         return any(
-            records and not page.sample.nonsense and records != others
+            records and records != others and self._may_confirm(page, other)
             for page, records in shown.items()
             for other, others in shown.items()
             if others or other.sample.nonsense or other.sample.typed
         )
 
+    def _may_confirm(self, page: Evidence, other: Evidence) -> bool:
+        if not page.is_form:
+            return not page.sample.nonsense
+        # Any front page has lists that a result page lacks.
+        same_page = Address.of(page.page.url).path == Address.of(other.page.url).path
+        return same_page and self._is_table()
+
+    def _is_table(self) -> bool:
+        first = self.members[0].nodes[0]
+        return first.tag == "tr" and bool(_HEADED(first))
+
     def is_credible(self) -> bool:
         """Whether the best candidate is good enough: every page has some list."""
-        aside = fmean(start in page.aside for page, found in self.starts.items() for start in found)
         if self._are_labelled_fields() or all(self._on_barren(piece) for piece in self.members):
             return False
         if self._is_confirmed():
-            return aside < 0.5 or not self._is_bare()
-        several = max(map(len, self.lists)) > 1 or self.members[0].nodes[0].tag == "tr"
-        return aside < 0.5 and several and (not self._is_bare() or self._are_many_links())
+            return self.aside < 0.5 or not self._is_bare()
+        several = max(map(len, self.lists)) > (1 if self.linked > 0.85 else 3) or self._is_table()
+        return self.aside < 0.5 and several and (not self._is_bare() or self._are_many_links())
 
     def _are_many_links(self) -> bool:
         return self.linked > 0.85 and max(map(len, self.lists)) >= 10
@@ -223,6 +253,13 @@ class _Candidate:
     def result(self) -> RecordList:
         span = max([1 + self.run, *(len(piece.nodes) for piece in self.members)])
         return RecordList(self.xpath, span, self._is_confirmed())
+
+
+def _likeness(pieces: Sequence[Piece], members: Sequence[Piece]) -> list[float]:
+    """How like its neighbours each piece is; a lone one is compared with those of other pages."""
+    norm = Norm(piece.shape for piece in (pieces if len(pieces) > 1 else members))
+    by_shape = {shape: norm.likeness(shape, included=True) for shape in {p.shape for p in pieces}}
+    return [by_shape[piece.shape] for piece in pieces]
 
 
 def _has_label(piece: Piece) -> bool:

@@ -16,6 +16,7 @@ from typing import TypeAlias
 from lxml import etree
 from scrapy.http import Response, TextResponse
 
+from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
 
 Element: TypeAlias = etree._Element
@@ -38,7 +39,9 @@ _BLOCK_TAG = re.compile(
     r"blockquote|legend)[\s/>])",
     re.IGNORECASE | re.ASCII,
 )
-_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\t]*+\0(?:\0|[^\S\t])*+(?=\d)")
+# Browsers read on after the end of the body, and libxml2 does not know that the others are empty.
+_MISREAD = re.compile(r"<(?:/body|/html|wbr|source|track|embed)\b[^<>]*>", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -50,7 +53,6 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|t
 _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _WITH_CLASS = etree.XPath("descendant::*/@class[. = $name]/..")
-_NESTED = etree.XPath("descendant::dd/dd | descendant::div/@class[. = ../../@class]/..")
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
 
 
@@ -68,12 +70,14 @@ class Page:
         )
 
     def lines(self) -> list[str]:
-        return lines_of(self.root)
+        """The page's lines. Numbers in neighbouring elements are parted, as a pager's are."""
+        text = _BETWEEN_NUMBERS.sub(" | ", "\0".join(self.root.itertext()))
+        return _lines(text.replace("\0", ""))
 
 
 def parse(source: str) -> tuple[Element, bool]:
     """The tree of what is visible, and whether the parser gave up before the end."""
-    source = _DOCUMENT_END.sub("", source.replace("\t", " "))  # browsers read on after these
+    source = _MISREAD.sub("", source.replace("\t", " "))
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
@@ -81,7 +85,7 @@ def parse(source: str) -> tuple[Element, bool]:
     root = etree.fromstring(marked.strip() or b"<html>", parser)
     if root is None:
         return etree.Element("html"), False
-    _close_unclosed(root)
+    close_unclosed(root)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     for element in list(_unseen(root)):
@@ -89,28 +93,6 @@ def parse(source: str) -> tuple[Element, bool]:
             element.set(SPOKEN, writable(text_of(element)[:80]))
             _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
-
-
-def _close_unclosed(root: Element) -> None:
-    """Make siblings of the like elements that a missing end tag has nested."""
-    nested = [
-        (inner, outer)
-        for inner in _NESTED(root)
-        if inner.tag == (outer := inner.getparent()).tag
-        and (inner.tag != "div" or _repeats(inner, outer))
-    ]
-    if nested and nested[-1][0].tag == "div":  # the last has swallowed what follows the list
-        last, outer = nested[-1]
-        outer.extend(last[outer.index(last) :])
-    for inner, outer in nested:  # outermost first, so each move is to the list's own level
-        for element in reversed([inner, *inner.itersiblings()]):
-            outer.addnext(element)
-
-
-def _repeats(inner: Element, outer: Element) -> bool:
-    """Whether a later child of an element begins just as the element itself does."""
-    later = inner.getprevious() is not None and len(inner) > 0
-    return later and (inner[0].tag, inner[0].get("class")) == (outer[0].tag, outer[0].get("class"))
 
 
 def _unseen(root: Element) -> Iterator[Element]:
@@ -154,7 +136,11 @@ def text_of(element: Element) -> str:
 
 
 def lines_of(element: Element) -> list[str]:
-    return [" ".join(words) for line in raw_text(element).split("\t") if (words := line.split())]
+    return _lines(raw_text(element))
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(words) for line in text.split("\t") if (words := line.split())]
 
 
 def tag_of(element: Element) -> str:

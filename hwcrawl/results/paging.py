@@ -14,12 +14,14 @@ from itertools import islice, pairwise
 from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
-from hwcrawl.results.page import Element, Page, lines_of, names_of
-from hwcrawl.results.reading import Link, Turn
+from hwcrawl.results.page import Element, Page, names_of
+from hwcrawl.results.reading import Link, Press, Turn
+from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
 
 _NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\w+){{0,3}}\W*")
-_NEXT_NAME = re.compile(r"next|forward|load-?more|(?:chevron|angle|arrow|caret)[-_]right|weiter")
+_NEXT_NAME = re.compile(r"next|forward|load-?more|weiter")
+_ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow")
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
 _ARROW = re.compile(r"\[?(?:[>›→▶►▸❯⟩＞⇒]|->)\]?")
 _DOUBLE_ARROW = re.compile(r"\[?(?:>>|»|››|≫)\]?")
@@ -46,7 +48,9 @@ class Pager:
                 continue
             turn = control.turn()
             if turn is None:
-                self.stuck |= control.is_scripted and _stands_in(control.element, _PAGER)
+                self.stuck |= control.is_scripted and (
+                    control.page_argument() is not None or _stands_in(control.element, _PAGER)
+                )
             elif self._goes_on(turn, control):
                 self.stuck = False
                 return turn
@@ -89,7 +93,7 @@ class Pager:
         for control, number in linked.items():
             if control.is_disabled or _is_marked_current(control.element):
                 return number
-        shown = {int(n) for line in lines_of(box)[:200] for n in re.findall(r"\b\d{1,6}\b", line)}
+        shown = set(map(int, re.findall(r"\b\d{1,6}\b", " ".join(islice(box.itertext(), 400)))))
         offered = set(linked.values())
         plain = [n for n in shown - offered if n + 1 in offered or n - 1 in offered]
         if len(plain) == 1:
@@ -99,22 +103,42 @@ class Pager:
         return 1 if not _positions(self._here) and 1 not in offered else None
 
     def _goes_on(self, turn: Turn, control: Control) -> bool:
-        if not isinstance(turn, Link):
+        in_pager = _stands_in(control.element, _PAGER)
+        if isinstance(turn, Link):
+            safe = is_safe_link(turn.url, control.text, dict(control.element.attrib))
+            return (
+                safe and self._is_ahead(turn.url) and (in_pager or self._is_this_search(turn.url))
+            )
+        # A button may belong to any form, such as a newsletter's or a sign-up's.
+        if in_pager or not isinstance(turn, Press):
             return True
-        there = Address.of(turn.url)
-        if there == self._here and not control.text.strip("<>»›→ "):
-            return False
-        if turn.url.partition("#")[0] == self._page.url or not is_safe_link(turn.url, control.text):
-            return False
+        return self._is_search_form([*self._page.root.iter("form")][turn.form_index])
+
+    def _is_ahead(self, url: str) -> bool:
+        there = Address.of(url)
         now, then = _positions(self._here), _positions(there)
+        if there == self._here:  # a site that keeps our place in its session
+            return not now and "next" in url.lower() and not _is_cursor(there)
         moved = [then[name] - now.get(name, 0) for name in then if then[name] != now.get(name)]
-        if (moved and max(moved) <= 0) or (any(n > 1 for n in now.values()) and not _pages(there)):
-            return _is_cursor(there)
-        if _PATH_PAGE.sub("", there.path).rstrip("/") == _PATH_PAGE.sub("", self._here.path).rstrip(
-            "/"
-        ):
+        backward = max(moved) <= 0 if moved else bool(now)
+        return _is_cursor(there) or not backward
+
+    def _is_this_search(self, url: str) -> bool:
+        there = Address.of(url)
+        if _positions(there) or carries(url, self._typed):
             return True
-        return bool(then) or carries(turn.url, self._typed) or _stands_in(control.element, _PAGER)
+        dropped_query = carries(self._page.url, self._typed) and not _pages(there)
+        return not dropped_query and _listing(there.path) == _listing(self._here.path)
+
+    def _is_search_form(self, form: Element) -> bool:
+        """Whether a form held the records, or holds the query or a page number."""
+        if form.find(f".//*[@{TAKEN}]") is not None:
+            return True
+        boxes = [*form.iter("input", "select", "button")]
+        return not any(box.get("type") in ("password", "email", "file") for box in boxes) and any(
+            box.get("value") in self._typed or words.is_page_param(box.get("name", ""))
+            for box in boxes
+        )
 
     def _has_page_param(self, control: Control) -> bool:
         turn = control.turn()
@@ -131,7 +155,7 @@ class Pager:
         now, then = _positions(self._here), _positions(there)
         if any(there.params.get(k) != v for k, v in self._here.params.items() if k not in now):
             return False
-        if not (there.refines(self._here) or "" in then) or any(
+        if _listing(there.path) != _listing(self._here.path) or any(
             re.search(r"sort|order", name)
             for name in there.params.keys() - self._here.params.keys()
         ):
@@ -144,6 +168,11 @@ class Pager:
         )
 
 
+def _listing(path: str) -> str:
+    """A path without its page number."""
+    return re.sub(r"[\d/_-]+", "", _PATH_PAGE.sub("", path))
+
+
 def _first(name: str) -> int:
     """Pages count from 1, and offsets from 0."""
     return int(not name or "pag" in name.lower())
@@ -154,18 +183,14 @@ def _positions(address: Address) -> dict[str, int]:
     found = {
         name: int(text)
         for name, text in address.params.items()
-        if text.isdecimal() and len(text) < 10 and _is_page_param(name)
+        if text.isdecimal() and len(text) < 10 and words.is_page_param(name)
     }
     in_path = _PATH_PAGE.search(address.path)
     return found | {"": int(in_path[1])} if in_path and not in_path[0][1].isdigit() else found
 
 
-def _is_page_param(name: str) -> bool:
-    return bool(words.PAGE_PARAM.search(name)) and not words.SIZE_PARAM.search(name)
-
-
 def _pages(address: Address) -> bool:
-    return bool(_positions(address)) or any(map(_is_page_param, address.params))
+    return bool(_positions(address)) or any(map(words.is_page_param, address.params))
 
 
 def _is_cursor(address: Address) -> bool:
@@ -179,7 +204,8 @@ def _says_next(text: str) -> bool:
 
 def _is_named_next(control: Control) -> bool:
     names = control.names()
-    return bool(_NEXT_NAME.search(names)) and not _LAST_NAME.search(names)
+    is_arrow = _ARROW_NAME.search(names) and _stands_in(control.element, _PAGER)
+    return bool(_NEXT_NAME.search(names) or is_arrow) and not _LAST_NAME.search(names)
 
 
 def _stands_in(element: Element, pattern: re.Pattern[str]) -> bool:

@@ -15,6 +15,8 @@ from hwcrawl.results.tables import squared
 
 RUN = "record"
 """The tag of the element that is made to hold a run of siblings."""
+TAKEN = "data-taken"
+"""The attribute that marks where a record stood."""
 _LONGEST_RUN = 40
 _SPANNING = etree.XPath("boolean(tr/*/@colspan | tr/*/@rowspan)")
 
@@ -65,12 +67,9 @@ def left_out(starts: Sequence[Element]) -> Iterator[Element]:
 
 def remove(starts: Sequence[Element], span: int) -> None:
     """Empty the records, so that their words are not taken for the page's."""
-    if span == 1:
-        for start in starts:
-            start.clear(keep_tail=True)
-        return
     is_start = set(starts).__contains__
-    for run in runs(starts, span):
+    for run in runs(starts, span) if span > 1 else zip(starts):
         # The last run may have taken in the pager.
         for node in run if is_start(run[-1].getnext()) else run[:1]:
-            node.clear()
+            node.clear(keep_tail=span == 1)
+        run[0].set(TAKEN, "")

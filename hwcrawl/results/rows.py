@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from hwcrawl.results import records
+from hwcrawl.results import records, words
 from hwcrawl.results.columns import URL_SUFFIX, address, cell_at
 from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import Element, Page, text_of
@@ -34,14 +34,31 @@ def take_rows(
         shown = headers and _header_shown(section[0], elements[0], headers)
         reader = _Reader(page.base, *_follow(columns, link, headers, shown))
         for start, element in zip(section, elements, strict=True):
-            if row := reader.read(element, shown):
+            row = reader.read(element, shown)
+            if row and not (start in (section[0], section[-1]) and _is_pager(start, row)):
                 rows.append(row)
                 taken.append(start)
+    if len(rows) == 1 and not rows[0].url and _is_message(taken[0], rows[0]):
+        return [], True
     whole = (
         span > 1 or not taken or not any(_is_missed(e, headers) for e in records.left_out(starts))
     )
     records.remove(taken, span)
     return rows, whole
+
+
+def _is_pager(element: Element, row: Row) -> bool:
+    """Whether the first or last item is the pager, which samples of one page could not show."""
+    if element.tag == "tr" and element.find("*[@colspan]") is None:
+        return False
+    links = [text_of(link) for link in element.iter("a")]
+    turns = all(words.PAGER_TEXT.fullmatch(text) or len(text) < 3 for text in links)
+    return turns and (len(links) > 2 or not row.url) and sum(map(bool, links)) > 1
+
+
+def _is_message(element: Element, row: Row) -> bool:
+    """Whether the list's only item says that there are none."""
+    return sum(map(bool, row.cells.values())) < 3 and words.says_no_match(text_of(element)[:60])
 
 
 def _is_missed(element: Element, headers: tuple[str, ...]) -> bool:
@@ -89,7 +106,7 @@ class _Reader:
         cells = {}
         for name, xpath, place, is_url in self._columns:
             if place is not None:
-                cells[name] = text_of(children[place]) if place < len(children) else ""
+                cells[name] = _cell_text(children[place]) if place < len(children) else ""
             elif is_url:
                 cells[name] = address(xpath, record, self._base) or ""
             else:
@@ -101,6 +118,12 @@ class _Reader:
             return None
         is_banner = len(children) > 1 and children[0].get("colspan") == str(len(children))
         return None if is_banner else Row(cells, url)
+
+
+def _cell_text(cell: Element) -> str:
+    """A cell's text, or what its icon stands for."""
+    text = text_of(cell)
+    return text if text or not len(cell) else value("(.//img[not(ancestor::a)]/@alt)[1]", cell)
 
 
 def _repeats(header: tuple[str, ...], cells: Sequence[Element]) -> bool:

@@ -14,9 +14,15 @@ from hwcrawl.results.tables import span_of
 Shape = frozenset[str]
 """The kinds of element in a piece, and for a table row where its cells begin."""
 
-_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "br", "wbr", "sup", "sub", "code"})
+_EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "br", "sup", "sub", "code"})
 _STATE = re.compile(r"odd|even|alt|first|last|\d+|\s.*", re.IGNORECASE | re.DOTALL)
 _ENOUGH = 60
+
+
+def kind_of(element: Element) -> str:
+    """The tag and the first class, without what alternates or counts."""
+    name = element.get("class")
+    return f"{tag_of(element)}.{_STATE.sub('', name)}" if name else tag_of(element)
 
 
 def shape_of(nodes: Sequence[Element]) -> Shape:
@@ -26,9 +32,7 @@ def shape_of(nodes: Sequence[Element]) -> Shape:
         for element in islice(node.iterdescendants(), _ENOUGH):
             tag = tag_of(element)
             if tag not in _EMPHASIS:
-                marks.add(tag)
-                if name := element.get("class"):
-                    marks.add(f"{tag}.{_STATE.sub('', name)}")
+                marks.update((tag, kind_of(element)))
         if node.tag == "tr":
             marks.update(f"{i}+{span_of(cell, 'colspan')}" for i, cell in enumerate(node))
     return frozenset(marks)

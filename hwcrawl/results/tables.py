@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from copy import deepcopy
-from itertools import islice
 
 from lxml import etree
 
@@ -87,8 +86,8 @@ def _is_header(header: Element, row: Element) -> bool:
 
 def heads_the_rest(rows: Sequence[Element]) -> bool:
     """Whether the first of these like rows is their header, though not marked up as one."""
-    first, rest = rows[0], list(islice(rows, 1, 20))
-    names = titles(first)
+    first, names = rows[0], titles(rows[0])
+    rest = [row for row in rows[1:20] if titles(row) != names]
     if not rest or len(names) < 2 or any(_DIGIT.search(name) for name in names):
         return False
     if _HEADER_NAME.search(names_of(first)) and not _HEADER_NAME.search(names_of(rest[0])):
@@ -98,7 +97,7 @@ def heads_the_rest(rows: Sequence[Element]) -> bool:
     if not _PLAIN_TEXT(first) and all(map(_PLAIN_TEXT, rest)):
         return True
     columns = zip(names, *map(titles, rest), strict=False)
-    return len(rest) > 2 and any(
+    return any(
         name.replace(" ", "").isalpha() and all(map(_DIGIT.match, below))
         for name, *below in columns
     )

@@ -25,10 +25,10 @@ _DIGIT = re.compile(r"\d")
 _QUALIFIER = (
     rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|exactly|a total of|{words.FOUND}|un total de) ?)"
 )
-_RANGE = r"\d ?(?:[-–—~～]|to|through|bis|à|a|al|até|tot|t/m|do|по|до|till) ?\d[\d.,]*"
+_TO = r"(?:[-–—~～]|\.\.|to|through|bis|à|a|al|até|tot|t/m|do|по|до|till)"
+_RANGE = rf"(?<![\d/])(\d[\d.,]*) ?{_TO} ?(\d[\d.,]*)"
 _AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
-_AFTER_SLASH = re.compile(rf"\({_RANGE}/$")
-_AFTER_OF = re.compile(rf"\d (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
+_AFTER_OF = re.compile(rf"(\d+) (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
 _AFTER_NOUN = re.compile(
     rf"(?:{words.RESULTS}(?: ?[:(\[：]|: ?\()|{words.FOUND} ?[:：]?) ?{_QUALIFIER}?$"
 )
@@ -38,21 +38,22 @@ _BEFORE_NOUN = re.compile(
 _IS_FOUND = re.compile(rf"{words.FOUND}|result|match|treffer|件中")
 _NOT_TOTAL_BEFORE = re.compile(
     rf"(?:{words.PAGE}:? ?(?:\d+ ?{words.OF} ?)?|(?:^|\W)(?:{words.FIRST}|{words.NEXT}|previous|"
-    rf"prev|last|show|view|display|©|page size:?) ?|\d ?(?:[-–—~～]|to|bis|à) ?)$"
+    rf"prev|last|show|view|display|©|page size:?) ?|\d ?{_TO} ?)$"
 )
 _NOT_TOTAL_AFTER = re.compile(
     rf" ?(?:(?:\w+ )?(?:per|pro|par|por|/|a|на) ?{words.PAGE}|"
     rf"{words.PAGE}(?! (?:found|match))(?![a-z])|"
     rf"(?:ms|s|sec\w*|sek\w*|millis\w*|[kmg]b|bytes?|words?|days?|char\w*)\b|"
-    rf"(?:[-–—~～]|to|bis|à) ?\d|{words.OF} ?\d)"
+    rf"{_TO} ?\d|{words.OF} ?\d)"
 )
+_OTHER_SUBJECT = re.compile(r"\b(?:cart|basket|warenkorb|panier|reviews?|users|members|selected)\b")
 _ABOUT = re.compile(rf"(?<![a-z]){words.ABOUT} ?$")
 _AT_LEAST = re.compile(rf"(?<![a-z]){words.AT_LEAST} ?$")
 _OR_MORE = re.compile(rf" ?{words.OR_MORE}")
 _CAP = re.compile(rf"(?<![a-z]){words.FIRST} ?$")
 _SHOWN = re.compile(
-    rf"show|display|list|return|limit|zeig|affich|m(?:o|ue)str|visualiz|getoond|wyświetl|показ|表示|"
-    rf"显示|{words.RESULTS}"
+    r"show|display|list|return|limit|zeig|affich|m(?:o|ue)str|visualiz|getoond|wyświetl|показ|表示|"
+    r"显示|result|match|treffer"
 )
 _LAST_WORD = re.compile(r"([^\W\d]{1,20})\W{0,3}$")
 _FIRST_WORD = re.compile(r"\W{0,3}([^\W\d]{1,20})")
@@ -74,14 +75,33 @@ class Mention(NamedTuple):
         """A page number, a page size, a time, or an end of the range on show."""
         return bool(_NOT_TOTAL_AFTER.match(self.after) or _NOT_TOTAL_BEFORE.search(self.before))
 
-    @property
-    def score(self) -> int:
-        if _AFTER_RANGE.search(self.before) or _AFTER_SLASH.search(self.before):
-            return 5
+    def score(self, rows: int) -> int:
+        """From 0 to 5, how surely the words make this the total, on a page of so many rows."""
+        if shown := _AFTER_RANGE.search(self.before):
+            first, last = _integer(shown[1]), _integer(shown[2])
+            if first <= last <= self.number and (not rows or last - first < 2 * rows):
+                return 5
+        if _OTHER_SUBJECT.search(self.before + self.after):
+            return 0
         noun = bool(_BEFORE_NOUN.match(self.after) or _AFTER_NOUN.search(self.before))
-        if _AFTER_OF.search(self.before):
-            return 3 + noun
-        return 2 + bool(_IS_FOUND.search(self.before + self.after)) if noun else 0
+        if (shown := _AFTER_OF.search(self.before)) and int(shown[1]) == rows > 1 - noun:
+            return 4
+        if noun and _IS_FOUND.search(self.before + self.after):
+            return 3
+        # "Books (120)" is as likely a facet.
+        is_bracketed = self.before.endswith("(") and self.after.startswith(")")
+        return 2 * (noun and len(self.before + self.after) < 50 and not is_bracketed)
+
+    @property
+    def is_cap(self) -> bool:
+        counts_results = _BEFORE_NOUN.match(self.after) or not re.match(r" [^\W\d]", self.after)
+        return bool(
+            _CAP.search(self.before)
+            and (counts_results or _SHOWN.search(self.after))
+            and _SHOWN.search(self.before + self.after)
+            and not _NOT_TOTAL_AFTER.match(self.after)
+            and not _OTHER_SUBJECT.search(self.before + self.after)
+        )
 
     @property
     def total(self) -> Total:
@@ -101,11 +121,17 @@ def _mentions(line: str, typed: Sequence[str]) -> Iterator[Mention]:
     line = line.lower()
     for text in typed:
         if _DIGIT.search(text):  # an echo of the query is quoted, or follows a word such as "for"
-            echo = r"""(["'“„«‘=] ?|\b(?:for|für|nach|pour|para|per|voor|query|search):? )"""
+            echo = (
+                r"""(["'“„«‘=] ?|\b(?:for|für|nach|pour|para|per|voor|query|search|results?):? )"""
+            )
             line = re.sub(rf"{echo}{re.escape(text.lower())}(?!\d)", r"\1…", line)
     for found in _NUMBER.finditer(line):
         before, after = line[: found.start()][-50:], line[found.end() :][:50]
-        yield Mention(int("".join(_DIGIT.findall(found[0]))), before, after)
+        yield Mention(_integer(found[0]), before, after)
+
+
+def _integer(text: str) -> int:
+    return int("".join(_DIGIT.findall(text)))
 
 
 def read_total(
@@ -122,15 +148,28 @@ def read_total(
         if mention.number >= rows and not mention.is_excluded and mention.cue not in decoys:
             total = mention.total
             if not (more and total == Total(rows)):  # that is only what this page shows
-                scored.append((mention.score + _ENOUGH * (mention.cue in cues), total))
+                # Once the total's wording is known, another must be clearer to be believed.
+                learned = _ENOUGH if mention.cue in cues else -bool(cues)
+                scored.append((mention.score(rows) + learned, total))
     score, best = max(scored, key=lambda pair: (pair[0], pair[1].number), default=(0, None))
     return best if score >= _ENOUGH else None
+
+
+def announced_rows(found: Iterable[Mention]) -> set[int]:
+    """How many records the page may be saying that it lists: all its matches, or "11-20"."""
+    numbers = set()
+    for mention in found:
+        if mention.score(0) > 2 and not mention.is_excluded:
+            numbers.add(mention.number)
+            if shown := _AFTER_RANGE.search(mention.before):
+                numbers.add(_integer(shown[2]) - _integer(shown[1]) + 1)
+    return numbers
 
 
 def given_total(text: str) -> Total | None:
     """The total in the text that the user's selector finds."""
     found = list(_mentions(text[:_LONGEST_LINE], ()))
-    best = max(found, key=lambda m: (not m.is_excluded, m.score, m.number), default=None)
+    best = max(found, key=lambda m: (not m.is_excluded, m.score(0), m.number), default=None)
     return best.total if best else None
 
 
@@ -138,11 +177,7 @@ def read_cap(found: Iterable[Mention], rows: int, *, more: bool) -> int | None:
     """The 200 of "showing the first 200", unless that is only the first of several pages."""
     for mention in found:
         possible = mention.number > rows if more else mention.number >= rows > 0
-        if (
-            possible
-            and _CAP.search(mention.before)
-            and _SHOWN.search(mention.before + mention.after)
-        ):
+        if possible and mention.is_cap:
             return mention.number
     return None
 

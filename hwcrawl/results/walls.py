@@ -116,8 +116,8 @@ def _captcha(root: Element, said: list[str]) -> Wall | None:
         marks = f"{names_of(element)} {element.get('name', '')} {element.get('src', '')}"
         if _CAPTCHA_MARKUP.search(marks) and element.get("type") != "hidden":
             # One that guards a comment or newsletter form does not guard the search.
-            other = "ancestor-or-self::form[.//input[@type='email'] or .//textarea[not(@style)]]"
-            if not select(other, element):
+            writes = ".//textarea[not(@style)] or .//input[contains(@name,'mail')]"
+            if not select(f"ancestor-or-self::form[{writes}]", element):
                 return Wall("captcha", f"the site asks for a CAPTCHA{quote}")
     return Wall("captcha", f"the site asks for a CAPTCHA{quote}") if quote else None
 

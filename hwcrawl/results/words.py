@@ -45,7 +45,7 @@ FIRST = _any(
     r"最初の 先頭 上位 前",
 )
 
-TOO_MANY = re.compile(
+_TOO_MANY = re.compile(
     _any(
         r"too_many_(?!requests) too_(?:broad|general) (?:results?|list)_(?:\w+_){0,3}truncated",
         r"exceed\w*_(?:\w+_){0,3}(?:limit|maximum) (?:results?|list)_(?:is|are|was|were)_limited",
@@ -92,12 +92,21 @@ REFUSAL = re.compile(
         r"请输入 請輸入 必填 无效 입력해 필수",
     )
 )
-_ADVICE = re.compile(r"\bif (?:you|no|there)\b|\bwhen no\b")
+_ADVICE = re.compile(r"\bif (?:you|your|no|there|too|the)\b|\bwhen no\b")
 
 
 def says_no_match(line: str) -> bool:
+    return _says(_NO_MATCH, line)
+
+
+def says_too_many(line: str) -> bool:
+    return _says(_TOO_MANY, line)
+
+
+def _says(pattern: re.Pattern[str], line: str) -> bool:
+    """Whether a line states it, and does not only say what to do if it happens."""
     text = line[:300].lower()
-    found = _NO_MATCH.search(text)
+    found = pattern.search(text)
     return found is not None and not _ADVICE.search(text, 0, found.end())
 
 
@@ -114,6 +123,7 @@ NOT_NEXT = re.compile(
         r"\bprev \bnewer \blast\b \bfirst\b \bback\b zurück vorherig letzte précédent derni[eè]r",
         r"anterior [uú]ltim preceden vorige laatste poprzedni ostatni предыдущ последн 前へ 最後",
         r"上一 [末尾]页 month week year \bday\b slide image photo \bstep\b monat \bmois\b \bsort",
+        r"\b(?:thread|topic|post|article|product|chapter|unread)\b",
     )
 )
 PAGER_TEXT = re.compile(
@@ -124,8 +134,9 @@ ALL = re.compile(
 )
 
 PAGE_PARAM = re.compile(
-    r"(?:^|[^a-z])(?:p|pg|pn|pno|o|from|first|skip|seite|strona|whence|min)$|pag(?:e|ina)|offset|"
-    r"start|cursor|after|next|topdoc",
+    r"(?:^|[^a-z])(?:p|pg|pn|pno|o|ofs|from|first|skip|seite|strona|whence)$|"
+    r"pag(?:e(?!_id)|ina)|offset|"
+    r"start(?!.?(?:date|year|time))|cursor|after|next|topdoc",
     re.IGNORECASE,
 )
 SIZE_PARAM = re.compile(
@@ -133,6 +144,12 @@ SIZE_PARAM = re.compile(
     r"max.?(?:res|rec|hit|row)|num.?(?:res|rec|hit|row)",
     re.IGNORECASE,
 )
+
+
+def is_page_param(name: str) -> bool:
+    return bool(PAGE_PARAM.search(name)) and not SIZE_PARAM.search(name)
+
+
 RECORD_PARAM = re.compile(r"(?:^|_)(?:id|key|record|item|doc|detail|view)$|[a-z]I[dD]$")
 RETRY = re.compile(
     _any(

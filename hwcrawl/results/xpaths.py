@@ -44,7 +44,7 @@ def value(xpath: str, context: Element) -> str:
     if not any(isinstance(node, str) for node in found):
         return "; ".join(filter(None, map(text_of, found)))
     text = squeeze("".join(node if isinstance(node, str) else raw_text(node) for node in found))
-    if "text()" not in xpath:
+    if "text()" not in xpath and "node()" not in xpath:
         return text
     text = _SEPARATORS.sub("", text)
     return inner[1] if (inner := _BRACKETED.fullmatch(text)) else text

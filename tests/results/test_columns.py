@@ -1,0 +1,123 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from hwcrawl.outcome import UsageError
+from hwcrawl.results import Layout, Link, Sample, check_selectors, learn_layout
+from tests.results.gallery import GALLERY, header, table
+from tests.results.site import ORIGIN, Template, book, response, samples
+
+
+def first_row(template, given=None):
+    pages = samples(template)
+    return learn_layout(pages, given).read(pages[2].response).rows[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("bug list", "ID,Product,Assignee,Summary,Changed"),
+        ("grouped issues", "#,Project,Project url,Subject,Author,Author url"),
+        ("pager in table", "ID,Activity,Title,Creator"),
+        ("two rows each", "No.,Title,Year,snippet"),
+        ("table of divs", "Title,Author,Year"),
+        ("bold labels", "Title,Author,Year,Note"),
+        ("cms search", "title,snippet,username,username url,date"),
+        ("grid table", "title,price,image url"),
+    ],
+)
+def test_columns_are_named_after_headers_labels_classes_or_kind(name, columns):
+    assert list(first_row(GALLERY[name]).cells) == columns.split(",")
+
+
+def test_cells_keep_the_text_that_a_visitor_sees():
+    cell = (
+        "<td>Un<b>der</b>wa<wbr>ter<br>{id}<script>x()</script><i hidden>secret</i> &amp;&nbsp;co"
+    )
+    template = Template(table(header("Name,Year")), f"<tr>{cell}<td>-{{year}}")
+    assert first_row(template).cells == {
+        "Name": "Underwater 1000 & co",
+        "Year": f"-{book(0)['year']}",
+    }
+
+
+def test_an_edit_link_is_not_the_records_page():
+    item = '<tr><td>{title}<td><a href="/book/{id}/edit">Edit</a>'
+    row = first_row(Template(table(header("Title,Action")), item))
+    assert (row.url, list(row.cells)) == (None, ["Title"])
+
+
+@pytest.mark.parametrize(
+    ("name", "volatile"),
+    [
+        ("cms search", {"snippet"}),
+        ("pager in table", {"Activity"}),
+        ("two rows each", {"No.", "snippet"}),
+        ("bug list", set()),
+        ("header of plain cells", set()),
+    ],
+)
+def test_volatile_columns(name, volatile):
+    assert learn_layout(samples(GALLERY[name])).volatile == volatile
+
+
+def test_a_column_seen_to_change_is_volatile():
+    template = Template("<ul>{items}</ul>", '<li><a href="/b/{id}">{title}</a><p class="why">{q}')
+    pages = [Sample(template.render(q, [*map(book, ids)], 5), (q,)) for q, ids in
+             [("oak", range(5)), ("elm", range(3, 8))]]  # fmt: skip
+    assert learn_layout(pages).volatile == {"why"}
+
+
+def test_a_layout_survives_being_stored():
+    layout = learn_layout(samples(GALLERY["grouped issues"]))
+    assert Layout.from_dict(json.loads(json.dumps(layout.to_dict()))) == layout
+
+
+def test_names_outlast_relearning():
+    pages = samples(GALLERY["cms search"])
+    earlier = learn_layout(pages)
+    earlier = replace(earlier, columns={f"old {k}": v for k, v in earlier.columns.items()})
+    assert learn_layout(pages, previous=earlier).columns == earlier.columns
+
+
+@pytest.mark.parametrize("name", ["bug list", "headings and paragraphs", "definition runs"])
+def test_learned_selectors_can_be_given_back(name):
+    pages = samples(GALLERY[name])
+    learned = learn_layout(pages)
+    again = learn_layout(pages, {k: getattr(learned, k) for k in ("record", "columns", "link")})
+    assert again.read(pages[3].response) == learned.read(pages[3].response)
+
+
+def test_given_selectors_are_kept_and_the_rest_is_learned():
+    template = GALLERY["cms search"]
+    row = first_row(template, {"record": "ol > li", "columns": {"who": "a.username::text"}})
+    assert (row.cells, row.url) == ({"who": book(0)["author"]}, f"{ORIGIN}/node/1000")
+    assert "/user/" in first_row(template, {"link": "a.username"}).url
+
+
+@pytest.mark.parametrize("selector", [".on", "//i[@class='on']/a/@href", ".on a::attr(href)"])
+def test_given_count_and_next(selector):
+    template = replace(
+        GALLERY["cms search"], count='<u>[{total}]</u><i class="on"><a href="/x">?</a></i>'
+    )
+    pages = samples(template)
+    reading = learn_layout(pages, {"count": "u", "next": selector}).read(pages[2].response)
+    assert (reading.total.number, reading.next) == (57, Link(f"{ORIGIN}/x"))
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [({"record": "//tr["}, "record"), ({"row": "tr"}, "choose from"), ({"columns": "td"}, "table")],
+)
+def test_a_wrong_selector_is_refused(given, cause):
+    with pytest.raises(UsageError, match=cause):
+        check_selectors(given)
+
+
+def test_a_single_match_that_redirects_is_one_record():
+    layout = learn_layout(samples(GALLERY["cms search"]))
+    own = "<nav>Home</nav><h1>Oak</h1><dl><dt>Year<dd>1999</dl><p>No results yet for this trial."
+    reading = layout.read(response(own, "/node/77"))
+    assert reading.single
+    assert [(row.url, row.cells["Year"]) for row in reading.rows] == [(f"{ORIGIN}/node/77", "1999")]

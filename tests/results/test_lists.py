@@ -1,0 +1,116 @@
+from dataclasses import replace
+
+import pytest
+
+from hwcrawl.results import Sample, learn_layout
+from tests.results.gallery import CHROMES, GALLERY, header, table
+from tests.results.generator import generate
+from tests.results.site import ORIGIN, Template, book, faults, response, samples
+
+CARDS = GALLERY["cms search"]
+
+
+def framed(name):
+    """Each list in one of the page frames. `benchmarks.reading` tries them all."""
+    frames = list(CHROMES.values())
+    return replace(GALLERY[name], chrome=frames[list(GALLERY).index(name) % len(frames)])
+
+
+def books(*span):
+    return [book(number) for number in range(*span)]
+
+
+@pytest.mark.parametrize("name", GALLERY)
+def test_known_shapes_are_read_without_fault(name):
+    assert faults(framed(name)) == []
+
+
+def test_accuracy_floor_on_generated_templates():
+    wrong = {seed: found for seed in range(40) if (found := faults(generate(seed)))}
+    assert len(wrong) <= 1, wrong
+
+
+@pytest.mark.parametrize("frame", CHROMES)
+def test_furniture_is_not_a_record_list(frame):
+    assert learn_layout(samples(replace(CARDS, chrome=CHROMES[frame]))[:2]) is None
+
+
+@pytest.mark.parametrize("name", ["cms view", "shop grid", "header of plain cells", "commit log"])
+def test_two_short_answers_outweigh_long_facets(name):
+    template = replace(GALLERY[name], chrome=CHROMES["facets"])
+    short = [Sample(template.render(q, found, len(found)), (q,)) for q, found in
+             [("ab", books(1, 3)), ("cd", books(5, 6))]]  # fmt: skip
+    assert set(faults(template, samples(template)[:2] + short)) <= {"column note"}
+
+
+def test_a_pager_inside_the_list_is_no_record():
+    template = GALLERY["pager in table"]
+    layout = replace(learn_layout(samples(template)), record="//table/tr[td]")
+    reading = layout.read(template.render("oak", books(10), 57))
+    assert (len(reading.rows), reading.next is None) == (10, False)
+
+
+def test_a_list_that_never_changes_is_not_confirmed():
+    listing = CARDS.render("river", books(10), 57)
+    layout = learn_layout([Sample(listing), Sample(listing, ("zqxjk",), nonsense=True)])
+    assert not layout.confirmed
+    assert len(layout.read(listing).rows) == 10
+
+
+def test_a_front_page_list_loses_to_a_short_answer():
+    front = GALLERY["shop grid"].render("all", books(50, 80), 30)
+    layout = learn_layout([Sample(front), Sample(CARDS.render("oak", books(2), 2), ("oak",))])
+    assert len(layout.read(CARDS.render("elm", books(5), 5)).rows) == 5
+
+
+@pytest.mark.parametrize("name", ["bug list", "cms search", "blog articles", "cms view"])
+def test_learns_from_pages_of_one_result(name):
+    template = GALLERY[name]
+    singles = [Sample(template.render(f"q{n}", [book(n)], 1), (f"q{n}",)) for n in range(3)]
+    layout = learn_layout(samples(template)[:2] + singles)
+    rows = layout.read(template.render("x", books(10, 15), 5)).rows
+    assert [row.url for row in rows] == [ORIGIN + template.url(each) for each in books(10, 15)]
+
+
+def test_suggestions_on_the_no_match_page_are_not_results():
+    popular = CARDS.render("best", books(90, 95), 5).text
+    nothing = response(popular.replace("Results 1 - 5 of 5", "No results. You may like:"))
+    pages = samples(CARDS)
+    pages[1] = Sample(nothing, ("zqxjk",), nonsense=True)
+    layout = learn_layout(pages)
+    assert layout.read(nothing, ("other",)).rows == ()
+    assert len(layout.read(pages[2].response).rows) == 10
+
+
+def test_a_page_in_another_markup_does_not_fit():
+    layout = learn_layout(samples(CARDS))
+    other = GALLERY["bug list"]
+    assert not layout.read(other.render("oak", books(5), 5)).fits
+    assert not layout.read(replace(other, count="").render("oak", books(5), 5)).fits
+
+
+def test_a_record_that_the_selector_passes_over_does_not_fit():
+    template = GALLERY["cms view"]
+    layout = learn_layout(samples(template))
+    page = template.render("oak", books(5), 5).text.replace("views-row views-row-3", "promoted")
+    assert not layout.read(response(page)).fits
+
+
+def test_columns_follow_a_header_that_changes():
+    template = Template(table(header("Title,Author,Year")), "<tr><td>{title}<td>{author}<td>{year}")
+    changed = Template(table(header("Year,Price,Title ▼")), "<tr><td>{year}<td>{price}<td>{title}")
+    row = learn_layout(samples(template)).read(changed.render("x", books(1), 1)).rows[0]
+    assert row.cells == {name.title(): book(0)[name] for name in ("title", "year", "price")}
+
+
+def test_a_cell_that_spans_rows_belongs_to_each():
+    def page(genre, numbers):
+        rows = [f"<td>{book(n)['title']}<td>{book(n)['year']}" for n in numbers]
+        body = f'<tr><td rowspan="{len(rows)}">{genre}' + "<tr>".join(rows)
+        return Sample(response(f"<table>{header('Genre,Title,Year')}{body}</table>"), (genre,))
+
+    layout = learn_layout([page("Poetry", range(4)), page("Travel", range(4, 9))])
+    rows = layout.read(page("History", range(10, 13)).response).rows
+    assert [list(row.cells.values()) for row in rows] == [
+        ["History", each["title"], each["year"]] for each in books(10, 13)
+    ]
