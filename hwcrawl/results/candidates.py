@@ -40,6 +40,7 @@ class Seed:
     def selectors(self) -> Iterator[str]:
         parent = max(self.parents, key=self.parents.__getitem__)
         scopes = list(dict.fromkeys(_scopes(parent)))
+        scopes = [scope[1:] if scope.startswith("//html") else scope for scope in scopes]
         yield from (f"{scope}/{self.step}" for scope in scopes)
         for mark in _shared_marks(select(self.step, parent)):
             yield f"{scopes[0]}/{self.step}[{mark}]"

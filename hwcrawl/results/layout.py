@@ -115,7 +115,7 @@ class Layout:
         pager = Pager(page, typed, len(rows), index)
         turn = self._given_turn(page) if self.next else pager.next()
         more = turn is not None or pager.stuck
-        mentions = totals.mentions(lines, typed)
+        mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
         total = self._total(page, mentions, len(rows), more=more)
         cap = totals.read_cap(mentions, len(rows), more=more)
         if cap and total and total.precision is Precision.STATED and total.number < cap:
@@ -141,7 +141,7 @@ class Layout:
     ) -> Reading:
         new = new_lines(lines, typed, self.usual_lines)
         verdict = judge(page, new, typed, self.no_match_lines)
-        mentions = totals.mentions(lines, typed)
+        mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
         if verdict.kind is Kind.REFUSED:
             return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
         total = self._total(page, mentions, 0, more=False)

@@ -240,7 +240,10 @@ class _Candidate:
             return False
         if self._is_confirmed():
             return self.aside < 0.5 or not self._is_bare()
-        several = max(map(len, self.lists)) > (1 if self.linked > 0.85 else 3) or self._is_table()
+        answered = self.linked > 0.85 and any(
+            p.sample.typed and found for p, found in self.pieces.items()
+        )
+        several = max(map(len, self.lists)) > (1 if answered else 3) or self._is_table()
         return self.aside < 0.5 and several and (not self._is_bare() or self._are_many_links())
 
     def _are_many_links(self) -> bool:

@@ -11,6 +11,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from hwcrawl.query import Precision, Total
@@ -57,6 +58,8 @@ _SHOWN = re.compile(
 )
 _LAST_WORD = re.compile(r"([^\W\d]{1,20})\W{0,3}$")
 _FIRST_WORD = re.compile(r"\W{0,3}([^\W\d]{1,20})")
+_WORD = re.compile(r"[^\W\d]+|/")
+_COUNTING = re.compile(f"{words.RESULTS}|{words.FOUND}|{words.OF}|{words.FIRST}|limited|most|up")
 _ENOUGH = 2
 
 
@@ -117,6 +120,20 @@ def mentions(lines: Iterable[str], typed: Sequence[str] = ()) -> list[Mention]:
     return [found for line in short if not line.isdigit() for found in _mentions(line, typed)]
 
 
+def counting_lines(lines: Iterable[str], cues: Iterable[str]) -> Iterator[str]:
+    """The lines with a word that may go with a total. Dates and facets are not worth scoring."""
+    learned = {word for cue in cues for word in cue.split()}
+    for line in filter(_DIGIT.search, lines):
+        found = _WORD.findall(line[:_LONGEST_LINE].lower())
+        if any(map(_is_counting_word, found)) or not learned.isdisjoint(found):
+            yield line
+
+
+@lru_cache(maxsize=4096)
+def _is_counting_word(word: str) -> bool:
+    return bool(_COUNTING.fullmatch(word) if word.isascii() else _COUNTING.search(word))
+
+
 def _mentions(line: str, typed: Sequence[str]) -> Iterator[Mention]:
     line = line.lower()
     for text in typed:
@@ -148,8 +165,8 @@ def read_total(
         if mention.number >= rows and not mention.is_excluded and mention.cue not in decoys:
             total = mention.total
             if not (more and total == Total(rows)):  # that is only what this page shows
-                # Once the total's wording is known, another must be clearer to be believed.
-                learned = _ENOUGH if mention.cue in cues else -bool(cues)
+                # Once the total's wording is known, another must be clearer, but for "1 row".
+                learned = _ENOUGH if mention.cue in cues else -bool(cues and mention.number != 1)
                 scored.append((mention.score(rows) + learned, total))
     score, best = max(scored, key=lambda pair: (pair[0], pair[1].number), default=(0, None))
     return best if score >= _ENOUGH else None

@@ -39,6 +39,8 @@ def value(xpath: str, context: Element) -> str:
     found = compiled(xpath)(context)
     if not isinstance(found, list):
         return squeeze(str(found))
+    if not found:
+        return ""
     if len(found) == 1 and not isinstance(found[0], str):
         return text_of(found[0])
     if not any(isinstance(node, str) for node in found):

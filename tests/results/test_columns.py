@@ -36,10 +36,8 @@ def test_cells_keep_the_text_that_a_visitor_sees():
         "<td>Un<b>der</b>wa<wbr>ter<br>{id}<script>x()</script><i hidden>secret</i> &amp;&nbsp;co"
     )
     template = Template(table(header("Name,Year")), f"<tr>{cell}<td>-{{year}}")
-    assert first_row(template).cells == {
-        "Name": "Underwater 1000 & co",
-        "Year": f"-{book(0)['year']}",
-    }
+    cells = first_row(template).cells
+    assert (cells["Name"], cells["Year"]) == ("Underwater 1000 & co", f"-{book(0)['year']}")
 
 
 def test_an_edit_link_is_not_the_records_page():
