@@ -29,8 +29,8 @@ class Account:
         self.held: dict[str, int] = {}
         """Each record's number, by its id."""
         self.trails: dict[Query, Trail] = {}
-        self.tally = Tally()
         self.page_size = max(1, interface.page_size)
+        self.tally = Tally(self.page_size)
         self._limits = Limits(interface)
         self._box = box
         self._counts_right = self._counts_wrong = 0
@@ -54,6 +54,8 @@ class Account:
         listing = trail.listing
         listing.add(page.answer, rows)
         self._limits.learn(page.answer, listing)
+        if listing.ended and listing.pages > 1 and len(listing) > 0.8 * len(self.held):
+            self.tally.end_sweep()
         # A list as long as the longest may have been cut, so it cannot check its count.
         if listing.ended and listing.stated and len(listing) < self._limits.longest:
             self._counts_right += listing.stated == len(listing)

@@ -19,6 +19,8 @@ from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
 """Where the curve over log2(records that show a key) may bend."""
+_SELDOM_SEEN = [(-1.0, 0.4), (-0.4, 0.4), *[(0.0, 0.4)] * (len(_KNOTS) - 2)]
+"""The curve's prior. A key seen once or twice is rarer than that makes it look."""
 _TRIALS = 30
 """A page's records are alike, so a long page counts as no more independent trials than this."""
 _OPTIMISM = 0.2
@@ -33,7 +35,7 @@ class Forecast:
         # Each prior is a weight's mean and deviation, in the order of the features below.
         self._works = Odds([(3, 1), *[(0, 2)] * 8], drift=0.001)
         self._first = Odds(
-            [(0, 1), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *[(0, 0.5)] * len(_KNOTS)],
+            [(0, 1.5), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *_SELDOM_SEEN],
             drift=0.003,
         )
         self._next = Odds(
@@ -79,7 +81,7 @@ class Forecast:
         self._first.learn(row, page.new / listed, min(listed, _TRIALS))
         matches = max(total.number if total else 0, listed * (1 + page.answer.more))
         if total or not page.answer.more or matches > expected.sum():
-            self._log_reach += 0.1 * float(np.log(matches / expected.sum()))
+            self._log_reach += 0.25 * float(np.log(matches / expected.sum()))
 
     def _spelling(self, rows: Indexes) -> Floats:
         """What makes a site ignore a key: being short, of a certain kind, or too common."""
@@ -117,7 +119,8 @@ class Forecast:
         counted = recent
         if trail.listing.stated is not None and len(trail.keys) == 1:
             seen = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)[0]]
-            counted = (trail.matches - max(seen, len(trail.ids))) / self._unlisted(trail)
+            if seen >= len(trail.ids):  # Otherwise the site matches more than the key itself.
+                counted = (trail.matches - seen) / self._unlisted(trail)
         own, overall, unseen = logit(np.array([recent, now, counted]))
         depth = min(1, (len(trail.ids) + self._page_size) / max(1, trail.matches))
         return [1.0, own, overall, unseen - own, np.log(trail.listing.pages), depth - 0.5]

@@ -18,6 +18,7 @@ from hwcrawl.text import common_words, guess_language, words
 _FEWEST_SCOUTS, _MOST_SCOUTS = 3, 20
 _PAGES_PER_SCOUT = 20
 """The longer the sweep will be, the more single keys have their counts compared first."""
+_SAMPLE = 50
 _LONGEST_OR = 64
 
 
@@ -35,17 +36,22 @@ def first_guesses(box: Box, seed_words: Iterable[str]) -> Iterator[str]:
 def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
     """Candidates for the widest query. Each is answered before the next is drawn."""
     width = min(box.attribute.max_any_of, _LONGEST_OR)
-    if width > 1:
-        if any(len(each.keys) > width // 2 + 1 and each.ids for each in account.trails.values()):
+    if any(len(trail.keys) >= max(width, 3) and trail.ids for trail in account.trails.values()):
+        return  # A resumed run has its union already.
+    yield from _scouts(box, vocabulary, account)
+    for keys in _unions(box, vocabulary, account) if width > 1 else ():
+        yield (query := box.query(keys[:width]))
+        if account.trails[query].ids:
             return
-        for keys in _unions(box, vocabulary, width):
-            yield (query := box.query(keys))
-            if account.trails[query].ids:
-                return
+
+
+def _scouts(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
+    """The commonest keys, one by one. Their pages also make the sample that tells which are."""
     tried: set[str] = set()
     found = pages = 0
-    while found < max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and len(tried) < _MOST_SCOUTS:
-        # Each scout's snippets change which key looks commonest.
+    while len(tried) < _MOST_SCOUTS:
+        if found >= max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and len(account.held) >= _SAMPLE:
+            return
         if not (untried := [key for key in vocabulary.commonest(_MOST_SCOUTS) if key not in tried]):
             return
         tried.add(untried[0])
@@ -54,13 +60,20 @@ def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator
         pages = max(pages, account.trails[query].matches // account.page_size)
 
 
-def _unions(box: Box, vocabulary: Vocabulary, width: int) -> Iterator[list[str]]:
-    """The commonest initials, the commonest words, and those without likely stop words."""
-    commonest = vocabulary.commonest(50 * _LONGEST_OR)
+def _unions(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[list[str]]:
+    """Keys to join by OR, best first: initials, then words, then only words that no site refuses.
+
+    Many engines drop a language's commonest words from a union in silence, even if they search for
+    one alone. So those words get only some of the places.
+    """
+    singles = [trail for trail in account.trails.values() if len(trail.keys) == 1]
+    ignored = {trail.keys[0] for trail in singles if not trail.ids}
+    commonest = [key for key in vocabulary.commonest(50 * _LONGEST_OR) if key not in ignored]
     initials = [key for key in commonest if key.endswith(STAR) and len(key) == box.shortest + 1]
     whole = [key for key in commonest if not key.endswith(STAR)]
-    common = box.keys(" ".join(common_words(guess_language(whole[:50]))[: width // 2]))
-    common = [key for key in common if not key.endswith(STAR)]
-    mixed = list(dict.fromkeys(whole[: width // 2] + common + whole))
-    plain = [key for key in whole if len(key) > 4 and key not in common]
-    return (keys[:width] for keys in (initials, mixed, plain) if len(keys) > 1)
+    listed = common_words(guess_language(whole[:50]))
+    common = [key for key in whole if key in listed and ignored.isdisjoint(listed[:5])]
+    plain = [key for key in whole if key not in listed]
+    mixed = common[: min(box.attribute.max_any_of, _LONGEST_OR) // 4 + 1] + plain
+    choices = initials, mixed, [key for key in plain if len(key) > 4]
+    return (keys for keys in choices if len(keys) > 1)

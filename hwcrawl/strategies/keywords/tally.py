@@ -7,12 +7,15 @@ size of the site or of its pages. So "recent" is a fixed part of the run, not a 
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from math import sqrt
 from typing import NamedTuple
 
-_RECENT_SHARE = 0.15
+_RECENT_SHARE = 0.25
 _RECENT_PAGES = 20
-_NEGLIGIBLE = 0.0005
+_FULL_PAGE = 10
+"""A page with fewer records than this, where more would fit, counts as part of a page."""
+_NEGLIGIBLE = 0.001
 """The share of the records held below which the recent pages' gain is not worth their cost."""
 _LEFT_PER_GAIN = (0.1, 0.6, 1.5)
 """The least, usual and most records missing, over those that the whole run would have gained at
@@ -20,18 +23,19 @@ the recent pace."""
 
 
 class Recent(NamedTuple):
-    pages: int
+    pages: float
     listed: int
     new: int
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, page_size: int) -> None:
         self.novelty = 0.9
         """The smoothed share of new records on a page."""
         self.blank_streak = 0
-        self._held = [0]
-        self._listed = [0]
+        self._full_page = min(page_size, _FULL_PAGE)
+        self._sweep_end = 0.0
+        self._pages, self._listed, self._held = [0.0], [0], [0]
 
     def add(self, listed: int, new: int) -> None:
         """Count a page. One without records says nothing about what is left."""
@@ -39,20 +43,31 @@ class Tally:
             self.blank_streak += 1
             return
         self.blank_streak = 0
-        self._held.append(self._held[-1] + new)
+        held = self._held[-1] + new
+        self._held.append(held)
         self._listed.append(self._listed[-1] + listed)
+        self._pages.append(self._pages[-1] + min(1, max(0.3, listed / min(self._full_page, held))))
         # The larger a page is beside the site, the sooner the share changes.
-        weight = min(0.3, max(0.03, 3 * listed / self._held[-1]))
+        weight = min(0.3, max(0.03, 3 * listed / held, 1 / self._since_sweep))
         self.novelty += weight * ((new + 0.02) / (listed + 0.02) - self.novelty)
 
+    def end_sweep(self) -> None:
+        """One query never repeats a record, so its pages said nothing of what others will find."""
+        self.novelty, self._sweep_end = 0.3, self.pages
+
     @property
-    def pages(self) -> int:
-        return len(self._held) - 1
+    def pages(self) -> float:
+        return self._pages[-1]
+
+    @property
+    def _since_sweep(self) -> float:
+        return self.pages - self._sweep_end
 
     def _recent(self, patience: float = 1.0) -> Recent:
-        span = min(self.pages, round(patience * max(_RECENT_PAGES, _RECENT_SHARE * self.pages)))
-        listed, held = self._listed, self._held
-        return Recent(span, listed[-1] - listed[-1 - span], held[-1] - held[-1 - span])
+        span = patience * max(_RECENT_PAGES, _RECENT_SHARE * self._since_sweep)
+        start = max(0, bisect_right(self._pages, self.pages - span) - 1)
+        listed, held = self._listed[-1] - self._listed[start], self._held[-1] - self._held[start]
+        return Recent(self.pages - self._pages[start], listed, held)
 
     def is_dry(self, patience: float = 1.0) -> bool:
         return self.pages > 0 and self._recent(patience).new <= _NEGLIGIBLE * self._held[-1]
