@@ -7,13 +7,16 @@ import asyncio
 import logging
 import sys
 from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from scrapy import signals
 from scrapy.commands import crawl as stock
 from scrapy.crawler import CrawlerProcessBase
 from scrapy.extensions.feedexport import FeedSlot
+from scrapy.settings import Settings, iter_default_settings
 
 from hwcrawl.cli.exits import Exit, exit_for
+from hwcrawl.feeds import SETTINGS
 from hwcrawl.feeds.extension import has_failed
 from hwcrawl.feeds.storage import LocalStorage
 from hwcrawl.outcome import Status, Summary, UsageError
@@ -26,6 +29,7 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
     """Raises what kept the crawl from starting, such as a UsageError."""
     if spider not in (spiders := sorted(process.spider_loader.list())):
         raise UsageError(f"There is no spider {spider!r}. Use one of: {', '.join(spiders)}")
+    _check_settings(process.settings)
     crawler = process.create_crawler(spider)
     ending = _Ending()
     crawler.signals.connect(ending.site_ended, site_ended)
@@ -45,6 +49,18 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
     return exit_for(ending.statuses)
 
 
+def _check_settings(settings: Settings) -> None:
+    """Scrapy reads a setting only when it needs it, and then does not say which one was wrong."""
+    for name, default in iter_default_settings():
+        if isinstance(default, int | float) and isinstance(settings[name], str):
+            is_switch = isinstance(default, bool)
+            try:
+                (settings.getbool if is_switch else settings.getfloat)(name)
+            except ValueError:
+                wanted = "0 or 1" if is_switch else "a number"
+                raise UsageError(f"Wrong {name} {settings[name]!r}: use {wanted}") from None
+
+
 class _Ending:
     def __init__(self) -> None:
         self.statuses: set[Status] = set()
@@ -59,6 +75,9 @@ class _Ending:
 
 
 class Command(stock.Command):
+    # Scrapy checks the formats of -O and -o before it loads any add-on.
+    default_settings: ClassVar[dict[str, Any]] = {"FEED_EXPORTERS": SETTINGS["FEED_EXPORTERS"]}
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             return super().run(args, opts)

@@ -59,10 +59,12 @@ def dispatch(options: Namespace) -> Exit:
     dispatcher = Dispatcher([Node(url) for url in options.nodes], urls, options)
     try:
         dispatcher.run()
+    except KeyboardInterrupt:
+        _say("Cancelling the jobs. The same command goes on from here.")
     finally:
         dispatcher.stop()
-        summaries = [dispatcher.summaries[url] for url in urls]
-        write_reports(options.into, [Entry(summary, Account(), []) for summary in summaries])
+    summaries = [dispatcher.summaries[url] for url in urls]
+    write_reports(options.into, [Entry(summary, Account(), []) for summary in summaries])
     _say(words.totals_line(summaries))
     _say(f"Saved to {options.into}")
     return exit_for({summary.status for summary in summaries})

@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from hwcrawl.arguments import check_arguments
-from hwcrawl.cli.crawl import crawl
+from hwcrawl.cli.crawl import Command, crawl
 from hwcrawl.cli.exits import Exit
 from hwcrawl.outcome import UsageError
 
@@ -57,6 +57,7 @@ def demo(options: Namespace) -> Exit:
 
 def _settings(options: Namespace) -> Settings:
     settings = Settings()
+    settings.setdict(Command.default_settings, "command")
     settings.setmodule("hwcrawl.settings", "project")
     settings.setdict(dict(options.settings), "cmdline")
     if options.log_level:

@@ -65,8 +65,9 @@ def test_a_page_with_no_form_exits_1_and_keeps_standard_output_for_the_feed(tmp_
     ("words", "message"),
     [
         (("hwcrawl", "harvest", "{}", "--budget", "many"), "Wrong budget 'many'"),
+        (("hwcrawl", "harvest", "{}", "-O", "a.db", "-s", "DOWNLOAD_DELAY=1s"), "use a number"),
         (("scrapy", "crawl", "harvest", "-a", "url={}", "-a", "bugdet=1"), "Did you mean 'budget'"),
-        (("scrapy", "crawl", "harvest", "-a", "url={}", "-O", "file/a.csv"), "cannot write"),
+        (("scrapy", "crawl", "harvest", "-a", "url={}", "-O", "file/a.xlsx"), "cannot write"),
     ],
 )
 def test_a_refused_crawl_says_one_line_and_sends_nothing(tmp_path, words, message):

@@ -172,3 +172,17 @@ def test_dispatch_moves_the_jobs_of_a_dead_node(start_node, tmp_path):
             busy.kill()
     assert (process.returncode, statuses(tmp_path / "dispatch")) == (0, ["complete"])
     assert len(read_csv(tmp_path / "dispatch" / f"{source_name(root)}.csv")) == 200
+
+
+def test_ctrl_c_cancels_the_dispatched_jobs_and_the_same_command_goes_on(node, tmp_path):
+    site = small_site(400)
+    with serve(site) as root:
+        command = dispatch_command(tmp_path, [root], [node], SLOW)
+        with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT) as process:
+            wait_for(lambda: len(site.visits) > 3)
+            [job] = node.call("GET", "listjobs")["running"]
+            process.send_signal(signal.SIGINT)
+        assert (process.returncode, statuses(tmp_path / "dispatch")) == (130, ["interrupted"])
+        assert "Interrupted" in node.wait(job["id"])
+        result = run(*dispatch_command(tmp_path, [root], [node], FAST), cwd=tmp_path)
+    assert (result.returncode, statuses(tmp_path / "dispatch")) == (0, ["complete"])
