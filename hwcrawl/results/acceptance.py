@@ -15,7 +15,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from hwcrawl.results import words
-from hwcrawl.results.page import Element, Page, lines_of
+from hwcrawl.results.page import Element, Page, lines_of, squeeze
 
 _LONGEST_MESSAGE = 300
 _ERROR_NAME = re.compile(
@@ -44,11 +44,17 @@ class Verdict(NamedTuple):
 
 def gist(line: str, typed: Sequence[str] = ()) -> str:
     """A line without what changes from query to query."""
-    text = line[:_LONGEST_MESSAGE].lower()
+    text = without(line[:_LONGEST_MESSAGE], typed)
+    return _DIGITS.sub(lambda number: "0" if number[0] == "0" else "9", text)
+
+
+def without(line: str, typed: Sequence[str]) -> str:
+    """A line in lower case, without its echoes of the query."""
+    text = line.lower()
     for term in filter(None, typed):
         if term.lower() in text:
-            text = re.sub(rf"(?<![a-z\d]){re.escape(term.lower())}(?![a-z\d])", "", text)
-    return _DIGITS.sub(lambda number: "0" if number[0] == "0" else "9", " ".join(text.split()))
+            text = squeeze(re.sub(rf"(?<![a-z\d]){re.escape(term.lower())}(?![a-z\d])", "", text))
+    return text
 
 
 def new_lines(lines: Sequence[str], typed: Sequence[str], usual: Collection[str]) -> list[str]:

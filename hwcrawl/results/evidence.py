@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -45,6 +45,8 @@ class Piece:
     """The first address of each shape that leads away from the search."""
     aside: bool
     """It stands in a menu, a sidebar or the like."""
+    searches: bool
+    """It holds the search box, as no record does."""
 
 
 class Evidence:
@@ -64,6 +66,7 @@ class Evidence:
         self.mass: dict[Element, float] = {}
         self._aside: set[Element] = set()
         self._targets = self._link_targets()
+        self._around_search_box = {e for box in self._search_boxes() for e in box.iterancestors()}
         self._pieces: dict[tuple[tuple[Element, ...], bool], Piece] = {}
 
     def _link_targets(self) -> dict[Element, tuple[str, str] | None]:
@@ -76,6 +79,13 @@ class Evidence:
                 refines = address.refines(search) and not _names_a_record(address, search)
                 targets[link] = None if refines else (address.shape, url)
         return targets
+
+    def _search_boxes(self) -> Iterator[Element]:
+        asked = Address.of(self.page.url).params
+        for box in self.page.root.iter("input"):
+            kind = box.get("type", "text").lower()
+            if kind == "search" or (kind == "text" and box.get("name") in asked):
+                yield box
 
     def weigh(self, novelty: dict[str, float]) -> None:
         standing = self._standing()
@@ -133,7 +143,8 @@ class Evidence:
             shape_of(nodes),
             tuple(filter(_size, texts)),
             links,
-            nodes[0] in self._aside,
+            aside=nodes[0] in self._aside,
+            searches=not self._around_search_box.isdisjoint(nodes),
         )
 
 

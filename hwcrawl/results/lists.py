@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from hwcrawl.results import words
+from hwcrawl.results.acceptance import without
 from hwcrawl.results.candidates import may_stand_alone, seeds
 from hwcrawl.results.evidence import Evidence, Piece
 from hwcrawl.results.labels import opening_label
@@ -106,7 +107,7 @@ class _Candidate:
 
     def _belongs(self, piece: Piece, likeness: float, *, weak: bool) -> bool:
         """Whether a member is a record. The weaker its other claims, the more alike it must be."""
-        if piece.aside and self.aside < 0.5:
+        if piece.searches or (piece.aside and self.aside < 0.5):
             return False
         if self.linked > 0.6 and self.link in piece.links:
             return likeness > (0.6 if weak else 0.3)
@@ -212,16 +213,17 @@ class _Candidate:
 
     def _is_confirmed(self) -> bool:
         """Whether a real query listed something that another probe did not."""
-        shown = {
-            page: frozenset(piece.links.get(self.link, piece.texts) for piece in pieces)
-            for page, pieces in self.pieces.items()
-        }
+        shown = {page: {self._key(p, page) for p in pieces} for page, pieces in self.pieces.items()}
         return any(
-            records and records != others and self._may_confirm(page, other)
+            records - others and self._may_confirm(page, other)
             for page, records in shown.items()
             for other, others in shown.items()
             if others or other.sample.nonsense or other.sample.typed
         )
+
+    def _key(self, piece: Piece, page: Evidence) -> str:
+        """What tells a member from others: its link, or its text without the query's echo."""
+        return piece.links.get(self.link) or without(" ".join(piece.texts), page.sample.typed)
 
     def _may_confirm(self, page: Evidence, other: Evidence) -> bool:
         if not page.is_form:
@@ -236,8 +238,11 @@ class _Candidate:
 
     def is_credible(self) -> bool:
         """Whether the best candidate is good enough: every page has some list."""
-        if self._are_labelled_fields() or all(self._on_barren(piece) for piece in self.members):
+        if self._are_labelled_fields() or self._is_furniture():
             return False
+        if max(map(len, self.lists)) == 1 and not self._is_table():
+            counted = any(1 in page.announced for page in self.pieces)
+            return counted or (self.linked > 0.85 and not self.aside and self._is_confirmed())
         if self._is_confirmed():
             return self.aside < 0.5 or not self._is_bare()
         answered = self.linked > 0.85 and any(
@@ -249,9 +254,18 @@ class _Candidate:
     def _are_many_links(self) -> bool:
         return self.linked > 0.85 and max(map(len, self.lists)) >= 10
 
-    def _on_barren(self, piece: Piece) -> bool:
-        barren = (other for page, found in self.pieces.items() if page.barren for other in found)
-        return any(other.texts == piece.texts for other in barren)
+    def _is_furniture(self) -> bool:
+        """Whether the no-match page shows much the same."""
+        barren = {
+            self._key(p, page) for page, found in self.pieces.items() if page.barren for p in found
+        }
+        others = [
+            self._key(p, page)
+            for page, found in self.pieces.items()
+            if not page.barren
+            for p in found
+        ]
+        return fmean(key in barren for key in others) >= 0.5
 
     def result(self) -> RecordList:
         span = max([1 + self.run, *(len(piece.nodes) for piece in self.members)])

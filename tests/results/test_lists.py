@@ -50,6 +50,22 @@ def test_a_pager_inside_the_list_is_no_record():
     assert (len(reading.rows), reading.next is None) == (10, False)
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        '<div class="modal"><h4>Go</h4><input name=q><p>{}</div><div class="modal"><h4>?</h4><p>n',
+        '<div class="document"><h1>Search</h1><p>Every word must occur.<p>{}</div>',
+    ],
+)
+def test_pages_with_no_match_yet_teach_no_list(frame):
+    said = {"": "", "zq": "No results for zq", "oak": "No results for oak", "the": "Too common"}
+    pages = [
+        Sample(response(frame.format(line), f"/s?q={q}"), (q,) if q else (), q == "zq")
+        for q, line in said.items()
+    ]
+    assert learn_layout(pages) is None
+
+
 def test_a_list_that_never_changes_is_not_confirmed():
     listing = CARDS.render("river", books(10), 57)
     layout = learn_layout([Sample(listing), Sample(listing, ("zqxjk",), nonsense=True)])
