@@ -6,20 +6,24 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-deployed lint
+.PHONY: demo test test-browser test-deployed lint
 .SECONDARY:
 
 demo: .venv/installed
 	"$(BIN)/hwcrawl" demo
 
 test: .venv/extra-test
-	"$(BIN)/pytest" -q -n 2 -m "not deployed"
+	"$(BIN)/pytest" -q -n 2 -m "not deployed and not browser"
+
+# Needs Chromium and npm. The tests of Splash run if SPLASH_URL names one.
+test-browser: .venv/extra-test .venv/extra-test-browser
+	"$(BIN)/pytest" -q -n 2 -m browser
 
 test-deployed: .venv/extra-test .venv/extra-deploy .venv/extra-lint
 	"$(BIN)/pytest" -q -n 2 -m deployed
 
 # import-linter reads folders, so it gets a copy that is laid out like the installed package.
-lint: .venv/extra-lint .venv/extra-test
+lint: .venv/extra-lint .venv/extra-test .venv/extra-playwright
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"

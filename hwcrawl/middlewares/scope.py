@@ -41,11 +41,11 @@ class ScopeMiddleware:
 
 async def is_private(url: str) -> bool:
     """Whether the host has an address that is not public. Scrapy will connect to the same one."""
-    from twisted.internet import reactor  # Importing it earlier would install the wrong reactor.
-
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         return not ip_address(host).is_global
+    from twisted.internet import reactor  # Importing it earlier would install the wrong reactor.
+
     try:
         address = await maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[arg-type]
     except DNSLookupError:

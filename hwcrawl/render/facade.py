@@ -34,6 +34,7 @@ class Facade:
         self._form: RenderedForm | None = None
         self._filled: dict[str, list[Option]] = {}
         self._learned: Learned | None = None
+        self._proven: Learned | None = None
         self._open: list[Visit] = []
         self._preparing = asyncio.Lock()
 
@@ -81,9 +82,14 @@ class Facade:
             raise RenderError(f"{self._page} has changed since the last run. Add -a fresh=true.")
         request = learned.shortcut.request_for(place)
         response = await self._network.send(request, self._page if learned.replies else None)
-        if response.status in _EXPIRED and self._learned is learned and self._start:
-            self._start = None  # The next search loads the page again, for a new token.
-            self._network.kept.clear()
+        if response.status < 400:
+            self._proven = learned
+        elif response.status in _EXPIRED and self._proven is learned:
+            # A token that used to work has expired. Loading the page gives a new one.
+            if self._learned is learned:
+                self._start = None
+                self._network.kept.clear()
+            return await self.answer(place)
         if learned.replies is None:
             return response.replace(request=None)
         return learned.replies.page(response, place, learned.shortcut.turn)

@@ -1,6 +1,13 @@
 // For Splash: answers XMLHttpRequest and fetch from `hwcrawlReplies`, and notes the calls that have
 // no reply yet in `hwcrawlCalls`. A call is known by its turn, since its address may hold the time.
 var hwcrawlCalls = {}, hwcrawlStep = 0;
+
+function hwcrawlIsFrame(url) {
+  return Array.prototype.some.call(document.querySelectorAll("iframe, frame"), function (frame) {
+    return frame.src.split("#")[0] === url.split("#")[0];
+  });
+}
+
 (function () {
   "use strict";
   var turns = {};

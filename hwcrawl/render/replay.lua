@@ -4,7 +4,7 @@ local function is_font(url)
 end
 
 function main(splash, args)
-  local assets, navigation = {}, nil
+  local assets, navigations = {}, {}
   splash.images_enabled = false
   splash.media_source_enabled = false
   splash.html5_media_enabled = false
@@ -17,7 +17,7 @@ function main(splash, args)
     local accept = request.headers["Accept"] or ""
     if accept:find("^text/html") then
       local body = request.info.postData
-      navigation = navigation or {url = url, method = request.method, body = body and body.text}
+      table.insert(navigations, {url = url, method = request.method, body = body and body.text})
     elseif accept:find("^text/css") or (accept == "*/*" and not is_font(url)) then
       assets[url] = true
     end
@@ -28,7 +28,11 @@ function main(splash, args)
     for _ = 1, args.patience / 0.03 do
       splash:wait(0.03)
       if next(assets) then return {assets = assets} end
-      if navigation then return {navigation = navigation} end
+      for _, navigation in ipairs(navigations) do
+        if not splash:jsfunc("hwcrawlIsFrame")(navigation.url) then
+          return {navigation = navigation}
+        end
+      end
       local calls = splash:evaljs("JSON.stringify(hwcrawlCalls)")
       if calls ~= "{}" then return {calls = calls} end
       if splash:evaljs("hwcrawl.isSettled()") then return nil end

@@ -20,7 +20,7 @@ from hwcrawl.render.network import Exchange, Traffic
 
 SETTLE_SECONDS = 20
 """The longest wait for a page that never comes to rest, besides the time for its requests."""
-_PARSER = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+_PARSER = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _INSTALL = {
     "playwright": "install Chromium and run pip install 'hwcrawl[playwright]'",

@@ -24,13 +24,13 @@ from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import EVERYTHING, Interface, Query, Term, Words
-from hwcrawl.render.signs import has_scripts
 from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.filters import Filter, TextFilter, plain
 from hwcrawl.survey.guesses import Guesses, is_range
-from hwcrawl.survey.lab import NONSENSE, Bench, Lab
+from hwcrawl.survey.lab import Bench, Lab
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
 from hwcrawl.survey.ranges import learn_range
+from hwcrawl.survey.scripted import shows_one_page
 from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
 from hwcrawl.survey.widening import Widening, starting_point
 from hwcrawl.text import common_words, guess_language, words
@@ -43,11 +43,10 @@ class Survey:
     """Use `await Survey.open(context)`."""
 
     def __init__(self, context: Context, entrance: Entrance) -> None:
-        roles = context.corrections.roles
         self.entrance = entrance
-        self.fields = [replace(f, role=roles.get(f.name, f.role)) for f in entrance.search.fields]
+        self.fields = corrected_fields(context, entrance)
         self.lab = Lab(context, entrance, starting_point(self.fields))
-        self.seed_words = _seed_words(entrance)
+        self.seed_words = seed_words(entrance)
         self.filters: dict[str, Filter] = {}
         self.caveats: list[str] = []
         """Why a full reading of every query could still miss records."""
@@ -69,7 +68,7 @@ class Survey:
             cls(context, entrance) for entrance in (await find_entrances(context))[:_MOST_FORMS]
         ]
         for survey in surveys:
-            if await survey._shows_one_page():
+            if await shows_one_page(survey.lab, survey.entrance, survey.fields, survey.seed_words):
                 with suppress(Unanswered):
                     if rendered := await survey._rendered():
                         return rendered
@@ -171,19 +170,6 @@ class Survey:
         if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
         self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
-
-    async def _shows_one_page(self) -> bool:
-        """Whether a page with scripts stays the same whatever is searched, so that they search."""
-        boxes = text_boxes(self.fields)
-        if self.entrance.route or not (boxes and has_scripts(self.entrance.response)):
-            return False
-        blank = (await self.lab.probe()).page
-        for word in (NONSENSE, *self.seed_words[:1]):
-            filling = Filling({boxes[0].name: word}, (word,))
-            page = (await self.lab.probe(filling, nonsense=word == NONSENSE)).page
-            if not (blank and page and page.response.body == blank.response.body):
-                return False
-        return True
 
     async def _rendered(self) -> Survey | None:
         """A survey of the same page in a browser, if it lists records there."""
@@ -304,7 +290,13 @@ def _spoken_names(field: Field) -> set[str]:
     return set(map(plain, names))
 
 
-def _seed_words(entrance: Entrance) -> list[str]:
+def corrected_fields(context: Context, entrance: Entrance) -> list[Field]:
+    """The form's fields, with the roles that the site file gives."""
+    roles = context.corrections.roles
+    return [replace(f, role=roles.get(f.name, f.role)) for f in entrance.search.fields]
+
+
+def seed_words(entrance: Entrance) -> list[str]:
     """The commonest words of the page's language, in turn with those of the page itself."""
     response = entrance.response
     assert isinstance(response, TextResponse)

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +9,7 @@ import pytest
 from filelock import FileLock
 
 from tests.middlewares.wire import FAST
-from tests.render.library import Library
-
-PACKAGES = ["datatables.net@2", "jquery@3", "react@18", "react-dom@18", "vue@3"]
+from tests.render.library import Library, install_packages
 
 
 class Run(NamedTuple):
@@ -26,11 +23,7 @@ def packages(pytestconfig):
     """The front-end libraries, installed once from npm."""
     folder = pytestconfig.cache.mkdir("npm")
     with FileLock(folder / "lock"):
-        if not (folder / "package.json").exists():
-            subprocess.run(
-                [shutil.which("npm"), "install", "--prefix", folder, *PACKAGES], check=True
-            )
-    return folder / "node_modules"
+        return install_packages(folder)
 
 
 @pytest.fixture

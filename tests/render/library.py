@@ -2,6 +2,7 @@
 
 import json
 import mimetypes
+import subprocess
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -10,6 +11,13 @@ from tests.middlewares.wire import Reply, Server
 WORDS = ["river", "garden", "winter", "harbour", "lantern", "meadow", "thunder"]
 GENRES = ["poetry", "drama", "essay"]
 SIZE = 10
+PACKAGES = ["datatables.net@2", "jquery@3", "react@18", "react-dom@18", "vue@3"]
+
+
+def install_packages(folder):
+    if not (folder / "package.json").exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", folder, *PACKAGES], check=True)
+    return folder / "node_modules"
 
 
 def books(count):
@@ -34,6 +42,8 @@ class Library(Server):
         super().__init__()
 
     def find(self, text="", genre="", shelf="", **_):
+        if not (text or genre or shelf):
+            return self.books
         return [
             book
             for book in self.books

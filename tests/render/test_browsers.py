@@ -3,10 +3,14 @@
 import re
 
 import pytest
+from scrapy.settings import Settings
 
+from hwcrawl.render.tab import find_chromium
+from hwcrawl.report.extension import write_reports
 from tests.middlewares.wire import Reply
 from tests.render.library import Library, books
 from tests.render.manuals import build_mkdocs, build_sphinx
+from tests.report.example import entry
 
 pytestmark = pytest.mark.browser
 KEEP_BROWSER = {"HWCRAWL_DROP_BROWSER": False}
@@ -81,13 +85,11 @@ def test_robots_txt_holds_for_the_pages_own_requests(library, run):
 @pytest.mark.parametrize("render", ["playwright", "splash"])
 def test_the_browser_fetches_scripts_elsewhere_but_no_media_and_no_page(library, run, render):
     other = Library({})
-    other.routes["/app.js"] = Reply(
-        200,
-        {"Content-Type": "text/javascript"},
-        b"fetch('/record/1', {method: 'DELETE'}); fetch('/logout');"
-        b"setTimeout(function () { location.href = '%b/away' }, 300)" % other.url.encode(),
-    )
-    page = f"""<img src="/a.png"><video src="/b.mp4"></video><iframe src="{other.url}/frame"></iframe>
+    script = f"""fetch('/record/1', {{method: 'DELETE'}}); fetch('/logout');
+        setTimeout(function () {{ location.href = '{other.url}/away' }}, 300);
+        new WebSocket('ws://{other.host}/socket');"""
+    other.routes["/app.js"] = Reply(200, {"Content-Type": "text/javascript"}, script.encode())
+    page = f"""<img src="/a.png"><video src="/b.mp4"></video><iframe src="{other.url}/f"></iframe>
         <script src="{other.url}/app.js"></script>"""
     library.routes["/start"] = Reply(200, HTML, page.encode())
     done = run(f"{library.url}/start", render=render)
@@ -95,3 +97,51 @@ def test_the_browser_fetches_scripts_elsewhere_but_no_media_and_no_page(library,
     assert f"allow={other.host}" in done.summary["reason"]
     assert other.paths == ["/robots.txt", "/app.js"]
     assert library.paths == ["/robots.txt", "/start"]
+
+
+def test_an_expired_token_is_renewed(library, run):
+    library.books = books(300)
+    page = (library.folders["/"] / "react.html").read_text()
+    answer = library.reply
+
+    def reply(hit):
+        token = f"t{sum(path == '/api/pages' for path in library.paths) // 25}"
+        fresh = page.replace("headers: {", f'headers: {{"X-Token": "{token}", ')
+        library.routes["/start"] = Reply(200, HTML, fresh.encode())
+        content = answer(hit)
+        return Reply(403) if hit.headers.get("X-Token", token) != token else content
+
+    library.reply = reply
+    assert_whole(run(f"{library.url}/start"), library)
+    assert library.paths.count("/start") > 2
+
+
+@pytest.mark.parametrize(
+    ("spider", "key", "expected"),
+    [
+        ("forms", "method", {"GET"}),
+        ("capability", "atomic_queries", {"[[]]"}),
+        ("domains", "value", {"poetry", "drama", "essay"}),
+        ("siphon", "title", {"Book"}),
+    ],
+)
+def test_the_other_spiders(library, run, spider, key, expected):
+    text = "<title>Book</title><p>{title}, in {genre}.</p>"
+    for book in library.books:
+        library.routes[f"/book/{book['id']}"] = Reply(200, HTML, text.format(**book).encode())
+    done = run(f"{library.url}/react.html", spider)
+    assert {str(item[key]) for item in done.items} >= expected
+
+
+def test_the_report_runs_nothing_and_fetches_nothing(library, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    text = f"<script>document.title='ran'</script><img src={library.url}/a.png>"
+    write_reports(tmp_path, [entry(text)])
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=find_chromium(Settings())).new_page()
+        page.goto((tmp_path / "report.html").as_uri())
+        assert page.title() == "hwcrawl report"
+        assert text in page.inner_text("header")
+        assert page.locator("svg .run").bounding_box()["width"] > 300
+    assert library.hits == []

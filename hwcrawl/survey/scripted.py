@@ -1,0 +1,28 @@
+"""Tells a form whose results only a script can show."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hwcrawl.crawl.entrance import Entrance
+from hwcrawl.crawl.filling import Filling
+from hwcrawl.forms import Field, Role
+from hwcrawl.render.signs import has_scripts
+from hwcrawl.survey.lab import NONSENSE, Lab
+from hwcrawl.survey.opening import text_boxes
+
+
+async def shows_one_page(
+    lab: Lab, entrance: Entrance, fields: Sequence[Field], words: Sequence[str]
+) -> bool:
+    """Whether a page with scripts stays the very same through three different searches."""
+    if entrance.route or not has_scripts(entrance.response):
+        return False
+    searches = [(box.name, word) for box in text_boxes(fields) for word in (NONSENSE, *words[:1])]
+    searches += [(f.name, o.value) for f in fields if f.role is Role.CHOICE for o in f.options[-2:]]
+    blank = (await lab.probe()).page
+    for name, value in searches[:2]:
+        trial = await lab.probe(Filling({name: value}, (value,)), nonsense=value == NONSENSE)
+        if not (blank and trial.page and trial.page.response.body == blank.response.body):
+            return False
+    return bool(searches)

@@ -1,0 +1,152 @@
+"""What rendering works out for itself, with no browser."""
+
+import asyncio
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lxml import html
+from scrapy import Request
+from scrapy.http import JsonRequest, TextResponse
+
+from hwcrawl.forms import find_searches
+from hwcrawl.middlewares.errors import OffSite
+from hwcrawl.middlewares.scope import EMBEDDED_IN, ScopeMiddleware
+from hwcrawl.render.address import Place
+from hwcrawl.render.form import RenderedForm
+from hwcrawl.render.paging import drop_earlier, next_control
+from hwcrawl.render.replies import Replies
+from hwcrawl.render.shortcut import Spelling, Turn
+from hwcrawl.render.slots import slots_of, with_slots
+from hwcrawl.render.tab import Snapshot
+from hwcrawl.site import META_KEY, Site
+
+PAGE = "http://a.test/app?lang=en#/search"
+quick = settings(derandomize=True, database=None, deadline=None)
+scalars = st.none() | st.booleans() | st.integers() | st.text()
+documents = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
+values = st.dictionaries(st.text(min_size=1), st.lists(st.text(), min_size=1, max_size=3))
+
+
+def snapshot(body):
+    """Marked as driver.js marks it, with each control named by its id."""
+    root = html.document_fromstring(body)
+    for index, element in enumerate(root.iter()):
+        element.set("data-hwcrawl-n", str(index))
+        if element.tag in ("input", "select", "button"):
+            element.set("data-hwcrawl", element.get("id", f"c{index}"))
+    return Snapshot(PAGE, PAGE, html.tostring(root, encoding="unicode"), 200, ())
+
+
+@quick
+@given(st.dictionaries(st.text(), documents, min_size=1, max_size=3), values)
+def test_a_request_survives_being_taken_apart(data, query):
+    request = JsonRequest(Place("http://a.test/a%20b/c", values=query).url, data=data)
+    again = with_slots(request, slots_of(request))
+    assert json.loads(again.body) == data
+    assert slots_of(again) == slots_of(request)
+
+
+@quick
+@given(values, st.integers(0, 99), st.text())
+def test_an_address_holds_its_whole_place(query, number, cursor):
+    place = Place(PAGE, "direct", query, number, number * 10, cursor)
+    assert Place.of(Request(place.url).url) == place
+
+
+@pytest.mark.parametrize(
+    ("tried", "held", "given", "written"),
+    [
+        (["zq"], "%zq%", ["a\\1"], "%a\\1%"),
+        (["zq"], "title:zq", [""], ""),
+        (["1701"], 1701, ["-5"], -5),
+        (["a", "b"], "a|b", ["x", "y", "z"], "x|y|z"),
+        (["7"], [7], ["8"], ["8"]),
+    ],
+)
+def test_a_value_is_spelled_as_the_page_spelled_it(tried, held, given, written):
+    assert Spelling.learn(("query", "q"), held, tried).write(given) == written
+
+
+def test_a_time_stamp_is_not_taken_for_a_value_that_it_holds():
+    assert Spelling.learn(("query", "_"), "1798866201", ["2"]) is None
+
+
+@pytest.mark.parametrize(
+    ("body", "names"),
+    [
+        ("<input id=a type=search><p><input id=b><button>Subscribe</button></p>", {"a"}),
+        ("<label>Name <input id=a></label><button type=button>Search</button>", {"a"}),
+        ('<form action="javascript:;"><input id=a><button>Search</button></form>', {"a"}),
+        ('<input id=a placeholder="What needs doing?"><button>Add</button>', None),
+        ("<input id=a><input id=b type=password><button>Go</button>", None),
+        ('<form method=post action="/items/delete"><input id=a><button>Find</button></form>', None),
+    ],
+)
+def test_only_a_search_is_offered_as_a_form(body, names):
+    form = RenderedForm.find(snapshot(body))
+    assert (form and set(form.defaults)) == names
+    if form:
+        (search,) = find_searches(form.page(Place(PAGE, "browser"), {}, ()))
+        place = Place.of(search.request({"a": "é & ü"}).url)
+        assert (place.page, form.complete(place.values)) == (PAGE, {"a": ["é & ü"]})
+
+
+@pytest.mark.parametrize(
+    ("body", "wanted"),
+    [
+        ("<button>Previous</button><button>»</button><button>›</button>", "›"),
+        ("<ul><li class='disabled'><a href='#'>Next</a></li></ul>", None),
+        ("<button disabled>Next</button><p><span>1</span> <span>2</span></p>", None),
+        ("<p><span>1</span> <span>2</span> <span>3</span></p>", "2"),
+        ("<table><tr><td><span>1</span></td><td><span>2</span></td></tr></table>", None),
+        ("<p><button>Show more</button></p>" * 5, None),
+        ("<a href='/guide/install/'>Next</a>", None),
+        ("<button>Next month</button>", None),
+    ],
+)
+def test_the_way_to_the_next_page(body, wanted):
+    root = snapshot(body).tree()
+    index = next_control(root, 0)
+    assert (None if index is None else list(root.iter())[index].text) == wanted
+
+
+def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():
+    def listing(rows):
+        return snapshot(f"<div>{''.join(f'<p>{row}</p>' for row in rows)}<b>More</b></div>").tree()
+
+    grown = listing("aabab")
+    assert drop_earlier(grown, listing("aab"))
+    assert grown.xpath("//p/text()") == ["a", "b"]
+    assert not drop_earlier(listing("def"), listing("abc"))
+
+
+@pytest.mark.parametrize(("seen", "goes_on"), [(0, True), (3, False)])
+def test_a_reply_gains_the_pages_links_and_headers(seen, goes_on):
+    rows = [{"n": 7, "name": "Ash"}, {"n": 8, "name": "<b>Elm</b>"}]
+    reply = TextResponse(PAGE, body=json.dumps({"data": rows, "total": 5}).encode())
+    shown = "".join(f"<tr><td><a href='/t/{r['n']}/'>{r['name']}</a>" for r in rows)
+    replies = Replies.learn(snapshot(f"<table><tr><th>Tree{shown}</table>"), reply)
+    page = replies.page(reply, Place(PAGE, "direct", seen=seen), Turn(("query", "start"), "2"))
+    content = json.loads(page.text)
+    assert content["results"][1] == {"n": "8", "Tree": "Elm", "url": "http://a.test/t/8/"}
+    assert bool(content["next"]) is goes_on
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1:81", "10.0.0.1", "[::1]"])
+def test_a_public_page_may_not_use_a_private_address(host):
+    def check(page):  # Only the addresses are compared; nothing is sent.
+        meta = {META_KEY: Site(page, 1), EMBEDDED_IN: page}
+        asyncio.run(ScopeMiddleware().process_request(Request(f"http://{host}/", meta=meta)))
+
+    check("http://127.0.0.1/")
+    with pytest.raises(OffSite):
+        check("http://1.2.3.4/")
+
+
+@pytest.mark.parametrize("page", ["react", "fragments"])
+def test_with_no_renderer_the_message_says_what_to_install(library, run, page):
+    done = run(f"{library.url}/{page}.html", settings={"HWCRAWL_CHROMIUM": "none-such"})
+    assert done.summary["status"] == "failed"
+    assert "pip install 'hwcrawl[playwright]'" in done.summary["reason"]
