@@ -2,6 +2,7 @@
 
 foldoc, wordnet, jargon   Dictionaries, from Debian's dict-foldoc, dict-wn and dict-jargon
 german, chinese           Short quotations and poems, from Debian's fortunes-de and fortunes-zh
+descriptions              Names and one-line descriptions in Debian's package index
 newsgroups                20 Newsgroups (collected by Ken Lang): the "bydate" archive, at the path
                           in the environment variable NEWSGROUPS
 """
@@ -11,6 +12,7 @@ import os
 import random
 import re
 import string
+import subprocess
 import tarfile
 from functools import cache
 from pathlib import Path
@@ -57,6 +59,13 @@ def _dictionary(name: str) -> list[str]:
     return [data[start : start + size].decode() for start, size in spans]
 
 
+@cache
+def _descriptions() -> list[str]:
+    command = ["apt-cache", "search", "."]
+    listed = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+    return sorted(listed.splitlines())
+
+
 def _fortunes(*paths: Path) -> list[str]:
     texts = (re.sub(r"\x1b\[[\d;]*m", "", path.read_text(encoding="utf-8")) for path in paths)
     return [each for text in texts for each in text.split("\n%\n") if each.strip()]
@@ -68,5 +77,6 @@ _READERS = {
     "jargon": lambda: _dictionary("jargon"),
     "german": lambda: _fortunes(*sorted(_FORTUNES.glob("de/*.u8"))),
     "chinese": lambda: _fortunes(_FORTUNES / "tang300", _FORTUNES / "song100"),
+    "descriptions": _descriptions,
     "newsgroups": lambda: [post.text for post in posts()],
 }

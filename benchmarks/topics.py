@@ -1,9 +1,9 @@
 """QProber's accuracy with probes learned from 20 Newsgroups.
 
 Probes are learned from the training posts. Each database mixes held-out posts from one to three
-random categories with some from anywhere, behind SQLite FTS5. Its true categories are those that
-the posts' own groups give under the same thresholds. As in the QProber paper, F1 compares the two
-sets of categories, each expanded with all of their subcategories.
+random categories, behind SQLite FTS5; a noisy one adds up to 30% more posts from anywhere. Its true
+categories are those that the posts' own groups give under the same thresholds. F1 compares the two
+sets of categories, each expanded with all of their subcategories, and is averaged over databases.
 """
 
 import argparse
@@ -35,13 +35,13 @@ def leaves(category: Category) -> set[str]:
     return {each.name for each in category.walk() if not each.children}
 
 
-def mix(root: Category, held_out: list[Post], chance: random.Random) -> list[Post]:
+def mix(root: Category, held_out: list[Post], noise: float, chance: random.Random) -> list[Post]:
     chosen = set()
     for category in chance.sample(list(root.walk())[1:], chance.choice([1, 1, 2, 3])):
         groups = leaves(category)
         own = [post for post in held_out if post.group in groups]
         chosen.update(chance.sample(own, min(len(own), chance.randint(100, 800))))
-    chosen.update(chance.sample(held_out, round(len(chosen) * chance.uniform(0, 0.3))))
+    chosen.update(chance.sample(held_out, round(len(chosen) * chance.uniform(0, noise))))
     return sorted(chosen)
 
 
@@ -69,7 +69,7 @@ def score(root: Category, engine: Engine, sizes: Counter[str], least: Thresholds
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--databases", type=int, default=200)
+    parser.add_argument("--databases", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     training = [post for post in posts() if not post.held_out]
@@ -80,17 +80,19 @@ def main() -> None:
         }
     )
     held_out = [post for post in posts() if post.held_out and post.group in leaves(root)]
-    chance, results = random.Random(options.seed), {least: [] for least in THRESHOLDS}
-    for _ in range(options.databases):
-        database = mix(root, held_out, chance)
-        engine = Engine([post.text for post in database], Manners(ranked=False))
+    print("| Databases | tes | tec | F1 | Probes, mean | Probes, most |")
+    for kind, noise in ("clean", 0.0), ("noisy", 0.3):
+        chance, results = random.Random(options.seed), {least: [] for least in THRESHOLDS}
+        for _ in range(options.databases):
+            database = mix(root, held_out, noise, chance)
+            engine = Engine([post.text for post in database], Manners(ranked=False))
+            sizes = Counter(post.group for post in database)
+            for least, scores in results.items():
+                scores.append(score(root, engine, sizes, least))
         for least, scores in results.items():
-            scores.append(score(root, engine, Counter(post.group for post in database), least))
-    print("| tes | tec | F1 | Probes, mean | Probes, most |\n| --- | --- | --- | --- | --- |")
-    for least, scores in results.items():
-        f1s, probes = zip(*scores, strict=True)
-        figures = f"{fmean(f1s):.3f} | {fmean(probes):.0f} | {max(probes)}"
-        print(f"| {least.specificity} | {least.coverage} | {figures} |")
+            f1s, probes = zip(*scores, strict=True)
+            figures = f"{fmean(f1s):.3f} | {fmean(probes):.0f} | {max(probes)}"
+            print(f"| {kind} | {least.specificity} | {least.coverage} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

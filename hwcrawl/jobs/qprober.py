@@ -34,8 +34,8 @@ class QProber(Job):
         self.phase = "learning the site"
         searcher, box = await open_keyword_box(self.context)
         self._searcher, self._prober = searcher, (prober := Prober(box))
-        known = next((each.records for each in searcher.stored_answers() if each.records), ())
-        await searcher.drive(Stepwise(prober.learn_all_of(known)))
+        shown = (row.cells.values() for trial in searcher.survey.lab.hits for row in trial.rows)
+        await searcher.drive(Stepwise(prober.learn_all_of(map(" ".join, shown))))
         self.phase = "probing"
         thresholds = Thresholds(arguments.tes, arguments.tec)
         await searcher.drive(Stepwise(classify(self._root, prober.send, thresholds)))
@@ -94,11 +94,10 @@ class QProber(Job):
             reason += " The site cannot say AND, so each word's results were intersected."
         if self._searcher.failures:
             reason += " Some searches failed, so their counts are too low; run again to retry."
-        return Findings(
-            reason=reason,
-            missing=(*unanswered, *self._documents.missing),
-            retry=bool(self._searcher.failures or self._documents.missing),
-        )
+        missing = (*unanswered, *self._documents.missing)
+        retry = bool(self._searcher.failures or self._documents.missing)
+        is_complete = bool(self._prober.all_of) and not (missing or retry)
+        return Findings(is_complete, reason, missing=missing, retry=retry)
 
     def account(self) -> Account | None:
         if not self._searcher:

@@ -26,6 +26,11 @@ from hwcrawl.strategies.planner import Strategy
 from hwcrawl.text import words
 
 BOX = "q"
+_STOP_WORDS = (
+    "a an and are as at be but by for if in into is it no not of on or such that the their then"
+    " there these they this to was will with"
+)
+LUCENE_STOP_WORDS = frozenset(_STOP_WORDS.split())
 
 
 @dataclass(frozen=True, slots=True)

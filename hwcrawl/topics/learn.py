@@ -25,8 +25,8 @@ Examples = Mapping[str, "Examples"] | Sequence[str]
 """A category's children by name, or a leaf's documents."""
 Mask = NDArray[np.bool_]
 
-_CANDIDATE_WORDS = 80
-_LEAST_PRECISION = 0.85
+_CANDIDATE_WORDS = 160
+_LEAST_PRECISION = 0.95
 _LEAST_DOCUMENTS = 2
 
 
@@ -50,8 +50,11 @@ def read_examples(folder: Path) -> Examples:
     return {path.name: read_examples(path) for path in folders}
 
 
-def learn(examples: Examples, probes: int = 32) -> Category:
-    """A hierarchy with at most `probes` probes at each node, or one for each child if more."""
+def learn(examples: Examples, probes: int = 50) -> Category:
+    """A hierarchy whose root has at most `probes` probes, and each level below half as many.
+
+    A category always gets one at least.
+    """
     if not isinstance(examples, Mapping):
         raise UsageError("Put the documents in one folder for each category")
     root = Category(ROOT, (), _learn_children(examples, probes))
@@ -80,7 +83,7 @@ def _learn_children(examples: Examples, probes: int) -> tuple[Category, ...]:
         holders = {str(vocabulary[n]): matrix[:, n].toarray().ravel() > 0 for n in heaviest}
         ranked[name] = _cover(holders, labels == name)
     return tuple(
-        Category(name, tuple(chosen), _learn_children(examples[name], probes))
+        Category(name, tuple(chosen), _learn_children(examples[name], probes // 2))
         for name, chosen in _share_out(ranked, probes).items()
     )
 

@@ -8,7 +8,7 @@ passes, each word's results are listed and the lists are intersected.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -20,7 +20,7 @@ from hwcrawl.topics.hierarchy import Probe
 
 SAMPLED = 4
 """How many of each probe's top documents go into the content summaries."""
-_PAIRS_TRIED = 2
+_PAIRS_TRIED = 3
 
 Spelling = Callable[[Sequence[str]], str]
 _SPELLINGS: tuple[Spelling, ...] = (
@@ -44,9 +44,9 @@ class Prober:
     box: Attribute
     all_of: Spelling | None = " ".join
 
-    def learn_all_of(self, records: Sequence[Record]) -> Steps[None]:
-        """Find out how to say AND, from records that the site has listed."""
-        pairs = list(islice(_pairs(records), _PAIRS_TRIED))
+    def learn_all_of(self, shown: Iterable[str]) -> Steps[None]:
+        """Find out how to say AND, from the text of results that the site has listed."""
+        pairs = list(islice(_pairs(shown), _PAIRS_TRIED))
         for spelling in _SPELLINGS:
             for pair in pairs:
                 if not (yield Ask(self._query(spelling(pair)))).records:
@@ -91,15 +91,16 @@ class Prober:
         return Probed(len(common), tuple(common[:SAMPLED]))
 
 
-def _pairs(records: Sequence[Record]) -> Iterator[tuple[str, str]]:
+def _pairs(shown: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Two words of each record, out of their order so that they are not a phrase.
 
     The rarest are taken, since a word that every result shows may not be part of any document.
     """
-    texts = [list(dict.fromkeys(words(record.text))) for record in records]
+    texts = [list(dict.fromkeys(words(text))) for text in dict.fromkeys(shown)]
     frequency = Counter(word for text in texts for word in text)
     for text in texts:
         usable = [word for word in text if word.isalpha() and (word[3:] or not word.isascii())]
+        usable = [word for word in usable if frequency[word] < len(texts) or len(texts) == 1]
         if len(usable) > 1:
             first, second = sorted(sorted(usable, key=frequency.__getitem__)[:2], key=text.index)
             yield second, first

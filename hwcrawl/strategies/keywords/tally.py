@@ -17,7 +17,7 @@ _FULL_PAGE = 10
 """A page with fewer records than this, where more would fit, counts as part of a page."""
 _NEGLIGIBLE = 0.001
 """The share of the records held below which the recent pages' gain is not worth their cost."""
-_LEFT_PER_GAIN = (0.1, 0.6, 1.5)
+_LEFT_PER_GAIN = (0.1, 0.5, 1.0)
 """The least, usual and most records missing, over those that the whole run would have gained at
 the recent pace."""
 
@@ -70,7 +70,11 @@ class Tally:
         return Recent(self.pages - self._pages[start], listed, held)
 
     def is_dry(self, patience: float = 1.0) -> bool:
-        return self.pages > 0 and self._recent(patience).new <= _NEGLIGIBLE * self._held[-1]
+        """Whether recent pages have stopped paying. `patience` lengthens what counts as recent."""
+        if not (negligible := _NEGLIGIBLE * self._held[-1]):
+            return False
+        # On a small site one record is more than negligible, so it is worth a longer wait.
+        return self._recent(max(patience, min(2, 1 / negligible))).new <= negligible
 
     def coverage(self) -> tuple[float, float, float]:
         """The low, likeliest and high share of the records that is held."""
@@ -81,6 +85,7 @@ class Tally:
         least, usual, most = (factor * self.pages / pages for factor in _LEFT_PER_GAIN)
         # While most of each page is new, the pace shows the page size and not what is left.
         repeats = 1 - new / listed
+        most *= 1 + repeats**10  # The last records thin out more slowly than the law says.
         return (
             held / (held + most * (new + noise) / repeats),
             held / (held + usual * new / repeats),
