@@ -31,6 +31,7 @@ class Limits:
         self._told = interface.cap or 0
         self._cut_at = 0
         self._short_at = 0
+        self._steady_rows = math.inf
         self._least_overflow = math.inf
         self._overflows_since_longest = 0
 
@@ -45,6 +46,9 @@ class Limits:
             self._announces = True
             self._overflows_since_longest += 1
             self._least_overflow = min(self._least_overflow, self.count(listing) or math.inf)
+        if not listing.steady and listing.stated is None:
+            pages = max(1, math.ceil(listing.size / self.page_size) - 1)
+            self._steady_rows = min(self._steady_rows, pages * self.page_size)
         if listing.ended:
             self._learn_from_end(listing)
 
@@ -75,11 +79,16 @@ class Limits:
     @property
     def room(self) -> float:
         """How many matches a query should be able to list. Hopeful while the cap is unknown."""
-        if self.cap or not self._announces:
-            return self.cap or math.inf
-        known = max(self.longest, self.page_size)
-        hoped = known * (1 + 4 / (2 + self._overflows_since_longest))
-        return max(1, min(hoped, (known + self._least_overflow) / 2, self._least_overflow - 1))
+        room = self.cap or math.inf
+        if self._announces and not self.cap:
+            known = max(self.longest, self.page_size)
+            hoped = known * (1 + 4 / (2 + self._overflows_since_longest))
+            room = min(hoped, (known + self._least_overflow) / 2, self._least_overflow - 1)
+        return max(1, min(room, self._steady_rows))
+
+    def is_steady(self, listing: Listing) -> bool:
+        """A blank last page may hide rows, on a site that has been seen to lose some."""
+        return listing.steady and not (listing.ends_blank and self._steady_rows < math.inf)
 
     @property
     def warns(self) -> bool:

@@ -66,6 +66,11 @@ class Listing:
     def is_open(self) -> bool:
         return not self.ended and not self.trouble
 
+    @property
+    def ends_blank(self) -> bool:
+        """Whether the last page read, though promised, brought nothing new."""
+        return self.pages > 1 and self._barren > 0
+
     def has(self, page: int) -> bool:
         return page < self.pages or page in self._early
 

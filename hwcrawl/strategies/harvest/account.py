@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from hwcrawl.query import Acceptance
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import Reading
+from hwcrawl.strategies.harvest.tasks import Task
 from hwcrawl.strategies.planner import Gap
 
 
@@ -25,6 +27,11 @@ class Account:
         self.proved &= other.proved
         self.gaps += other.gaps
         self.missing += other.missing
+
+
+class Cover(Protocol):
+    def __call__(self, child: Part, also_spent: frozenset[str] = ...) -> Task[Account]:
+        """Get every match of a part that a split has made."""
 
 
 def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
@@ -51,11 +58,25 @@ def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
     else:
         return Account(proved=False)
     return Account(
-        False, [Gap(part.query, reason, missing)], (missing or 0) // overlaps(facts, part)
+        False, [Gap(part.query, reason, missing)], (missing or 0) // _overlaps(facts, part)
     )
 
 
-def overlaps(facts: Facts, part: Part) -> int:
+def add_residue(facts: Facts, part: Part, account: Account) -> Account:
+    """Add the records that a part counts and that none of its splits accounts for."""
+    count = facts.count(part)
+    if count == len(part):
+        return Account()
+    residue = (count or 0) - len(part)
+    explained = sum(gap.count or 0 for gap in account.gaps)
+    if residue > explained and all(gap.count for gap in account.gaps):
+        reason = "It counts records that no narrower query lists, such as those with blank fields."
+        account.gaps.append(Gap(part.query, reason, residue - explained))
+    account.missing = max(account.missing, residue // _overlaps(facts, part))
+    return account
+
+
+def _overlaps(facts: Facts, part: Part) -> int:
     """How many parts may count one record: neighbouring continuous spans share an end."""
     names = (name for name in part.query if part.query[name] != facts.scope.get(name))
     return 1 << sum(facts.interface[name].continuous for name in names)

@@ -48,8 +48,7 @@ class Axis:
         self._low = min(far[0], high - 1) if math.isinf(low) else low
         self._high = max(far[1], low + 1) if math.isinf(high) else high
         self.whole = self._window(Span())
-        self.endless = (math.isinf(low), math.isinf(high))[:: self._sign]
-        """Whether a far tick stands for the start, and for the stop."""
+        self._is_far = (math.isinf(low), math.isinf(high))[:: self._sign]
         self.widest = max(1, (attribute.max_width or math.inf) - 1 + self._step)
 
     @property
@@ -91,13 +90,22 @@ class Axis:
         """Whether the windows hold every match of the part, and keep identical rows apart."""
         return self.attribute.shown and self.query(self.whole) == self.part.query
 
+    def is_far(self, tick: float) -> bool:
+        """Whether `tick` is an end that only stands for the lack of one."""
+        return (True, tick) in zip(self._is_far, self.whole, strict=True)
+
     @property
-    def safe_tick(self) -> float | None:
+    def is_boundless(self) -> bool:
+        """Whether windows of the greatest width would never reach an end."""
+        return self.attribute.max_width is not None and any(self._is_far)
+
+    @property
+    def safe_ticks(self) -> list[float]:
         """Where to cut off a far low end that must be spelt out, since the site may refuse it."""
-        if self._may_open or not self.endless[self._sign < 0]:
-            return None
-        tick = FIRST_SAFE_DATE if self.attribute.is_date else 0
-        return self._window(Span(tick, None))[self._sign < 0] if tick < self._high else None
+        low_end, tick = self._sign < 0, FIRST_SAFE_DATE if self.attribute.is_date else 0
+        if self._may_open or not self._is_far[low_end] or tick >= self._high:
+            return []
+        return [self._window(Span(tick, None))[low_end]]
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""
@@ -117,28 +125,28 @@ class Ahead:
     """The part's held records that a sweep has yet to pass, sorted by tick."""
 
     def __init__(self, axis: Axis) -> None:
-        self.ticks: Ticks = np.empty(0)
+        self._ticks: Ticks = np.empty(0)
         self._rows: Rows = np.empty(0, np.int32)
         self._axis = axis
         self._looked = 0
 
-    def move_to(self, cursor: float) -> None:
-        passed = self.ticks.searchsorted(cursor)
-        self.ticks, self._rows = self.ticks[passed:], self._rows[passed:]
-        rows = self._axis.part.rows[self._looked :]
-        self._looked += len(rows)
-        ticks = self._axis.ticks(rows)
-        order = np.argsort(ticks)
-        order = order[ticks[order] >= cursor]
-        if len(order):
-            places = self.ticks.searchsorted(ticks[order])
-            self.ticks = np.insert(self.ticks, places, ticks[order])
-            self._rows = np.insert(self._rows, places, rows[order])
-
-    def before(self, stop: float) -> Ticks:
-        return self.ticks[: self.ticks.searchsorted(stop)]
+    def ticks(self, window: Window) -> Ticks:
+        """The ticks in `window`. Those before it are forgotten."""
+        passed = self._ticks.searchsorted(window.start)
+        self._ticks, self._rows = self._ticks[passed:], self._rows[passed:]
+        if len(new := self._axis.part.rows[self._looked :]):
+            self._looked += len(new)
+            self._insert(new, window.start)
+        return self._ticks[: self._ticks.searchsorted(window.stop)]
 
     def part(self, window: Window) -> Part:
-        self.move_to(window.start)
-        rows = self._rows[: self.ticks.searchsorted(window.stop)]
-        return self._axis.part.where(self._axis.attribute.name, self._axis.span(window), rows)
+        count, axis = len(self.ticks(window)), self._axis
+        return axis.part.where(axis.attribute.name, axis.span(window), self._rows[:count])
+
+    def _insert(self, rows: Rows, start: float) -> None:
+        ticks = self._axis.ticks(rows)
+        order = np.argsort(ticks)
+        order = order[ticks[order] >= start]
+        places = self._ticks.searchsorted(ticks[order])
+        self._ticks = np.insert(self._ticks, places, ticks[order])
+        self._rows = np.insert(self._rows, places, rows[order])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from hwcrawl.query import Acceptance, Answer, Ask, Match, Query
 from hwcrawl.strategies.harvest.facts import Facts, is_inside
@@ -46,12 +46,12 @@ class Boxes:
             elif name not in self._facts.scope and (name in query or answer.ask.page == 0):
                 self._backlog[key].append(answer)
 
-    def search(self, part: Part, name: str, is_done: Callable[[int], bool]) -> Task[None]:
-        """Ask what the keyword planner wants, until it stops or `is_done` after so many answers."""
+    def search(self, part: Part, name: str, most: float) -> Task[None]:
+        """Ask what the keyword planner wants, up to `most` in all, until the part is held."""
         search = self._start(part.query, name)
         for ask in list(search.pending):
             yield self._fetch(part, ask)
-        while not is_done(search.answers):
+        while search.answers < most and not self._facts.is_explained(part):
             asks = search.planner.propose(1)
             if not asks and not search.pending:
                 break

@@ -39,7 +39,8 @@ def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
     """Look for a match that an ended listing left out. Returns whether the search was sound."""
     counted = listing.stated == len(listing)
     is_short = listing.total is not None and listing.total.number > len(listing)
-    suspect = facts.limits.is_round(listing.size) or is_short or (listing.repeats and not counted)
+    is_odd = listing.repeats or (listing.ends_blank and not listing.size % facts.limits.page_size)
+    suspect = facts.limits.is_round(listing.size) or is_short or (is_odd and not counted)
     pages = COUNTED_PAGES if counted else UNCOUNTED_PAGES
     if suspect:
         pages = 2 * listing.pages + MOST_CHECKS

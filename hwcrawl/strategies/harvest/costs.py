@@ -61,13 +61,13 @@ class Costs:
         cost = float(self._split(np.array([size]), attribute.name, names)[0])
         unseen = size - len(part)
         if facts.limits.has_totals and unseen < size / 10:
-            cost = min(cost, self.to_count(part, attribute) + unseen * PAGES_A_NEEDLE)
+            cost = min(cost, self.terms(part, attribute) + unseen * PAGES_A_NEEDLE)
         if attribute.match is Match.RANGE and attribute.name in part.query:
             # A span holds no NULLs, so narrowing it proves more than any other split can.
             return cost / 2
         return cost * (2 if attribute.name in facts.leaky else 1)
 
-    def to_count(self, part: Part, attribute: Attribute) -> float:
+    def terms(self, part: Part, attribute: Attribute) -> float:
         """How many queries it takes to go through all of an attribute's terms."""
         if attribute.match is Match.RANGE:
             axis = Axis(self._facts, part, attribute)

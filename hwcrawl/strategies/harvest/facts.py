@@ -14,6 +14,8 @@ from hwcrawl.strategies.listing import Listing
 
 RECENT_ANSWERS = 32
 LONGEST_PREFIX = 40
+BRANCHES = 6
+"""A first guess at how much smaller a part is than the one above it."""
 
 
 class Facts:
@@ -23,7 +25,7 @@ class Facts:
         self.answers = 0
         self.held = Held(interface)
         self.limits = Limits(interface)
-        self.filters = Filters(interface)
+        self.filters = Filters(interface, self.known)
         self.recent: deque[Answer] = deque(maxlen=RECENT_ANSWERS)
         """The last answers with records: the only text that is kept."""
         self.largest_part = 0
@@ -34,6 +36,7 @@ class Facts:
         """Attributes whose every term has been seen to miss some record."""
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
+        self._divided: dict[frozenset[str], float] = {}
         self._outside = Held(Interface((), interface.page_size))
 
     def add(self, answer: Answer) -> None:
@@ -104,12 +107,29 @@ class Facts:
             return len(str(query.get(attribute.name, ""))) < LONGEST_PREFIX
         return attribute.name not in query
 
+    def count(self, part: Part) -> int | None:
+        return self.limits.count(self.listing(part.query))
+
+    def is_explained(self, part: Part, missing: int = 0) -> bool:
+        """Whether work on a part can stop early. Not so the scope: its count is what is on trial."""
+        count = self.limits.firm_count(self.listing(part.query))
+        return part.above is not None and len(part) + missing == count
+
     def size(self, part: Part) -> float:
         """About how many records match a part that has to be split."""
-        estimate = self.limits.estimate(self.listing(part.query))
-        if estimate is None and part.above is None:
-            return max(len(part), self.largest_part or 100 * self.limits.longest, 1)
-        return max(len(part), estimate or 3 * self.limits.longest, 1)
+        limits = self.limits
+        if (estimate := limits.estimate(self.listing(part.query))) is not None:
+            return max(len(part), estimate, 1)
+        if part.above is None:
+            guess: float = self.largest_part or max(100 * limits.longest, 2 * len(part))
+            return max(len(part), guess, 1)
+        guess = self._divided.get(frozenset(part.query)) or self.size(part.above) / BRANCHES
+        return max(len(part), guess, 1.3 * limits.longest, 1)
+
+    def note_divided(self, part: Part) -> None:
+        """Without counts, a part is taken to be as large as the last few like it."""
+        names = frozenset(part.query)
+        self._divided[names] = 0.7 * self._divided.get(names, len(part)) + 0.3 * len(part)
 
     @property
     def expected_records(self) -> int | None:

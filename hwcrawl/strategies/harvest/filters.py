@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 
 from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
+from hwcrawl.strategies.listing import Listing
 
 PATIENCE = 8
 """Queries on one set of attributes that may go unanswered before the first is answered."""
@@ -14,7 +16,7 @@ SORTED_STEPS = 12
 
 
 class Filters:
-    def __init__(self, interface: Interface) -> None:
+    def __init__(self, interface: Interface, known: Callable[[Query], Listing | None]) -> None:
         self.ignored: set[str] = set()
         self.closed: set[str] = set()
         """Selects that give nothing for a value that they do not list."""
@@ -22,6 +24,7 @@ class Filters:
         self.refused: set[frozenset[str]] = set()
         self.tested_orders: set[str] = set()
         self._interface = interface
+        self._known = known
         self._options = {a.name: frozenset(a.options) for a in interface.attributes}
         self._answered: set[frozenset[str]] = set()
         self._unanswered: Counter[frozenset[str]] = Counter()
@@ -58,6 +61,10 @@ class Filters:
         if span.low is None or span.high is None:
             return attribute.open_ended and attribute.max_width is None and span != Span()
         return attribute.max_width is None or span.high - span.low < attribute.max_width
+
+    def is_untested(self, name: str) -> bool:
+        """Whether no two terms for the attribute have yet given different results."""
+        return name in self._untested
 
     def is_unlisted(self, name: str, value: Term) -> bool:
         return bool(self._options[name]) and value not in self._options[name]
@@ -101,7 +108,11 @@ class Filters:
         rest, earlier = answer.ask.query.without(name), self._untested[name]
         other, other_result = earlier.get(rest, (term, result))
         earlier[rest] = term, result
-        is_long = answer.records and (answer.more or answer.overflow)
+        above = self._known(rest)
+        has_same_count = (
+            above is not None and above.stated is not None and above.total == answer.total
+        )
+        is_long = (answer.records or has_same_count) and (answer.more or answer.overflow)
         if result != other_result:
             del self._untested[name]
             self.ignored.discard(name)

@@ -7,7 +7,7 @@ came since it last looked, so keeping it current costs no more than the rows tha
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -132,6 +132,12 @@ class Held:
     def rows(self) -> Rows:
         return self._rows.array
 
+    @property
+    def box_values(self) -> int:
+        """How many values have been seen for the boxes that take a whole one and list none."""
+        columns = (c for c in self.texts.values() if c.attribute.match is Match.EQUAL)
+        return sum(len(column.values) for column in columns if not column.attribute.options)
+
     def add(self, records: Iterable[Record]) -> list[int]:
         """The rows of `records`, which are stored if new."""
         rows = []
@@ -159,6 +165,7 @@ class Part:
         self._name = name
         self._rows = Growing(np.int32)
         self._looked = 0
+        self._tallies: dict[str, tuple[Counter[str], int]] = {}
         self._adopted: set[int] = set()
 
     def where(self, name: str, term: Term, rows: Rows | None = None) -> Part:
@@ -179,6 +186,19 @@ class Part:
             new, self._looked = source[self._looked :], len(source)
             self._rows.extend(new[self._matches(new)])
         return self._rows.array
+
+    def ancestors(self) -> Iterator[Part]:
+        part = self
+        while part.above is not None:
+            yield (part := part.above)
+
+    def tally(self, name: str) -> Counter[str]:
+        """How many of these records show each value of a text attribute."""
+        tally, counted = self._tallies.get(name) or (Counter[str](), 0)
+        if counted < len(self):
+            tally.update(self._held.texts[name].tally(self.rows[counted:]))
+            self._tallies[name] = tally, len(self)
+        return tally
 
     def adopt(self, listed: Rows) -> None:
         """Count rows that the site listed for this query, though their values do not show why."""

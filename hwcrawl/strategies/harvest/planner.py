@@ -39,7 +39,7 @@ class HarvestPlanner:
         walk = self._walk
         verdict = judge(self._facts, len(walk.root), walk.account, walk.splits, walk.sampled)
         searches = [s for (query, _), s in self._boxes.searches.items() if query == walk.root.query]
-        is_counted = self._facts.limits.count(self._facts.listing(walk.root.query)) is not None
+        is_counted = self._facts.count(walk.root) is not None
         if searches and len(walk.splits) <= 1 and not (verdict.complete or is_counted):
             return searches[0].planner.verdict()
         return verdict
@@ -52,7 +52,7 @@ class HarvestPlanner:
 
     def _start(self) -> Walk:
         self._beliefs = self._facts.beliefs
-        walk = Walk(self._facts, self._boxes, lambda: self._scheduler.width)
+        walk = Walk(self._facts, self._boxes, self._scheduler.has_idle_lane)
         self._scheduler.start(walk.run())
         return walk
 

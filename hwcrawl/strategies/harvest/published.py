@@ -66,7 +66,7 @@ def drilldown(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
         return
     axis = Axis(crawl.facts, part, attribute)
     start, stop = axis.whole
-    middle = axis.middle(axis.whole) if any(axis.endless) else (start + stop) // 2
+    middle = axis.middle(axis.whole) if any(map(axis.is_far, axis.whole)) else (start + stop) // 2
     for half in (Window(start, middle), Window(middle, stop)):
         yield from _within(drilldown, crawl, axis, half, attributes)
 
@@ -121,8 +121,7 @@ class PublishedPlanner:
         ranges = [
             a
             for a in free
-            if a.match is Match.RANGE
-            and not (a.max_width and any(Axis(facts, crawl.root, a).endless))
+            if a.match is Match.RANGE and not Axis(facts, crawl.root, a).is_boundless
         ]
         self._names = [attribute.name for attribute in selects + ranges]
         self._steps = Stepwise(algorithm(crawl, crawl.root, selects + ranges))
@@ -137,7 +136,7 @@ class PublishedPlanner:
     def verdict(self) -> Verdict:
         facts, held = self._facts, len(self._crawl.root)
         account = self._crawl.account if self._steps.finished else None
-        if account and held == facts.limits.count(facts.listing(facts.scope)) and not account.gaps:
+        if account and held == facts.count(self._crawl.root) and not account.gaps:
             account = Account()
         return judge(facts, held, account, self._names, sampled=0)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from hwcrawl.query import Ask
+from hwcrawl.query import Ask, Query
 from hwcrawl.strategies.harvest.checks import check_listing
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
@@ -44,11 +44,16 @@ def read(
             return (yield from _judge(facts, part, listing))
         if len(listing) < len(part) == count and not listing.moved:
             return Reading.WHOLE
-        if not to_the_cap and (limits.overflows(listing) or len(part) > _most(facts, listing)):
+        if not to_the_cap and _is_hopeless(facts, part, listing):
             return Reading.PARTIAL
         if halves and count and is_needle(facts, count - len(part), count - listing.size):
             return Reading.PARTIAL
         yield Ask(part.query, listing.pages)
+
+
+def first_page(facts: Facts, query: Query) -> Task[None]:
+    if facts.accepts(query) and not facts.listing(query).has(0):
+        yield Ask(query)
 
 
 def is_needle(facts: Facts, unseen: float, among: float) -> bool:
@@ -61,16 +66,20 @@ def is_whole(facts: Facts, listing: Listing) -> bool:
     limits = facts.limits
     return (
         listing.ended
-        and listing.steady
+        and limits.is_steady(listing)
         and not (listing.moved or limits.overflows(listing))
         and not limits.may_be_cut(listing, len(facts.held.promoted))
         and (listing.stated or 0) <= len(listing)
     )
 
 
-def _most(facts: Facts, listing: Listing) -> float:
-    """How many held matches would show that a query overflows, where no count tells."""
-    return (facts.limits.count(listing) is None and facts.limits.cap) or float("inf")
+def _is_hopeless(facts: Facts, part: Part, listing: Listing) -> bool:
+    """Whether the rest of a listing cannot bring every match, or cannot show that it has."""
+    limits = facts.limits
+    if limits.overflows(listing):
+        return True
+    is_over = limits.cap is not None and len(part) > limits.cap
+    return limits.count(listing) is None and (is_over or not listing.steady)
 
 
 def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
@@ -79,7 +88,7 @@ def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
         return Reading.WHOLE
     if listing.trouble or listing.moved or limits.overflows(listing):
         return Reading.PARTIAL
-    if not listing.steady and len(part) != stated:
+    if not limits.is_steady(listing) and len(part) != stated:
         return Reading.PARTIAL
     is_sound = True
     if limits.may_be_cut(listing, len(facts.held.promoted)):

@@ -31,8 +31,7 @@ class _Frame:
 
 class Scheduler:
     def __init__(self) -> None:
-        self.width = 1
-        """The most asks that the caller has wanted in flight."""
+        self._idle = 0
         self._in_flight: set[Ask] = set()
         self._unsent: list[Ask] = []
         self._waiting: defaultdict[Ask, list[_Frame]] = defaultdict(list)
@@ -46,14 +45,18 @@ class Scheduler:
 
     def advance(self, n: int) -> None:
         """Run until `n` asks are ready to take, or every task waits."""
-        self.width = max(self.width, len(self._in_flight) + n)
         while len(self._unsent) < n and (self._ready or self._parents):
             self._step(self._ready.pop() if self._ready else self._parents.pop(0))
 
     def take(self, n: int) -> list[Ask]:
         asks, self._unsent = self._unsent[:n], self._unsent[n:]
         self._in_flight.update(asks)
+        self._idle = n - len(asks)
         return asks
+
+    def has_idle_lane(self) -> bool:
+        """Whether the caller last wanted more asks than there were, and none has been found since."""
+        return self._idle > 0
 
     def answered(self, ask: Ask) -> None:
         self._in_flight.discard(ask)
@@ -73,6 +76,7 @@ class Scheduler:
                 self._unsent.append(wanted)
             self._waiting[wanted].append(frame)
         elif wanted is not JOIN:
+            self._idle -= 1
             frame.children += 1
             self._parents.append(frame)
             self._ready.append(_Frame(wanted, frame))

@@ -12,31 +12,29 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
 
-from hwcrawl.query import Acceptance, Ask, Attribute, Match, Query
+from hwcrawl.query import Acceptance, Ask, Attribute, Match
 from hwcrawl.strategies.harvest import checks
-from hwcrawl.strategies.harvest.account import Account, account_of, overlaps
+from hwcrawl.strategies.harvest.account import Account, account_of, add_residue
 from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES, Boxes
-from hwcrawl.strategies.harvest.costs import Costs
+from hwcrawl.strategies.harvest.choice import Chooser, Names
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.reading import Reading, read
+from hwcrawl.strategies.harvest.reading import Reading, first_page, read
 from hwcrawl.strategies.harvest.sweep import sweep
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
-from hwcrawl.strategies.harvest.terms import terms
-from hwcrawl.strategies.planner import Gap
+from hwcrawl.strategies.harvest.tree import Branching
 
-Names = frozenset[str]
 SURVEY = 12
 """The most options to count in order to size a scope that cannot be asked whole."""
-MORE_THAN_PROBES = 6
 CROSS_CHECK = 20
-"""The requests that a second set of counts is always worth."""
+"""The requests that a second split of an uncounted scope is always worth."""
+KEYWORD_PATIENCE = 200
+"""The requests, beyond two readings of a part, that keywords may spend on its residue."""
 
 
 class Walk:
-    def __init__(self, facts: Facts, boxes: Boxes, width: Callable[[], int]) -> None:
+    def __init__(self, facts: Facts, boxes: Boxes, has_idle_lane: Callable[[], bool]) -> None:
         self.root = Part(facts.held, facts.scope)
         self.account: Account | None = None
         """Set when the walk has ended."""
@@ -44,45 +42,39 @@ class Walk:
         """The attributes by which the whole scope was split."""
         self.sampled = 0
         """How many records were listed again by a check that found nothing new."""
-        self._facts, self._boxes, self._width = facts, boxes, width
-        self._costs = Costs(facts)
+        self._facts, self._boxes, self._has_idle_lane = facts, boxes, has_idle_lane
+        self._chooser = Chooser(facts)
 
     def run(self) -> Task[None]:
-        facts, root = self._facts, self.root
-        answers = facts.answers
+        facts, root, answers = self._facts, self.root, self._facts.answers
         if not facts.accepts(root.query):
             yield from self._survey()
-        account = yield from self._cover(root, frozenset())
+        account, values = Account(proved=False), -1
+        # A text box is split by the values seen, so new values call for another round.
+        while not account.proved and values < (values := facts.held.box_values):
+            self.splits, self.sampled = [], 0
+            account = yield from self._cover(root, frozenset())
         listing = facts.listing(root.query)
         if account.proved and listing.pages and listing.is_open and facts.answers > answers:
             # The next page states the count afresh, and so shows if the data has changed.
             yield Ask(root.query, listing.pages)
-            account.proved = len(root) == (facts.limits.count(listing) or len(root))
-        elif not account.proved and self.splits and self._count(root) is None and not self.sampled:
+        elif not (account.proved or self.sampled or facts.count(root)) and self.splits:
             yield from self._sample()
         self.account = account
 
     def _survey(self) -> Task[None]:
         """Count the options of a small select, so that the costs have something to go on."""
-        root = self.root
-        selects = [
-            a
-            for a in self._candidates(root, frozenset())
-            if 0 < len(a.options) <= SURVEY
-            and self._facts.accepts(root.query.where(a.name, a.options[0]))
+        facts, scope = self._facts, self.root.query
+        surveys = [
+            [scope.where(attribute.name, option) for option in attribute.options]
+            for attribute in self._chooser.candidates(self.root, frozenset())
+            if 0 < len(attribute.options) <= SURVEY
         ]
-        if selects:
-            select = min(selects, key=lambda a: len(a.options))
-            queries = [root.query.where(select.name, option) for option in select.options]
-            for query in queries:
-                yield self._first_page(query)
-            yield JOIN
-            totals = (self._facts.listing(query).total for query in queries)
-            self._facts.note_size(sum(total.number for total in totals if total))
-
-    def _first_page(self, query: Query) -> Task[None]:
-        if not self._facts.listing(query).has(0):
-            yield Ask(query)
+        queries = min((each for each in surveys if facts.accepts(each[0])), key=len, default=[])
+        for query in queries:
+            yield first_page(facts, query)
+        yield JOIN
+        facts.note_size(sum(total.number for q in queries if (total := facts.listing(q).total)))
 
     def _sample(self) -> Task[None]:
         held = len(self.root)
@@ -96,186 +88,74 @@ class Walk:
         """Get every match of `part`, without splitting it by the attributes in `spent`."""
         facts = self._facts
         if facts.filters.accepts(part.query):
-            halves = any(a.match is Match.RANGE for a in self._candidates(part, spent))
-            reading = yield from read(facts, part, halves=halves)
-            if reading is not Reading.PARTIAL and (reading is not Reading.UNANSWERED or part.above):
+            reading = yield from read(facts, part, halves=self._chooser.can_halve(part, spent))
+            if not self._needs_splitting(part, reading):
                 return account_of(facts, part, reading)
         account = yield from self._divide(part, spent)
-        if account and account.proved:
-            return account
-        count = self._count(part)
-        if account and (
-            not account.leaks if count is None else len(part) + account.missing >= count
-        ):
+        facts.note_divided(part)
+        if account and not account.leaks:
             return account
         reading = Reading.UNANSWERED
         if facts.accepts(part.query):
             reading = yield from read(facts, part, to_the_cap=True)
         if account is None or reading is Reading.WHOLE:
             return account_of(facts, part, reading)
-        return self._with_residue(part, account)
+        return add_residue(facts, part, account)
 
-    def _with_residue(self, part: Part, account: Account) -> Account:
-        residue = (self._count(part) or 0) - len(part)
-        if residue == 0 and self._count(part):
-            return Account()
-        explained = sum(gap.count or 0 for gap in account.gaps)
-        if residue > explained and all(gap.count for gap in account.gaps):
-            reason = "It counts records that no narrower query lists: they lack the form's values."
-            account.gaps.append(Gap(part.query, reason, residue - explained))
-        account.missing = max(account.missing, residue // overlaps(self._facts, part))
-        return account
+    def _needs_splitting(self, part: Part, reading: Reading) -> bool:
+        """A query that got no reply is split too, but its own parts are not if they get none."""
+        if reading is not Reading.UNANSWERED or part.above is None:
+            return reading in (Reading.PARTIAL, Reading.UNANSWERED)
+        has_failed = self._facts.listing(part.query).trouble is Acceptance.FAILED
+        return has_failed and self._facts.listing(part.above.query).pages > 0
 
     def _divide(self, part: Part, spent: Names) -> Task[Account | None]:
-        """Split by one attribute after another, while records may remain. None if there is none."""
+        """Split by one attribute after another while records may remain. None if none can."""
         first: Account | None = None
-        is_cross_check = False
-        while attribute := self._choose(part, spent, is_cross_check):
+        worth = math.inf
+        while attribute := self._chooser.choose(part, spent, worth):
             held = len(part)
             account = yield from self._split(part, attribute, spent, is_first=first is None)
-            first = first or account
-            spent |= {attribute.name}
+            first, spent = first or account, spent | {attribute.name}
             if part is self.root:
                 self.splits.append(attribute.name)
-            if (count := self._count(part)) is not None:
+            if (count := self._facts.count(part)) is not None:
                 if len(part) > count:
                     self._facts.limits.doubt(count)
-                if len(part) + first.missing >= count:
-                    return (
-                        Account()
-                        if len(part) == count
-                        else Account(False, first.gaps, first.missing)
-                    )
-                first.proved = False
+                if len(part) == count:
+                    return Account()
+                first.proved, first.leaks = False, len(part) + first.missing < count
             elif account.proved:
                 return account
-            elif is_cross_check and len(part) == held:
+            elif worth < math.inf and len(part) == held:
                 self.sampled, first.leaks = held, False
-                break
-            elif self._leaks(part, attribute):
-                first.leaks = True
             else:
-                first.leaks = False
-                is_small = len(part) < CROSS_CHECK * self._facts.limits.page_size
-                is_cheap = is_small or self._facts.limits.has_counts
-                if is_cross_check or part is not self.root or not is_cheap:
-                    break
-                is_cross_check = True
+                first.leaks = self._chooser.leaks(part, attribute)
+                if not first.leaks and worth == math.inf and (worth := self._cross_check(part)):
+                    continue
+            if not first.leaks:
+                break
         return first
 
-    def _count(self, part: Part) -> int | None:
-        return self._facts.limits.count(self._facts.listing(part.query))
-
-    def _leaks(self, part: Part, attribute: Attribute) -> bool:
-        """Whether there is reason to think that a split by `attribute` missed some of `part`."""
-        facts, name = self._facts, attribute.name
-        if attribute.match is Match.RANGE:
-            return name in facts.leaky and name not in part.query
-        if attribute.match in KEYWORD_MATCHES:
-            return True
-        values = facts.held.texts[name].tally(part.rows)
-        if attribute.match is Match.PREFIX:
-            length = max(attribute.min_length, len(str(part.query.get(name, ""))) + 1)
-            is_short = any(len(value) < length for value in values)
-            return is_short or (name in facts.leaky and name not in part.query)
-        return name in facts.leaky or name in facts.filters.closed or not attribute.options
-
-    def _candidates(self, part: Part, spent: Names) -> list[Attribute]:
-        facts = self._facts
-        free = [a for a in facts.free_attributes(part.query) if a.name not in spent]
-        if facts.filters.accepts(part.query):
-            return [
-                a for a in free if frozenset({*part.query, a.name}) not in facts.filters.refused
-            ]
-        unsayable = [
-            a for a in free if a.name in part.query and not facts.filters.can_say(a, part.query)
-        ]
-        if unsayable:
-            return unsayable
-        # Head for an atomic query. Spans and keywords come last, since they steer by answers.
-        names = {a.name for a in free}
-        steps: set[str] = set()
-        for atom in facts.interface.atomic_queries:
-            lacking = atom - part.query.keys()
-            if lacking <= names and frozenset({*part.query, *atom}) not in facts.filters.refused:
-                ranks = {name: _RANKS[facts.interface[name].match] for name in lacking}
-                steps |= {name for name in ranks if ranks[name] == min(ranks.values())} or names
-        return [a for a in free if a.name in steps]
-
-    def _choose(self, part: Part, spent: Names, is_cross_check: bool) -> Attribute | None:
-        facts, candidates = self._facts, self._candidates(part, spent)
-        if is_cross_check:
-            worth = CROSS_CHECK + len(part) / facts.limits.page_size / 20
-            candidates = [a for a in candidates if self._costs.to_count(part, a) <= worth]
-        if len(candidates) < 2:
-            return next(iter(candidates), None)
-        others = [a for a in facts.free_attributes(part.query) if a.name not in spent]
-        size = facts.size(part)
-
-        paid = {a.name: self._paid(part.query, a.name) for a in candidates}
-        begun = max(*paid.values(), 1 if part.above else MORE_THAN_PROBES)
-
-        def cost(attribute: Attribute) -> float:
-            whole = self._costs.split(part, size, attribute, others)
-            return whole / (3 if paid[attribute.name] == begun else 1) - 2 * paid[attribute.name]
-
-        return min(candidates, key=cost)
-
-    def _paid(self, query: Query, name: str) -> int:
-        """The queries already asked in splitting `query` by `name`, and its parts by others."""
-        facts, paid = self._facts, 0
-        for term in facts.terms_asked(query, name):
-            child = query.where(name, term)
-            listing = facts.listing(child)
-            paid += 1
-            if not listing.ended or facts.limits.overflows(listing):
-                others = (
-                    a
-                    for a in facts.free_attributes(child)
-                    if a.name != name or a.match is Match.PREFIX
-                )
-                paid += max((self._paid(child, other.name) for other in others), default=0)
-        return paid
+    def _cross_check(self, part: Part) -> float:
+        """The queries that a second split is worth, to see if the first missed anything."""
+        limits = self._facts.limits
+        pages = len(part) / limits.page_size
+        is_cheap = limits.has_counts or pages < CROSS_CHECK
+        return CROSS_CHECK + pages / CROSS_CHECK if part is self.root and is_cheap else 0
 
     def _split(
         self, part: Part, attribute: Attribute, spent: Names, is_first: bool
     ) -> Task[Account]:
-        cover = partial(self._cover, spent=spent)
+        facts = self._facts
+
+        def cover(child: Part, also_spent: Names = frozenset()) -> Task[Account]:
+            return self._cover(child, spent | also_spent)
+
         if attribute.match is Match.RANGE:
-            return (yield from sweep(self._facts, part, attribute, cover, self._width()))
-        listing = self._facts.listing(part.query)
-        account = Account(proved=False)
-
-        def is_explained() -> bool:
-            count = self._facts.limits.firm_count(listing) if part.above else None
-            return len(part) + account.missing == count
-
-        if attribute.match in KEYWORD_MATCHES:
-            patience = math.inf if is_first else 200 + 2 * len(part) / self._facts.limits.page_size
-            yield from self._boxes.search(
-                part, attribute.name, lambda n: n > patience or is_explained()
-            )
-            return account
-
-        def visit(term: str) -> Task[None]:
-            child = part.where(attribute.name, term)
-            result = yield from cover(child)
-            is_guess = attribute.match is Match.PREFIX or term not in attribute.options
-            if self._facts.listing(child.query).trouble is not Acceptance.REJECTED or not is_guess:
-                account.add(result)
-
-        fold, asked, before = self._facts.held.texts[attribute.name].fold, set(), -1
-        # The records found may show values that were not known when the terms were drawn up.
-        while len(asked) > before and not is_explained():
-            before = len(asked)
-            for term in terms(self._facts, part, attribute, is_only_way=is_first):
-                if is_explained():
-                    break
-                if fold(term) not in asked:
-                    asked.add(fold(term))
-                    yield visit(term)
-            yield JOIN
-        return account
-
-
-_RANKS = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
+            return (yield from sweep(facts, part, attribute, cover, self._has_idle_lane))
+        if attribute.match not in KEYWORD_MATCHES:
+            return (yield from Branching(facts, part, attribute, cover).run(is_first))
+        most = math.inf if is_first else KEYWORD_PATIENCE + 2 * len(part) / facts.limits.page_size
+        yield from self._boxes.search(part, attribute.name, most)
+        return Account(proved=False)

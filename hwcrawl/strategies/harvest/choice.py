@@ -1,0 +1,84 @@
+"""Which attributes can split a part, and which of them to take."""
+
+from __future__ import annotations
+
+from hwcrawl.query import Attribute, Match, Query
+from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES
+from hwcrawl.strategies.harvest.costs import Costs
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.held import Part
+
+Names = frozenset[str]
+MORE_THAN_PROBES = 6
+"""The queries on one attribute which show that an earlier walk chose it."""
+TURNS = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
+"""The order in which to fill an atomic query. Spans and keywords need answers to steer by."""
+
+
+class Chooser:
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+        self._costs = Costs(facts)
+
+    def candidates(self, part: Part, spent: Names) -> list[Attribute]:
+        """The attributes that narrow `part` to queries that are accepted, or nearer to being so."""
+        filters, query = self._facts.filters, part.query
+        free = self._free(part, spent)
+        if filters.accepts(query):
+            return [a for a in free if frozenset({*query, a.name}) not in filters.refused]
+        if too_wide := [a for a in free if not filters.can_say(a, query)]:
+            return too_wide
+        turns = {a.name: TURNS[a.match] for a in free}
+        steps: set[str] = set()
+        for atom in self._facts.interface.atomic_queries:
+            lacking = atom - query.keys()
+            if lacking and lacking <= turns.keys() and atom.union(query) not in filters.refused:
+                steps |= {n for n in lacking if turns[n] == min(map(turns.__getitem__, lacking))}
+        return [a for a in free if a.name in steps]
+
+    def can_halve(self, part: Part, spent: Names) -> bool:
+        return any(a.match is Match.RANGE for a in self.candidates(part, spent))
+
+    def choose(self, part: Part, spent: Names, most_terms: float) -> Attribute | None:
+        """The cheapest candidate, with a strong preference for a split that has been begun."""
+        costs = self._costs
+        candidates = [a for a in self.candidates(part, spent) if costs.terms(part, a) <= most_terms]
+        if len(candidates) < 2:
+            return next(iter(candidates), None)
+        free, size = self._free(part, spent), self._facts.size(part)
+        paid = {a.name: self._paid(part.query, a.name) for a in candidates}
+        begun = max(*paid.values(), MORE_THAN_PROBES if part.above is None else 2)
+
+        def cost(attribute: Attribute) -> float:
+            whole, sunk = costs.split(part, size, attribute, free), paid[attribute.name]
+            return whole / (3 if sunk == begun else 1) - 2 * sunk
+
+        return min(candidates, key=cost)
+
+    def leaks(self, part: Part, attribute: Attribute) -> bool:
+        """Whether there is reason to think that a split by `attribute` missed some of `part`."""
+        facts, name = self._facts, attribute.name
+        if attribute.match in KEYWORD_MATCHES or (name in facts.leaky and name not in part.query):
+            return True
+        if attribute.match is Match.PREFIX:
+            length = max(attribute.min_length, len(str(part.query.get(name, ""))) + 1)
+            return any(len(value) < length for value in part.tally(name))
+        if attribute.match is Match.EQUAL:
+            return name in facts.filters.closed or not attribute.options
+        return False
+
+    def _free(self, part: Part, spent: Names) -> list[Attribute]:
+        return [a for a in self._facts.free_attributes(part.query) if a.name not in spent]
+
+    def _paid(self, query: Query, name: str) -> int:
+        """The queries already asked in splitting `query` by `name`, and its parts by others."""
+        facts, paid = self._facts, 0
+        for term in facts.terms_asked(query, name):
+            child = query.where(name, term)
+            listing = facts.listing(child)
+            paid += 1
+            if not listing.ended or facts.limits.overflows(listing):
+                free = facts.free_attributes(child)
+                others = (a.name for a in free if a.name != name or a.match is Match.PREFIX)
+                paid += max((self._paid(child, other) for other in others), default=0)
+        return paid

@@ -1,0 +1,178 @@
+"""Where a sweep stands, what it knows of the ticks ahead, and so which window to ask next.
+
+A window that could not be read whole is remembered, with its count, as *enclosing* the narrower
+ones that follow. The forecast steers by the enclosures; where it has nothing to go on, or keeps
+failing, halving takes over. When a few unseen records hide among held ones, the windows are made
+wide enough to find them by their counts.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import insort
+from typing import NamedTuple
+
+from hwcrawl.query import Span
+from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.forecast import Forecast, Stretch, Ticks
+from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.reading import is_needle
+
+RETRIES = 3
+"""Overflows from one cursor after which the window is at least halved."""
+FIRST_GUESS = 1.3
+"""An uncounted overflow, in caps. It doubles with each further one from the same cursor."""
+GUESS_DOUBT = 0.02
+OVERFLOW_WASTE = 0.7
+"""In requests: a first page, less what its count and sample are worth."""
+
+
+class Enclosure(NamedTuple):
+    window: Window
+    tally: int
+    """How many records the sweep had passed at its start."""
+    records: float
+    """Its count, or else a guess."""
+    is_counted: bool
+    sample: Ticks
+
+    def remaining(self, cursor: float, tally: int) -> Stretch:
+        stop, passed = self.window.stop, tally - self.tally
+        if self.is_counted or cursor == self.window.start:
+            doubt = 0 if self.is_counted else GUESS_DOUBT
+            return Stretch(stop, max(0, self.records - passed), doubt)
+        if not len(self.sample):
+            return Stretch(stop, None)
+        # The share of the sample among the records passed tells how many the rest stands for.
+        sampled = int(self.sample.searchsorted(cursor))
+        ratio = (passed + 2 * self.records / len(self.sample)) / (sampled + 2)
+        return Stretch(stop, (len(self.sample) - sampled + 0.5) * ratio, 1 / (sampled + 2))
+
+
+class Steering:
+    def __init__(self, facts: Facts, axis: Axis, cursor: float) -> None:
+        self.cursor = cursor
+        self.last_size: int | None = None
+        self.forecast = Forecast()
+        self._facts, self._limits, self._axis = facts, facts.limits, axis
+        self._ahead = Ahead(axis)
+        self._tally = 0
+        self._enclosures: list[Enclosure] = []
+
+    def held_before(self, stop: float) -> Ticks:
+        return self._ahead.ticks(Window(self.cursor, stop))
+
+    def part(self, window: Window) -> Part:
+        return self._ahead.part(window)
+
+    @property
+    def refuted(self) -> list[Enclosure]:
+        """The windows from the cursor that were too wide, narrowest first."""
+        return [each for each in self._enclosures if each.window.start == self.cursor]
+
+    def advance(self, stop: float, records: int | None = None) -> None:
+        """Pass the ticks before `stop`, which have so many `records`: by default, those held."""
+        held, start = self.held_before(stop), self.cursor
+        records = len(held) if records is None else records
+        if not self._tally and (len(held) or self._axis.is_far(start)):
+            # The empty ticks before the first record say nothing of the density after it.
+            start = held[0] if len(held) else stop
+        if start < stop:
+            self.forecast.passed(stop - start, records)
+        self.cursor, self.last_size = stop, records
+        self._tally += records
+        # Of enclosures with one end, the latest knows most.
+        latest = {each.window.stop: each for each in self._enclosures if each.window.stop > stop}
+        self._enclosures = list(latest.values())
+
+    def enclose(self, window: Window, part: Part) -> None:
+        listing, sample = self._facts.listing(part.query), self.held_before(window.stop)
+        count = self._limits.estimate(listing)
+        if part is self._axis.part:
+            with_value = (len(sample) + 1) / (len(part) + 1) if self._axis.attribute.shown else 1
+            records = self._facts.size(part) * with_value
+        elif count is None:
+            records = max(self._room, len(sample)) * FIRST_GUESS * 2 ** min(30, len(self.refuted))
+        else:
+            records = max(count, self._room + 1) if self._limits.overflows(listing) else count
+        enclosure = Enclosure(window, self._tally, records, count is not None, sample)
+        insort(self._enclosures, enclosure, key=lambda each: each.window.stop)
+
+    def explained(self) -> float | None:
+        """The end of an enclosure whose count leaves no unseen record."""
+        if self._axis.attribute.continuous:
+            return None
+        for window, tally, *_ in self._enclosures:
+            count = self._limits.firm_count(self._axis.listing(window))
+            if count == self._tally - tally + len(self.held_before(window.stop)):
+                return window.stop
+        return None
+
+    def halfway(self, stop: float, least_windows: int) -> float | None:
+        """A tick with half the records before `stop` on each side, if they fill so many windows."""
+        held = self.held_before(stop)
+        around = [each for each in self._enclosures if each.window.stop >= stop]
+        if not around or len(held) < 2:
+            return None
+        stretch = around[0].remaining(self.cursor, self._tally)
+        records = (stretch.records or 0) * len(held) / len(self.held_before(stretch.stop))
+        middle = float(held[len(held) // 2])
+        return middle if records >= least_windows * self._room and middle > self.cursor else None
+
+    def next_stop(self, most: float, wants_rest: bool) -> float:
+        """Where the next window should end: at `most` or sooner."""
+        axis, cursor, refuted = self._axis, self.cursor, self.refuted
+        if not refuted and (wants_rest or self._should_ask_rest(most)):
+            if axis.span(Window(cursor, most)) != Span():
+                return most
+            held = self.held_before(most)
+            return max(cursor + 1, float(held[0])) if len(held) else axis.middle(axis.whole)
+        stop = self._forecast_stop(most)
+        inner = Window(cursor, self._enclosures[0].window.stop if self._enclosures else most)
+        is_lost = self.last_size == 0 and not len(self.held_before(inner.stop)) and self._is_crowded
+        if stop is None or is_lost:
+            stop = axis.middle(inner)
+        if refuted:
+            too_wide = refuted[0].window
+            stop = min(stop, axis.middle(too_wide) if len(refuted) > RETRIES else too_wide.stop - 1)
+        return max(cursor + 1, min(stop, most))
+
+    @property
+    def _room(self) -> float:
+        limits = self._limits
+        return limits.room if limits.room < math.inf else max(limits.longest, limits.page_size)
+
+    @property
+    def _is_crowded(self) -> bool:
+        """Whether a window that overflowed still holds more than fits."""
+        if not self._enclosures or (inner := self._enclosures[0]).window == self._axis.whole:
+            return False
+        return inner.records - (self._tally - inner.tally) > self._limits.room
+
+    def _should_ask_rest(self, stop: float) -> bool:
+        limits = self._limits
+        if not self._enclosures:
+            return limits.has_totals or not self._tally or math.isinf(limits.room)
+        is_sparse = self.last_size is not None and self.last_size < limits.room / 4
+        return is_sparse and not len(self.held_before(stop)) and not self._is_crowded
+
+    def _forecast_stop(self, most: float) -> float | None:
+        limits, is_far, room = self._limits, self._axis.is_far, self._room
+        stretches = [each.remaining(self.cursor, self._tally) for each in self._enclosures]
+        if stretches and self._enclosures[0].is_counted and (records := stretches[0].records):
+            unseen = records - len(self.held_before(stretches[0].stop))
+            room = records / (unseen + 1) if is_needle(self._facts, unseen, records) else room
+        for each in self.refuted:
+            room = each.records / 2 if each.records <= room else room
+        pages = room / limits.page_size
+        risk = (OVERFLOW_WASTE if limits.warns else pages) / (1 if pages <= 1 else 0.5)
+        stretches.append(Stretch(most, None))
+        return self.forecast.stop(
+            -math.inf if is_far(self.cursor) else self.cursor,
+            self.held_before(math.inf),
+            [each._replace(stop=math.inf) if is_far(each.stop) else each for each in stretches],
+            room,
+            risk,
+            is_retry=bool(self.refuted),
+        )

@@ -1,0 +1,150 @@
+"""Splits a part by the values of a select or a text box, or by longer prefixes.
+
+Terms are taken with the likeliest first, and no further once the part's count is held. A value that
+is rare all over is asked with fewer predicates, as widely as should fit on a page or two, and then
+needs no asking in any other part.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, product
+from string import ascii_lowercase, digits
+
+from hwcrawl.query import Acceptance, Attribute, Match, Query
+from hwcrawl.strategies.harvest.account import Account, Cover
+from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.reading import Reading, first_page, is_whole, read
+from hwcrawl.strategies.harvest.tasks import JOIN, Task
+
+MOST_GUESSES = 1500
+"""Terms that no record of the part suggests, to be tried in search of a few missing records."""
+ALPHABET = 150
+"""The commonest characters seen, which are tried after every prefix."""
+WIDE_FILL = 0.7
+PRIOR = 0.5
+
+
+class Branching:
+    def __init__(self, facts: Facts, part: Part, attribute: Attribute, cover: Cover) -> None:
+        self._facts, self._part, self._attribute, self._cover = facts, part, attribute, cover
+        self._name = attribute.name
+        self._column = facts.held.texts[attribute.name]
+        self._account = Account(proved=False)
+        is_widened = attribute.match is Match.EQUAL and attribute.shown
+        self._wider = list(part.ancestors()) if is_widened else []
+
+    def run(self, is_only_way: bool) -> Task[Account]:
+        if self._facts.filters.is_untested(self._name):
+            # Two siblings tell if the site ignores the attribute, before work is done under one.
+            for term in islice(dict.fromkeys(islice(self._terms(is_only_way), 50)), 2):
+                yield from first_page(self._facts, self._query(self._part, term))
+        asked: set[str] = set()
+        before = -1
+        # The records found may show values that were not known when the terms were drawn up.
+        while before < (before := len(asked)) and not self._is_explained:
+            for term in self._terms(is_only_way):
+                if self._column.fold(term) not in asked:
+                    asked.add(self._column.fold(term))
+                    if not any(self._is_read(above, term) for above in self._wider):
+                        yield self._visit(term)
+                        if self._is_explained:
+                            break
+            yield JOIN
+        return self._account
+
+    def _query(self, part: Part, term: str) -> Query:
+        return part.query.where(self._name, term)
+
+    @property
+    def _is_explained(self) -> bool:
+        return self._facts.is_explained(self._part, self._account.missing)
+
+    def _is_read(self, above: Part, term: str) -> bool:
+        listing = self._facts.known(self._query(above, term))
+        return listing is not None and is_whole(self._facts, listing)
+
+    def _visit(self, term: str) -> Task[None]:
+        facts = self._facts
+        if (wider := self._widest(term)) is not None:
+            reading = yield from read(facts, wider.where(self._name, term))
+            if reading is Reading.WHOLE:
+                return
+        child = self._part.where(self._name, term)
+        account = yield from self._cover(child)
+        is_refused = facts.listing(child.query).trouble is Acceptance.REJECTED
+        if not is_refused or term in self._attribute.options:
+            self._account.add(account)
+
+    def _widest(self, term: str) -> Part | None:
+        """The widest part above this one whose matches for `term` should be few."""
+        facts = self._facts
+        few = WIDE_FILL * min(facts.limits.room, 2 * facts.limits.page_size)
+        values = len(self._attribute.options) or len(self._column.values)
+        if facts.known(self._query(self._part, term)) is not None:
+            return None
+        for above in reversed(self._wider):
+            share = (above.tally(self._name)[term] + PRIOR) / (len(above) + PRIOR * values)
+            query = self._query(above, term)
+            fits = share * facts.size(above) < few and not facts.limits.overflows(
+                facts.listing(query)
+            )
+            if fits and facts.accepts(query):
+                return above
+        return None
+
+    def _terms(self, is_only_way: bool) -> Iterator[str]:
+        """Terms that the records suggest, and then guesses. Some come more than once."""
+        is_prefix = self._attribute.match is Match.PREFIX
+        seen, guesses = self._prefixes() if is_prefix else self._values()
+        terms = chain(seen, islice(guesses, None if is_only_way else MOST_GUESSES))
+        return (term for term in terms if len(term) >= self._attribute.min_length)
+
+    def _values(self) -> tuple[Iterator[str], Iterator[str]]:
+        name, options, filters = self._name, self._attribute.options, self._facts.filters
+        here = _by_frequency(self._part.tally(name))
+        nearby = chain.from_iterable(_by_frequency(above.tally(name)) for above in self._wider)
+        if not options:
+            return iter(here), nearby
+        listed = (value for value in chain(here, nearby) if not filters.is_unlisted(name, value))
+        return chain(listed, options), iter([] if name in filters.closed else here)
+
+    def _prefixes(self) -> tuple[Iterator[str], Iterator[str]]:
+        fold, stem = self._column.fold, str(self._part.query.get(self._name, ""))
+        length = max(self._attribute.min_length, len(stem) + 1)
+        tally: Counter[str] = Counter()
+        for value, count in self._part.tally(self._name).items():
+            # Sites trim a query, so a prefix must not end in a space.
+            stop = len(value) - len(value[length - 1 :].lstrip()) + 1
+            if length <= stop <= len(value) and fold(value).startswith(fold(stem)):
+                tally[stem + value[len(stem) : stop]] += count
+        seen, letters = _by_frequency(tally), self._letters()
+        stems = chain(
+            dict.fromkeys(prefix[:-1] for prefix in seen),
+            (stem + "".join(more) for more in product(letters, repeat=length - len(stem) - 1)),
+        )
+        guesses = (
+            s + letter for s in stems if s == s.lstrip() for letter in letters if letter.strip()
+        )
+        # Those asked before come first, so that they are not asked again in another case.
+        asked = map(str, self._facts.terms_asked(self._part.query, self._name))
+        return chain(asked, seen), guesses
+
+    def _letters(self) -> list[str]:
+        """The characters seen, then the other letters and digits, in both cases if that matters."""
+        column = self._column
+        letters = _by_frequency(column.alphabet)[:ALPHABET]
+        folded = {letter.lower() for letter in letters}
+        letters += [letter for letter in ascii_lowercase + digits if letter not in folded]
+        if self._attribute.shown and not column.ignores_case:
+            letters += [letter.swapcase() for letter in letters]
+        distinct: dict[str, str] = {}
+        for letter in letters:
+            distinct.setdefault(column.fold(letter), letter)
+        return list(distinct.values())
+
+
+def _by_frequency(tally: Counter[str]) -> list[str]:
+    return sorted(tally, key=lambda value: (-tally[value], value))

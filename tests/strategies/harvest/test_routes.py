@@ -1,0 +1,176 @@
+"""Each route through a form, and what it may cost."""
+
+import random
+from dataclasses import replace
+from math import ceil
+
+import pytest
+
+from hwcrawl.outcome import UsageError
+from hwcrawl.query import EVERYTHING, Ask, Attribute, Match, Query, Span
+from hwcrawl.sandbox.database import Counts, Overflow, run
+from hwcrawl.strategies.harvest import STRATEGIES, plan
+from tests.strategies.harvest.shop import BLURB, KIND, MAKER, NAME, PAGE, PRICE, harvest, rows, shop
+
+
+def floor(number):
+    return ceil(number / PAGE)
+
+
+@pytest.mark.parametrize("attributes", [(KIND, PRICE), (KIND,), (NAME,), (BLURB,)])
+@pytest.mark.parametrize(("counts", "extra"), [(Counts.EXACT, 2), (Counts.ABSENT, 12)])
+def test_an_uncapped_listing_is_just_read(attributes, counts, extra):
+    result, verdict = harvest(shop(attributes=attributes, counts=counts))
+    assert verdict.complete
+    assert result.asks <= floor(437) + extra
+
+
+def test_a_round_total_is_complete_after_a_few_checks():
+    result, verdict = harvest(shop(rows(500)))
+    assert verdict.complete
+    assert result.asks <= floor(500) + 6
+
+
+@pytest.mark.parametrize("attribute", [KIND, PRICE])
+def test_a_refused_empty_search_is_replaced_by_wide_queries(attribute):
+    result, verdict = harvest(shop(attributes=(attribute,), atoms=[[attribute.name]]))
+    assert len(result.ids) == 437
+    assert result.asks <= floor(437) + 6
+    assert not verdict.complete
+    assert f"no value for {attribute.name}" in verdict.reason
+
+
+@pytest.mark.parametrize("counts", [Counts.EXACT, Counts.ABSENT])
+@pytest.mark.parametrize(
+    ("sorted_by", "descending", "most"),
+    [(None, False, 1.25), ("price", False, 1.1), ("price", True, 1.1)],
+)
+def test_the_sweep_packs_its_windows(sorted_by, descending, most, counts):
+    database = shop(
+        rows(2001),
+        (PRICE,),
+        cap=80,
+        counts=counts,
+        overflow=Overflow.NUMBERED,
+        sorted_by=sorted_by,
+        descending=descending,
+    )
+    result, _ = harvest(database)
+    assert len(result.ids) == 2001
+    assert result.asks <= most * floor(2001)
+
+
+def test_an_overflowing_query_is_not_paged():
+    result, _ = harvest(shop(cap=50, overflow=Overflow.NUMBERED))
+    assert [answer.ask for answer in result.answers if answer.overflow and answer.ask.page] == [
+        Ask(EVERYTHING, 1)
+    ]
+
+
+def test_several_asks_stay_in_flight_for_few_more_requests():
+    database = shop(rows(2001), (PRICE,), cap=50, overflow=Overflow.NUMBERED)
+    planner, rounds, asked = plan(database.interface), 0, 0
+    while asks := planner.propose(4):
+        rounds, asked = rounds + 1, asked + len(asks)
+        for ask in asks:
+            planner.observe(database.answer(ask))
+    assert planner.verdict().complete
+    assert asked / rounds > 2.5
+    assert asked < 1.1 * harvest(database)[0].asks
+
+
+def test_nulls_are_found_by_counts_and_not_by_a_second_crawl():
+    data = [{**row, "size": i * 7 % 2003} for i, row in enumerate(rows(2001))]
+    data[5]["price"] = data[9]["size"] = None
+    database = shop(
+        data, (PRICE, Attribute("size", Match.RANGE)), cap=80, overflow=Overflow.NUMBERED
+    )
+    result, verdict = harvest(database)
+    assert verdict.complete
+    assert result.asks < 1.35 * floor(2001)
+
+
+def test_nulls_out_of_reach_are_counted():
+    data = rows() + [{"price": None}] * 60
+    result, verdict = harvest(shop(data, (PRICE,), cap=50))
+    [gap] = verdict.gaps
+    assert (gap.query, gap.count) == (EVERYTHING, len(data) - len(result.ids))
+    assert verdict.coverage == (len(result.ids) / len(data),) * 2
+
+
+def test_a_tie_over_the_cap_is_split_by_another_attribute_or_named():
+    data = rows() + [{"kind": kind, "price": 7} for kind in KIND.options] * 20
+    assert harvest(shop(data, cap=50))[1].complete
+    [gap] = harvest(shop(data, (PRICE,), cap=50))[1].gaps
+    assert gap.query == Query({"price": Span(7, 7)})
+
+
+def test_identical_rows_are_all_kept():
+    result, verdict = harvest(shop(rows() + rows()[:9] * 2, cap=50, keyed=False))
+    assert (len(result.ids), verdict.complete) == (455, True)
+
+
+def test_a_span_is_proved_without_counts():
+    scope = Query({"price": Span(100, 899)})
+    database = shop(cap=50, counts=Counts.ABSENT)
+    result, verdict = harvest(database, scope=scope)
+    assert verdict.complete
+    assert len(result.ids) == len(database.matches(scope))
+
+
+def test_answers_outside_the_scope_are_not_held():
+    database, scope = shop(cap=50), Query({"kind": "film"})
+    planner = plan(database.interface, scope=scope)
+    planner.observe(database.answer(Ask(EVERYTHING)))
+    assert (
+        len(run(planner, database).ids)
+        == len(database.matches(scope))
+        == planner.expected_records()
+    )
+    assert planner.verdict().complete
+
+
+def test_windows_of_a_greatest_width_spread_out_from_a_record_seen():
+    data = [{"price": 50_000 + row["price"]} for row in rows()]
+    database = shop(data, (replace(PRICE, max_width=31),), cap=50)
+    result, verdict = harvest(database)
+    assert verdict.complete
+    assert result.asks < 150
+
+
+@pytest.mark.parametrize("counts", [Counts.EXACT, Counts.ABSENT])
+def test_prefixes_of_a_least_length(counts):
+    name = replace(NAME, min_length=2)
+    result, _ = harvest(shop(attributes=(name,), atoms=[["name"]], cap=20, counts=counts))
+    assert len(result.ids) == 437
+
+
+def test_text_boxes_are_split_by_the_values_that_each_other_s_results_show():
+    chance = random.Random(0)
+    data = [
+        {"maker": f"m{i // 10}", "city": f"c{(i + chance.randrange(20)) // 15}"} for i in range(400)
+    ]
+    database = shop(data, (MAKER, Attribute("city", Match.EQUAL)), cap=30, sorted_by="maker")
+    assert harvest(database)[1].complete
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+@pytest.mark.parametrize("atoms", [[[]], [["blurb"]], [["kind", "blurb"]]])
+def test_keywords_split_what_nothing_else_can(atoms, concurrency):
+    database = shop(attributes=(KIND, BLURB), atoms=atoms, cap=30)
+    result, verdict = harvest(database, concurrency, seed_words=["the"])
+    assert len(result.ids) > 425
+    assert not verdict.complete or len(result.ids) == 437
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_published_algorithms_get_everything_at_a_higher_cost(strategy):
+    database = shop(rows(2001), cap=PAGE)
+    result, verdict = harvest(database, strategy=strategy)
+    assert (len(result.ids), verdict.complete) == (2001, True)
+    assert harvest(database)[0].asks < 0.75 * result.asks
+
+
+def test_an_unknown_strategy_is_refused():
+    with pytest.raises(UsageError, match="sheng, drilldown"):
+        plan(shop().interface, strategy="magic")
