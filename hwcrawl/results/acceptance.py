@@ -8,8 +8,9 @@ markup that form libraries give to errors, and last with word lists.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -25,6 +26,8 @@ _FIELD_ERROR = re.compile(r"errorlist|field|invalid|validat|form", re.IGNORECASE
 _RED = re.compile(r"(?:^|(?<!-)color: ?)(?:red|#f00\b|#[c-f][0-9a-f]0000)", re.IGNORECASE)
 _MARKS = etree.XPath("descendant::*/@class | descendant::*/@id | descendant::*/@style | //@color")
 _INVALID_CONTROL = etree.XPath("boolean(descendant::*/@aria-invalid[. = 'true'])")
+_BOXES = etree.XPath(".//select | .//input[contains('text search number date', @type)]")
+_MOST_BOXES = 200
 _DIGITS = re.compile(r"\d+")
 
 
@@ -69,27 +72,46 @@ def judge(
     for line, text in said.items():
         if words.says_too_many(text):
             return Verdict(Kind.TOO_MANY, line)
+    known = {line for line, text in said.items() if any(_alike(text, each) for each in no_match)}
+    nothing = next(filter(words.says_no_match, said), "")
+    other = [line for line in new if line not in known and not words.says_no_match(line)]
     # An error outranks "no results", which many sites print under a refused form as well.
-    for line in marked_errors(page.root, said):
-        if said[line] not in no_match and not words.says_no_match(said[line]):
-            return Verdict(Kind.REFUSED, line)
-    nothing = next((line for line, text in said.items() if words.says_no_match(text)), "")
-    for line, text in said.items():
-        if text not in no_match and is_refusal(text, beside_no_match=bool(nothing)):
-            return Verdict(Kind.REFUSED, line)
+    worded = (x for x in other if _is_refusal(said.get(x, ""), beside_no_match=bool(nothing)))
+    errors = chain(marked_errors(page.root, other), worded, _beside_fields(page.root, set(other)))
+    if error := next(errors, ""):
+        return Verdict(Kind.REFUSED, error)
     if nothing:
         return Verdict(Kind.NO_MATCH, nothing)
-    other = [line for line in new if said.get(line) not in no_match]
     if _INVALID_CONTROL(page.root):
         return Verdict(Kind.REFUSED, other[0] if other else "")
-    if no_match and set(no_match) <= set(said.values()) and len(other) < 3:
-        return Verdict(Kind.NO_MATCH, max(said, key=len))
+    if no_match and 2 * len(known) >= len(no_match) and len(new) < len(no_match) + 3:
+        return Verdict(Kind.NO_MATCH, next(line for line in new if line in known))
     return Verdict(Kind.UNKNOWN, max(other, key=len)) if other else Verdict(Kind.UNCHANGED)
 
 
-def is_refusal(text: str, *, beside_no_match: bool) -> bool:
+def _alike(one: str, other: str) -> bool:
+    """Whether two gists are one sentence about different things. "0" and "9" are not alike."""
+    if one == other:
+        return True
+    ours, theirs = ({text[i : i + 3] for i in range(len(text) - 2)} for text in (one, other))
+    return ("0" in one) == ("0" in other) and len(ours & theirs) > 0.4 * len(ours | theirs)
+
+
+def _beside_fields(root: Element, new: Collection[str]) -> Iterator[str]:
+    """The new lines that stand in a wrapper with one control of a form of several."""
+    boxes = _BOXES(root) if new else []
+    for box in boxes if 1 < len(boxes) < _MOST_BOXES else []:
+        for wrapper in islice(box.iterancestors(), 3):
+            if wrapper.tag in ("form", "body") or len(_BOXES(wrapper)) > 1:
+                break
+            lines = lines_of(wrapper)
+            if len(lines) <= 4 and wrapper.find(".//a") is None:
+                yield from (line for line in lines if line in new)
+
+
+def _is_refusal(text: str, *, beside_no_match: bool) -> bool:
     """Advice under "no results", such as "please enter other words", is no refusal."""
-    if not words.REFUSAL.search(text) or words.says_no_match(text):
+    if not words.REFUSAL.search(text):
         return False
     return not (beside_no_match and words.RETRY.search(text))
 

@@ -52,9 +52,9 @@ class Piece:
 class Evidence:
     """One sample, weighed."""
 
-    def __init__(self, sample: Sample, form: Evidence | None) -> None:
+    def __init__(self, sample: Sample, page: Page, form: Evidence | None) -> None:
         self.sample = sample
-        self.page = Page(sample.response)
+        self.page = page
         self.is_form = form is None and not sample.typed and not sample.nonsense
         self.lines = set(self.page.lines())
         said = self.lines - form.lines if form and form.is_form else self.lines
@@ -148,10 +148,10 @@ class Evidence:
         )
 
 
-def gather(samples: Sequence[Sample]) -> list[Evidence]:
+def gather(samples: Sequence[Sample], parsed: Sequence[Page]) -> list[Evidence]:
     pages: list[Evidence] = []
-    for sample in samples:
-        pages.append(Evidence(sample, pages[0] if pages else None))
+    for sample, tree in zip(samples, parsed, strict=True):
+        pages.append(Evidence(sample, tree, pages[0] if pages else None))
     shown = [{text for texts in page.texts.values() for text in texts} for page in pages]
     counts = Counter(text for texts in shown for text in texts)
     novelty = {text: _SHARED if n == len(pages) > 1 else n**-0.5 for text, n in counts.items()}

@@ -21,10 +21,11 @@ from hwcrawl.results.details import details
 from hwcrawl.results.page import Page
 from hwcrawl.results.paging import Pager
 from hwcrawl.results.reading import Link, Reading, Row, Turn
-from hwcrawl.results.rows import take_rows
+from hwcrawl.results.rows import count_links, take_rows
 from hwcrawl.results.urls import Address, resolve
 from hwcrawl.results.xpaths import select, value
 
+_FEW_LINKS = 2
 _SHORT_MESSAGE = 3
 """The most new lines that can be a message. More may be records in a form not yet learned."""
 
@@ -46,6 +47,8 @@ class Layout:
     """The user's selector for the next page's link or button."""
     headers: tuple[str, ...] = ()
     """The table's header when `columns` were learned, so they can follow it when it changes."""
+    others: tuple[Layout, ...] = ()
+    """Further lists of records, in another markup."""
     volatile: frozenset[str] = frozenset()
     confirmed: bool = False
     """Experiment has shown that `record` holds the answer to the query."""
@@ -55,21 +58,28 @@ class Layout:
     usual_lines: frozenset[str] = frozenset()
     """The gist of what the site says whatever the query."""
     no_match_lines: frozenset[str] = frozenset()
-    no_match_status: int = 200
+    no_match_status: int = 0
+    """The no-match page's HTTP status; 0 until one is seen."""
     suggests: bool = False
     """The no-match page lists other records in the place of the results."""
     own_page: str = ""
     """A pattern for the addresses of the records' own pages."""
+    link_mark: str = ""
+    """A text that those addresses share."""
+    spare_links: int = 0
+    """The most such links seen outside the records. More may be a list not yet learned."""
 
     def to_dict(self) -> dict[str, Any]:
         """The layout as strings, numbers, lists and tables, for JSON or TOML."""
         plain: dict[type, Callable[[Any], Any]] = {frozenset: sorted, tuple: list, dict: dict}
         items = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
-        return {name: plain.get(type(item), lambda same: same)(item) for name, item in items}
+        data = {name: plain.get(type(item), lambda same: same)(item) for name, item in items}
+        return data | {"others": [other.to_dict() for other in self.others]}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Layout:
         blank = cls()
+        data = {**data, "others": map(cls.from_dict, data.get("others", ()))}
         return cls(**{name: type(getattr(blank, name))(item) for name, item in data.items()})
 
     def read(
@@ -84,7 +94,7 @@ class Layout:
             reading = self._read_html(response, typed, page)
         if response.status < 400 or reading.rows or response.status == self.no_match_status:
             return reading
-        if response.status in (404, 410) and not self.no_match_lines and reading.total == Total(0):
+        if response.status in (404, 410) and not self.no_match_status and reading.total == Total(0):
             return reading
         message = reading.message or f"HTTP {response.status}"
         return Reading(acceptance=Acceptance.REJECTED, message=message, overflow=reading.overflow)
@@ -98,6 +108,7 @@ class Layout:
         elif not rows and self._is_own_page(page):
             return Reading((Row(details(response), page.url),), Total(1), single=True)
         if rows:
+            whole &= count_links(page, self.link_mark) <= self.spare_links + _FEW_LINKS
             reading = self._with_rows(page, rows, lines, typed, index)
         else:
             reading = self._without_rows(page, lines, typed, index)
@@ -107,7 +118,11 @@ class Layout:
         """Take the records out of `page`. Also says whether none seems to have been missed."""
         if not self.record or self.record.startswith(jsonreply.PREFIX):
             return [], True
-        return take_rows(page, self.record, self.span, self.columns, self.link, self.headers)
+        rows, whole = take_rows(page, self.record, self.span, self.columns, self.link, self.headers)
+        for other in self.others:
+            listed = {row.url for row in rows}
+            rows += [row for row in other.take_rows(page)[0] if row.url not in listed]
+        return rows, whole
 
     def _with_rows(
         self, page: Page, rows: list[Row], lines: list[str], typed: Sequence[str], index: int | None
@@ -166,9 +181,10 @@ class Layout:
         """A page with no records that gives no reason in any words or markup that we know."""
         if not self.usual_lines:
             return Reading()
-        if len(new) > _SHORT_MESSAGE + len(self.no_match_lines):
+        if len(new) > _SHORT_MESSAGE:
             return Reading(fits=False)
-        if self.no_match_lines and not index:  # this site says so when nothing matches
+        # Unlike the site's no-match page, whether that has a message or has none.
+        if self.no_match_status and (self.no_match_lines or new) and not index:
             return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
         return Reading(message=verdict.message)
 
@@ -188,7 +204,8 @@ class Layout:
         return Link(url) if url else None
 
     def _is_no_match_page(self, lines: Sequence[str], typed: Sequence[str]) -> bool:
-        return bool(self.no_match_lines) and self.no_match_lines <= {gist(x, typed) for x in lines}
+        telling = set(filter(words.says_no_match, self.no_match_lines)) or self.no_match_lines
+        return bool(telling) and telling <= {gist(line, typed) for line in lines}
 
     def _is_own_page(self, page: Page) -> bool:
         if not self.own_page or page.status != 200:

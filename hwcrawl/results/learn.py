@@ -1,32 +1,31 @@
 """Learning a `Layout` from the pages that probes returned.
 
-First the record list, then its columns and link, and last, with the records taken out of every
-sample, what the rest of the page says: the total, the usual lines and the no-match message.
+First the record list, then its columns and link; then, with those records taken out, any second
+list; and last what the rest of the page says (see `voice`).
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Any
 
 from hwcrawl.outcome import UsageError
-from hwcrawl.results import jsonreply, totals, words
-from hwcrawl.results.acceptance import Kind, gist, judge, new_lines
+from hwcrawl.results import jsonreply
 from hwcrawl.results.columns import Listing, as_link, keep_names, learn_columns
 from hwcrawl.results.evidence import Evidence, gather
 from hwcrawl.results.fields import stems_of
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.lists import find_list, given_list
 from hwcrawl.results.page import Element, Page, text_of
-from hwcrawl.results.paging import Pager
-from hwcrawl.results.reading import Row, Sample
+from hwcrawl.results.reading import Sample
 from hwcrawl.results.records import as_elements
+from hwcrawl.results.rows import count_links
 from hwcrawl.results.tables import header_above, heads_the_rest, titles
-from hwcrawl.results.urls import Address
+from hwcrawl.results.urls import common_mark
+from hwcrawl.results.voice import with_voice
 from hwcrawl.results.volatile import find_volatile
 from hwcrawl.results.xpaths import from_user, select
 
@@ -48,21 +47,19 @@ def learn_layout(
     samples = [sample for sample in samples if sample.response.status < 500]
     if layout := _learn_json(samples, chosen.get("record")):
         return layout
-    pages = gather(samples)
-    found = given_list(pages, chosen["record"]) if "record" in chosen else find_list(pages)
-    if found is None:
+    pages = [Page(sample.response) for sample in samples]
+    layout = _learn_list(gather(samples, pages), chosen, previous)
+    if layout is None:
         return None
-    layout = Layout(found.xpath, found.span, confirmed=found.confirmed or "record" in chosen)
-    layout = _with_columns(layout, pages, chosen, previous)
-    if not layout.columns and not layout.link:
-        return None
+    if layout.confirmed and "record" not in chosen:
+        layout = _with_other_lists(layout, samples, pages, previous)
     layout = replace(layout, count=chosen.get("count", ""), next=chosen.get("next", ""))
-    return _with_voice(layout, samples, [evidence.page for evidence in pages])
+    return with_voice(layout, samples)
 
 
 def learn_messages(samples: Sequence[Sample]) -> Layout:
     """A layout without records, which tells rejections from "no match" before any is seen."""
-    return _with_voice(Layout(), samples, [Page(sample.response) for sample in samples])
+    return with_voice(Layout(), samples)
 
 
 def check_selectors(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -94,6 +91,58 @@ def _learn_json(samples: Sequence[Sample], given: str | None) -> Layout | None:
     pages = [jsonreply.read_json(data, path, sample.response).rows for sample, data in replies]
     confirmed = any(rows != pages[0] for rows in pages)
     return Layout(path, confirmed=confirmed, volatile=find_volatile(pages))
+
+
+def _learn_list(
+    pages: Sequence[Evidence], chosen: Mapping[str, Any], previous: Layout | None
+) -> Layout | None:
+    found = given_list(pages, chosen["record"]) if "record" in chosen else find_list(pages)
+    if found is None:
+        return None
+    layout = Layout(found.xpath, found.span, confirmed=found.confirmed or "record" in chosen)
+    layout = _with_columns(layout, pages, chosen, previous)
+    return layout if layout.columns or layout.link else None
+
+
+def _with_other_lists(
+    layout: Layout, samples: Sequence[Sample], pages: Sequence[Page], previous: Layout | None
+) -> Layout:
+    """Add the lists in another markup that hold further records, such as matches by title."""
+    earlier = [previous, *previous.others] if previous else []
+    unseen = [old for old in earlier if not any(select(old.record, page.root) for page in pages)]
+    listed = [_addresses(layout, page) for page in pages]
+    mark = common_mark(set().union(*listed))
+    if not mark:
+        return layout
+    lists, spare = [layout], 0
+    if len({count_links(page, mark) for page in pages}) > 1:
+        lists += _second_list(gather(samples, pages), listed, mark, previous)
+    if previous and previous.link_mark == mark:
+        lists += [Layout(o.record, o.span, o.columns, o.link, confirmed=True) for o in unseen]
+        spare = previous.spare_links
+    first, *others = sorted(lists, key=lambda each: -len(each.columns))
+    return replace(first, others=tuple(others), link_mark=mark, spare_links=spare)
+
+
+def _second_list(
+    pages: Sequence[Evidence], listed: Sequence[set[str]], mark: str, previous: Layout | None
+) -> Iterator[Layout]:
+    other = _learn_list(pages, {}, previous)
+    if other is None or not other.confirmed:
+        return
+    found = [_addresses(other, evidence.page) for evidence in pages]
+    # Where the page's count agrees with the first list, a second is no part of the answer.
+    adds = any(
+        urls - first and len(first) not in page.announced and not page.is_form
+        for urls, first, page in zip(found, listed, pages, strict=True)
+    )
+    elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.barren)
+    if adds and not elsewhere and all(mark in url for urls in found for url in urls):
+        yield other
+
+
+def _addresses(layout: Layout, page: Page) -> set[str]:
+    return {row.url for row in layout.take_rows(page)[0] if row.url}
 
 
 def _with_columns(
@@ -149,75 +198,3 @@ def _headers(
     wordy = longest[0].tag == "tr" and not re.search(r"\d", text_of(longest[0]))
     is_header = (wordy and len(seconds) > 2) or heads_the_rest(longest)
     return dict.fromkeys(shown, firsts.pop() if is_header else ())
-
-
-def _with_voice(layout: Layout, samples: Sequence[Sample], pages: Sequence[Page]) -> Layout:
-    """Add what the pages say around their records. This takes the pages apart."""
-    rows = [layout.take_rows(page)[0] for page in pages]
-    lines = [page.lines() for page in pages]
-    said = [
-        {gist(line, s.typed) for line in found} for s, found in zip(samples, lines, strict=True)
-    ]
-    usual = _usual_lines(samples, rows, said)
-    no_match: list[set[str]] = []
-    for i, (sample, page) in enumerate(zip(samples, pages, strict=True)):
-        new = new_lines(lines[i], sample.typed, usual)
-        kind = judge(page, new, sample.typed, ()).kind if sample.nonsense else Kind.REFUSED
-        if kind is Kind.NO_MATCH or (kind is Kind.UNKNOWN and not rows[i] and page.status < 400):
-            no_match.append({gist(line, sample.typed) for line in new})
-            suggests = bool(rows[i]) and any(found and found != rows[i] for found in rows)
-            layout = replace(layout, no_match_status=page.status, suggests=suggests)
-            rows[i] = []
-    cues, decoys = totals.learn_cues(
-        [
-            totals.Observation(
-                totals.mentions(lines[i], sample.typed),
-                len(rows[i]),
-                bool(rows[i])
-                and Pager(pages[i], sample.typed, len(rows[i]), None).next() is not None,
-                asked=bool(sample.typed),
-            )
-            for i, sample in enumerate(samples)
-        ]
-    )
-    no_match_lines = frozenset(set.intersection(*no_match) if no_match else ())
-    return replace(
-        layout,
-        volatile=find_volatile([found for found in rows if found]),
-        total_cues=cues,
-        total_decoys=decoys,
-        usual_lines=frozenset(usual),
-        no_match_lines=no_match_lines,
-        suggests=layout.suggests and bool(no_match_lines),
-        own_page=_own_page(rows, samples),
-    )
-
-
-def _usual_lines(
-    samples: Sequence[Sample], rows: Sequence[Sequence[Row]], said: Sequence[set[str]]
-) -> set[str]:
-    """The lines of the form's page and of pages with records, which cannot be a refusal."""
-    usual: set[str] = set()
-    for sample, found, lines in zip(samples, rows, said, strict=True):
-        if not sample.nonsense and (found or (sample is samples[0] and not sample.typed)):
-            passing = words.says_too_many if found else words.says_no_match
-            usual.update(filterfalse(passing, lines))
-    return usual
-
-
-def _own_page(rows: Sequence[Sequence[Row]], samples: Sequence[Sample]) -> str:
-    """A pattern for the outlines of the records' addresses that no search page matches."""
-    outlines = {Address.of(row.url).outline for found in rows for row in found if row.url}
-    patterns = set()
-    for outline in outlines:
-        path, _, params = outline.partition("?")
-        first, *rest = path.removeprefix("/").split("/")
-        opening = re.escape(first) if (rest or params) and not first.isdigit() else "[^/]+"
-        patterns.add(f"/{opening}{'/.+' if any(rest) else '/?'}\\?{re.escape(params)}")
-    searches = [
-        Address.of(sample.response.url).outline
-        for sample, found in zip(samples, rows, strict=True)
-        if found or sample.nonsense or not sample.typed
-    ]
-    usable = [p for p in sorted(patterns)[:5] if not any(re.fullmatch(p, s) for s in searches)]
-    return "|".join(usable)

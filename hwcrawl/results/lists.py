@@ -243,6 +243,8 @@ class _Candidate:
         if max(map(len, self.lists)) == 1 and not self._is_table():
             counted = any(1 in page.announced for page in self.pieces)
             return counted or (self.linked > 0.85 and not self.aside and self._is_confirmed())
+        if not self._is_table() and self.linked < 0.5 and not self._is_substantial():
+            return False
         if self._is_confirmed():
             return self.aside < 0.5 or not self._is_bare()
         answered = self.linked > 0.85 and any(
@@ -253,6 +255,17 @@ class _Candidate:
 
     def _are_many_links(self) -> bool:
         return self.linked > 0.85 and max(map(len, self.lists)) >= 10
+
+    def _is_substantial(self) -> bool:
+        """Whether members without links or a header are more than a few lines of message."""
+        if any(
+            words.says_no_match(t) or words.says_too_many(t)
+            for p in self.members[:3]
+            for t in p.texts
+        ):
+            return max(map(len, self.lists)) > 4
+        counted = any(len(found) in page.announced for page, found in self.pieces.items() if found)
+        return counted or max(map(len, self.lists)) > (3 if self._is_bare() else 1)
 
     def _is_furniture(self) -> bool:
         """Whether the no-match page shows much the same."""

@@ -19,7 +19,7 @@ from hwcrawl.results.reading import Link, Press, Turn
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
 
-_NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\w+){{0,3}}\W*")
+_NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\d+)?(?:\W+\w+)?\W*")
 _NEXT_NAME = re.compile(r"next|forward|load-?more|weiter")
 _ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow")
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")

@@ -12,8 +12,9 @@ from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import Element, Page, text_of
 from hwcrawl.results.reading import Row
 from hwcrawl.results.tables import header_above, titles
-from hwcrawl.results.xpaths import select, value
+from hwcrawl.results.xpaths import compiled, select, value
 
+_HREFS = compiled("descendant::a/@href")
 _CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
 
 
@@ -45,6 +46,11 @@ def take_rows(
     )
     records.remove(taken, span)
     return rows, whole
+
+
+def count_links(page: Page, mark: str) -> int:
+    """How many links that are left on the page lead to a record's page."""
+    return sum(mark in href for href in _HREFS(page.root)) if mark else 0
 
 
 def _is_pager(element: Element, row: Row) -> bool:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus, urljoin, urlsplit
 
 _SESSION = re.compile(r";jsessionid=[^/?#]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
+_LAST_PART = re.compile(
+    r"\w+://[^/]+/(?:[^/?]*/)*?([^/?]*\?[^=&]*=|[^/?]+/(?![^?]*/)(?![^?]*\?.*=))"
+)
 _DIGITS = re.compile(r"\d+")
 _PLAIN_PATH = re.compile(r"(?:/[\w%~+,:@=-][\w%~+,:@=.-]*)+/?(?:\?[^\s#]+)?", re.ASCII)
 
@@ -59,6 +64,18 @@ class Address(NamedTuple):
         """Whether this is the page `search` again with some change: a facet, a sort, a page."""
         kept = sum(self.params.get(name) == value for name, value in search.params.items())
         return self.path == search.path and 2 * kept > len(search.params) - (not search.params)
+
+
+def common_mark(urls: Collection[str]) -> str:
+    """The last whole part that the addresses begin with: `ticket/`, or `show.php?id=`."""
+    if len(urls) < 2:
+        return ""
+    first, last = min(urls), max(urls)
+    shared = "".join(
+        a for a, _ in takewhile(lambda p: p[0] == p[1], zip(first, last, strict=False))
+    )
+    found = _LAST_PART.match(shared)
+    return found[1] if found else ""
 
 
 def carries(url: str, typed: tuple[str, ...]) -> bool:

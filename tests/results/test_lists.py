@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from hwcrawl.results import Sample, learn_layout
+from hwcrawl.results import Layout, Sample, learn_layout
 from tests.results.gallery import CHROMES, GALLERY, header, table
 from tests.results.generator import generate
 from tests.results.site import ORIGIN, Template, book, faults, response, samples
@@ -64,6 +64,33 @@ def test_pages_with_no_match_yet_teach_no_list(frame):
         for q, line in said.items()
     ]
     assert learn_layout(pages) is None
+
+
+def test_two_lists_in_different_markup():
+    def page(q, by_title, by_text):
+        titles = "".join(f'<li><a href="/node/{b["id"]}">{b["title"]}</a>' for b in by_title)
+        template = replace(CARDS, count="", chrome=f"{{form}}<ul id=titles>{titles}</ul>{{main}}")
+        return Sample(template.render(q, by_text, len(by_text)), (q,))
+
+    start = samples(replace(CARDS, count=""))[:2]
+    both = page("elm", books(20, 26), books(24, 28))
+    layout = learn_layout([*start, page("oak", [], books(5))])
+    assert not layout.read(both.response).fits
+    layout = learn_layout([*start, both], previous=layout)
+    layout = learn_layout([*start, page("ash", books(30, 40), [])], previous=layout)
+    reading = layout.read(both.response)
+    assert sorted(row.url for row in reading.rows) == [
+        f"{ORIGIN}/node/{n}" for n in range(1020, 1028)
+    ]
+    assert reading.fits
+    assert Layout.from_dict(layout.to_dict()) == layout
+
+
+def test_messages_are_not_records():
+    nothing = Sample(response("<p>0 records found.</p>"), ("zq",), nonsense=True)
+    for said in ("Too many results; narrow your search.", "Of margar niðurstöður."):
+        full = response(f"<p>50 records found. {said}</p><p>Page 1</p>")
+        assert learn_layout([Sample(response("")), nothing, Sample(full, ("a",))]) is None
 
 
 def test_a_list_that_never_changes_is_not_confirmed():

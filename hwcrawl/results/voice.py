@@ -1,0 +1,99 @@
+"""Learning what the samples say around their records: totals, usual lines, and "no match"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import filterfalse
+
+from hwcrawl.results import totals, words
+from hwcrawl.results.acceptance import Kind, gist, judge, new_lines
+from hwcrawl.results.layout import Layout
+from hwcrawl.results.page import Page
+from hwcrawl.results.paging import Pager
+from hwcrawl.results.reading import Row, Sample
+from hwcrawl.results.rows import count_links
+from hwcrawl.results.urls import Address
+from hwcrawl.results.volatile import find_volatile
+
+_WORDLESS = (Kind.UNKNOWN, Kind.UNCHANGED)
+
+
+class _Read:
+    """One sample, taken apart."""
+
+    def __init__(self, sample: Sample, layout: Layout) -> None:
+        self.sample = sample
+        self.page = Page(sample.response)
+        self.rows: Sequence[Row] = layout.take_rows(self.page)[0]
+        self.lines = self.page.lines()
+
+    def observation(self) -> totals.Observation:
+        typed, rows = self.sample.typed, len(self.rows)
+        more = bool(rows and Pager(self.page, typed, rows, None).next())
+        return totals.Observation(totals.mentions(self.lines, typed), rows, more, asked=bool(typed))
+
+
+def with_voice(layout: Layout, samples: Sequence[Sample]) -> Layout:
+    reads = [_Read(sample, layout) for sample in samples]
+    layout = replace(layout, usual_lines=_usual_lines(reads))
+    layout = _with_no_match(layout, reads)
+    cues, decoys = totals.learn_cues([read.observation() for read in reads])
+    spare = [layout.spare_links, *(count_links(read.page, layout.link_mark) for read in reads)]
+    return replace(
+        layout,
+        volatile=find_volatile([read.rows for read in reads if read.rows]),
+        total_cues=cues,
+        total_decoys=decoys,
+        own_page=_own_page(reads),
+        spare_links=max(spare),
+    )
+
+
+def _usual_lines(reads: Sequence[_Read]) -> frozenset[str]:
+    """The lines of the form's page and of pages with records, which cannot be a refusal."""
+    usual: set[str] = set()
+    for read in reads:
+        lines = (gist(line, read.sample.typed) for line in read.lines)
+        if read.sample.nonsense:
+            continue
+        if read.rows:
+            usual.update(filterfalse(words.says_too_many, lines))
+        elif read is reads[0] and not read.sample.typed:
+            usual.update(lines)
+    return frozenset(usual)
+
+
+def _with_no_match(layout: Layout, reads: Sequence[_Read]) -> Layout:
+    """Learn from the nonsense probes that the site neither refused nor ignored."""
+    said = []
+    for read in (read for read in reads if read.sample.nonsense):
+        typed = read.sample.typed
+        new = new_lines(read.lines, typed, layout.usual_lines)
+        kind = judge(read.page, new, typed, ()).kind
+        if kind is Kind.NO_MATCH or (
+            kind in _WORDLESS and not read.rows and read.page.status < 400
+        ):
+            said.append(frozenset(gist(line, typed) for line in new))
+            suggests = bool(read.rows) and any(r.rows and r.rows != read.rows for r in reads)
+            layout = replace(layout, no_match_status=read.page.status, suggests=suggests)
+            read.rows = ()
+    return replace(layout, no_match_lines=frozenset.intersection(*said)) if said else layout
+
+
+def _own_page(reads: Sequence[_Read]) -> str:
+    """A pattern for the outlines of the records' addresses that no search page matches."""
+    patterns = set()
+    for outline in {Address.of(row.url).outline for read in reads for row in read.rows if row.url}:
+        path, _, params = outline.partition("?")
+        first, *rest = path.removeprefix("/").split("/")
+        opening = re.escape(first) if (rest or params) and not first.isdigit() else "[^/]+"
+        patterns.add(f"/{opening}{'/.+' if any(rest) else '/?'}\\?{re.escape(params)}")
+    searches = [
+        Address.of(read.page.url).outline
+        for read in reads
+        if read.rows or read.sample.nonsense or not read.sample.typed
+    ]
+    usable = [p for p in sorted(patterns)[:5] if not any(re.fullmatch(p, s) for s in searches)]
+    return "|".join(usable)
