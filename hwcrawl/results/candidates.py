@@ -117,7 +117,7 @@ def _shared_marks(members: Sequence[Element]) -> list[str]:
     counts = Counter(step for steps in held for step in steps)
     shared = [step for step, count in counts.items() if count > 0.6 * len(held)]
     shared.sort(key=lambda step: not re.match(r"a\b|h\d|br|th", step))
-    marks = [f".//{step}" for step in shared[:4]]
+    marks = ["not(.//input[@type='text' or not(@type)])", *(f".//{step}" for step in shared[:4])]
     links = [link.get("href", "") for m in members[-5:] for link in islice(m.iter("a"), 1)]
     folders = {found[0] if (found := _FOLDER.match(link)) else "" for link in links}
     if len(folders) == 1 and (folder := folders.pop()):

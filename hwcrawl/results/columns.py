@@ -179,7 +179,8 @@ def _is_data(column: Column, headers: Sequence[str]) -> bool:
     found = column.field
     is_action = column.is_constant and len(set(column.urls) - {None}) > 1
     if found.label and found.label in headers:
-        return not (is_action and not _is_safe(column))
+        is_spacer = not any(column.values) and not any(map(str.isalnum, found.label[:1]))
+        return not is_spacer and not (is_action and not _is_safe(column))
     if is_action or not any(char.isalnum() for text in column.values for char in text):
         return False
     if column.is_constant and not found.label:

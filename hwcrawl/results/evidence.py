@@ -66,7 +66,9 @@ class Evidence:
         self.mass: dict[Element, float] = {}
         self._aside: set[Element] = set()
         self._targets = self._link_targets()
-        self._around_search_box = {e for box in self._search_boxes() for e in box.iterancestors()}
+        boxes = list(self._search_boxes(form.box_names if form else set()))
+        self.box_names: set[str] = {box.get("name", "") for box in boxes} - {""}
+        self._around_search_box = {element for box in boxes for element in box.iterancestors()}
         self._pieces: dict[tuple[tuple[Element, ...], bool], Piece] = {}
 
     def _link_targets(self) -> dict[Element, tuple[str, str] | None]:
@@ -80,11 +82,12 @@ class Evidence:
                 targets[link] = None if refines else (address.shape, url)
         return targets
 
-    def _search_boxes(self) -> Iterator[Element]:
-        asked = Address.of(self.page.url).params
+    def _search_boxes(self, on_form: set[str]) -> Iterator[Element]:
+        asked = Address.of(self.page.url).params.keys() | on_form
         for box in self.page.root.iter("input"):
             kind = box.get("type", "text").lower()
-            if kind == "search" or (kind == "text" and box.get("name") in asked):
+            is_asked = box.get("name") in asked or (self.is_form and not box.get("value"))
+            if kind == "search" or (kind == "text" and is_asked):
                 yield box
 
     def weigh(self, novelty: dict[str, float]) -> None:

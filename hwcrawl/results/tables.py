@@ -8,7 +8,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from hwcrawl.results.page import SPOKEN, Element, names_of, text_of
+from hwcrawl.results.page import SPOKEN, Element, names_of, text_of, writable
 
 _MAX_SPAN = 50
 _SORT_MARKS = re.compile(r"^[▲▼△▽▴▾↑↓⇅↕⬆⬇^ ]+|(?: ?[▲▼△▽▴▾↑↓⇅↕⬆⬇^:]){1,4}$")
@@ -17,6 +17,9 @@ _DIGIT = re.compile(r"\d")
 _ROWS_ABOVE = etree.XPath(
     "ancestor::table[1]/thead/tr | ../preceding-sibling::tbody[last()]/tr[1]"
     " | ../preceding-sibling::tr | preceding-sibling::*[position() < 5]"
+)
+_SORT_LINK = etree.XPath(
+    ".//a/@href[contains(translate(., 'S', 's'), 'sort') or contains(., 'order')]"
 )
 _PLAIN_TEXT = etree.XPath(
     "boolean(.//text()[normalize-space()][not(ancestor::b or ancestor::strong or ancestor::th)])"
@@ -36,7 +39,7 @@ def squared(rows: Sequence[Element]) -> list[Element]:
         if row.tag != "tr" or not (above or any(_spans(cell) for cell in row)):
             result.append(row)
             continue
-        square = etree.Element("tr")
+        square = etree.Element("tr", {"class": writable(row.get("class", ""))})
         cells, inherited, above = list(reversed(row)), above, {}
         while cells or len(square) in inherited:
             if len(square) in inherited:
@@ -84,15 +87,21 @@ def _is_header(header: Element, row: Element) -> bool:
     return len(row) > 2 and bool(_HEADER_NAME.search(names_of(header)))
 
 
+def _is_called_header(row: Element) -> bool:
+    """By its own class, or by most cells' classes or sort links."""
+    cells = (_HEADER_NAME.search(names_of(cell)) or _SORT_LINK(cell) for cell in row)
+    return bool(_HEADER_NAME.search(names_of(row))) or 2 * sum(map(bool, cells)) > len(row)
+
+
 def heads_the_rest(rows: Sequence[Element]) -> bool:
     """Whether the first of these like rows is their header, though not marked up as one."""
     first, names = rows[0], titles(rows[0])
     rest = [row for row in rows[1:20] if titles(row) != names]
-    if not rest or len(names) < 2 or any(_DIGIT.search(name) for name in names):
+    if not rest or len(names) < 2:
         return False
-    if _HEADER_NAME.search(names_of(first)) and not _HEADER_NAME.search(names_of(rest[0])):
+    if _is_called_header(first) and not _is_called_header(rest[0]):
         return True
-    if first.tag != "tr":
+    if first.tag != "tr" or any(_DIGIT.search(name) for name in names):
         return False
     if not _PLAIN_TEXT(first) and all(map(_PLAIN_TEXT, rest)):
         return True

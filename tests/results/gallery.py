@@ -349,6 +349,16 @@ GALLERY = {
         "/show.asp?ID={id}",
         group=header("<b>Title</b>,<b>Author</b>,", "td") + "{items}",
     ),
+    "header of sort links": Template(
+        table(
+            '<tr><td colspan="2"><a href="?full=1">← T →</a></td>'
+            + "".join(f'<td><a href="?sort={n}">{n}</a></td>' for n in ("title", "line 2", "genre"))
+            + "</tr>"
+        ),
+        """<tr><td><input type="checkbox"></td><td><a href="/?row={id}&amp;do=edit">Edit</a></td>
+        <td>{title}</td><td>{author}</td><td>{genre}</td></tr>""",
+        "title author genre",
+    ),
     "two-level header": Template(
         table(
             '<thead><tr><th rowspan="2">Title</th><th colspan="2">Edition</th></tr>'

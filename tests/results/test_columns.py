@@ -21,6 +21,7 @@ def first_row(template, given=None):
         ("grouped issues", "#,Project,Project url,Subject,Author,Author url"),
         ("pager in table", "ID,Activity,Title,Creator"),
         ("two rows each", "No.,Title,Year,snippet"),
+        ("header of sort links", "title,line 2,genre"),
         ("table of divs", "Title,Author,Year"),
         ("bold labels", "Title,Author,Year,Note"),
         ("cms search", "title,snippet,username,username url,date"),
