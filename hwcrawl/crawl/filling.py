@@ -24,6 +24,8 @@ class Filling:
     """Controls left out of the request."""
     parameters: Mapping[str, str] = field(default_factory=dict)
     """Added to the address, as the site's own page-size links do."""
+    resize: int | None = None
+    """A page size that only the result page can ask for, by one more request."""
 
     def __or__(self, other: Filling) -> Filling:
         """Both, with `other` winning where they disagree."""
@@ -33,6 +35,7 @@ class Filling:
             self.typed + other.typed,
             self.omitted.difference(other.values) | other.omitted,
             {**self.parameters, **other.parameters},
+            other.resize or self.resize,
         )
 
     @classmethod
@@ -46,11 +49,12 @@ class Filling:
         filled = (f"{name}={value!r}" for name, value in self.values.items() if value)
         lifted = (f"no {name}" for name in sorted(self.omitted))
         added = (f"{name}={value}" for name, value in self.parameters.items())
-        return ", ".join([*filled, *lifted, *added]) or "the blank form"
+        resized = [f"{self.resize} a page"] if self.resize else []
+        return ", ".join([*filled, *lifted, *added, *resized]) or "the blank form"
 
     @cached_property
     def key(self) -> str:
-        return digest(self.values, sorted(self.omitted), self.parameters)
+        return digest(self.values, sorted(self.omitted), self.parameters, self.resize)
 
     def request(self, search: Search) -> Request:
         request = search.request(self.values, omit=self.omitted, strict=False)

@@ -61,6 +61,9 @@ class Job(ABC):
     def findings(self) -> Findings:
         """The account as of now. It is also asked for after an early stop."""
 
+    def wrap_up(self) -> None:  # noqa: B027
+        """Store the items that wait for the end. It is also called after an early stop."""
+
     def items_after(self, count: int, limit: int) -> list[Item]:
         """The feed, as a view of the ledger."""
         return self.context.ledger.items_after(count, limit)

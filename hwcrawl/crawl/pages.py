@@ -21,6 +21,7 @@ from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.lanes import Lane, Lanes, Place
 from hwcrawl.crawl.ledger import now
 from hwcrawl.crawl.reader import Reader
+from hwcrawl.crawl.resizing import resize_requests
 from hwcrawl.forms import FormError, read_forms
 from hwcrawl.outcome import Status
 from hwcrawl.query import Acceptance
@@ -106,7 +107,16 @@ class Pages:
         return page
 
     async def _submit(self, lane: Lane, filling: Filling) -> Page:
-        return self._arrive(lane, await self.lanes.submit(lane, filling), filling, 0)
+        page = self._arrive(lane, await self.lanes.submit(lane, filling), filling, 0)
+        shown = len(page.reading.rows)
+        if filling.resize and page.reading.next and shown < filling.resize:
+            larger = resize_requests(page.response, shown).get(filling.resize)
+            return (
+                self._arrive(lane, await self.lanes.send(lane, larger), filling, 0)
+                if larger
+                else page
+            )
+        return page
 
     async def _open(self, filling: Filling, probing: bool) -> Page:
         with self.lanes.lend() as lane:

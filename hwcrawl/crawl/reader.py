@@ -7,7 +7,7 @@ from typing import Any
 
 from scrapy.http import Response
 
-from hwcrawl.results import Layout, Reading, Sample, learn_layout
+from hwcrawl.results import Layout, Reading, Sample, learn_layout, learn_messages
 
 _RECENT_SAMPLES = 6
 _MOST_RELEARNINGS = 50
@@ -29,7 +29,8 @@ class Reader:
         recent.append(sample)
         samples = [*self._fixed[:3], *self._misses[-2:], *self._hits[-_RECENT_SAMPLES:]]
         previous = self.layout if self.layout.confirmed else None
-        self.layout = learn_layout(samples, self._given or None, previous=previous) or self.layout
+        learned = learn_layout(samples, self._given or None, previous=previous)
+        self.layout = learned or (self.layout if self.layout.record else learn_messages(samples))
         if recent is self._hits and not self.layout.read(sample.response, sample.typed).rows:
             self._misses.append(self._hits.pop())
         del self._hits[:-_RECENT_SAMPLES], self._misses[:-2], self._fixed[3:]

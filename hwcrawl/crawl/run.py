@@ -96,6 +96,8 @@ class SiteRun:
 
     def _advance(self, new: list[Waiting]) -> Output:
         assert self._job and self._errands
+        if not self._errands.waiting:
+            self._job.wrap_up()
         self._job.context.ledger.commit()
         yield from map(self._request, new)
         yield from self._new_items()

@@ -139,6 +139,6 @@ def _stages(survey: Survey, wants_all: bool) -> list[list[Field]]:
     if wants_all:
         return [ranges + lists + boxes]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
-    has_dates = any(field.value_type is ValueType.DATE for field in ranges)
+    has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges)
     can_list = survey.lists_everything and not has_dates
     return [[]] * can_list + [stage for stage in (ranges + lists, boxes) if stage] or [[]]

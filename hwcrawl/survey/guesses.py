@@ -1,21 +1,25 @@
-"""Values to try in a field before any record has been seen.
+"""Values to try in a field whose column is not yet known.
 
-They come from the user, the control, its label and the page. A refused value is not a refused
-field, so a date or a number is offered in one spelling and width after another.
+They come from the user, records already seen, the control, its label and the page. A refused value
+is not a refused field, so a date or a number is offered in one spelling and width after another.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import chain, count, islice
+from string import printable
 from typing import NamedTuple
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.query import Match, Span, Term
+from hwcrawl.results import Row
+from hwcrawl.survey.columns import likely_columns
 from hwcrawl.survey.filters import ISO, ChoiceFilter, Filter, RangeFilter, TextFilter, bounds_of
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years
 from hwcrawl.where import Condition
@@ -25,12 +29,16 @@ _PLACEHOLDER_PARTS = {"[yaj]{4}": "%Y", "mm": "%m", "dd|jj|tt|gg": "%d"}
 _BEGINNINGS = ("a", "ma", "mar", "s", "st", "con", "1", "an", "smith", "be", "pro", "e", "20")
 _BY_TYPE = {
     ValueType.NUMBER: ("1", "10", "100", "1000", "2"),
-    ValueType.CODE: ("1", "A", "10001", "100", "0001", "A1"),
+    ValueType.CODE: ("1", "A", "10001", "100", "0001", "A1", "12345678", "9780306406157"),
     ValueType.EMAIL: ("a@example.org",),
     ValueType.TIME: ("12:00",),
     ValueType.MONTH: ("2020-01", "01/2020", "1"),
     ValueType.DATETIME: ("2020-01-01T00:00", "2020-01-01 00:00"),
 }
+_PATTERN_PART = re.compile(
+    r"(?P<atom>\\.|\[[^\]^][^\]]*\]|[^\\\[()|{}+*?^$])(?:\{(?P<least>\d\d?)(?:,\d*)?\}|[+*?])?"
+)
+WILDCARDS = ("*", "%")
 WIDTHS = (3650, 365, 90, 31, 28, 7, 1)
 """The usual limits, in ticks, on how much one range may cover."""
 
@@ -53,8 +61,11 @@ class Guesses:
         self._all = partial(_series, field, given, words)
         self.restart()
 
-    def restart(self) -> None:
-        self._series = list(self._all())
+    def restart(self, rows: Sequence[Row] = ()) -> None:
+        """Begin again, with the cells of `rows` in the columns named most like the field."""
+        columns = likely_columns(self.field, rows)[:3]
+        cells = (next(cell for row in rows if (cell := row.cells.get(name))) for name in columns)
+        self._series = list(self._all(seen=list(cells)))
         self.advance(refused=False)
 
     def first(self, n: int) -> list[Guess]:
@@ -114,13 +125,17 @@ def widest(filter_: RangeFilter) -> Span:
     )
 
 
-def _series(field: Field, given: str | None, words: Sequence[str]) -> Iterator[Iterator[Guess]]:
+def _series(
+    field: Field, given: str | None, words: Sequence[str], seen: Sequence[str] = ()
+) -> Iterator[Iterator[Guess]]:
     if is_range(field):
         yield from _range_series(field, given)
     elif field.role is Role.TEXT:
         match = Match.WORDS if field.is_keywords else Match.PREFIX
-        yield _as_guesses(TextFilter.of(field, match), _texts(field, given, words))
-    elif field.role is not Role.RANGE:
+        yield _as_guesses(
+            TextFilter.of(field, match), [*filter(None, [given]), *seen, *_texts(field, words)]
+        )
+    else:
         options = [option.value for option in field.options]
         yield _as_guesses(ChoiceFilter.of(field), [*filter(None, [given]), *options])
 
@@ -133,7 +148,7 @@ def _as_guesses(filter_: Filter, texts: Iterable[str]) -> Iterator[Guess]:
             continue
 
 
-def _texts(field: Field, given: str | None, words: Sequence[str]) -> list[str]:
+def _texts(field: Field, words: Sequence[str]) -> list[str]:
     hints = field.hints
     example = re.search(
         r"(?:e\.?g\.?|example|z\. ?b\.|ex\.|ej\.):? *([^,;)]+)", hints.placeholder or "", re.I
@@ -142,21 +157,34 @@ def _texts(field: Field, given: str | None, words: Sequence[str]) -> list[str]:
         *hints.datalist[:3],
         *(example.groups() if example else ()),
         field.default.get(field.name),
+        _made_to_fit(hints.pattern or ""),
+        hints.min or hints.max,
+        hints.placeholder if re.search(r"\d", hints.placeholder or "") else None,
     ]
     ours = [word for pair in zip(words, _BEGINNINGS, strict=False) for word in pair]
     if not field.is_keywords:
         ours = [*_BY_TYPE.get(field.value_type, ()), *_BEGINNINGS]
+    ours[6:6] = WILDCARDS
     fitting = [
         text
         for text in [*offered, *ours, *words[:40], hints.placeholder]
         if isinstance(text, str)
         and (hints.min_length or 1) <= len(text) <= (hints.max_length or 99)
     ]
-    return list(
-        dict.fromkeys(
-            [*filter(None, [given]), *sorted(fitting, key=lambda t: not _fits(t, hints.pattern))]
-        )
-    )
+    return sorted(dict.fromkeys(fitting), key=lambda text: not _fits(text, hints.pattern))
+
+
+def _made_to_fit(pattern: str) -> str:
+    """A text that fits a pattern of characters, classes and counts; empty for any other."""
+    pattern = pattern.removeprefix("^").removesuffix("$")[:200]
+    if _PATTERN_PART.sub("", pattern):
+        return ""
+    text = ""
+    for part in _PATTERN_PART.finditer(pattern):
+        with suppress(re.error):
+            fitting = (each for each in "1aA" + printable if re.fullmatch(part["atom"], each))
+            text += next(fitting, "") * int(part["least"] or 1)
+    return text
 
 
 def _fits(text: str, pattern: str | None) -> bool:

@@ -146,12 +146,13 @@ class Bench:
 
     def was_ignored(self, trial: Trial) -> bool:
         """Whether a trial gave just what the context gives alone."""
-        return bool(trial.rows and self._alone and trial.repeats(self._alone))
+        return bool(trial.rows and self.alone and trial.repeats(self.alone))
 
     def only_sorts(self, trial: Trial) -> bool:
         """Whether a trial has as many matches as the context alone."""
-        return bool(trial.count and self._alone and trial.count == self._alone.count)
+        return bool(trial.count and self.alone and trial.count == self.alone.count)
 
     @property
-    def _alone(self) -> Trial | None:
+    def alone(self) -> Trial | None:
+        """The trial of the context by itself, if there was one."""
         return self.lab.trials.get((self.lab.base | self.context).key)

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
 from hwcrawl.query import Span
-from hwcrawl.strategies.capability import Reply, monotone
-from hwcrawl.survey.guesses import Guess, Guesses, is_range
+from hwcrawl.strategies.capability import monotone
+from hwcrawl.survey.guesses import Guess, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
+from hwcrawl.survey.sampler import Sampler
 
 _MOST_PROBES = 70
 _FIELDS_TRIED_ALONE = 6
-_SAMPLES_FOR_A_SET = 8
 _LETTERS = "aeinorst"
 
 
@@ -35,14 +35,6 @@ def text_boxes(fields: Sequence[Field]) -> list[Field]:
     return sorted(boxes, key=lambda field: (not field.is_keywords, field.value_type != "text"))
 
 
-def named_in(message: str, fields: Sequence[Field]) -> frozenset[str]:
-    """The fields that a site's error message mentions."""
-    message = message.casefold()
-    return frozenset(
-        f.name for f in fields if len(f.label) > 2 and f.label.casefold().strip(" :*") in message
-    )
-
-
 class Opening:
     """Tries the blank form, then fields alone, then the combinations that the site demands."""
 
@@ -51,8 +43,9 @@ class Opening:
     ) -> None:
         self._lab = lab
         self._fields = sorted(fields, key=lambda field: (field.name not in given, _rank(field)))
-        guesses = (Guesses(field, given.get(field.name), words) for field in self._fields)
-        self._guesses = {each.field.name: each for each in guesses if each.current}
+        self._sampler = Sampler(lab, self._fields, given, words)
+        self._guesses = self._sampler.guesses
+        self._allowance = _MOST_PROBES
         self._tried: list[Anchor] = []
 
     async def find(self) -> Anchor | None:
@@ -63,8 +56,10 @@ class Opening:
         alone = list(self._guesses)[:_FIELDS_TRIED_ALONE]
         sets = list(dict.fromkeys(required | {name} for name in alone))
         for round_ in range(_MOST_PROBES):
+            if self._confirmed():
+                break
             if round_ == 2 and not any(tried.trial.accepted for tried in self._tried[1:]):
-                sets = await self.atomic_queries(limit=2) or sets
+                sets = await self._atomic_queries() or sets
             for names in sets:
                 if self._confirmed() or self._is_spent():
                     break
@@ -74,46 +69,14 @@ class Opening:
         )
         return self._confirmed() or next(listed, None)
 
-    async def atomic_queries(self, limit: int) -> list[frozenset[str]]:
-        """Some of the smallest sets of fields that the site accepts."""
-        self._restart()
-        required = [field.name for field in self._fields if field.hints.required]
-        search = monotone(
-            list(self._guesses), required=required, rejected=[frozenset()], limit=limit
-        )
-        try:
-            names = next(search)
-            while not self._is_spent():
-                names = search.send(await self.accepts(names))
-        except StopIteration as stop:
-            return list(stop.value)
-        return []
-
-    async def accepts(self, names: frozenset[str]) -> Reply:
-        """Whether the site takes these fields together, with any values that we can think of."""
-        for _ in range(_SAMPLES_FOR_A_SET):
-            trial = await self._try(self._current(names))
-            named = named_in(trial.message, self._fields)
-            doubted = (named & names or names) - self._proven()
-            if trial.accepted or trial.matched or not doubted or named - names:
-                break
-            for name in doubted:
-                self._guesses[name].advance(refused=True)
-        return Reply(trial.accepted or trial.matched, named)
-
-    def _proven(self) -> set[str]:
-        """The fields whose current value the site has taken."""
-        accepted = (tried.guesses for tried in self._tried if tried.trial.accepted)
-        return {
-            n for guesses in accepted for n, g in guesses.items() if g is self._guesses[n].current
-        }
-
-    def _restart(self) -> None:
-        for guesses in self._guesses.values():
-            guesses.restart()
-
-    def _current(self, names: frozenset[str]) -> dict[str, Guess]:
-        return {n: each.current for n, each in self._guesses.items() if n in names and each.current}
+    async def _atomic_queries(self) -> list[frozenset[str]]:
+        """Two of the smallest sets of fields that the site accepts."""
+        sampler, sent = self._sampler, len(self._lab.trials)
+        await sampler.prove()
+        required = [name for name in sampler.proven if sampler.fields[name].hints.required]
+        atoms = await sampler.run(monotone(sampler.proven, required=required, limit=2))
+        self._allowance += len(self._lab.trials) - sent
+        return atoms
 
     async def _try(self, guesses: Mapping[str, Guess]) -> Trial:
         trial = await self._lab.probe(Filling.join(guess.filling for guess in guesses.values()))
@@ -121,13 +84,13 @@ class Opening:
         return trial
 
     async def _try_next(self, names: frozenset[str]) -> None:
-        guesses = self._current(names)
+        guesses = self._sampler.current(names)
         if len(guesses) < len(names):
             return
         trial = await self._try(guesses)
         if trial.matched and not trial.rows:
             await self._narrow(guesses)
-        for name in (not trial.accepted and named_in(trial.message, self._fields) & names) or names:
+        for name in self._sampler.named(trial) & names or names:
             self._guesses[name].advance(refused=not trial.accepted)
 
     async def _narrow(self, guesses: Mapping[str, Guess]) -> None:
@@ -170,7 +133,7 @@ class Opening:
         return next((t for t in self._tried if t.trial.rows and not _is_single(t.trial)), None)
 
     def _is_spent(self) -> bool:
-        return len(self._lab.trials) >= _MOST_PROBES
+        return len(self._lab.trials) >= self._allowance
 
 
 def _rank(field: Field) -> int:

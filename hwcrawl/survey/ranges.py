@@ -20,7 +20,7 @@ from hwcrawl.survey.lab import Bench, Trial
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years, scales_of
 
 _PADDINGS = ((0, 0), (0, 1), (1, 0), (1, 1))
-_MOST_PROBES = 16
+_MOST_PROBES = 20
 
 
 async def learn_range(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
@@ -70,18 +70,22 @@ def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]
 
 
 async def _learn_shown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
-    misspelt: set[tuple[str, bool]] = set()
+    refused: set[tuple[str, bool]] = set()
+    taken: set[str] = set()
     start = len(bench.lab.trials)
     for found, tick in _hypotheses(bench, field):
         spelling = found.spelling, any(found.padding)
-        if spelling in misspelt:
+        # A refusal may be of the spelling or of equal ends, until some spelling is taken.
+        if spelling in refused or (taken and (found.spelling, False) in refused):
             continue
         if len(bench.lab.trials) - start >= _MOST_PROBES:
             break
         point = Span(tick, tick)
         trial = await bench.ask(found, point)
-        if not trial.accepted and isinstance(found.scale, Dates):
-            misspelt.add(spelling)
+        if trial.accepted and not any(found.padding):
+            taken.add(found.spelling)
+        elif not trial.accepted and found.attribute.is_date:
+            refused.add(spelling)
         if (fitting := _fitting(bench, [found], trial, point)) and (
             checked := await _check(bench, fitting, tick)
         ):
@@ -142,6 +146,13 @@ async def _learn_unshown(bench: Bench, field: Field) -> tuple[RangeFilter, Span]
                 if end.accepted and not bench.was_ignored(end):
                     return found, span
     return None
+
+
+async def hides_when_blank(bench: Bench, found: RangeFilter) -> bool:
+    """Whether a date range that is left blank means "lately" rather than "ever"."""
+    if type(found.scale) is Numbers or found.attribute.max_width or not bench.alone:
+        return False
+    return bench.alone.matched and (await bench.ask(found, widest(found))).exceeds(bench.alone)
 
 
 async def _learn_reach(bench: Bench, found: RangeFilter, known: Span) -> RangeFilter:

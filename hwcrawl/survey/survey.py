@@ -25,11 +25,11 @@ from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import EVERYTHING, Interface, Query, Term, Words
 from hwcrawl.survey.choices import learn_choice
-from hwcrawl.survey.filters import Filter, TextFilter, plain
+from hwcrawl.survey.filters import Filter, RangeFilter, TextFilter, plain
 from hwcrawl.survey.guesses import Guesses, is_range
 from hwcrawl.survey.lab import Bench, Lab
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
-from hwcrawl.survey.ranges import learn_range
+from hwcrawl.survey.ranges import hides_when_blank, learn_range
 from hwcrawl.survey.scripted import shows_one_page
 from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
 from hwcrawl.survey.widening import Widening, starting_point
@@ -236,6 +236,9 @@ class Survey:
         if learned is None:
             return False
         found, term = learned
+        if isinstance(found, RangeFilter) and await hides_when_blank(bench, found):
+            found = found.having(open_ended=False)
+            self._unliftable |= {field.name}
         self.filters[field.name] = found
         self.asked += bench.asked
         if (

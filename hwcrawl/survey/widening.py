@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from hwcrawl.crawl.filling import NOTHING, Filling
+from hwcrawl.crawl.resizing import resize_requests, sizes_of
 from hwcrawl.forms import Field, Role
-from hwcrawl.results import ALL, page_sizes
+from hwcrawl.results import ALL
+from hwcrawl.survey.guesses import WILDCARDS
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
-from hwcrawl.survey.scales import Numbers
 
-_WILDCARDS = ("*", "%", " ", f"-{NONSENSE}")
+_WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}")
 _MOST_MODES = 4
 _MOST_SWITCHES = 8
-_BOX_SIZES = (500, 100)
+_MOST_SIZES = 4
 _MOST_ROWS_AT_ONCE = 5000
 """Asking a site for more than this in one page could harm it."""
 
@@ -72,15 +73,13 @@ class Widening:
         usual = await self._probe()
         paged = [t for t in (usual, *self._lab.hits) if t.reading and t.reading.next and t.rows]
         sample = paged[0] if paged else usual
-        offers = dict(_offers(fields, sample))
-        if (sample.count or ALL) > _MOST_ROWS_AT_ONCE or self._context.values:
-            offers = {size: offer for size, offer in offers.items() if size <= _MOST_ROWS_AT_ONCE}
-        for size in sorted(offers, reverse=True)[:3]:
-            if size <= len(sample.rows):
-                return
-            trial = await self._lab.probe(sample.filling | offers[size])
+        is_small = (sample.count or ALL) <= _MOST_ROWS_AT_ONCE and not self._context.values
+        most = ALL if is_small else _MOST_ROWS_AT_ONCE
+        offers = [offer for offer in _offers(fields, sample) if len(sample.rows) < offer[0] <= most]
+        for _, offer in sorted(offers, key=lambda offer: -offer[0])[:_MOST_SIZES]:
+            trial = await self._lab.probe(sample.filling | offer)
             if len(trial.rows) >= len(sample.rows) + bool(paged):
-                self._lab.base |= offers[size]
+                self._lab.base |= offer
                 return
 
     async def _probe(self, change: Filling = NOTHING) -> Trial:
@@ -150,20 +149,19 @@ def _all_ticked(field: Field) -> Filling:
 
 
 def _offers(fields: Sequence[Field], trial: Trial) -> Iterator[tuple[int, Filling]]:
-    """Each page size that the result page's links or the form offer, and how to ask for it."""
+    """Each page size on offer with the ways to ask for it, the cheapest way first."""
+    for field in fields:
+        if field.role is Role.PAGE_SIZE and not field.is_hidden:
+            yield from ((size, Filling({field.name: v})) for size, v in sizes_of(field).items())
     if trial.page:
         response = trial.page.response
         current = set(parse_qsl(urlsplit(response.url).query))
-        for size, url in page_sizes(response, len(trial.rows)).items():
-            new = dict(pair for pair in parse_qsl(urlsplit(url).query) if pair not in current)
+        for size, request in resize_requests(response, len(trial.rows)).items():
+            new = dict(
+                pair for pair in parse_qsl(urlsplit(request.url).query) if pair not in current
+            )
             if named := {name: v for name, v in new.items() if v == str(size)} or new:
                 yield size, Filling(parameters=named)
-    for field in fields:
-        if field.role is not Role.PAGE_SIZE or field.is_hidden:
-            continue
-        most = Numbers().tick(field.hints.max or "") or ALL
-        for size in () if field.options else _BOX_SIZES:
-            yield min(size, most), Filling({field.name: str(min(size, most))})
-        for option in field.options:
-            digits = "".join(filter(str.isdecimal, option.label))[:7]
-            yield int(digits or ALL), Filling({field.name: option.value})
+            # Where a query fills many pages, one more request to enlarge them soon pays.
+            if size > 2 * len(trial.rows):
+                yield size, Filling(resize=size)
