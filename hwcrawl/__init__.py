@@ -3,9 +3,10 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hwcrawl.forms.capability import is_valid
     from hwcrawl.forms.form import form_request
 
-__all__ = ["form_request"]
+__all__ = ["form_request", "is_valid"]
 
 
 def __getattr__(name: str) -> object:
@@ -14,4 +15,8 @@ def __getattr__(name: str) -> object:
         from hwcrawl.forms.form import form_request
 
         return form_request
+    if name == "is_valid":
+        from hwcrawl.forms.capability import is_valid
+
+        return is_valid
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -37,6 +37,9 @@ class Arguments:
     probes: Category | None = None
     tes: float = 0.6
     tec: int = 100
+    attributes: tuple[str, ...] = ()
+    r1: int = 0
+    r2: int = 0
 
 
 @dataclass(frozen=True)
@@ -160,6 +163,25 @@ SPIDERS = {
             ),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+        ),
+    ),
+    "capability": SpiderHelp("Find which queries a form accepts", (*COMMON, strategy("levelwise"))),
+    "domains": SpiderHelp(
+        "Find the values that each attribute of a form takes",
+        (
+            *COMMON,
+            strategy(
+                *("dfs", "bfs", "b-count", "count", "alert", "random-space"),
+                *("random-count-space", "hybrid", "random-count", "random-alert"),
+            ),
+            Argument(
+                "attributes",
+                "NAMES",
+                lambda text: tuple(name.strip() for name in text.split(",")),
+                "only these, by control name or label, comma-separated",
+            ),
+            Argument("r1", "N", whole_number(0), "spare uniform rounds for hybrid (default 0)"),
+            Argument("r2", "N", whole_number(0), "spare weighted rounds for hybrid (default 0)"),
         ),
     ),
     "siphon": SpiderHelp(

@@ -20,6 +20,7 @@ from hwcrawl.where import Condition
 Cells = Mapping[str, str]
 ISO = "%Y-%m-%d"
 _WHOLE_NUMBERS = Numbers()
+_BLANKS = frozenset({"", "-", "--", "–", "—"})
 _TERMS: dict[Match, type] = {Match.RANGE: Span, Match.WORDS: Words}
 _FIRST_DAY, _LAST_DAY = date(1000, 1, 1).toordinal(), date.max.toordinal()
 
@@ -54,7 +55,7 @@ class Filter(ABC):
 
     def value(self, cell: str) -> str | int | None:
         """The attribute's value in a record that has `cell` in the filter's column."""
-        return cell or None
+        return None if cell in _BLANKS else cell
 
     def show(self, term: Term) -> str:
         """The term as `where` spells it."""
@@ -91,7 +92,7 @@ class ChoiceFilter(Filter):
 
     def value(self, cell: str) -> str | int | None:
         options = self.options_by_text
-        return options.get(cell.casefold()) or options.get(plain(cell), cell or None)
+        return options.get(cell.casefold()) or options.get(plain(cell), super().value(cell))
 
 
 @dataclass(frozen=True)

@@ -64,8 +64,11 @@ class Opening:
                 if self._confirmed() or self._is_spent():
                     break
                 await self._try_next(names)
+        is_confirmed = self._lab.layout.confirmed
         listed = (
-            tried for tried in self._tried if tried.trial.rows and _looks_like_results(tried.trial)
+            tried
+            for tried in self._tried
+            if tried.trial.rows and (is_confirmed or _looks_like_results(tried.trial))
         )
         return self._confirmed() or next(listed, None)
 
@@ -130,7 +133,11 @@ class Opening:
         if not self._lab.layout.confirmed:
             return None
         # One match may be a record's own page, which teaches nothing about the list.
-        return next((t for t in self._tried if t.trial.rows and not _is_single(t.trial)), None)
+        lists = [t for t in self._tried if t.trial.rows and not _is_single(t.trial)]
+        # A blank search may show a page of help, whose lists neither count, page nor change.
+        blank = self._tried[0].trial
+        telling = (t for t in lists if _looks_like_results(t.trial) or not t.trial.repeats(blank))
+        return next(telling, None)
 
     def _is_spent(self) -> bool:
         return len(self._lab.trials) >= self._allowance

@@ -1,8 +1,9 @@
 """Domain discovery as a `Planner`: any strategy, with one tally and one account of what is left.
 
-The default strategy has three stages. The prospector runs for as long as it finds values. Then,
-if that is cheap, the site's counts are audited. If they leave room for more, the harvest planner
-goes after the records not yet held, which reaches every value that any query can show.
+The default strategy has three stages. The prospector runs until it stops finding values, or has
+spent half of what reading every record would cost. Then, if that is cheap, the site's counts are
+audited. If they leave room for more, the harvest planner goes after the records not yet held,
+which reaches every value that any query can show.
 
 Only holding every record proves a domain whole, so the harvest planner also gives the verdict,
 whichever strategy chose the queries.
@@ -14,7 +15,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import islice
 
 from hwcrawl.outcome import UsageError
-from hwcrawl.query import Answer, Ask, Interface, Query
+from hwcrawl.query import Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.domains import deterministic, randomized
 from hwcrawl.strategies.domains.audit import Audit
 from hwcrawl.strategies.domains.explorer import Explorer, discrete_names
@@ -49,6 +50,8 @@ TAKES_ROUNDS = ("hybrid", "random-count", "random-alert")
 
 LEAST_PATIENCE = 50
 """The prospector is dropped after this many answers with no new value, or a fifth of the run."""
+HARVEST_COST = {True: 1.2, False: 6}
+"""Requests for each page of records, with a range to split by and without."""
 
 
 def discover(
@@ -58,7 +61,8 @@ def discover(
     strategy: str | None = None,
     seed: int = 0,
     starts: Sequence[Query] = (),
-    **rounds: int,
+    r1: int = 0,
+    r2: int = 0,
 ) -> Discovery:
     """A planner for the values of `targets`, by default of every attribute that has a domain.
 
@@ -70,7 +74,8 @@ def discover(
     if strategy not in PUBLISHED:
         raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(PUBLISHED)}.")
     site = Explorer(interface, tally.seen, openers(interface) or starts, seed)
-    return Discovery(interface, tally, Stepwise(PUBLISHED[strategy](site, **rounds)), seed)
+    rounds = (r1, r2) if strategy in TAKES_ROUNDS else ()
+    return Discovery(interface, tally, Stepwise(PUBLISHED[strategy](site, *rounds)), seed)
 
 
 class Discovery:
@@ -129,6 +134,9 @@ class _Staged(Discovery):
         self._pending: set[Ask] = set()
         self._is_prospecting = True
         self._may_audit = False
+        self._largest_total = 0
+        has_range = any(attribute.match is Match.RANGE for attribute in interface.attributes)
+        self._cost_of_a_record = HARVEST_COST[has_range] / max(interface.page_size, 1)
 
     def propose(self, n: int) -> list[Ask]:
         if n < 1:
@@ -141,12 +149,16 @@ class _Staged(Discovery):
 
     def observe(self, answer: Answer) -> None:
         self._pending.discard(answer.ask)
+        self._largest_total = max(self._largest_total, answer.total.number if answer.total else 0)
         super().observe(answer)
 
     def _prospect(self, n: int) -> list[Ask]:
         dry_spell = self._answered - self._answered_at_last_find
         is_stale = dry_spell > max(LEAST_PATIENCE, self._answered / 5)
-        asks = [] if is_stale else self._strategy.propose(n)
+        # Where counts are absent or low, take the records held for a third of all.
+        size = max(self._largest_total, 3 * len(self.tally.numbers))
+        is_dear = self._answered > max(LEAST_PATIENCE, size * self._cost_of_a_record / 2)
+        asks = [] if is_stale or is_dear else self._strategy.propose(n)
         if not asks and not self._pending:
             self._is_prospecting = False
             self._may_audit = not self._caught_up_harvest().verdict().complete

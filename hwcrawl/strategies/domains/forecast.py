@@ -26,11 +26,10 @@ Floats = NDArray[np.float64]
 
 PSEUDO_TUPLES = 12
 """A candidate's share of once-seen values is blended with this many average tuples."""
-PSEUDO_QUERIES = 2
+PSEUDO_QUERIES = 1
 """A correction is blended with this many queries' worth of the broader one."""
-MEMORY = 0.995
-CURIOSITY = 0.3
-"""The bonus of a kind of candidate that has not been tried."""
+MEMORY = 0.9
+"""What is left of a template's record after each further query of its own."""
 LEAST_ROOM = 0.2
 """The share of a page left even to a page of seen matches, which need not be the top ones."""
 SIZE_CLASSES = 12
@@ -84,7 +83,7 @@ class Forecast:
 
     def reweigh(self, rows: Rows, new: int, repeats: int) -> None:
         """After a page of a query that has more matches, of which `rows` are the seen ones."""
-        self._weights[rows[self._weights[rows] > 0]] = 3 * (new + 2) / (repeats + 10)
+        self._weights[rows[self._weights[rows] > 0]] = 5 * (new + 2) / (repeats + 10)
 
     def close(self, rows: Rows) -> None:
         self._weights[rows] = 0
@@ -156,10 +155,10 @@ def _size_class(sizes: Rows) -> NDArray[np.intc]:
 
 
 class _Corrections:
-    """Fading sums of values found, values promised and queries, by template and size class."""
+    """Fading sums of the values found and promised, by template and size class."""
 
     def __init__(self) -> None:
-        self._sums: dict[Template, Floats] = defaultdict(lambda: np.zeros((3, SIZE_CLASSES)))
+        self._sums: dict[Template, Floats] = defaultdict(lambda: np.zeros((2, SIZE_CLASSES)))
         self._overall = np.zeros(3)
         self._factors: dict[Template, Floats] = {}
 
@@ -167,16 +166,15 @@ class _Corrections:
         outcome = np.array([found, promise.uncorrected, 1])
         self._overall = self._overall * MEMORY + outcome
         self._sums[promise.template] *= MEMORY
-        self._sums[promise.template][:, promise.size_class] += outcome
+        self._sums[promise.template][:, promise.size_class] += outcome[:2]
         self._factors.clear()
 
     def of(self, template: Template) -> Floats:
         """By size class. Each level of detail leans on the one above until it has evidence."""
         if template not in self._factors:
-            found, promised, tries = self._sums[template]
+            found, promised = self._sums[template]
             all_found, all_promised, all_tries = self._overall + 1
             prior = PSEUDO_QUERIES * all_promised / all_tries
             own = (found.sum() + prior * all_found / all_promised) / (promised.sum() + prior)
-            bonus = 1 + CURIOSITY / np.sqrt(tries + 1)
-            self._factors[template] = (found + prior * own) / (promised + prior) * bonus
+            self._factors[template] = (found + prior * own) / (promised + prior)
         return self._factors[template]

@@ -169,7 +169,9 @@ class Prospector:
         window = self._window
         shuffled = self._random.sample(range(len(window.facets)), len(window.facets))
         spare = dict(zip(window.names(tuple(shuffled)), shuffled, strict=True))
-        chosen = {name: i for i in shuffled if i in facets for name in window.names((i,))}
+        # A facet that is the same for every tuple would only disguise a query as a new one.
+        telling = (i for i in shuffled if i in facets and len(window.facets[i].codes) > 1)
+        chosen = {window.facets[i].attribute.name: i for i in telling}
         atoms = [atom for atom in self._interface.atomic_queries if atom <= spare.keys()]
         if not atoms:
             return ()
