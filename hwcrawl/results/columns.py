@@ -82,6 +82,9 @@ def learn_columns(
         )
     columns = [_column(found, listings) for found in list(fields)[:_MOST_COLUMNS]]
     own = _own_link([*columns, *_record_links(listings)], listings)
+    if own and not headers and (other := _stand_in(own, columns)):
+        columns[columns.index(own)] = own = _either(own, other, listings)
+        columns.remove(other)
     kept = _distinct([column for column in columns if _is_data(column, headers)])
     title = _title(kept, own)
     for column in kept:
@@ -140,6 +143,21 @@ def _own_link(columns: Sequence[Column], listings: Sequence[Listing]) -> Column 
     return linked[scores.index(max(scores))]
 
 
+def _stand_in(own: Column, columns: Sequence[Column]) -> Column | None:
+    """The link that takes the place of `own` in just the records that are written another way."""
+    lacking = [url is None for url in own.urls]
+    if own in columns and any(lacking):
+        for column in columns:
+            if column.link and [url is not None for url in column.urls] == lacking:
+                return column if _is_safe(column) else None
+    return None
+
+
+def _either(one: Column, other: Column, listings: Sequence[Listing]) -> Column:
+    xpath = f"({one.field.node or one.field.xpath} | {other.field.node or other.field.xpath})[1]"
+    return _column(Field(xpath, one.field.elements), listings)
+
+
 def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[Listing]) -> float:
     """How likely a link is to lead to the record's own page. Not at all, if 0 or less."""
     rest = iter(column.urls)
@@ -147,7 +165,7 @@ def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[List
     found = [(url, text) for url, text in zip(column.urls, column.values, strict=True) if url]
     present, unique = len(found) / len(column.urls), distinct / len(found)
     # A title may read "Delete", so it is the addresses that must be safe.
-    if present < 0.5 or unique < 0.8 or not _is_safe(column):
+    if present < 0.4 or unique < 0.8 or not _is_safe(column):
         return -1
     first = column.field.elements[0] if column.field.elements else None
     around = [] if first is None else [first, *first.iterancestors()][:3]

@@ -58,7 +58,9 @@ class Evidence:
         self.is_form = form is None and not sample.typed and not sample.nonsense
         self.lines = set(self.page.lines())
         said = self.lines - form.lines if form and form.is_form else self.lines
-        self.barren = sample.nonsense and any(map(words.says_no_match, said))
+        self.barren = sample.nonsense and (
+            page.status == 404 or any(map(words.says_no_match, said))
+        )
         """The page is known to list no match, whatever lists it shows."""
         self.announced = announced_rows(mentions(self.lines, sample.typed))
         self.elements = list(self.page.root.iter())

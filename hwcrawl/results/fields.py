@@ -38,6 +38,9 @@ def split(
     group: Sequence[Element], path: str, stems: frozenset[str], depth: int = 0
 ) -> Iterator[Field]:
     """The fields in `group`, the elements found at `path`. `stems` begin the typed words."""
+    if depth and group[0].tag == "pre":  # an excerpt of code is one field, whatever its lines
+        yield Field(path, group)
+        return
     pairs, taken = labelled(group)
     kinds = _kinds(group, taken)
     prose = [kind for kind, found in kinds.items() if _is_prose(found, group, stems)]

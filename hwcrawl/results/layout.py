@@ -49,6 +49,8 @@ class Layout:
     """The table's header when `columns` were learned, so they can follow it when it changes."""
     others: tuple[Layout, ...] = ()
     """Further lists of records, in another markup."""
+    standing_rows: frozenset[str] = frozenset()
+    """The keys of rows that `record` selects on every page, and that are no records."""
     volatile: frozenset[str] = frozenset()
     confirmed: bool = False
     """Experiment has shown that `record` holds the answer to the query."""
@@ -119,6 +121,9 @@ class Layout:
         if not self.record or self.record.startswith(jsonreply.PREFIX):
             return [], True
         rows, whole = take_rows(page, self.record, self.span, self.columns, self.link, self.headers)
+        for key in self.standing_rows:  # once each: a promoted record may also be a match
+            if (row := next((row for row in rows if row.key == key), None)) is not None:
+                rows.remove(row)
         for other in self.others:
             listed = {row.url for row in rows}
             rows += [row for row in other.take_rows(page)[0] if row.url not in listed]

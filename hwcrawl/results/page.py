@@ -5,6 +5,7 @@ libxml2 can give an element's text in one call, with a gap between blocks and no
 highlighting, and splitting the page's text at tabs gives its lines.
 
 Unseen elements are emptied, not removed, so that positions in an XPath are those of the source.
+Only broken nesting (`repair`) and the inside of a `pre` (`preformatted`) are rebuilt.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from typing import TypeAlias
 from lxml import etree
 from scrapy.http import Response, TextResponse
 
+from hwcrawl.results.preformatted import mark_up, writable
 from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
 
@@ -42,7 +44,6 @@ _BLOCK_TAG = re.compile(
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\t]*+\0(?:\0|[^\S\t])*+(?=\d)")
 # Browsers read on after the end of the body, and libxml2 does not know that the others are empty.
 _MISREAD = re.compile(r"<(?:/body|/html|wbr|source|track|embed)\b[^<>]*>", re.IGNORECASE)
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
@@ -86,6 +87,8 @@ def parse(source: str) -> tuple[Element, bool]:
     if root is None:
         return etree.Element("html"), False
     close_unclosed(root)
+    for element in list(root.iter("pre")):
+        mark_up(element)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     for element in list(_unseen(root)):
@@ -114,11 +117,6 @@ def _is_revealed_by_script(element: Element) -> bool:
 def _empty(element: Element) -> None:
     element.text = None
     del element[:]
-
-
-def writable(text: str) -> str:
-    """`text` without the control characters that lxml parses but refuses to be given."""
-    return _NOT_XML.sub(" ", text)
 
 
 def squeeze(text: str | None) -> str:

@@ -27,6 +27,10 @@ class Row:
     url: str | None = None
     """The record's own page."""
 
+    @property
+    def key(self) -> str:
+        return self.url or " ".join(self.cells.values())
+
 
 @dataclass(frozen=True, slots=True)
 class Link:

@@ -15,6 +15,7 @@ from hwcrawl.results.tables import header_above, titles
 from hwcrawl.results.xpaths import compiled, select, value
 
 _HREFS = compiled("descendant::a/@href")
+_WORD = re.compile(r"\w")
 _CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
 
 
@@ -120,7 +121,7 @@ class _Reader:
         url = address(self._link, record, self._base) if self._link else None
         if header and _repeats(header, children) and titles(record) == header:
             return None
-        if not url and not any(cells.values()):
+        if not url and not any(map(_WORD.search, cells.values())):
             return None
         is_banner = len(children) > 1 and children[0].get("colspan") == str(len(children))
         return None if is_banner else Row(cells, url)

@@ -8,7 +8,8 @@ from copy import deepcopy
 
 from lxml import etree
 
-from hwcrawl.results.page import SPOKEN, Element, names_of, text_of, writable
+from hwcrawl.results.page import SPOKEN, Element, names_of, text_of
+from hwcrawl.results.preformatted import writable
 
 _MAX_SPAN = 50
 _SORT_MARKS = re.compile(r"^[▲▼△▽▴▾↑↓⇅↕⬆⬇^ ]+|(?: ?[▲▼△▽▴▾↑↓⇅↕⬆⬇^:]){1,4}$")
@@ -96,12 +97,13 @@ def _is_called_header(row: Element) -> bool:
 def heads_the_rest(rows: Sequence[Element]) -> bool:
     """Whether the first of these like rows is their header, though not marked up as one."""
     first, names = rows[0], titles(rows[0])
-    rest = [row for row in rows[1:20] if titles(row) != names]
+    rest = [row for row in rows[1:20] if len(row) > 1 and titles(row) != names]
     if not rest or len(names) < 2:
         return False
     if _is_called_header(first) and not _is_called_header(rest[0]):
         return True
-    if first.tag != "tr" or any(_DIGIT.search(name) for name in names):
+    is_line = first.tag == "tr" or next(first.iterancestors("pre"), None) is not None
+    if not is_line or any(_DIGIT.search(name) for name in names):
         return False
     if not _PLAIN_TEXT(first) and all(map(_PLAIN_TEXT, rest)):
         return True

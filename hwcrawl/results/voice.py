@@ -17,6 +17,7 @@ from hwcrawl.results.rows import count_links
 from hwcrawl.results.urls import Address
 from hwcrawl.results.volatile import find_volatile
 
+_FEW = 3
 _WORDLESS = (Kind.UNKNOWN, Kind.UNCHANGED)
 
 
@@ -37,6 +38,9 @@ class _Read:
 
 def with_voice(layout: Layout, samples: Sequence[Sample]) -> Layout:
     reads = [_Read(sample, layout) for sample in samples]
+    if standing := _standing_rows(reads):
+        layout = replace(layout, standing_rows=standing)
+        reads = [_Read(sample, layout) for sample in samples]
     layout = replace(layout, usual_lines=_usual_lines(reads))
     layout = _with_no_match(layout, reads)
     cues, decoys = totals.learn_cues([read.observation() for read in reads])
@@ -49,6 +53,16 @@ def with_voice(layout: Layout, samples: Sequence[Sample]) -> Layout:
         own_page=_own_page(reads),
         spare_links=max(spare),
     )
+
+
+def _standing_rows(reads: Sequence[_Read]) -> frozenset[str]:
+    """The few look-alikes, such as a footer's link, that even the no-match page has."""
+    keys = [frozenset(row.key for row in read.rows) for read in reads]
+    for read, shown in zip(reads, keys, strict=True):
+        # A longer list elsewhere shows that this is not the first page of everything.
+        if read.sample.nonsense and len(shown) <= _FEW and len(shown) < max(map(len, keys)):
+            return shown.intersection(*filter(None, keys))
+    return frozenset()
 
 
 def _usual_lines(reads: Sequence[_Read]) -> frozenset[str]:
@@ -72,9 +86,11 @@ def _with_no_match(layout: Layout, reads: Sequence[_Read]) -> Layout:
         typed = read.sample.typed
         new = new_lines(read.lines, typed, layout.usual_lines)
         kind = judge(read.page, new, typed, ()).kind
-        if kind is Kind.NO_MATCH or (
-            kind in _WORDLESS and not read.rows and read.page.status < 400
-        ):
+        # Some sites answer "no match" with a 404, on their own page and not the server's.
+        answered = read.page.status < 400 or (
+            read.page.status == 404 and len(new) < len(read.lines)
+        )
+        if kind is Kind.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
             said.append(frozenset(gist(line, typed) for line in new))
             suggests = bool(read.rows) and any(r.rows and r.rows != read.rows for r in reads)
             layout = replace(layout, no_match_status=read.page.status, suggests=suggests)

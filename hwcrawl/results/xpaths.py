@@ -12,7 +12,8 @@ from lxml import etree
 from parsel.csstranslator import css2xpath
 
 from hwcrawl.outcome import UsageError
-from hwcrawl.results.page import Element, raw_text, squeeze, tag_of, text_of, writable
+from hwcrawl.results.page import Element, raw_text, squeeze, tag_of, text_of
+from hwcrawl.results.preformatted import writable
 
 _XML_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _ONLY_XPATH = re.compile(r"^\.?\.?/|^\.$|^\(|@|^[\w*]+\[\d|^[a-z-]+\(")

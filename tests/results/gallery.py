@@ -429,6 +429,18 @@ GALLERY = {
         "title",
         "/search?show={id}",
     ),
+    "numbered lines": Template(
+        "<pre>{items}</pre><hr><pre>{count}{pager}</pre>",
+        '  {rank}. <b><a href="{url}">{title}</a></b>\n     {author}\n\n',
+        "title author",
+        "/mail/{id}/",
+    ),
+    "fixed-width table": Template(
+        "{count}<pre>NO.   TITLE   AUTHOR   YEAR\n-----------\n{items}</pre>{pager}",
+        "{id}  {title:45}  {author:20}  {year}\n",
+        "id title author year",
+        mark="{}",
+    ),
     "preformatted": Template(
         "{count}<pre>{items}</pre>{pager}",
         '<a href="{url}">{title}</a>    {date}\n',

@@ -75,8 +75,9 @@ def test_status_codes(status, acceptance):
     assert learned("No hits").read(nothing_page("No hits", "", status)).acceptance == acceptance
 
 
-def test_a_site_that_answers_no_match_with_404():
-    assert learned("No hits", 404).read(nothing_page("No hits", "", 404)).acceptance == "accepted"
+@pytest.mark.parametrize("message", ["No hits", ""])
+def test_a_site_that_answers_no_match_with_404(message):
+    assert learned(message, 404).read(nothing_page(message, "", 404)).acceptance == "accepted"
 
 
 def test_an_error_above_the_unfiltered_list_is_a_refusal():

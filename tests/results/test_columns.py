@@ -41,6 +41,17 @@ def test_cells_keep_the_text_that_a_visitor_sees():
     assert (cells["Name"], cells["Year"]) == ("Underwater 1000 & co", f"-{book(0)['year']}")
 
 
+def test_a_title_in_either_of_two_markups():
+    plain = Template(
+        "<ul>{items}</ul>", '<li><a href="{url}">{title}</a><p>{author}', link="/b/{id}"
+    )
+    bold = replace(plain, item='<li><b><a href="{url}">{title}</a></b><p>{author}')
+    layout = learn_layout(samples(bold)[:4] + samples(plain)[4:])
+    for template in plain, bold:
+        row = layout.read(template.render("x", [book(7)], 1)).rows[0]
+        assert (row.cells["title"], row.url) == (book(7)["title"], f"{ORIGIN}/b/1007")
+
+
 def test_an_edit_link_is_not_the_records_page():
     item = '<tr><td>{title}<td><a href="/book/{id}/edit">Edit</a>'
     row = first_row(Template(table(header("Title,Action")), item))

@@ -11,7 +11,7 @@ from tests.results.site import response, samples
 
 SCRAPS = [
     *re.findall(r"\S+", "<tr> </tr> <td> </table> <dd> <dt> <li> </div> <a> <b> <br> <o:p> <!--"),
-    *["<form>", "<select>"],
+    *["<form>", "<select>", "<pre>a  \x01\n\n"],
     *[
         "<td colspan=9999999 rowspan=0>",
         "<td rowspan=²>",

@@ -86,6 +86,14 @@ def test_two_lists_in_different_markup():
     assert Layout.from_dict(layout.to_dict()) == layout
 
 
+def test_a_look_alike_on_every_page_is_no_record():
+    template = replace(
+        GALLERY["only links"], chrome='{form}{main}<ol><li><a href="/d/0">Help</a></ol>'
+    )
+    layout = learn_layout(samples(template), {"record": "ol > li"})
+    assert [len(layout.read(s.response).rows) for s in samples(template)] == [0, 0, 10, 7, 10]
+
+
 def test_messages_are_not_records():
     nothing = Sample(response("<p>0 records found.</p>"), ("zq",), nonsense=True)
     for said in ("Too many results; narrow your search.", "Of margar niðurstöður."):
