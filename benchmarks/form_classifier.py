@@ -24,6 +24,7 @@ from hwcrawl.forms.classifier import Classifier
 from hwcrawl.forms.features import features_of
 from hwcrawl.forms.safety import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
+from hwcrawl.forms.vocabulary import words_of
 
 HARMFUL = (
     "login",
@@ -93,7 +94,12 @@ def cross_validate(corpus: list[Example]) -> None:
         ours = train(training)
         theirs = get_model().fit([e.annotation.form for e in training], [e.label for e in training])
         run("Formasaurus", test, lambda e: theirs.predict([e.annotation.form])[0] == "search")
+        start = time.process_time()
+        theirs.predict([e.annotation.form for e in test])
+        seconds["batches"] += time.process_time() - start
+        words_of.cache_clear()
         run("hwcrawl classifier", test, lambda e: is_search(e, ours))
+        words_of.cache_clear()
         run("hwcrawl submits", test, lambda e: is_submitted(e, ours))
 
     for training, test in GroupKFold(10).split(corpus, groups=[e.site for e in corpus]):
@@ -106,6 +112,9 @@ def cross_validate(corpus: list[Example]) -> None:
         harmful = Counter(label for label, answer in pairs if answer and label in HARMFUL)
         speed = len(pairs) / seconds[name]
         print(f"{name:20}{precision:9.3f}{recall:8.3f}{f1:7.3f}{speed:9.0f}  {dict(harmful) or 0}")
+    print(
+        f"Formasaurus, given a whole fold at once: {len(corpus) / seconds['batches']:.0f} forms/s"
+    )
 
 
 def main() -> None:

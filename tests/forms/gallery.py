@@ -85,7 +85,10 @@ OTHERS = {
     ),
     "new record": ("unsure", post("/items", "Title <input name=title>" + DASHES, "Submit")),
     "record of lists": ("unsure", post("/item/7", DASHES, "Update")),
-    "record beside Delete": ("edit", post("/i", STATUS + "<button>Apply</button>", "Delete")),
+    "record beside Delete": (
+        "edit",
+        post("/i", STATUS + "<button name=a>Apply</button>", "Delete"),
+    ),
     "bulk action": ("edit", get("/l", STATUS + select("action", "|--", "delete"), "Go")),
     "lookup beside Save": ("edit", post("/a", "<input name=z><button>Find</button>", "Save")),
     "disabled Delete": ("delete", get("/x", STATUS + "<button disabled>Delete</button>")),
