@@ -240,7 +240,8 @@ class Survey:
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
         self.filters[field.name] = found
-        self.asked += bench.asked
+        beside = {name: guess.term for name, guess in self._anchor.guesses.items()}
+        self.asked += bench.asked + [Query({**beside, **query}) for query in bench.asked if beside]
         if (
             frozenset() not in self._atoms
             and (await Bench(self.lab, NOTHING, bench.known).ask(found, term)).matched
