@@ -31,8 +31,8 @@ class RecordLinks:
 
         A part stays if any list needs it to tell its rows apart.
         """
-        links = cls()
-        for name in sorted({*_echoes(listings), *_differences(listings, volatile)}):
+        links = cls(frozenset(_echoes(listings)))
+        for name in sorted(_differences(listings, volatile)):
             without = cls(links.passing | {name})
             if all(without._distinct(rows) == links._distinct(rows) for _, rows in listings):
                 links = without
@@ -66,17 +66,20 @@ def _parts(url: str) -> dict[str, str]:
     }
 
 
-def _echoes(listings: Sequence[Listed]) -> Iterable[str]:
-    """Parts that hold typed text in all rows of a list, and that other lists' links do without."""
-    parts = [(typed, [_parts(row.url) for row in rows if row.url]) for typed, rows in listings]
-    for typed, links in parts:
+def _echoes(listings: Sequence[Listed]) -> set[str]:
+    """Parts that hold typed text, and that never tell one list's rows apart."""
+    echoing, telling = set(), set()
+    for typed, rows in listings:
+        values: dict[str, list[str]] = defaultdict(list)
+        for name, value in (p for row in rows if row.url for p in _parts(row.url).items() if p[1]):
+            values[name].append(value.casefold())
         texts = [text.casefold() for text in typed if len(text) > 2]
-        for name in links[0] if len(links) > 1 else ():
-            echoes = all(any(t in link.get(name, "").casefold() for t in texts) for link in links)
-            if echoes and not any(
-                len({link.get(name) for link in other}) > 1 for _, other in parts
-            ):
-                yield name
+        for name, found in values.items():
+            if len(set(found)) > 1:
+                telling.add(name)
+            elif len(found) > 1 and any(text in found[0] for text in texts):
+                echoing.add(name)
+    return echoing - telling
 
 
 def _differences(listings: Sequence[Listed], volatile: frozenset[str]) -> Iterable[str]:

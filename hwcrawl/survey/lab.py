@@ -76,14 +76,20 @@ class Trial:
             for row in self.rows
         }
 
+    def overlaps(self, other: Trial) -> bool:
+        links = {row.url for row in self.rows if row.url}
+        return bool(self.marks & other.marks or links & {row.url for row in other.rows})
+
     def repeats(self, other: Trial) -> bool:
         return self.count == other.count and self.marks == other.marks
 
     def exceeds(self, other: Trial) -> bool:
         """Whether this trial is known to match more."""
+        if not (self.reading and self.matched) or other.count is None:
+            return False
         if self.count is None:
-            return self.matched and other.count is not None and other.count <= len(self.rows)
-        return self.matched and other.count is not None and self.count > other.count
+            return self.reading.overflow or len(self.rows) >= other.count
+        return self.count > other.count
 
 
 class Lab:

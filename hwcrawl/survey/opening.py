@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
-from hwcrawl.query import Span
+from hwcrawl.query import Span, Words
 from hwcrawl.strategies.capability import monotone
 from hwcrawl.survey.guesses import Guess, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
@@ -91,7 +91,9 @@ class Opening:
         if len(guesses) < len(names):
             return
         trial = await self._try(guesses)
-        if trial.matched and not trial.rows:
+        # A keyword is narrowed by choosing a rarer one.
+        is_keyword = any(isinstance(guess.term, Words) for guess in guesses.values())
+        if trial.matched and not trial.rows and not is_keyword:
             await self._narrow(guesses)
         for name in self._sampler.named(trial) & names or names:
             self._guesses[name].advance(refused=not trial.accepted)

@@ -54,7 +54,7 @@ async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> Te
     """How to say OR and a prefix in a box that finds `word`."""
     found = found.showing(None).having(match=Match.WORDS)
     operator = found.field.operator
-    joiners = [(" OR ", NOTHING), (" | ", NOTHING), (" ", NOTHING)]
+    joiners = [(joiner, NOTHING) for joiner in (" OR ", " | ", " or ", " ")]
     if operator and Op.ANY_WORD in operator.options:
         joiners.insert(0, (" ", Filling({operator.name: operator.options[Op.ANY_WORD]})))
     alone = await bench.ask(found, Words((word,)))
@@ -62,7 +62,7 @@ async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> Te
         joined = replace(found, any_of=any_of)
         trial = await bench.ask(joined, Words((NONSENSE, word), any_of=True))
         # More matches than the word alone would mean that "OR" was searched for.
-        if trial.matched and not (trial.exceeds(alone) and any_of[0].strip()):
+        if trial.rows and not (trial.exceeds(alone) and any_of[0].strip()):
             found = joined.having(max_any_of=_MOST_ALTERNATIVES)
             break
     head = _head(found, word)

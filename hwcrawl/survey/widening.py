@@ -58,11 +58,14 @@ class Widening:
         """Look for a text that matches everything, where the blank form lists nothing."""
         for wildcard in _WILDCARDS:
             text = wildcard.ljust(box.hints.min_length or 1, wildcard[-1])
-            earlier = self._lab.hits
             trial = await self._lab.probe(Filling({box.name: text}))
             shown = sum(text in " ".join(row.cells.values()) for row in trial.rows)
             is_literal = text.strip() and 2 * shown > len(trial.rows)
-            if trial.rows and not is_literal and not any(t.exceeds(trial) for t in earlier):
+            if (
+                trial.rows
+                and not is_literal
+                and not any(t.exceeds(trial) for t in self._lab.trials.values())
+            ):
                 self._lab.base |= Filling({box.name: text})
                 self._context = NOTHING
                 self.caveats.append(f'"{text}" in "{box.label}" may not match every record')
@@ -114,7 +117,7 @@ class Widening:
         if not others:
             return None
         other = await self._probe(others[0])
-        if other.marks & usual.marks or not other.accepted:
+        if other.overlaps(usual) or not other.accepted:
             return await self._choose_mode(field, usual, others)
         for lifted in Filling(omitted=frozenset(field.names)), Filling({field.name: ""}):
             trial = await self._probe(lifted)

@@ -154,6 +154,15 @@ def test_parts_of_a_link_that_follow_the_query_are_dropped(tmp_path, link):
     assert crawl(site, tmp_path).column("_url") == sorted(f"{ROOT}/p?id={n}" for n in range(1, 91))
 
 
+def test_a_star_that_matches_only_itself_is_no_wildcard(tmp_path):
+    def matches(row, asked):
+        return "q" in asked and (row["id"] < 4 if asked["q"] == "*" else has_words(row, asked))
+
+    outcome = crawl(catalogue(KEYWORDS, matches), tmp_path)
+    assert outcome.column("Number") == numbers()
+    assert "*" not in outcome.summary.reason
+
+
 def test_rows_that_share_a_link_are_kept_apart(tmp_path):
     site = catalogue(
         KEYWORDS, lambda row, asked: "q" in asked and has_words(row, asked), link="/hall"
