@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote
 
-from hwcrawl.results.page import SPOKEN, Element, Page, names_of, squeeze, text_of
+from hwcrawl.results.page import SPOKEN, Element, Page, is_only_child, names_of, squeeze, text_of
 from hwcrawl.results.reading import Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
@@ -43,7 +43,7 @@ class Control:
     def names(self) -> str:
         """What the markup calls the control, its wrapper and its icon."""
         parent = self.element.getparent()
-        wrapper = [parent] if parent is not None and len(parent) == 1 else []
+        wrapper = [parent] if parent is not None and is_only_child(self.element) else []
         return " ".join(
             f"{names_of(e)} {e.get('name', '')} {e.get('src', '').rpartition('/')[2]}".lower()
             for e in (*wrapper, *islice(self.element.iter(), 6))

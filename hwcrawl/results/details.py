@@ -94,11 +94,11 @@ def _pairs(main: Element) -> Iterator[tuple[str, str]]:
 def _row_pairs(row: Element) -> Iterator[tuple[str, str]]:
     """Label and value side by side; or a table of one record under its header."""
     cells = [cell for cell in row if cell.tag in ("td", "th")]
-    if cells and all(cell.tag == "th" for cell in cells):
+    if cells and row.getprevious() is None and all(cell.tag == "th" for cell in cells):
         below = select("ancestor::table[1]/tr[td] | ancestor::table[1]/tbody/tr[td]", row)
         if len(below) == 1 and len(below[0]) == len(cells):
             yield from zip(map(text_of, cells), map(text_of, below[0]), strict=True)
-    elif row.find(".//table") is None:
+    elif row.find("td") is not None and row.find(".//table") is None:
         for label, value in zip(cells[::2], cells[1::2], strict=False):
             text = text_of(label)
             if len(text) <= 40 and (label.tag == "th" or text.endswith(":") or _is_sheet(row)):

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from typing import TypeAlias
 
 from lxml import etree
@@ -53,7 +54,6 @@ _HIDING_CLASS = re.compile(
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
 _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
-_WITH_CLASS = etree.XPath("descendant::*/@class[. = $name]/..")
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
 
 
@@ -101,9 +101,9 @@ def parse(source: str) -> tuple[Element, bool]:
 def _unseen(root: Element) -> Iterator[Element]:
     yield from _HIDDEN(root)
     yield from (style.getparent() for style in _STYLES(root) if _HIDING_STYLE.search(style))
-    for name in set(_CLASSES(root)):
-        if _HIDING_CLASS.search(name) and not _SHOWN_WHEN_WIDE.search(name):
-            yield from _WITH_CLASS(root, name=name)
+    hiding = {name for name in set(_CLASSES(root)) if _HIDING_CLASS.search(name)}
+    if hiding := set(filterfalse(_SHOWN_WHEN_WIDE.search, hiding)):
+        yield from (element for element in root.iter() if element.get("class") in hiding)
 
 
 def _is_revealed_by_script(element: Element) -> bool:
@@ -139,6 +139,10 @@ def lines_of(element: Element) -> list[str]:
 
 def _lines(text: str) -> list[str]:
     return [" ".join(words) for line in text.split("\t") if (words := line.split())]
+
+
+def is_only_child(element: Element) -> bool:
+    return element.getprevious() is None and element.getnext() is None
 
 
 def tag_of(element: Element) -> str:

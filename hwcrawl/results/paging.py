@@ -14,7 +14,7 @@ from itertools import islice, pairwise
 from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
-from hwcrawl.results.page import Element, Page, names_of
+from hwcrawl.results.page import Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Link, Press, Turn
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
@@ -30,6 +30,7 @@ _NUMBERED = re.compile(rf"\W{{0,2}}(?:{words.PAGE} )?(\d{{1,6}})\W{{0,2}}")
 _PAGER = re.compile(r"pag(?:er|ina|ing|e-?(?:nav|link|num)|es\b)")
 _ELSEWHERE = re.compile(r"calendar|carousel|slider|datepicker|facet|gallery|wizard|per-?page")
 _CURRENT = re.compile(r"active|current|selected|this-?page")
+_MOST_CANDIDATES = 100
 _PATH_PAGE = re.compile(r"(?:/(?:page|p|seite|pagina)[/:=_-]?|/)(\d{1,6})(?:/|\.html?)?$")
 
 
@@ -43,7 +44,7 @@ class Pager:
         """There is a next page, but only a script can reach it."""
 
     def next(self) -> Turn | None:
-        for control in self._candidates():
+        for control in islice(self._candidates(), _MOST_CANDIDATES):
             if control.is_disabled or _stands_in(control.element, _ELSEWHERE):
                 continue
             turn = control.turn()
@@ -73,23 +74,22 @@ class Pager:
 
     def _after_current(self, found: Sequence[Control]) -> Iterator[Control]:
         """The number after the current page's, or the "..." that opens the next window."""
-        numbers = {c: int(m[1]) for c in found if (m := _NUMBERED.fullmatch(c.text))}
+        numbers = {c.element: (c, int(m[1])) for c in found if (m := _NUMBERED.fullmatch(c.text))}
         boxes: dict[Element, int | None] = {}
-        for control, number in numbers.items():
+        for control, number in numbers.values():
             box = _box(control.element)
             if box not in boxes:
                 boxes[box] = self._current(box, numbers)
             if boxes[box] == number - 1:
                 yield control
         for before, control in pairwise(found):
-            if control.text in ("...", "…") and before in numbers:
+            if control.text in ("...", "…") and before.element in numbers:
                 current = boxes[_box(before.element)]
-                if current is not None and numbers[before] in (current - 1, current):
+                if current is not None and numbers[before.element][1] in (current - 1, current):
                     yield control
 
-    def _current(self, box: Element, numbers: dict[Control, int]) -> int | None:
-        inside = set(islice(box.iter(), 2000))
-        linked = {c: number for c, number in numbers.items() if c.element in inside}
+    def _current(self, box: Element, numbers: dict[Element, tuple[Control, int]]) -> int | None:
+        linked = dict(numbers[element] for element in box.iter() if element in numbers)
         for control, number in linked.items():
             if control.is_disabled or _is_marked_current(control.element):
                 return number
@@ -216,7 +216,7 @@ def _stands_in(element: Element, pattern: re.Pattern[str]) -> bool:
 def _box(element: Element) -> Element:
     """The nearest ancestor that holds more than this one control."""
     for ancestor in islice(element.iterancestors(), 4):
-        if len(ancestor) > 1 or (ancestor.text or "").strip() or (element.tail or "").strip():
+        if not is_only_child(element) or squeeze(ancestor.text) or squeeze(element.tail):
             return ancestor
         element = ancestor
     return element
@@ -224,7 +224,7 @@ def _box(element: Element) -> Element:
 
 def _is_marked_current(element: Element) -> bool:
     parent = element.getparent()
-    around = [element] if parent is None or len(parent) > 1 else [element, parent]
+    around = [element] if parent is None or not is_only_child(element) else [element, parent]
     return any(
         e.get("aria-current", "false") != "false" or _CURRENT.search(names_of(e)) for e in around
     )

@@ -30,7 +30,7 @@ def take_rows(
     """Read the records and empty them. Also says whether none seems to have been missed."""
     starts = select(record, page.root)
     rows, taken = [], []
-    for _, group in groupby(starts, key=lambda start: start.getparent()):
+    for _, group in groupby(starts, key=_section):
         section = list(group)
         elements = records.as_elements(section, span)
         shown = headers and _header_shown(section[0], elements[0], headers)
@@ -47,6 +47,12 @@ def take_rows(
     )
     records.remove(taken, span)
     return rows, whole
+
+
+def _section(start: Element) -> Element | None:
+    """What holds a record and those that share its header."""
+    parent = start.getparent()
+    return parent.getparent() if parent is not None and parent.tag == "tbody" else parent
 
 
 def count_links(page: Page, mark: str) -> int:
