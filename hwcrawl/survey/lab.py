@@ -27,6 +27,8 @@ class Trial:
     def __init__(self, filling: Filling, page: Page | None, reader: Reader) -> None:
         self.filling = filling
         self.page = page
+        self.is_disowned = False
+        """Set where the page's list turned out to be no answer, as on a page of help."""
         self._reader = reader
         self._read: tuple[Layout, Reading] | None = None
 
@@ -39,7 +41,12 @@ class Trial:
 
     @property
     def accepted(self) -> bool:
-        return bool(self.reading and self.reading.acceptance is Acceptance.ACCEPTED)
+        reading = None if self.is_disowned else self.reading
+        return bool(reading and reading.acceptance is Acceptance.ACCEPTED)
+
+    @property
+    def looks_like_results(self) -> bool:
+        return bool(self.reading and (self.reading.total or self.reading.next))
 
     @property
     def message(self) -> str:
@@ -61,7 +68,7 @@ class Trial:
     @property
     def matched(self) -> bool:
         """Whether something matched, even if the site found it too much to list."""
-        return bool(self.rows or (self.reading and self.reading.overflow))
+        return bool(self.rows or (self.reading and self.reading.overflow and not self.is_disowned))
 
     @property
     def marks(self) -> set[object]:
@@ -117,6 +124,11 @@ class Lab:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.trials[whole.key] = Trial(whole, page, self.pages.reader)
         return self.trials[whole.key]
+
+    def disown(self, trial: Trial) -> None:
+        """Take this trial, and each that showed the same, as listing nothing."""
+        for same in [trial, *(hit for hit in self.hits if hit.repeats(trial))]:
+            same.is_disowned = True
 
     async def _page(self, filling: Filling) -> Page | None:
         try:

@@ -68,7 +68,7 @@ class Opening:
         listed = (
             tried
             for tried in self._tried
-            if tried.trial.rows and (is_confirmed or _looks_like_results(tried.trial))
+            if tried.trial.rows and (is_confirmed or tried.trial.looks_like_results)
         )
         return self._confirmed() or next(listed, None)
 
@@ -138,7 +138,7 @@ class Opening:
         lists = [t for t in self._tried if t.trial.rows and not _is_single(t.trial)]
         # A blank search may show a page of help, whose lists neither count, page nor change.
         blank = self._tried[0].trial
-        telling = (t for t in lists if _looks_like_results(t.trial) or not t.trial.repeats(blank))
+        telling = (t for t in lists if t.trial.looks_like_results or not t.trial.repeats(blank))
         return next(telling, None)
 
     def _is_spent(self) -> bool:
@@ -154,7 +154,3 @@ def _rank(field: Field) -> int:
 
 def _is_single(trial: Trial) -> bool:
     return bool(trial.reading and trial.reading.single)
-
-
-def _looks_like_results(trial: Trial) -> bool:
-    return bool(trial.reading and (trial.reading.total or trial.reading.next))

@@ -8,7 +8,6 @@ a resumed run learns it all again for free.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -23,20 +22,22 @@ from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
-from hwcrawl.query import EVERYTHING, Interface, Query, Term, Words
-from hwcrawl.survey.choices import learn_choice
-from hwcrawl.survey.filters import Filter, RangeFilter, TextFilter, plain
-from hwcrawl.survey.guesses import Guesses, is_range
+from hwcrawl.query import EVERYTHING, Interface, Query
+from hwcrawl.survey.experiments import learn_field, take_on_trust
+from hwcrawl.survey.filters import Filter, RangeFilter
+from hwcrawl.survey.guesses import Guess, Guesses
 from hwcrawl.survey.lab import Bench, Lab
-from hwcrawl.survey.opening import Anchor, Opening, text_boxes
-from hwcrawl.survey.ranges import hides_when_blank, learn_range
+from hwcrawl.survey.names import field_named
+from hwcrawl.survey.opening import Anchor
+from hwcrawl.survey.ranges import hides_when_blank
 from hwcrawl.survey.scripted import shows_one_page
-from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
-from hwcrawl.survey.widening import Widening, starting_point
+from hwcrawl.survey.start import find_start
+from hwcrawl.survey.widening import starting_point
 from hwcrawl.text import common_words, guess_language, words
 from hwcrawl.where import Condition
 
 _MOST_FORMS = 3
+_TEXT_GUESSES = 3
 
 
 class Survey:
@@ -122,15 +123,7 @@ class Survey:
         return "&".join(f"{name}={self.filters[name].show(query[name])}" for name in query)
 
     def field_named(self, name: str) -> Field:
-        """The field that a user means by a control's name or a label."""
-        fields = self.filtering_fields
-        found = [field for field in fields if name == field.name]
-        found = found or [field for field in fields if plain(name) in _spoken_names(field)]
-        if len(found) != 1:
-            known = ", ".join(f'{field.name} ("{field.label}")' for field in fields)
-            problem = "several fields" if found else "no field"
-            raise Stop(Status.FAILED, f"The form has {problem} called {name!r}. It has: {known}.")
-        return found[0]
+        return field_named(name, self.filtering_fields)
 
     async def scope(self, conditions: Sequence[Condition]) -> Query:
         """The query that the user's `where` means."""
@@ -160,9 +153,7 @@ class Survey:
                 continue
             self._done.add(field.name)
             # Two fields accepted alone suggest that any will do, which saves a probe for each.
-            presume = sum(len(atom) == 1 for atom in self._atoms) >= 2 and bool(
-                self._anchor.trial.rows
-            )
+            presume = sum(len(atom) == 1 for atom in self._atoms) >= 2
             contexts = [NOTHING] * presume + [self._anchor.filling(without=field.name)]
             for context in contexts:
                 if await self._learn_field(field, Bench(self.lab, context, self._anchor.trial)):
@@ -185,54 +176,20 @@ class Survey:
         self._given |= {
             self.field_named(c.field).name: c.value for c in self._context.arguments.where
         }
-        anchor = await Opening(self.lab, self.filtering_fields, self._given, self.seed_words).find()
-        if anchor is None:
+        start = await find_start(self.lab, self.fields, self._given, self.seed_words)
+        if start is None:
             return False
-        await self.lab.pages.check_tokens(anchor.trial.filling)
-        boxes = text_boxes(self.fields)
-        widening = Widening(self.lab, anchor.filling())
-        guesses = dict(anchor.guesses)
-        if (
-            boxes
-            and (boxes[0].is_keywords or boxes[0].name in guesses)
-            and guesses
-            and not (await self.lab.probe()).matched
-            and await widening.try_wildcards(boxes[0])
-        ):
-            guesses = {}
-        await widening.lift_filters(self.filtering_fields)
-        await widening.enlarge_pages(self.fields)
-        self.caveats = widening.caveats
-        self._unliftable = frozenset(field.name for field in widening.unliftable)
-        self._done = {field.name for field in widening.settled}
-        if guesses and (await self.lab.probe()).rows:
-            guesses = {}
-        self._anchor = anchor = Anchor(guesses, anchor.trial)
-        trial = await self.lab.probe(anchor.filling())
-        self._anchor = replace(anchor, trial=trial if trial.rows else anchor.trial)
-        if (await self.lab.probe()).matched:
-            self._atoms.append(frozenset())
-        await self._look_again(boxes)
+        self._anchor, self.caveats = start.anchor, start.widening.caveats
+        self._unliftable = frozenset(field.name for field in start.widening.unliftable)
+        self._done = {field.name for field in start.widening.settled}
+        self._atoms = [frozenset()] * start.takes_blank
+        self.asked += start.asked
         return True
 
-    async def _look_again(self, boxes: Sequence[Field]) -> None:
-        """Find known records by another query, which shows what changes with the query."""
-        rows = self._anchor.trial.rows
-        seen = Counter(
-            word
-            for row in rows
-            for word in set(words(" ".join(c for c in row.cells.values() if "://" not in c)))
-        )
-        long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
-        for box in boxes[:1] if long else ():
-            for word in dict.fromkeys([long[0], long[len(long) // 4]]):
-                await self.lab.probe(
-                    self._anchor.filling(without=box.name) | Filling({box.name: word}, (word,))
-                )
-                self.asked += [Query({box.name: Words((word,))}), Query({box.name: word})]
-
     async def _learn_field(self, field: Field, bench: Bench) -> bool:
-        learned = await _experiment(bench, field) or await self._by_guess(bench, field)
+        learned = await learn_field(bench, field) or await take_on_trust(
+            bench, self._guesses(field), may_be_empty=field.name in self._given
+        )
         if learned is None:
             return False
         found, term = learned
@@ -240,29 +197,17 @@ class Survey:
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
         self.filters[field.name] = found
-        beside = {name: guess.term for name, guess in self._anchor.guesses.items()}
-        self.asked += bench.asked + [Query({**beside, **query}) for query in bench.asked if beside]
-        if (
-            frozenset() not in self._atoms
-            and (await Bench(self.lab, NOTHING, bench.known).ask(found, term)).matched
-        ):
+        self.asked += bench.asked
+        alone = Bench(self.lab, NOTHING, bench.known)
+        if frozenset() not in self._atoms and (await alone.ask(found, term)).matched:
             self._atoms.append(frozenset([field.name]))
         return True
 
-    async def _by_guess(self, bench: Bench, field: Field) -> tuple[Filter, Term] | None:
-        """Take a field that no column shows for what it looks like, if a guess has an effect."""
-        anchored = self._anchor.guesses.get(field.name)
-        tries = 3 if field.role is Role.TEXT else field.name in self._given
-        guesses = Guesses(field, self._given.get(field.name), self.seed_words).first(tries)
-        for found, term in [anchored] if anchored else guesses:
-            trial = await bench.ask(found, term)
-            if (
-                trial.matched or (trial.accepted and field.name in self._given)
-            ) and not bench.was_ignored(trial):
-                if isinstance(found, TextFilter) and isinstance(term, Words):
-                    found = await learn_keyword_syntax(bench, found, term.words[0])
-                return found, term
-        return None
+    def _guesses(self, field: Field) -> list[Guess]:
+        if anchored := self._anchor.guesses.get(field.name):
+            return [anchored]
+        tries = _TEXT_GUESSES if field.role is Role.TEXT else int(field.name in self._given)
+        return Guesses(field, self._given.get(field.name), self.seed_words).first(tries)
 
     def _why_no_records(self) -> Stop:
         trials = self.lab.trials.values()
@@ -275,23 +220,6 @@ class Survey:
             f"None of {len(trials)} searches at {self.entrance.url} listed records.{said}"
             " Give a value that has matches, with where or as a sample in the site file.",
         )
-
-
-async def _experiment(bench: Bench, field: Field) -> tuple[Filter, Term] | None:
-    if is_range(field):
-        return await learn_range(bench, field)
-    if field.role is Role.TEXT:
-        return await learn_text(bench, field)
-    return None if field.role is Role.RANGE else await learn_choice(bench, field)
-
-
-def _spoken_names(field: Field) -> set[str]:
-    """Its label, and `date` for a range of the controls `date_after` and `date_before`."""
-    names = {field.label, field.name}
-    if field.low and field.high:
-        low, high = (re.findall(r"[^\W_]+", bound.name) for bound in (field.low, field.high))
-        names.add("_".join(word for word in low if word in high))
-    return set(map(plain, names))
 
 
 def corrected_fields(context: Context, entrance: Entrance) -> list[Field]:

@@ -41,6 +41,8 @@ class Widening:
         """Fields now fixed in the base, which planners must leave alone."""
         self.caveats: list[str] = []
         """Why the base may still hide records."""
+        self.has_lifted = False
+        """Whether a list was lifted, which may let the blank form match."""
         self._lab = lab
         self._context = context
 
@@ -125,6 +127,7 @@ class Widening:
             if trial.exceeds(usual) and trial.exceeds(other) and (trial.count or parts) >= parts:
                 self._lab.base |= lifted
                 self._context |= lifted
+                self.has_lifted = True
                 return None
         self.unliftable.append(field)
         return None

@@ -163,6 +163,19 @@ def test_a_star_that_matches_only_itself_is_no_wildcard(tmp_path):
     assert "*" not in outcome.summary.reason
 
 
+def test_lists_on_a_page_of_help_are_not_records(tmp_path):
+    tips = "".join(f"<tr><td>Tip {n}<td>Type a word<td>and<td>press<td>Search" for n in range(5))
+    site = catalogue(KEYWORDS, has_words)
+
+    def app(environ, start_response):
+        if "q=" in environ["QUERY_STRING"] and not environ["QUERY_STRING"].endswith("q="):
+            return site(environ, start_response)
+        (page,) = site({"QUERY_STRING": ""}, start_response)
+        return [page.replace(b"</main>", f"<table>{tips}</table></main>".encode())]
+
+    assert crawl(app, tmp_path).column("Number") == numbers()
+
+
 def test_rows_that_share_a_link_are_kept_apart(tmp_path):
     site = catalogue(
         KEYWORDS, lambda row, asked: "q" in asked and has_words(row, asked), link="/hall"

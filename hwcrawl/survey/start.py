@@ -1,0 +1,74 @@
+"""The first probes: find a query that lists records, and make it as wide as it can be."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from hwcrawl.crawl.filling import Filling
+from hwcrawl.forms import Field
+from hwcrawl.query import Query, Words
+from hwcrawl.survey.lab import Lab, Trial
+from hwcrawl.survey.opening import Anchor, Opening, text_boxes
+from hwcrawl.survey.widening import Widening
+from hwcrawl.text import words
+
+
+@dataclass(frozen=True)
+class Start:
+    anchor: Anchor
+    takes_blank: bool
+    """Whether a query with no term matches records."""
+    widening: Widening
+    asked: list[Query]
+    """What the probes may have meant as queries."""
+
+
+async def find_start(
+    lab: Lab, fields: Sequence[Field], given: Mapping[str, str], seed_words: Sequence[str]
+) -> Start | None:
+    """None if no query could be made to list records."""
+    filters = [field for field in fields if field.role.filters]
+    found = await Opening(lab, filters, given, seed_words).find()
+    if found is None:
+        return None
+    await lab.pages.check_tokens(found.trial.filling)
+    blank = await _blank(lab, found)
+    guesses = {} if blank.rows else found.guesses
+    box = next(iter(text_boxes(fields)), None)
+    widening = Widening(lab, Anchor(guesses, found.trial).filling())
+    may_be_wild = box and not blank.matched and (box.is_keywords or box.name in guesses)
+    if box and may_be_wild and await widening.try_wildcards(box):
+        guesses = {}
+    await widening.lift_filters(filters)
+    await widening.enlarge_pages(fields)
+    if guesses and (blank.matched or widening.has_lifted):
+        blank = await _blank(lab, found)
+        guesses = {} if blank.rows else guesses
+    widened = await lab.probe(Anchor(guesses, found.trial).filling())
+    anchor = Anchor(guesses, widened if widened.rows else found.trial)
+    asked = await _look_again(lab, anchor, box) if box else []
+    return Start(anchor, not guesses or blank.matched, widening, asked)
+
+
+async def _blank(lab: Lab, found: Anchor) -> Trial:
+    """The blank search. If it only shows the form's page again, its lists are not results."""
+    blank = await lab.probe()
+    if found.guesses and not (blank.looks_like_results or blank.overlaps(found.trial)):
+        form_page = lab.layout.read(lab.pages.lanes.entrance.response)
+        if blank.rows or blank.message == form_page.message:
+            lab.disown(blank)
+    return blank
+
+
+async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> list[Query]:
+    """Find known records by a common word and a rare one, to see what changes with the query."""
+    texts = (" ".join(c for c in row.cells.values() if "://" not in c) for row in anchor.trial.rows)
+    seen = Counter(word for text in texts for word in dict.fromkeys(words(text)))
+    long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
+    asked = []
+    for word in dict.fromkeys(long[:1] + long[len(long) // 4 :][:1]):
+        await lab.probe(anchor.filling(without=box.name) | Filling({box.name: word}, (word,)))
+        asked += [Query({box.name: Words((word,))}), Query({box.name: word})]
+    return asked
