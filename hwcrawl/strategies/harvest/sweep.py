@@ -45,7 +45,7 @@ def sweep(
     axis = Axis(facts, part, attribute)
     job = Job(facts, axis, cover, has_idle_lane, Account(proved=axis.is_partition))
     swept = None
-    while (wanted := _around_records(axis) if axis.is_boundless else axis.whole) != swept:
+    while (wanted := _around_records(facts, axis) if axis.is_boundless else axis.whole) != swept:
         done = swept or Window(wanted.stop, wanted.stop)
         for start, stop in ((wanted.start, done.start), (done.stop, wanted.stop)):
             cuts = [tick for tick in axis.safe_ticks if start < tick < stop]
@@ -56,16 +56,20 @@ def sweep(
     return job.account
 
 
-def _around_records(axis: Axis) -> Window:
+def _around_records(facts: Facts, axis: Axis) -> Window:
     """The ticks where matches have been seen, and a long run of windows on either side."""
     seen = axis.sorted_ticks(axis.part.rows).tolist()
     seen += [w.start for w in axis.asked() if len(axis.listing(w)) or axis.listing(w).overflow]
+    margin = EMPTY_WINDOWS
+    if not seen and (seen := axis.sorted_ticks(facts.held.rows).tolist()):
+        # Most such parts are empty, so look only where the other parts have their records.
+        margin = 0
     if not seen or not axis.attribute.shown:
         seen.append(next((t for t in axis.whole if not axis.is_far(t)), axis.middle(axis.whole)))
     first, last = min(seen) // axis.widest, max(seen) // axis.widest
     return Window(
-        max(axis.whole.start, (first - EMPTY_WINDOWS) * axis.widest),
-        min(axis.whole.stop, (last + 1 + EMPTY_WINDOWS) * axis.widest),
+        max(axis.whole.start, (first - margin) * axis.widest),
+        min(axis.whole.stop, (last + 1 + margin) * axis.widest),
     )
 
 
