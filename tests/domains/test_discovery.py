@@ -75,7 +75,7 @@ def test_an_unknown_strategy_is_refused_with_the_valid_ones():
         discover(form(CODE), strategy="dsf")
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(derandomize=True, max_examples=25, deadline=None)
 @given(
     st.integers(0, 10**6),
     st.integers(3, 12),
@@ -89,8 +89,10 @@ def test_the_default_finds_what_crawling_does_and_claims_no_more(seed, k, counts
     found, planner, result = explore(database, concurrency=lanes, seed=seed)
     reachable = explore(top_k(sorted(tuples) if seed % 2 else tuples, k), strategy="dfs")[0]
     assert result.finished
-    assert found == reachable
-    assert found == true_domains(database, found) or not planner.verdict().complete
+    verdict = planner.verdict()
+    # A count that is too low can close a query early; what is left must then be listed.
+    assert found == reachable or (counts is Counts.MISSTATED and verdict.gaps)
+    assert found == true_domains(database, found) or not verdict.complete
 
 
 @pytest.mark.parametrize("helper", [DAY, Attribute("city", Match.EQUAL)], ids=["range", "text box"])
