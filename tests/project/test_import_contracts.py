@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.project.installing import ROOT
+
 pytestmark = pytest.mark.deployed
 
-ROOT = Path(__file__).parents[2]
-PACKAGES = ("crawl", "forms", "pipelines", "results", "spiders", "strategies")
+PACKAGES = ["spiders", "pipelines", *(p.parent.name for p in ROOT.glob("hwcrawl/*/__init__.py"))]
 
 
 @pytest.mark.parametrize(
