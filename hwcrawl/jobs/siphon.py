@@ -16,15 +16,18 @@ from hwcrawl.crawl.ledger import Item, StoredRecord
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.documents import Documents, address_of, open_keyword_box
-from hwcrawl.query import Answer, Ask, Record
+from hwcrawl.query import EVERYTHING, Answer, Ask, Record
 from hwcrawl.report.account import Account
 from hwcrawl.strategies.harvest import plan
+from hwcrawl.strategies.keywords import KeywordPlanner
 from hwcrawl.strategies.keywords.published import Published
 from hwcrawl.strategies.planner import Planner
 
 PAGE_KEY = "_page"
 """With `warc`, an item carries its stored page under this key, for the pipeline to take."""
 _TEXT_FOR_PLANNING = 20_000
+_PATIENCE = 3
+"""Result pages cost little beside the downloads, so the last documents get a longer search."""
 
 
 class Downloading:
@@ -106,8 +109,12 @@ class Siphon(Job):
         planner: Planner
         if name := arguments.strategy:
             planner = Published(name, interface, box.name, arguments.seed, survey.seed_words)
-        else:
+        elif interface.accepts(EVERYTHING):
             planner = plan(interface, seed=arguments.seed, seed_words=survey.seed_words)
+        else:
+            planner = KeywordPlanner(
+                interface, box.name, EVERYTHING, arguments.seed, survey.seed_words, _PATIENCE
+            )
         downloading = Downloading(self.context, planner, self._documents)
         self._searcher, self._downloading = searcher, downloading
         self.feed_is_ready, self.phase = True, "downloading"

@@ -1,15 +1,16 @@
 """Learns probes from labelled documents with a linear SVM, as QProber does.
 
 For each category, an SVM is trained to tell its documents from its siblings'. The words that it
-weighs most, alone and in pairs, are the candidate probes; those that are precise enough are taken
-greedily, by the documents that they add. Classification compares siblings' raw match counts, so
-each further probe goes to the sibling whose probes match its own documents least often so far.
+weighs most, alone and in pairs, are the candidate probes.
+
+Classification compares raw match counts, with no correction afterwards. So a category's probes
+should match documents of each of its leaves equally often, as often as its siblings' probes match
+theirs, and no others. Probes are taken greedily, by how much nearer each brings that ideal.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,16 +19,22 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
 
 from hwcrawl.outcome import UsageError
-from hwcrawl.text import words
+from hwcrawl.text import common_words, words
 from hwcrawl.topics.hierarchy import ROOT, Category, Probe, is_category_name
 
 Examples = Mapping[str, "Examples"] | Sequence[str]
 """A category's children by name, or a leaf's documents."""
-Mask = NDArray[np.bool_]
+Rates = NDArray[np.float64]
 
-_CANDIDATE_WORDS = 160
-_LEAST_PRECISION = 0.95
+_CANDIDATE_WORDS = 80
 _LEAST_DOCUMENTS = 2
+_IDEAL_RATE = 0.6
+"""Matches for each document. One would make coverage a count, but takes too many probes."""
+_STRAY_WEIGHT = 40
+"""A match in another category harms both its specificity and this one's, and strays add up."""
+_OVERLAP_WEIGHT = 0.3
+"""Probes that match the same documents stand or fall together, as one author's signature does."""
+_COMMON = frozenset(common_words())
 
 
 def read_examples(folder: Path) -> Examples:
@@ -65,71 +72,83 @@ def learn(examples: Examples, probes: int = 50) -> Category:
     return root
 
 
+class _Choice:
+    """One category's candidates, and the probes taken from them so far.
+
+    Entry (a, b) of each square table is about the probe of words a and b, or of a alone if a = b.
+    """
+
+    def __init__(self, words: list[str], holders: list[Rates], is_own: list[bool]) -> None:
+        """`holders` tells, for each leaf, which of its documents have which of the words."""
+        self.probes: list[Probe] = []
+        self._words = words
+        self._own = [has for has, own in zip(holders, is_own, strict=True) if own]
+        self._rates = np.stack([has.T @ has / len(has) for has in holders], axis=-1)
+        self._weights = np.where(is_own, 1, _STRAY_WEIGHT)
+        self._shortfall = np.where(is_own, _IDEAL_RATE, 0)
+        # Of equals, a single word is safer: every engine can say it.
+        self._costs = 1e-9 * (1 - np.eye(len(words)))
+
+    def gains(self) -> Rates:
+        """How far each candidate would lower the squared error, less its costs."""
+        lowered = self._rates * (2 * self._shortfall - self._rates)
+        return np.asarray(lowered @ self._weights - self._costs)
+
+    def take_best(self) -> None:
+        a, b = divmod(int(self.gains().argmax()), len(self._words))
+        self.probes.append(tuple(dict.fromkeys((self._words[a], self._words[b]))))
+        self._shortfall = self._shortfall - self._rates[a, b]
+        self._costs[a, b] = self._costs[b, a] = np.inf
+        for has in self._own:
+            matched = has[has[:, a] * has[:, b] > 0]
+            self._costs += _OVERLAP_WEIGHT * matched.T @ matched / len(has)
+
+
 def _learn_children(examples: Examples, probes: int) -> tuple[Category, ...]:
     if not isinstance(examples, Mapping):
         return ()
-    labelled = [(name, text) for name, own in examples.items() for text in _documents(own)]
-    labels = np.array([name for name, _ in labelled])
-    vectorizer = CountVectorizer(analyzer=_probe_words, binary=True, min_df=_LEAST_DOCUMENTS)
-    try:
-        matrix = vectorizer.fit_transform([text for _, text in labelled]).tocsc()
-    except ValueError:
-        raise UsageError(f"No two documents of {', '.join(examples)} share a word") from None
-    vocabulary = vectorizer.get_feature_names_out()
-    ranked = {}
-    for name in examples:
-        svm = LinearSVC(C=0.01, class_weight="balanced", random_state=0).fit(matrix, labels == name)
-        heaviest = np.argsort(-svm.coef_[0], kind="stable")[:_CANDIDATE_WORDS]
-        holders = {str(vocabulary[n]): matrix[:, n].toarray().ravel() > 0 for n in heaviest}
-        ranked[name] = _cover(holders, labels == name)
+    choices = _candidates(examples)
+    for name, choice in choices.items():
+        if choice.gains().max() <= 0:
+            raise UsageError(f"No word tells {name} from its siblings; give it more documents")
+        choice.take_best()
+    for _ in range(probes - len(choices)):
+        neediest = max(choices.values(), key=lambda choice: choice.gains().max())
+        if neediest.gains().max() <= 0:
+            break
+        neediest.take_best()
     return tuple(
-        Category(name, tuple(chosen), _learn_children(examples[name], probes // 2))
-        for name, chosen in _share_out(ranked, probes).items()
+        Category(name, tuple(choice.probes), _learn_children(examples[name], probes // 2))
+        for name, choice in choices.items()
     )
 
 
-def _share_out(
-    ranked: Mapping[str, Iterator[tuple[Probe, float]]], probes: int
-) -> dict[str, list[Probe]]:
-    chosen: dict[str, list[Probe]] = {name: [] for name in ranked}
-    rates = dict.fromkeys(ranked, 0.0)
-    for _ in range(max(probes, len(ranked))):
-        weakest = min(rates, key=rates.__getitem__)
-        # At one match a document, coverage is the number of documents that it is meant to be.
-        if rates[weakest] >= 1 or not (best := next(ranked[weakest], None)):
-            break
-        chosen[weakest].append(best[0])
-        rates[weakest] += best[1]
-    if not rates[weakest := min(rates, key=rates.__getitem__)]:
-        raise UsageError(f"No word tells {weakest} from its siblings; give it more documents")
-    return chosen
+def _candidates(examples: Mapping[str, Examples]) -> dict[str, _Choice]:
+    leaves = [(name, texts) for name, own in examples.items() for texts in _leaves(own)]
+    sizes = [len(texts) for _, texts in leaves]
+    labels = np.repeat([name for name, _ in leaves], sizes)
+    vectorizer = CountVectorizer(analyzer=_probe_words, binary=True, min_df=_LEAST_DOCUMENTS)
+    try:
+        matrix = vectorizer.fit_transform([text for _, texts in leaves for text in texts])
+    except ValueError:
+        raise UsageError(f"No two documents of {', '.join(examples)} share a word") from None
+    vocabulary, choices = vectorizer.get_feature_names_out(), {}
+    for name in examples:
+        svm = LinearSVC(C=0.01, class_weight="balanced", random_state=0).fit(matrix, labels == name)
+        heaviest = np.argsort(-svm.coef_[0], kind="stable")[:_CANDIDATE_WORDS]
+        holders = np.split(matrix[:, heaviest].toarray().astype(float), np.cumsum(sizes)[:-1])
+        is_own = [owner == name for owner, _ in leaves]
+        choices[name] = _Choice(list(vocabulary[heaviest]), holders, is_own)
+    return choices
 
 
-def _documents(examples: Examples) -> Sequence[str]:
+def _leaves(examples: Examples) -> list[Sequence[str]]:
     if isinstance(examples, Mapping):
-        return [text for own in examples.values() for text in _documents(own)]
-    return examples
+        return [texts for own in examples.values() for texts in _leaves(own)]
+    return [examples]
 
 
 def _probe_words(text: str) -> list[str]:
-    # Engines differ most over numbers and very short words.
-    return [word for word in words(text) if not word.isascii() or (word[2:] and word.isalpha())]
-
-
-def _cover(holders: dict[str, Mask], own: Mask) -> Iterator[tuple[Probe, float]]:
-    """Precise probes, each adding the most documents, with the share of `own` that it matches."""
-
-    def is_precise(matched: Mask) -> bool:
-        right = (matched & own).sum()
-        return bool(right >= _LEAST_DOCUMENTS and right >= _LEAST_PRECISION * matched.sum())
-
-    vague = [word for word in holders if not is_precise(holders[word])]
-    candidates: dict[Probe, Mask] = {(word,): matched for word, matched in holders.items()}
-    candidates |= {(a, b): holders[a] & holders[b] for a, b in combinations(vague, 2)}
-    candidates = {probe: found[own] for probe, found in candidates.items() if is_precise(found)}
-    uncovered = np.ones(own.sum(), bool)
-    while candidates:
-        best = max(candidates, key=lambda probe: (candidates[probe] & uncovered).sum())
-        matched = candidates.pop(best)
-        uncovered &= ~matched
-        yield best, float(matched.mean())
+    # Engines differ most over numbers, very short words and very common ones.
+    usable = (word for word in words(text) if not word.isascii() or (word[2:] and word.isalpha()))
+    return [word for word in usable if word not in _COMMON]

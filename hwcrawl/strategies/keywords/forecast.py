@@ -69,6 +69,16 @@ class Forecast:
         elif listed and number == trail.listing.pages > 0:
             row = np.array(self._progress(trail))
             self._next.learn(row, page.new / listed, min(listed, _TRIALS))
+        if len(trail.keys) == 1:
+            self._note_key(page)
+
+    def _note_key(self, page: Page) -> None:
+        """Measure how many of a key's held matches are missed by counting those that show it."""
+        trail, (row,) = page.trail, self.vocabulary.rows(page.trail.keys)
+        if not trail.ids:
+            trail.shown_by = self.vocabulary.table["records"][row]
+        trail.known += len(page.records) - page.new
+        trail.known_with_key += sum(self.vocabulary.shows(each.id, row) for each in page.records)
 
     def _learn_first(self, rows: Indexes, page: Page) -> None:
         listed, total = len(page.records), page.answer.total
@@ -119,8 +129,9 @@ class Forecast:
         counted = recent
         if trail.listing.stated is not None and len(trail.keys) == 1:
             seen = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)[0]]
+            scaled = trail.shown_by * (trail.known + 1) / (trail.known_with_key + 1)
             if seen >= len(trail.ids):  # Otherwise the site matches more than the key itself.
-                counted = (trail.matches - seen) / self._unlisted(trail)
+                counted = (trail.matches - max(seen, scaled)) / self._unlisted(trail)
         own, overall, unseen = logit(np.array([recent, now, counted]))
         depth = min(1, (len(trail.ids) + self._page_size) / max(1, trail.matches))
         return [1.0, own, overall, unseen - own, np.log(trail.listing.pages), depth - 0.5]

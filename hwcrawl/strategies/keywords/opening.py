@@ -67,8 +67,11 @@ def _unions(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[list
     one alone. So those words get only some of the places.
     """
     singles = [trail for trail in account.trails.values() if len(trail.keys) == 1]
-    ignored = {trail.keys[0] for trail in singles if not trail.ids}
-    commonest = [key for key in vocabulary.commonest(50 * _LONGEST_OR) if key not in ignored]
+    # A word that every result shows, such as a date's month, may be in few of the documents.
+    widest = max((trail.matches for trail in singles), default=0)
+    ignored = {trail.keys[0] for trail in singles if trail.matches <= widest / 8}
+    commonest = vocabulary.commonest(50 * _LONGEST_OR, among_rare=True)
+    commonest = [key for key in commonest if key not in ignored]
     initials = [key for key in commonest if key.endswith(STAR) and len(key) == box.shortest + 1]
     whole = [key for key in commonest if not key.endswith(STAR)]
     listed = common_words(guess_language(whole[:50]))

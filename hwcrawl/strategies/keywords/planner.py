@@ -27,7 +27,8 @@ _PATIENCE_WITH_A_COUNT = 3
 class KeywordPlanner:
     """Gets the records of `scope` through a box that matches words or substrings.
 
-    `seed_words` are tried while no record is held; the form page's words serve well.
+    `seed_words` are tried while no record is held; the form page's words serve well. `patience`
+    multiplies the dry spell that ends the run.
     """
 
     def __init__(
@@ -37,10 +38,12 @@ class KeywordPlanner:
         scope: Query = EVERYTHING,
         seed: int = 0,
         seed_words: Iterable[str] = (),
+        patience: float = 1,
     ) -> None:
         self._box = Box(interface[attribute_name], scope)
         self._account = Account(interface, self._box)
         self._gleaner = Gleaner(self._box, self._account, seed)
+        self._patience = patience
         self._pending: set[Ask] = set()
         self._guesses = first_guesses(self._box, seed_words)
         self._opening: Iterator[Ask] | None = self._open(interface.accepts(scope))
@@ -70,7 +73,7 @@ class KeywordPlanner:
         return (
             account.is_proved
             or tally.blank_streak >= (_BLANKS_LATER if account.held else _BLANKS_AT_FIRST)
-            or tally.is_dry(_PATIENCE_WITH_A_COUNT if account.is_short else 1)
+            or tally.is_dry(_PATIENCE_WITH_A_COUNT if account.is_short else self._patience)
         )
 
     def _choose(self) -> Ask | None:
@@ -102,10 +105,16 @@ class KeywordPlanner:
         if unread := [
             each for each in account.trails.values() if each.keys and each.listing.is_open
         ]:
-            yield from _sweep(max(unread, key=lambda trail: trail.matches))
+            yield from _sweep(max(unread, key=_breadth))
         if box.attribute.match is Match.WORDS and not self._gleaner.vocabulary.stem:
             forms = two_forms(self._gleaner.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)
+
+
+def _breadth(trail: Trail) -> float:
+    """A listing's matches. Between rough counts, a union gets the benefit of the doubt."""
+    is_rough_union = len(trail.keys) > 2 and trail.listing.stated is None
+    return trail.matches * (1.25 if is_rough_union else 1)
 
 
 def _sweep(trail: Trail) -> Iterator[Ask]:

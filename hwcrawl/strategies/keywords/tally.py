@@ -64,7 +64,7 @@ class Tally:
         return self.pages - self._sweep_end
 
     def _recent(self, patience: float = 1.0) -> Recent:
-        span = patience * max(_RECENT_PAGES, _RECENT_SHARE * self._since_sweep)
+        span = max(patience * _RECENT_PAGES, min(patience, 2) * _RECENT_SHARE * self._since_sweep)
         start = max(0, bisect_right(self._pages, self.pages - span) - 1)
         listed, held = self._listed[-1] - self._listed[start], self._held[-1] - self._held[start]
         return Recent(self.pages - self._pages[start], listed, held)

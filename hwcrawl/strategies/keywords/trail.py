@@ -18,6 +18,11 @@ class Trail:
     """What it asks of the box; empty for a query of another shape."""
     listing: Listing = field(default_factory=Listing)
     ids: set[str] = field(default_factory=set)
+    shown_by: float = 0.0
+    """How many held records showed its key when it was first asked."""
+    known: int = 0
+    known_with_key: int = 0
+    """Of the `known` records that it listed again, those that had shown its key."""
     recent_new: float = 0.0
     recent_listed: float = 0.0
     novelty_then: float = 1.0

@@ -97,6 +97,9 @@ class Vocabulary:
         """Whether another snippet of this record is worth reading."""
         return record_id not in self.held or self.held[record_id].rarity > 0
 
+    def shows(self, record_id: str, row: int) -> bool:
+        return record_id in self.held and row in self.held[record_id].keys
+
     def capture(self, record_id: str, keys: Iterable[str]) -> Indexes:
         """Count one more listing of a record, now showing `keys`. Returns those new to it."""
         held = self.held.setdefault(record_id, _Held())
@@ -123,6 +126,8 @@ class Vocabulary:
     def mean_log_size(self) -> float:
         return self._log_size / max(1, len(self.held))
 
-    def commonest(self, n: int) -> list[str]:
-        records = self.table["records"][: len(self.keys)]
-        return [self.keys[row] for row in np.argsort(-records, kind="stable")[:n] if records[row]]
+    def commonest(self, n: int, among_rare: bool = False) -> list[str]:
+        keys = self.table[: len(self.keys)]
+        weights = keys["records"] * (keys["rarity"] if among_rare else 1)
+        rows = np.argsort(-weights, kind="stable")[:n]
+        return [self.keys[row] for row in rows if keys["records"][row]]
