@@ -31,6 +31,7 @@ class Limits:
         self._told = interface.cap or 0
         self._cut_at = 0
         self._short_at = 0
+        self._promoted = 0
         self._steady_rows = math.inf
         self._least_overflow = math.inf
         self._overflows_since_longest = 0
@@ -55,6 +56,7 @@ class Limits:
     def _learn_from_end(self, listing: Listing) -> None:
         total, size = listing.total, listing.size
         self.is_confirmed |= listing.pages > 1 and listing.stated == size < self.largest_total
+        self._promoted = max(self._promoted, len(listing.promoted) * listing.steady)
         says_more = total and total.precision is Precision.AT_LEAST and total.number >= size
         if listing.overflow or says_more:
             self.note_cut(listing)
@@ -74,7 +76,7 @@ class Limits:
     @property
     def cap(self) -> int | None:
         found = max(self._cut_at, self._short_at if self.exact else 0)
-        return self._told or (found if found >= self.longest else 0) or None
+        return self._told or (max(1, found - self._promoted) if found >= self.longest > 0 else None)
 
     @property
     def room(self) -> float:
@@ -141,12 +143,14 @@ class Limits:
     def is_round(self, size: int) -> bool:
         """Whether a programmer might have chosen `size` as a limit on rows or on pages."""
         pages, rest = divmod(size, self.page_size)
-        is_whole_pages = not rest and (pages <= 12 or _is_round(pages))
-        return size > 0 and (
-            is_whole_pages or _is_round(size) or (size > 90 and _is_round(size + 1))
-        )
+        is_whole_pages = size > 0 and not rest and (pages <= 12 or is_common_limit(pages))
+        return is_whole_pages or is_common_limit(size)
 
 
-def _is_round(number: int) -> bool:
-    is_power_of_two = number >= 16 and number.bit_count() == 1
-    return is_power_of_two or (number % 5 == 0 and len(str(number).rstrip("0")) <= 2)
+def is_common_limit(number: int) -> bool:
+    """Whether people pick `number` for a limit, as they do 25, 300, 999, 1,024 and 7,500."""
+    digits = str(number).rstrip("0")
+    is_decimal = number % 5 == 0 and digits in {"1", "15", "2", "25", "3", "4", "5", "75"}
+    is_binary = number >= 64 and 1 in (number.bit_count(), (number + 1).bit_count())
+    is_hundreds = number % 100 == 0 and len(digits) == 1
+    return number > 0 and (is_decimal or is_binary or is_hundreds or number in (99, 999, 9999))

@@ -53,7 +53,7 @@ def account_of(facts: Facts, part: Part, reading: Reading) -> Account:
         reason = "The site lists fewer matches than it counts."
     elif facts.limits.is_round(listing.size) and listing.size >= facts.limits.longest:
         reason = (
-            f"Its results stop at {listing.size:,}, which may be a limit, and cannot be checked."
+            f"Its results stop at {listing.size:,}, which may be a limit that hides a few more."
         )
     else:
         return Account(proved=False)

@@ -16,14 +16,18 @@ import numpy as np
 
 from hwcrawl.query import Ask, Attribute, Match, Term, Words
 from hwcrawl.strategies.harvest.axis import Axis, Window
+from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.tasks import Task
+from hwcrawl.strategies.limits import is_common_limit
 from hwcrawl.strategies.listing import Listing, Rows
 from hwcrawl.text import words
 
 COUNTED_PAGES = 2
 UNCOUNTED_PAGES = 6
+SUSPECT_PAGES = 20
+"""For a listing whose length looks like a limit. A short one is read all over again."""
 MOST_CHECKS = 64
 FEW_CHECKS = 4
 
@@ -36,27 +40,41 @@ class Check(NamedTuple):
 
 
 def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
-    """Look for a match that an ended listing left out. Returns whether the search was sound."""
+    """Look for a match that an ended listing left out. Returns whether the search was enough."""
     counted = listing.stated == len(listing)
-    is_short = listing.total is not None and listing.total.number > len(listing)
-    is_odd = listing.repeats or (listing.ends_blank and not listing.size % facts.limits.page_size)
-    suspect = facts.limits.is_round(listing.size) or is_short or (is_odd and not counted)
+    suspect = _is_suspect(facts, listing, counted)
+    coarse = counted or (suspect and listing.pages <= SUSPECT_PAGES * 3 // 4)
+    series = _series(facts, part, listing.rows, coarse)
     pages = COUNTED_PAGES if counted else UNCOUNTED_PAGES
-    if suspect:
-        pages = 2 * listing.pages + MOST_CHECKS
-    series = _series(facts, part, listing.rows, coarse=counted or suspect)
-    passed = settled = 0
-    for checks in series:
-        if settled and not (counted and settled == 1 and len(checks) <= FEW_CHECKS):
+    if suspect and series:
+        is_words = facts.interface[series[0][0].name].match in KEYWORD_MATCHES
+        pages = (UNCOUNTED_PAGES if is_words else SUSPECT_PAGES) + listing.pages // 10
+    passed = 0
+    covered: list[str] = []
+    for checks in series[:2]:
+        if not facts.leaky.issuperset(covered) and (not counted or len(checks) > FEW_CHECKS):
             break
+        answered = 0
         for check in checks:
-            if pages <= 0 or len(part) > len(listing):
-                return passed > 0
-            result = yield from _ask(facts, part, check, counted)
-            pages -= max(1, result.pages)
-            passed += result.pages > 0 and not result.trouble
-        settled += passed > 0 and checks[0].name not in facts.leaky
-    return passed > 0 or (counted and not suspect)
+            if pages > 0 and len(part) == len(listing):
+                result = yield from _ask(facts, part, check, counted)
+                pages -= max(1, result.pages)
+                answered += result.pages > 0 and not result.trouble
+        passed += answered
+        if answered == len(checks) and sum(check.expected for check in checks) > len(listing) / 2:
+            covered.append(checks[0].name)
+    if counted:
+        return passed > 0 or not suspect
+    # With no count, a sample cannot tell a round number of records from a few more than a cap.
+    return bool(covered) if suspect else passed > 0
+
+
+def _is_suspect(facts: Facts, listing: Listing, counted: bool) -> bool:
+    if counted:
+        return is_common_limit(listing.size)
+    is_short = listing.total is not None and listing.total.number > len(listing)
+    stops_abruptly = listing.ends_blank and not listing.size % facts.limits.page_size
+    return facts.limits.is_round(listing.size) or is_short or listing.repeats or stops_abruptly
 
 
 def sample(facts: Facts, part: Part, other_than: Collection[str]) -> Task[int]:
@@ -114,7 +132,7 @@ def _windows(
     ticks, (start, stop) = axis.sorted_ticks(rows), axis.whole
     if not len(ticks):
         cuts = [axis.middle(axis.whole)]
-    elif attribute.max_width:
+    elif stop - start > axis.widest:
         start, stop = max(start, ticks[0] - axis.widest), min(stop, ticks[-1] + axis.widest + 1)
         cuts = np.arange(start, stop, max(axis.widest, (stop - start) // 10**6)).tolist()
     else:

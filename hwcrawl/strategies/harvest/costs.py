@@ -106,7 +106,7 @@ class Costs:
         attribute, limits = self._facts.interface[name], self._facts.limits
         if attribute.match is Match.PREFIX:
             spread = LETTERS ** max(1, attribute.min_length) + sizes / limits.room * LETTERS / 5
-            return sizes / limits.page_size + spread
+            return np.asarray(sizes / limits.page_size + spread)
         if attribute.match not in (Match.EQUAL, Match.RANGE):
             return self._by_text(sizes)
         share, values = self._shares(name)

@@ -14,6 +14,8 @@ from hwcrawl.strategies.listing import Listing
 
 RECENT_ANSWERS = 32
 LONGEST_PREFIX = 40
+UNCOUNTED_SIZE = 300
+"""A first guess at the size of a scope that overflows without a count, in caps."""
 BRANCHES = 6
 """A first guess at how much smaller a part is than the one above it."""
 
@@ -111,7 +113,7 @@ class Facts:
         return self.limits.count(self.listing(part.query))
 
     def is_explained(self, part: Part, missing: int = 0) -> bool:
-        """Whether work on a part can stop early. Not so the scope: its count is what is on trial."""
+        """Whether work on a part can stop early. Never the scope, whose count is on trial."""
         count = self.limits.firm_count(self.listing(part.query))
         return part.above is not None and len(part) + missing == count
 
@@ -121,7 +123,7 @@ class Facts:
         if (estimate := limits.estimate(self.listing(part.query))) is not None:
             return max(len(part), estimate, 1)
         if part.above is None:
-            guess: float = self.largest_part or max(100 * limits.longest, 2 * len(part))
+            guess: float = self.largest_part or max(UNCOUNTED_SIZE * limits.longest, 2 * len(part))
             return max(len(part), guess, 1)
         guess = self._divided.get(frozenset(part.query)) or self.size(part.above) / BRANCHES
         return max(len(part), guess, 1.3 * limits.longest, 1)

@@ -74,7 +74,7 @@ class Forecast:
         risk: float,
         is_retry: bool,
     ) -> float | None:
-        """The first tick after the best window, if anything tells. `stretches` nest, innermost first.
+        """The first tick after the best window, if anything tells. `stretches` widen in turn.
 
         `risk` is what an overflow wastes, over what a window that fits does.
         """
@@ -100,7 +100,8 @@ class Forecast:
         mean = passed + np.maximum(mean, seen.searchsorted(stops))
         spread = np.sqrt(1 / sum(weights) + stretch.doubt * passed**2)
         fits = 1 / (1 + np.exp(np.clip(1.7 * (mean - room - 0.5) / spread, -30, 30)))
-        best = int(np.argmax(fits * mean / (fits + risk * (1 - fits))))
+        gain = mean + np.arange(len(stops)) / 1000  # Of two empty windows, take the wider.
+        best = int(np.argmax(fits * gain / (fits + risk * (1 - fits))))
         best = 0 if fits[0] < 0.1 else best
         if not passed:
             self._promised = density.mean[best], sample.mean[best], sample.variance[best]

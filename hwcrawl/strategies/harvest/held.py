@@ -187,6 +187,10 @@ class Part:
             self._rows.extend(new[self._matches(new)])
         return self._rows.array
 
+    @property
+    def has_adopted(self) -> bool:
+        return bool(self._adopted)
+
     def ancestors(self) -> Iterator[Part]:
         part = self
         while part.above is not None:

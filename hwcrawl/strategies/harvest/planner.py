@@ -37,7 +37,13 @@ class HarvestPlanner:
     def verdict(self) -> Verdict:
         self._advance(1)
         walk = self._walk
-        verdict = judge(self._facts, len(walk.root), walk.account, walk.splits, walk.sampled)
+        verdict = judge(
+            self._facts,
+            len(walk.root),
+            walk.account,
+            walk.splits,
+            0 if walk.has_leaked else walk.sampled,
+        )
         searches = [s for (query, _), s in self._boxes.searches.items() if query == walk.root.query]
         is_counted = self._facts.count(walk.root) is not None
         if searches and len(walk.splits) <= 1 and not (verdict.complete or is_counted):

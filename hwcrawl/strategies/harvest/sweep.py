@@ -83,6 +83,7 @@ class Lane:
         self._stop = stretch.stop
         self._asked = deque(w for w in job.axis.asked() if w.start < stretch.stop)
         self._unanswered: list[Window] = []
+        self._lists_overflows = True
 
     def run(self) -> Task[None]:
         axis, steering = self._axis, self._steering
@@ -161,7 +162,9 @@ class Lane:
     @property
     def _follows_order(self) -> bool:
         is_after_tie = (self._steering.last_size or 0) > self._facts.limits.room
-        return self._name in self._facts.filters.orders and not is_after_tie
+        return (
+            self._name in self._facts.filters.orders and self._lists_overflows and not is_after_tie
+        )
 
     def _follow_order(self, part: Part) -> Task[None]:
         """Move on to the last value listed, since all before it came first."""
@@ -169,6 +172,7 @@ class Lane:
         listing = facts.listing(part.query)
         ticks = axis.sorted_ticks(listing.rows)
         if not len(ticks) or not listing.steady or listing.moved:
+            self._lists_overflows = part is axis.part and len(listing) > len(ticks)
             return
         last = float(ticks[-1]) - axis.attribute.continuous
         passed = ticks[ticks < last]

@@ -55,7 +55,7 @@ class Scheduler:
         return asks
 
     def has_idle_lane(self) -> bool:
-        """Whether the caller last wanted more asks than there were, and none has been found since."""
+        """Whether the caller wanted more asks than there were, and no task has started since."""
         return self._idle > 0
 
     def answered(self, ask: Ask) -> None:

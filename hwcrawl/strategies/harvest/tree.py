@@ -1,7 +1,7 @@
 """Splits a part by the values of a select or a text box, or by longer prefixes.
 
 Terms are taken with the likeliest first, and no further once the part's count is held. A value that
-is rare all over is asked with fewer predicates, as widely as should fit on a page or two, and then
+is rare all over is asked with fewer predicates, as widely as should fit on one page, and then
 needs no asking in any other part.
 """
 
@@ -23,8 +23,10 @@ MOST_GUESSES = 1500
 """Terms that no record of the part suggests, to be tried in search of a few missing records."""
 ALPHABET = 150
 """The commonest characters seen, which are tried after every prefix."""
-WIDE_FILL = 0.7
+WIDE_FILL = 0.9
+"""How much of a page a wider query may be expected to fill."""
 PRIOR = 0.5
+"""The records that each value is credited with before any is seen."""
 
 
 class Branching:
@@ -74,6 +76,9 @@ class Branching:
                 return
         child = self._part.where(self._name, term)
         account = yield from self._cover(child)
+        if child.has_adopted and self._attribute.match is Match.EQUAL:
+            # Records may have several values, and then two gaps can count the same one.
+            account.missing = 0
         is_refused = facts.listing(child.query).trouble is Acceptance.REJECTED
         if not is_refused or term in self._attribute.options:
             self._account.add(account)
@@ -81,7 +86,7 @@ class Branching:
     def _widest(self, term: str) -> Part | None:
         """The widest part above this one whose matches for `term` should be few."""
         facts = self._facts
-        few = WIDE_FILL * min(facts.limits.room, 2 * facts.limits.page_size)
+        few = WIDE_FILL * min(facts.limits.room, facts.limits.page_size)
         values = len(self._attribute.options) or len(self._column.values)
         if facts.known(self._query(self._part, term)) is not None:
             return None

@@ -34,8 +34,9 @@ def judge(
     elif gaps and not held:
         reason = "No query listed a record."
     elif gaps:
-        queries = "One query hides" if len(gaps) == 1 else f"{len(gaps):,} queries hide"
-        reason = f"{queries} records, or may: {gaps[0].reason[0].lower()}{gaps[0].reason[1:]}"
+        queries = "one query" if len(gaps) == 1 else f"{len(gaps):,} queries. Take the first"
+        why = gaps[0].reason
+        reason = f"Records may be missing from {queries}: {why[0].lower()}{why[1:]}"
     else:
         reason = _why_unproved(facts, splits)
     return Verdict(False, reason, _coverage(facts, held, account, sampled), gaps)

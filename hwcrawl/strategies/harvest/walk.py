@@ -42,6 +42,8 @@ class Walk:
         """The attributes by which the whole scope was split."""
         self.sampled = 0
         """How many records were listed again by a check that found nothing new."""
+        self.has_leaked = False
+        """Whether an uncounted part was left with records that no split could reach."""
         self._facts, self._boxes, self._has_idle_lane = facts, boxes, has_idle_lane
         self._chooser = Chooser(facts)
 
@@ -95,6 +97,7 @@ class Walk:
         facts.note_divided(part)
         if account and not account.leaks:
             return account
+        self.has_leaked |= account is not None and facts.count(part) is None
         reading = Reading.UNANSWERED
         if facts.accepts(part.query):
             reading = yield from read(facts, part, to_the_cap=True)

@@ -8,7 +8,7 @@ from hwcrawl.query import EVERYTHING, Acceptance, Answer, Query, Span
 from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
 from hwcrawl.strategies.harvest import plan
 from tests.strategies.harvest import shop as sites
-from tests.strategies.harvest.shop import KIND, NAME, PAGE, PRICE, harvest, rows, shop
+from tests.strategies.harvest.shop import BLURB, KIND, NAME, PAGE, PRICE, harvest, rows, shop
 
 AWKWARD = [
     sites.RepeatsLastPage,
@@ -48,7 +48,7 @@ def test_a_record_out_of_reach_is_never_complete(site, counts):
 
 
 @pytest.mark.parametrize("counts", [Counts.CAPPED, Counts.AT_LEAST, Counts.ABSENT])
-@pytest.mark.parametrize(("cap", "number"), [(100, 101), (100, 437), (37, 437), (255, 260)])
+@pytest.mark.parametrize(("cap", "number"), [(100, 101), (100, 437), (37, 437), (255, 290)])
 @pytest.mark.parametrize("attributes", [(KIND, PRICE), (PRICE,), (NAME,)])
 def test_a_silent_cut_is_found(attributes, cap, number, counts):
     database = shop(rows(number), attributes, cap=cap, counts=counts, overflow=Overflow.SILENT)
@@ -56,6 +56,12 @@ def test_a_silent_cut_is_found(attributes, cap, number, counts):
     assert len(result.ids) == number
     assert not verdict.complete
     assert "would go unnoticed" in verdict.reason
+
+
+@pytest.mark.parametrize("attributes", [(KIND, PRICE), (NAME,), (BLURB,)])
+def test_a_long_uncounted_listing_of_round_length_is_not_complete(attributes):
+    database = shop(rows(501), attributes, cap=500, counts=Counts.ABSENT, overflow=Overflow.SILENT)
+    assert not harvest(database)[1].complete
 
 
 def test_a_listing_of_round_length_that_cannot_be_checked_is_not_complete():

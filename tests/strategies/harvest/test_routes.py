@@ -1,6 +1,5 @@
 """Each route through a form, and what it may cost."""
 
-import random
 from dataclasses import replace
 from math import ceil
 
@@ -23,6 +22,13 @@ def test_an_uncapped_listing_is_just_read(attributes, counts, extra):
     result, verdict = harvest(shop(attributes=attributes, counts=counts))
     assert verdict.complete
     assert result.asks <= floor(437) + extra
+
+
+@pytest.mark.parametrize(("number", "extra"), [(90, 2), (100, 8)])
+def test_checks_through_a_keyword_box_are_few(number, extra):
+    result, verdict = harvest(shop(rows(number), (BLURB,)))
+    assert verdict.complete
+    assert result.asks <= floor(number) + extra
 
 
 def test_a_round_total_is_complete_after_a_few_checks():
@@ -146,10 +152,7 @@ def test_prefixes_of_a_least_length(counts):
 
 
 def test_text_boxes_are_split_by_the_values_that_each_other_s_results_show():
-    chance = random.Random(0)
-    data = [
-        {"maker": f"m{i // 10}", "city": f"c{(i + chance.randrange(20)) // 15}"} for i in range(400)
-    ]
+    data = [{"maker": f"m{i // 10}", "city": f"c{(i + 5) // 10}"} for i in range(400)]
     database = shop(data, (MAKER, Attribute("city", Match.EQUAL)), cap=30, sorted_by="maker")
     assert harvest(database)[1].complete
 
