@@ -35,6 +35,16 @@ class Reader:
             self._misses.append(self._hits.pop())
         del self._hits[:-_RECENT_SAMPLES], self._misses[:-2], self._fixed[3:]
 
+    def start_over(self, hits: list[Sample]) -> None:
+        """Learn from these pages alone, if they suffice: earlier ones showed other views."""
+        learned = learn_layout([*self._fixed, *self._misses, *hits], self._given or None)
+        if (
+            learned
+            and learned.confirmed
+            and all(learned.read(h.response, h.typed).rows for h in hits)
+        ):
+            self.layout, self._hits = learned, hits
+
     def read(self, response: Response, typed: tuple[str, ...], page: int) -> Reading:
         reading = self.layout.read(response, typed, page)
         if reading.fits or not self.layout.confirmed or self._relearnings >= _MOST_RELEARNINGS:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hwcrawl.crawl.entrance import Entrance
@@ -124,6 +125,11 @@ class Lab:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.trials[whole.key] = Trial(whole, page, self.pages.reader)
         return self.trials[whole.key]
+
+    def learn_only_from(self, trials: Iterable[Trial]) -> None:
+        hits = [Sample(t.page.response, t.filling.typed) for t in trials if t.page and t.rows]
+        if len(hits) > 1:
+            self.pages.reader.start_over(hits)
 
     def disown(self, trial: Trial) -> None:
         """Take this trial, and each that showed the same, as listing nothing."""

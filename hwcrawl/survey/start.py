@@ -48,7 +48,9 @@ async def find_start(
         guesses = {} if blank.rows else guesses
     widened = await lab.probe(Anchor(guesses, found.trial).filling())
     anchor = Anchor(guesses, widened if widened.rows else found.trial)
-    asked = await _look_again(lab, anchor, box) if box else []
+    again = await _look_again(lab, anchor, box) if box else {}
+    lab.learn_only_from([anchor.trial, *again.values()])
+    asked = [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
     return Start(anchor, not guesses or blank.matched, widening, asked)
 
 
@@ -62,13 +64,13 @@ async def _blank(lab: Lab, found: Anchor) -> Trial:
     return blank
 
 
-async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> list[Query]:
+async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> dict[str, Trial]:
     """Find known records by a common word and a rare one, to see what changes with the query."""
     texts = (" ".join(c for c in row.cells.values() if "://" not in c) for row in anchor.trial.rows)
     seen = Counter(word for text in texts for word in dict.fromkeys(words(text)))
     long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
-    asked = []
-    for word in dict.fromkeys(long[:1] + long[len(long) // 4 :][:1]):
-        await lab.probe(anchor.filling(without=box.name) | Filling({box.name: word}, (word,)))
-        asked += [Query({box.name: Words((word,))}), Query({box.name: word})]
-    return asked
+    beside = anchor.filling(without=box.name)
+    return {
+        word: await lab.probe(beside | Filling({box.name: word}, (word,)))
+        for word in long[:1] + long[len(long) // 4 :][:1]
+    }
