@@ -64,7 +64,7 @@ def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
         if answered == len(checks) and sum(check.expected for check in checks) > len(listing) / 2:
             covered.append(checks[0].name)
     if counted:
-        return passed > 0 or not suspect
+        return passed > 0 or bool(listing.size % 10 and not facts.limits.is_round(listing.size))
     # With no count, a sample cannot tell a round number of records from a few more than a cap.
     return bool(covered) if suspect else passed > 0
 

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Hashable
 
 from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
-from hwcrawl.strategies.harvest.filters import Filters
+from hwcrawl.strategies.harvest.filters import Filters, constraints
 from hwcrawl.strategies.harvest.held import Held, Part
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
@@ -69,8 +69,9 @@ class Facts:
         self.leaky.update(name for name, column in self.held.columns.items() if column.nulls)
 
     def _index(self, query: Query) -> None:
-        for name, term in query.items():
-            above, attribute = query.without(name), self.interface[name]
+        for attribute, term in constraints(self.interface, query):
+            name = attribute.name
+            above = query.without(name)
             if attribute.match is Match.PREFIX:
                 stem = str(term)[:-1].rstrip()
                 above = (

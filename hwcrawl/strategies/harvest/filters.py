@@ -36,8 +36,8 @@ class Filters:
     def learn(self, answer: Answer) -> None:
         if answer.ask.page == 0:
             self._learn_acceptance(answer)
-            for name, term in answer.ask.query.items():
-                self._learn_term(answer, self._interface[name], term)
+            for attribute, term in constraints(self._interface, answer.ask.query):
+                self._learn_term(answer, attribute, term)
         for name, steps in list(self._steps.items()):
             ticks = [
                 t for record in answer.records if isinstance(t := record.values.get(name), int)
@@ -118,6 +118,11 @@ class Filters:
             self.ignored.discard(name)
         elif is_long and _exclude_each_other(self._interface[name], term, other):
             self.ignored.add(name)
+
+
+def constraints(interface: Interface, query: Query) -> list[tuple[Attribute, Term]]:
+    """A query's terms, less any for an attribute that an earlier run had and this one lacks."""
+    return [(a, query[a.name]) for a in interface.attributes if a.name in query]
 
 
 def _exclude_each_other(attribute: Attribute, one: Term, other: Term) -> bool:

@@ -64,9 +64,10 @@ def test_a_long_uncounted_listing_of_round_length_is_not_complete(attributes):
     assert not harvest(database)[1].complete
 
 
-def test_a_listing_of_round_length_that_cannot_be_checked_is_not_complete():
+@pytest.mark.parametrize("cap", [100, 60])
+def test_a_listing_of_round_length_that_cannot_be_checked_is_not_complete(cap):
     _, verdict = harvest(
-        shop(attributes=(), cap=100, counts=Counts.CAPPED, overflow=Overflow.SILENT)
+        shop(attributes=(), cap=cap, counts=Counts.CAPPED, overflow=Overflow.SILENT)
     )
     assert not verdict.complete
     assert "may be a limit" in verdict.gaps[0].reason

@@ -136,6 +136,14 @@ def test_answers_outside_the_scope_are_not_held():
     assert planner.verdict().complete
 
 
+def test_stored_answers_may_name_an_attribute_that_the_form_has_lost():
+    database = shop(cap=50)
+    planner = plan(replace(database.interface, attributes=(PRICE,)))
+    planner.observe(database.answer(Ask(Query({"kind": "film"}))))
+    run(planner, database)
+    assert planner.verdict().complete
+
+
 def test_windows_of_a_greatest_width_spread_out_from_a_record_seen():
     data = [{"price": 50_000 + row["price"]} for row in rows()]
     database = shop(data, (replace(PRICE, max_width=31),), cap=50)
