@@ -10,14 +10,16 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from lxml import etree
 
 from hwcrawl.results import words
 from hwcrawl.results.page import Element, Page, lines_of, squeeze
+from hwcrawl.results.urls import Address, resolve
 
+SUGGESTION = "\N{OBJECT REPLACEMENT CHARACTER}"
 _LONGEST_MESSAGE = 300
 _ERROR_NAME = re.compile(
     r"(?<!no-)(?<!no_)error|invalid|danger|(?<![a-z])err(?![a-z])|validat|fehler|erreur", re.I
@@ -60,8 +62,19 @@ def without(line: str, typed: Sequence[str]) -> str:
     return text
 
 
+def mask_suggestions(page: Page, typed: Sequence[str]) -> None:
+    """Put one sign for the text of each link that asks another query, as in "did you mean"."""
+    asked = {name: text for name, text in Address.of(page.url).params.items() if text in typed}
+    for link in list(page.root.iter("a")) if asked else ():
+        params = Address.of(resolve(page.base, link.get("href", "")) or "").params
+        if any(params.get(name, text) != text for name, text in asked.items()):
+            link.clear(keep_tail=True)
+            link.text = SUGGESTION
+
+
 def new_lines(lines: Sequence[str], typed: Sequence[str], usual: Collection[str]) -> list[str]:
-    return [line for line in lines if gist(line) not in usual and gist(line, typed) not in usual]
+    worded = (line for line in lines if any(map(str.isalnum, line)))
+    return [line for line in worded if gist(line) not in usual and gist(line, typed) not in usual]
 
 
 def judge(
@@ -74,14 +87,15 @@ def judge(
             return Verdict(Kind.TOO_MANY, line)
     known = {line for line, text in said.items() if any(_alike(text, each) for each in no_match)}
     nothing = next(filter(words.says_no_match, said), "")
-    other = [line for line in new if line not in known and not words.says_no_match(line)]
+    unknown = (line for line in new if line not in known and SUGGESTION not in line)
+    other = list(filterfalse(words.says_no_match, unknown))
     # An error outranks "no results", which many sites print under a refused form as well.
     worded = (x for x in other if _is_refusal(said.get(x, ""), beside_no_match=bool(nothing)))
     errors = chain(marked_errors(page.root, other), worded, _beside_fields(page.root, set(other)))
     if error := next(errors, ""):
         return Verdict(Kind.REFUSED, error)
     if nothing:
-        return Verdict(Kind.NO_MATCH, nothing)
+        return Verdict(Kind.NO_MATCH, nothing.replace(SUGGESTION, "…"))
     if _INVALID_CONTROL(page.root):
         return Verdict(Kind.REFUSED, other[0] if other else "")
     if no_match and 2 * len(known) >= len(no_match) and len(new) < len(no_match) + 3:

@@ -15,10 +15,18 @@ from scrapy.http import Response
 
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import jsonreply, totals, words
-from hwcrawl.results.acceptance import Kind, Verdict, gist, judge, marked_errors, new_lines
+from hwcrawl.results.acceptance import (
+    Kind,
+    Verdict,
+    gist,
+    judge,
+    marked_errors,
+    mask_suggestions,
+    new_lines,
+)
 from hwcrawl.results.controls import Control
 from hwcrawl.results.details import details
-from hwcrawl.results.page import Page
+from hwcrawl.results.page import Page, text_of
 from hwcrawl.results.paging import Pager
 from hwcrawl.results.reading import Link, Reading, Row, Turn
 from hwcrawl.results.rows import count_links, take_rows
@@ -104,6 +112,8 @@ class Layout:
     def _read_html(self, response: Response, typed: Sequence[str], index: int | None) -> Reading:
         page = Page(response)
         rows, whole = self.take_rows(page)
+        if not rows or self.suggests:
+            mask_suggestions(page, typed)
         lines = page.lines()
         if (not rows or self.suggests) and self._is_no_match_page(lines, typed):
             rows = []
@@ -172,7 +182,7 @@ class Layout:
             return Reading(total=Total(0), message=verdict.message)
         if total and total.number:  # an empty page in the middle still leads on
             return Reading(total=total, next=Pager(page, typed, 0, index).next(), fits=False)
-        return Reading(total=total) if total else self._unexplained(verdict, new, index)
+        return Reading(total=total) if total else self._unexplained(page, verdict, new, index)
 
     def _contradicts(self, new: Sequence[str], typed: Sequence[str]) -> bool:
         """Whether a page that says "no results" somewhere reports or lists some elsewhere."""
@@ -182,14 +192,17 @@ class Layout:
         )
         return counted or (bool(self.no_match_lines) and len(other) > 4 * _SHORT_MESSAGE)
 
-    def _unexplained(self, verdict: Verdict, new: Sequence[str], index: int | None) -> Reading:
+    def _unexplained(
+        self, page: Page, verdict: Verdict, new: Sequence[str], index: int | None
+    ) -> Reading:
         """A page with no records that gives no reason in any words or markup that we know."""
         if not self.usual_lines:
             return Reading()
-        if len(new) > _SHORT_MESSAGE:
+        titles = (text for link in page.root.iter("a") if len(text := text_of(link)) > 10)
+        if len(new) > _SHORT_MESSAGE or any(line.startswith(t) for t in titles for line in new):
             return Reading(fits=False)
         # Unlike the site's no-match page, whether that has a message or has none.
-        if self.no_match_status and (self.no_match_lines or new) and not index:
+        if self.no_match_status and (self.no_match_lines or verdict.message) and not index:
             return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
         return Reading(message=verdict.message)
 

@@ -214,11 +214,13 @@ class _Candidate:
     def _is_confirmed(self) -> bool:
         """Whether a real query listed something that another probe did not."""
         shown = {page: {self._key(p, page) for p in pieces} for page, pieces in self.pieces.items()}
+        # An error page lacks the sidebar too, but a nonsense probe will have shown that.
+        unmoved = {key for page, keys in shown.items() if page.sample.nonsense for key in keys}
         return any(
             records - others and self._may_confirm(page, other)
             for page, records in shown.items()
             for other, others in shown.items()
-            if others or other.sample.nonsense or other.sample.typed
+            if others or other.sample.nonsense or (other.sample.typed and records - unmoved)
         )
 
     def _key(self, piece: Piece, page: Evidence) -> str:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from hwcrawl.results import totals, words
-from hwcrawl.results.acceptance import Kind, gist, judge, new_lines
+from hwcrawl.results.acceptance import SUGGESTION, Kind, gist, judge, mask_suggestions, new_lines
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.page import Page
 from hwcrawl.results.paging import Pager
@@ -28,6 +28,7 @@ class _Read:
         self.sample = sample
         self.page = Page(sample.response)
         self.rows: Sequence[Row] = layout.take_rows(self.page)[0]
+        mask_suggestions(self.page, sample.typed)
         self.lines = self.page.lines()
 
     def observation(self) -> totals.Observation:
@@ -91,11 +92,15 @@ def _with_no_match(layout: Layout, reads: Sequence[_Read]) -> Layout:
             read.page.status == 404 and len(new) < len(read.lines)
         )
         if kind is Kind.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
-            said.append(frozenset(gist(line, typed) for line in new))
+            said.append(frozenset(gist(line, typed) for line in new if _is_message(line)))
             suggests = bool(read.rows) and any(r.rows and r.rows != read.rows for r in reads)
             layout = replace(layout, no_match_status=read.page.status, suggests=suggests)
             read.rows = ()
     return replace(layout, no_match_lines=frozenset.intersection(*said)) if said else layout
+
+
+def _is_message(line: str) -> bool:
+    return SUGGESTION not in line or words.says_no_match(line)
 
 
 def _own_page(reads: Sequence[_Read]) -> str:

@@ -62,6 +62,11 @@ def test_the_bare_form_again_is_a_refusal_on_a_site_that_announces_no_match():
     assert learned("No hits").read(response(PLAIN)).acceptance == "rejected"
 
 
+def test_a_suggestion_is_no_message():
+    page = response(f'{PLAIN}<p>Áttirðu við <a href="?q=oak">oak</a>?', "/s?q=oka")
+    assert learned("").read(page, ("oka",)).acceptance == "accepted"
+
+
 def test_a_refused_nonsense_probe_is_not_the_no_match_page():
     layout = learned("<span class=field-error>Rangt snið</span>")
     assert layout.read(response(f"{PLAIN}<p class=field-error>Rangt snið")).acceptance == "rejected"

@@ -94,6 +94,12 @@ def test_a_look_alike_on_every_page_is_no_record():
     assert [len(layout.read(s.response).rows) for s in samples(template)] == [0, 0, 10, 7, 10]
 
 
+def test_an_error_page_does_not_confirm_the_sidebar_that_it_lacks():
+    pages = samples(replace(CARDS, chrome=CHROMES["facets"], nothing=""))[:2]
+    layout = learn_layout([*pages, Sample(response("<p>Too short"), ("a",))])
+    assert layout is None or not layout.confirmed
+
+
 def test_messages_are_not_records():
     nothing = Sample(response("<p>0 records found.</p>"), ("zq",), nonsense=True)
     for said in ("Too many results; narrow your search.", "Of margar niðurstöður."):
