@@ -9,15 +9,35 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from hwcrawl.crawl.ledger import Ledger
 from hwcrawl.crawl.record_links import Listed, RecordLinks
-from hwcrawl.query import Ask
+from hwcrawl.query import Ask, Query
 from hwcrawl.results import Row
 
 _ROWS_TO_SHOW_A_KEY = 20
+_REMEMBERED_LISTINGS = 32
 _TWIN = "-"
+
+
+@dataclass
+class _Earlier:
+    """The ids on the pages of a listing that come before the one in hand."""
+
+    pages: int = 0
+    first: Sequence[str] = ()
+    last: Sequence[str] = ()
+    counts: Counter[str] = field(default_factory=Counter)
+    """How many records with each plain id they listed."""
+
+    def add(self, ids: Sequence[str]) -> None:
+        self.first, self.last = self.first if self.pages else ids, ids
+        self.pages += 1
+        for id_ in ids:
+            plain, _, rank = id_.partition(_TWIN)
+            self.counts[plain] = max(self.counts[plain], int(rank or 1))
 
 
 class Identity:
@@ -26,7 +46,7 @@ class Identity:
     def __init__(
         self, ledger: Ledger, listings: Sequence[Listed], volatile: frozenset[str]
     ) -> None:
-        self.links = RecordLinks.learn(listings, volatile)
+        self.links = RecordLinks(listings, volatile)
         self.key_column = _key_column([rows for _, rows in listings], volatile)
         self.cells_follow_query = False
         """Set for keyword searches, whose snippets and scores make cells a poor witness."""
@@ -34,6 +54,7 @@ class Identity:
         self._volatile = volatile
         self._shares_links = any(self._shares(rows) for _, rows in listings)
         self._has_twins = bool(ledger.note("twins"))
+        self._listings: dict[Query, _Earlier] = {}
 
     @property
     def doubt(self) -> str | None:
@@ -96,24 +117,36 @@ class Identity:
         if not self._has_twins and max(on_page.values()) > 1:
             self._has_twins = True
             self._ledger.set_note("twins", True)
-        earlier = self._earlier_pages(ask) if self._has_twins or not self.key_column else []
-        seen = Counter(id_.partition(_TWIN)[0] for id_ in {i for page in earlier for i in page})
+        is_counted = self._has_twins or not self.key_column
+        earlier = self._earlier_pages(ask) if is_counted else _Earlier()
+        seen: Counter[str] = Counter()
         numbered = []
         for place, id_ in enumerate(ids):
             # The same row in the same place is a promoted row or a repeated page.
-            before = [page[place] for page in earlier[:1] + earlier[-1:] if place < len(page)]
+            before = [page[place] for page in (earlier.first, earlier.last) if place < len(page)]
             repeats = [other for other in before if other.partition(_TWIN)[0] == id_]
             if id_ not in on_page or (repeats and on_page[id_] < len(ids) // 2 + 1):
                 numbered.append(repeats[0] if repeats else id_)
                 continue
-            if seen[id_] and not self._has_twins:
+            if earlier.counts[id_] and not self._has_twins:
                 self._ledger.set_note("twins across pages", True)
             seen[id_] += 1
-            numbered.append(id_ if seen[id_] == 1 else f"{id_}{_TWIN}{seen[id_]}")
+            rank = earlier.counts[id_] + seen[id_]
+            numbered.append(id_ if rank == 1 else f"{id_}{_TWIN}{rank}")
         return numbered
 
-    def _earlier_pages(self, ask: Ask) -> list[list[str]]:
-        return [self._ledger.ids(Ask(ask.query, page)) or [] for page in range(ask.page)]
+    def _earlier_pages(self, ask: Ask) -> _Earlier:
+        """Kept from one page to the next, so that a long listing is not read again each time."""
+        earlier = self._listings.pop(ask.query, None)
+        if earlier is None or earlier.pages > ask.page:
+            earlier = _Earlier()
+        for page in range(earlier.pages, ask.page):
+            earlier.add(self._ledger.ids(Ask(ask.query, page)) or [])
+        if ask.page:
+            self._listings[ask.query] = earlier
+        if len(self._listings) > _REMEMBERED_LISTINGS:
+            del self._listings[next(iter(self._listings))]
+        return earlier
 
 
 def _hash(*parts: str) -> str:

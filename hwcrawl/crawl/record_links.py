@@ -2,45 +2,45 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
+from hwcrawl.links import without_session
 from hwcrawl.results import Row
 
-_SESSION_PARAMETER = re.compile(
-    r"(php|j|asp)?sess(ion)?_?id\w*|cf(id|token)|oscsid|zenid|utm_\w+", re.IGNORECASE
-)
-_SESSION_VALUE = re.compile(r"(s|sid|session|sess)=[0-9a-z]{24,}", re.IGNORECASE)
-_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.IGNORECASE)
 Listed = tuple[Sequence[str], Sequence[Row]]
 """What was typed, and the rows that it listed."""
 
 
-@dataclass(frozen=True)
 class RecordLinks:
-    """`passing` names the parameters to drop; "#" stands for the fragment."""
+    """Drops what echoes the query, or differs between two sightings of one record."""
 
-    passing: frozenset[str] = frozenset()
+    def __init__(self, listings: Sequence[Listed], volatile: frozenset[str]) -> None:
+        self.passing: set[str] = set()
+        """The names of the parameters to drop; "#" stands for the fragment."""
+        self._kept = {name for _, rows in listings for name in _telling(rows)}
+        for typed, rows in listings:
+            self.notice_echoes(typed, rows)
+        for name in sorted(set(_differences(listings, volatile)) - self.passing):
+            before = [self._distinct(rows) for _, rows in listings]
+            self.passing.add(name)
+            if before != [self._distinct(rows) for _, rows in listings]:
+                self.passing.remove(name)
+        # From here on ids are given out, so a part that links have had stays in them.
+        self._kept |= {n for _, rows in listings for row in rows for n in _parts(row.url or "")}
 
-    @classmethod
-    def learn(cls, listings: Sequence[Listed], volatile: frozenset[str]) -> RecordLinks:
-        """Drop what echoes the query, or differs between two sightings of one record.
-
-        A part stays if any list needs it to tell its rows apart.
-        """
-        links = cls(frozenset(_echoes(listings)))
-        for name in sorted(_differences(listings, volatile)):
-            without = cls(links.passing | {name})
-            if all(without._distinct(rows) == links._distinct(rows) for _, rows in listings):
-                links = without
-        return links
+    def notice_echoes(self, typed: Sequence[str], rows: Sequence[Row]) -> None:
+        """Drop from now on any part that holds typed text and never told rows apart."""
+        texts = [text.casefold() for text in typed if len(text) > 1]
+        for url in (row.url for row in rows if row.url and texts and "=" in row.url):
+            for name, value in _parts(url).items():
+                is_new = name not in self._kept and name not in self.passing
+                if is_new and any(text in value.casefold() for text in texts):
+                    (self._kept if name in _telling(rows) else self.passing).add(name)
 
     def clean(self, url: str) -> str:
-        if ";" in url or "/(" in url:
-            url = _SESSION_IN_PATH.sub("", url)
+        url = without_session(url)
         if "?" not in url and "#" not in url:
             return url
         rest, mark, fragment = url.partition("#")
@@ -50,36 +50,22 @@ class RecordLinks:
         return f"{path}?{kept}{tail}" if kept else path + tail
 
     def _stays(self, pair: str) -> bool:
-        name = unquote_plus(pair.partition("=")[0])
-        is_session = _SESSION_PARAMETER.fullmatch(name) or _SESSION_VALUE.fullmatch(pair)
-        return name not in self.passing and not is_session
+        return unquote_plus(pair.partition("=")[0]) not in self.passing
 
     def _distinct(self, rows: Iterable[Row]) -> int:
         return len({self.clean(row.url) for row in rows if row.url})
 
 
 def _parts(url: str) -> dict[str, str]:
-    split = urlsplit(url)
-    return {
-        **dict(parse_qsl(split.query, keep_blank_values=True)),
-        "#": unquote_plus(split.fragment),
-    }
+    rest, _, fragment = url.partition("#")
+    parts = dict(parse_qsl(rest.partition("?")[2]))
+    return parts | {"#": unquote_plus(fragment)} if fragment else parts
 
 
-def _echoes(listings: Sequence[Listed]) -> set[str]:
-    """Parts that hold typed text, and that never tell one list's rows apart."""
-    echoing, telling = set(), set()
-    for typed, rows in listings:
-        values: dict[str, list[str]] = defaultdict(list)
-        for name, value in (p for row in rows if row.url for p in _parts(row.url).items() if p[1]):
-            values[name].append(value.casefold())
-        texts = [text.casefold() for text in typed if len(text) > 2]
-        for name, found in values.items():
-            if len(set(found)) > 1:
-                telling.add(name)
-            elif len(found) > 1 and any(text in found[0] for text in texts):
-                echoing.add(name)
-    return echoing - telling
+def _telling(rows: Sequence[Row]) -> set[str]:
+    """The parts that have several values in one list."""
+    pairs = {pair for row in rows for pair in _parts(row.url or "").items()}
+    return {name for name, count in Counter(name for name, _ in pairs).items() if count > 1}
 
 
 def _differences(listings: Sequence[Listed], volatile: frozenset[str]) -> Iterable[str]:
@@ -94,7 +80,7 @@ def _differences(listings: Sequence[Listed], volatile: frozenset[str]) -> Iterab
                 if name not in volatile and "://" not in text
             )
             if row.url:
-                links[urlsplit(_SESSION_IN_PATH.sub("", row.url)).path, *stable].append(row.url)
+                links[urlsplit(without_session(row.url)).path, *stable].append(row.url)
         for look, urls in links.items():
             if len(urls) == 1:
                 sightings[look].append(_parts(urls[0]))

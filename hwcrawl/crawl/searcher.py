@@ -83,6 +83,7 @@ class Searcher:
             return first() or next(map(serve, strategy.propose(1)), None)
 
         await together(source)
+        await self._pages.check_standing()
 
     async def ask(self, ask: Ask) -> Answer:
         try:
@@ -139,6 +140,8 @@ class Searcher:
 
     def _commit(self, ask: Ask, page: Page) -> Answer:
         reading = page.reading
+        if not ask.page:
+            self.identity.links.notice_echoes(self.survey.filling(ask.query).typed, reading.rows)
         rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
         ids = self.identity.ids(ask, rows)
         shown = self.survey.show(ask.query)

@@ -4,7 +4,9 @@ from datetime import date, datetime
 
 import pytest
 
+from hwcrawl.crawl.record_links import RecordLinks
 from hwcrawl.outcome import Status
+from hwcrawl.results import Row
 from tests.crawl.harness import ROOT, crawl
 from tests.survey.shop import catalogue, pictures
 
@@ -152,6 +154,14 @@ def test_a_control_that_stores_something_is_never_touched(tmp_path):
 def test_parts_of_a_link_that_follow_the_query_are_dropped(tmp_path, link):
     site = catalogue(KEYWORDS, lambda row, asked: "q" in asked and has_words(row, asked), link=link)
     assert crawl(site, tmp_path).column("_url") == sorted(f"{ROOT}/p?id={n}" for n in range(1, 91))
+
+
+def test_an_echo_that_no_probe_showed_is_dropped_too():
+    links = RecordLinks(
+        [((), [Row({}, "http://a.test/?id=oak"), Row({}, "http://a.test/?id=2")])], frozenset()
+    )
+    links.notice_echoes(["oak"], [Row({}, "http://a.test/?id=oak&mark=oak")])
+    assert links.clean("http://a.test/?id=oak&mark=oak") == "http://a.test/?id=oak"
 
 
 def test_a_star_that_matches_only_itself_is_no_wildcard(tmp_path):
