@@ -89,6 +89,8 @@ def _lines(file: Traversable) -> Iterator[tuple[str, str, Probe]]:
         place, (category, *words) = f"{file}, line {number}", fields
         if not is_category_name(category := category.removesuffix(":")):
             raise UsageError(f"{place}: {category!r} cannot be a category; use letters and digits")
+        if "\0" in line:
+            raise UsageError(f"{place} has a NUL character; save the file as plain UTF-8 text")
         if not words:
             raise UsageError(f"{place}: {category} has no words; write 'Category word word'")
         yield place, category, tuple(word.lower() for word in words)

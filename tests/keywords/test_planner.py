@@ -141,6 +141,31 @@ def test_a_failed_page_is_a_gap_and_other_queries_make_up_for_it():
     assert "Page 6 could not be fetched." in {gap.reason for gap in planner.verdict().gaps}
 
 
+def test_unions_are_dropped_where_the_site_reads_them_as_and():
+    class NoOr(Engine):
+        def answer(self, ask):
+            all_of = Query({BOX: replace(ask.query[BOX], any_of=False)})
+            return replace(super().answer(Ask(all_of, ask.page)), ask=ask)
+
+    _, result = harvest(NoOr(TEXTS, Manners(page_size=50, cap=50, max_any_of=32)))
+    assert len(result.ids) >= 300
+    assert sum(answer.ask.query[BOX].any_of for answer in result.answers) <= 10
+
+
+def test_a_site_that_lists_nothing_for_too_many_matches():
+    class Refusing(Engine):
+        def answer(self, ask):
+            too_many = len(self.matches(ask.query)) > 40
+            return Answer(ask, overflow=True) if too_many else super().answer(ask)
+
+    engine = Refusing(TEXTS, Manners(page_size=50))
+    planner = KeywordPlanner(engine.interface, BOX, seed_words=[VOCABULARY[50]])
+    result = run(planner, engine)
+    assert len(result.ids) >= 300
+    assert sum(answer.overflow for answer in result.answers) <= 20
+    assert planner.verdict().gaps[0].reason.startswith("There are too many matches")
+
+
 def test_every_query_keeps_the_scope():
     rows = [{"q": text, "shelf": "ab"[n % 2]} for n, text in enumerate(TEXTS[:100])]
     interface = Interface((Attribute("q", Match.WORDS), Attribute("shelf", Match.EQUAL)), 10)

@@ -46,6 +46,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ({"top": "A x\nB y"}, "has no root.txt"),
         ({"root": "A x\n\nB\n"}, r"root\.txt, line 3: B has no words"),
         ({"root": "A x\n../B y"}, r"line 2: '\.\./B' cannot be a category"),
+        ({"root": "A x\0\nB y"}, "line 1 has a NUL character"),
         ({"root": "A x\nA y"}, "two categories or more; it has 1"),
         ({"root": "A x\nB y", "a": "C x\nRoot y"}, r"a\.txt, line 2: Root is already a category"),
         ({"root": "A x\nB y", "as": "C x\nD y"}, r"as\.txt is never used"),

@@ -109,5 +109,7 @@ class Account:
         if listing.trouble is Acceptance.FAILED or (listing.trouble and listing.pages):
             return Gap(trail.query, f"Page {listing.pages + 1} could not be fetched.")
         if listing.ended and self._limits.overflows(listing):
+            if not trail.ids:
+                return Gap(trail.query, "There are too many matches for the site to list any.")
             return Gap(trail.query, f"The site lists only the first {len(listing):,} matches.")
         return None

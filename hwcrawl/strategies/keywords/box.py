@@ -34,19 +34,20 @@ class Box:
 
     def keys(self, text: str) -> list[str]:
         """The distinct keys that would find `text`."""
-        lengths = range(self.shortest, self.shortest + _PART_LENGTHS)
+        shortest = self.shortest
+        lengths = range(shortest, shortest + _PART_LENGTHS)
         if self.attribute.match is Match.CONTAINS:
             whole = dict.fromkeys(words(text, gram=lengths[-1]))
             parts = [part for length in lengths for word in whole for part in grams(word, length)]
         else:
-            whole = dict.fromkeys(words(text, gram=max(2, self.shortest)))
+            whole = dict.fromkeys(words(text, gram=max(2, shortest)))
             parts = [
                 word[:length] + STAR
                 for length in (lengths if self.attribute.has_prefix else ())
                 for word in whole
                 if len(word) >= length
             ]
-        usable = [word for word in whole if self.shortest <= len(word) <= _LONGEST_WORD]
+        usable = [word for word in whole if shortest <= len(word) <= _LONGEST_WORD]
         return list(dict.fromkeys(parts + usable))
 
     def query(self, keys: Sequence[str]) -> Query:

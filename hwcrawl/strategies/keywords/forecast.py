@@ -8,6 +8,7 @@ snippet shows.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import inf, log
 
 import numpy as np
 
@@ -30,8 +31,10 @@ class Forecast:
     def __init__(self, vocabulary: Vocabulary, account: Account) -> None:
         self.vocabulary = vocabulary
         self._page_size, self._tally = account.page_size, account.tally
-        self._log_reach = 0.5
+        self._log_reach: float = 0.5
         """The logarithm of a key's matches over the held records that show it."""
+        self._too_many = inf
+        """The matches, as forecast, from which the site refuses to list any."""
         # Each prior is a weight's mean and deviation, in the order of the features below.
         self._works = Odds([(3, 1), *[(0, 2)] * 8], drift=0.001)
         self._first = Odds(
@@ -49,7 +52,8 @@ class Forecast:
 
     def works(self, rows: Indexes) -> Floats:
         """The chance that the site searches for each key at all."""
-        return self._works.chance(self._spelling(rows))
+        fits = 1 / (1 + (self.matches(rows) / self._too_many) ** 4)
+        return self._works.chance(self._spelling(rows)) * fits
 
     def novelty(self, rows: Indexes) -> Floats:
         """The share of each key's first page that should be new."""
@@ -83,15 +87,21 @@ class Forecast:
     def _learn_first(self, rows: Indexes, page: Page) -> None:
         listed, total = len(page.records), page.answer.total
         if len(rows) == 1 and self.vocabulary.table["records"][rows[0]]:
-            self._works.learn(self._spelling(rows)[0], listed > 0)
+            if page.answer.overflow and not listed:
+                self._too_many = min(self._too_many, max(self.matches(rows)[0], self._page_size))
+            else:
+                self._works.learn(self._spelling(rows)[0], listed > 0)
         if not listed:
             return
         expected = self.matches(rows)
         row = np.average(self._statistics(rows), axis=0, weights=expected)
         self._first.learn(row, page.new / listed, min(listed, _TRIALS))
         matches = max(total.number if total else 0, listed * (1 + page.answer.more))
+        if len(rows) == 1:
+            self._too_many = max(self._too_many, matches)
         if total or not page.answer.more or matches > expected.sum():
-            self._log_reach += 0.25 * float(np.log(matches / expected.sum()))
+            # Below zero would only reflect keys from around the results, such as dates and sizes.
+            self._log_reach = max(0, self._log_reach + 0.25 * log(matches / expected.sum()))
 
     def _spelling(self, rows: Indexes) -> Floats:
         """What makes a site ignore a key: being short, of a certain kind, or too common."""
@@ -132,6 +142,6 @@ class Forecast:
             scaled = trail.shown_by * (trail.known + 1) / (trail.known_with_key + 1)
             if seen >= len(trail.ids):  # Otherwise the site matches more than the key itself.
                 counted = (trail.matches - max(seen, scaled)) / self._unlisted(trail)
-        own, overall, unseen = logit(np.array([recent, now, counted]))
+        own, overall, unseen = map(logit, (recent, now, counted))
         depth = min(1, (len(trail.ids) + self._page_size) / max(1, trail.matches))
-        return [1.0, own, overall, unseen - own, np.log(trail.listing.pages), depth - 0.5]
+        return [1.0, own, overall, unseen - own, log(trail.listing.pages), depth - 0.5]

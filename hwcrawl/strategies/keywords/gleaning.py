@@ -23,6 +23,7 @@ from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 _SHORTLIST_KEYS = 300
 _SHORTLIST_TRAILS = 12
 _LONGEST_OR = 16
+_FAILED_UNIONS = 2
 
 Choice = tuple[float, Ask]
 """The new records that a page should bring, and the page."""
@@ -36,6 +37,8 @@ class Gleaner:
         self._keys: list[Indexes] = []
         self._open: dict[Trail, None] = {}
         self._shelved: deque[Trail] = deque()
+        self._width = min(box.attribute.max_any_of, _LONGEST_OR)
+        self._failed_unions: list[tuple[str, ...]] = []
         self._word_by_page: dict[int, str] = {}
 
     @property
@@ -46,14 +49,31 @@ class Gleaner:
         """Take in a page, before the account does."""
         vocabulary, trail = self.vocabulary, page.trail
         vocabulary.spend(trail.keys)
+        if len(trail.keys) > 1 and page.answer.ask.page == 0:
+            self._check_union(page)
         self._forecast.learn(page)
         for record in page.records:
-            text = self._box.text_of(record) if vocabulary.wants_text(record.id) else ""
-            self._keys.append(vocabulary.capture(record.id, self._box.keys(text)))
+            if vocabulary.is_rare(record.id):
+                keys = self._box.keys(self._box.text_of(record))
+                self._keys.append(vocabulary.capture(record.id, keys))
         if trail.keys or trail.query == self._box.scope:
             self._open[trail] = None
         if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
             self._notice_stemming(page)
+
+    def _check_union(self, page: Page) -> None:
+        """Halve unions, down to single keys, while they miss records that they should match."""
+        keys, answer, vocabulary = page.trail.keys, page.answer, self.vocabulary
+        due = vocabulary.table["records"][vocabulary.rows(keys)].max()
+        matches = answer.total.number if answer.total and page.records else len(page.records)
+        if (answer.more and not answer.total) or 2 * matches > min(due, self._page_size):
+            self._failed_unions.clear()
+            return
+        self._failed_unions.append(keys)
+        if len(self._failed_unions) == _FAILED_UNIONS:
+            self._width = max(1, min(self._width, *map(len, self._failed_unions)) // 2)
+            while self._failed_unions:
+                vocabulary.refund(self._failed_unions.pop())
 
     def _notice_stemming(self, page: Page) -> None:
         """Two forms of a word that bring the same results give a stemming site away."""
@@ -95,12 +115,11 @@ class Gleaner:
         if not len(rows := rows[table["spent"][rows] < 1]):
             return None
         forecast, page = self._forecast, self._page_size
-        width = min(self._box.attribute.max_any_of, _LONGEST_OR)
-        listed = page * np.tanh(forecast.matches(rows) * width / page)
+        listed = page * np.tanh(forecast.matches(rows) * self._width / page)
         gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["spent"][rows])
         ranked = rows[np.argsort(-gains, kind="stable")[:_SHORTLIST_KEYS]]
         self._keys = [ranked]
-        keys = [self.vocabulary.keys[row] for row in self._fill_page(ranked)[:width]]
+        keys = [self.vocabulary.keys[row] for row in self._fill_page(ranked)[: self._width]]
         return gains.max(), Ask(self._box.query(keys))
 
     def _fill_page(self, ranked: Indexes) -> Indexes:

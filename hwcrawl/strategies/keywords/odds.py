@@ -8,6 +8,7 @@ goes on. The belief's spread also says which choices are worth exploring.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,9 @@ _LONGEST_STEP = 2.0
 """In log-odds. A Newton step from a badly wrong guess overshoots."""
 
 
-def logit(share: Floats | float) -> Floats:
-    clipped = np.clip(share, 1e-4, 0.99)
-    return np.asarray(np.log(clipped / (1 - clipped)))
+def logit(share: float) -> float:
+    share = min(max(share, 1e-4), 0.99)
+    return log(share / (1 - share))
 
 
 class Odds:

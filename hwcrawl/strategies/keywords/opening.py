@@ -48,16 +48,18 @@ def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator
 def _scouts(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
     """The commonest keys, one by one. Their pages also make the sample that tells which are."""
     tried: set[str] = set()
-    found = pages = 0
-    while len(tried) < _MOST_SCOUTS:
+    found = pages = refused = 0
+    while len(tried) < _MOST_SCOUTS and refused < _FEWEST_SCOUTS:
         if found >= max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and len(account.held) >= _SAMPLE:
             return
         if not (untried := [key for key in vocabulary.commonest(_MOST_SCOUTS) if key not in tried]):
             return
         tried.add(untried[0])
         yield (query := box.query(untried[:1]))
-        found += bool(account.trails[query].ids)
-        pages = max(pages, account.trails[query].matches // account.page_size)
+        trail = account.trails[query]
+        found += bool(trail.ids)
+        refused += trail.listing.overflow and not trail.ids
+        pages = max(pages, trail.matches // account.page_size)
 
 
 def _unions(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[list[str]]:

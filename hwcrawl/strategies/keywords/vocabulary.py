@@ -93,8 +93,13 @@ class Vocabulary:
         rows = self.rows(keys)
         np.maximum.at(self.table["spent"], rows, 1.0 if len(rows) == 1 else _SPENT_BY_UNION)
 
-    def wants_text(self, record_id: str) -> bool:
-        """Whether another snippet of this record is worth reading."""
+    def refund(self, keys: Iterable[str]) -> None:
+        """Forget a union that the site did not run as one."""
+        rows, spent = self.rows(keys), self.table["spent"]
+        spent[rows[spent[rows] < 1]] = 0
+
+    def is_rare(self, record_id: str) -> bool:
+        """Whether another listing of this record would still tell something."""
         return record_id not in self.held or self.held[record_id].rarity > 0
 
     def shows(self, record_id: str, row: int) -> bool:
@@ -103,7 +108,7 @@ class Vocabulary:
     def capture(self, record_id: str, keys: Iterable[str]) -> Indexes:
         """Count one more listing of a record, now showing `keys`. Returns those new to it."""
         held = self.held.setdefault(record_id, _Held())
-        added = np.setdiff1d(self.rows(keys), held.keys)
+        added = np.fromiter(set(self.rows(keys).tolist()) - set(held.keys.tolist()), np.intp)
         self._count(held, -1)
         held.captures += 1
         held.keys = np.concatenate([held.keys, added])
