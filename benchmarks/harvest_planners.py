@@ -1,6 +1,6 @@
 """Requests to get every record, over the floor: our planner beside the published ones.
 
-    python -m benchmarks.harvest_planners [ranges] [categories] [cpu] [--seeds 3] [--rows 60000]
+    python -m benchmarks.harvest_planners [ranges] [categories] [cpu] [--seeds 3] [--rows N]
 
 The floor is the records divided by the page size. Each figure is the median over seeds, which
 choose the ranking and the order of the form's fields. `places` was not used in tuning.
@@ -89,11 +89,11 @@ def figure(cost: float) -> str:
     return f"{cost:.2f}" if math.isfinite(cost) else f"over {BUDGET}"
 
 
-def print_table(forms: Sequence[Form], seeds: int, most: int | None) -> None:
+def print_table(forms: Sequence[Form], shapes: Sequence[str], seeds: int, most: int | None) -> None:
     print("| Form; ranking | Cap | Got | Drill-down | Sheng (best) | Ours, counts | Ours, none |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
     for form in forms:
-        for shape in SHAPES:
+        for shape in shapes:
             runs = []
             for seed in range(seeds):
                 counted = database(form, shape, Counts.EXACT, seed, most)
@@ -131,7 +131,9 @@ def print_cpu() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("tables", nargs="*", default=[*FORMS, "cpu"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--rows", type=int, help="use only the first rows of each table")
@@ -141,7 +143,9 @@ def main() -> None:
         if table == "cpu":
             print_cpu()
         else:
-            print_table(FORMS[table], arguments.seeds, arguments.rows)
+            # With several pages a query, half of Sheng's requests would be under the floor.
+            shapes = list(SHAPES)[: 1 if table == "categories" else None]
+            print_table(FORMS[table], shapes, arguments.seeds, arguments.rows)
 
 
 if __name__ == "__main__":

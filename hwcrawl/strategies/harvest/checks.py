@@ -60,7 +60,7 @@ def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
                 result = yield from _ask(facts, part, check, counted)
                 pages -= max(1, result.pages)
                 answered += result.pages > 0 and not result.trouble
-        passed += answered
+                passed += len(result) > 0
         if answered == len(checks) and sum(check.expected for check in checks) > len(listing) / 2:
             covered.append(checks[0].name)
     if counted:

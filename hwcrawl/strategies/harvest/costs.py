@@ -27,6 +27,9 @@ SIZES = np.geomspace(0.1, 1e9, 116)
 LOOK_AHEAD = 6
 """The most attributes in a table: those with the fewest values."""
 LETTERS = 36
+WINDOW_WASTE = 1.5
+"""The requests that a sweep loses for each cap of records, to overflows and part-filled pages."""
+SWEEP_START = 6
 
 
 class Shares(NamedTuple):
@@ -115,9 +118,10 @@ class Costs:
         if attribute.match is Match.RANGE:
             is_tie = children > limits.room
             spread = sizes - (children * is_tie) @ values
-            waste = 0.2 if name in self._facts.filters.orders else 0.6
+            waste = WINDOW_WASTE if limits.room > limits.page_size else WINDOW_WASTE / 2
+            waste = waste / 4 if name in self._facts.filters.orders else waste
             swept = spread * (1 / limits.page_size + waste / limits.room)
-            return np.asarray(((each + 1) * is_tie) @ values + swept + 2)
+            return np.asarray(((each + 1) * is_tie) @ values + swept + SWEEP_START)
         if limits.has_totals:
             # A count ends the search early, so a rare value is asked only if a record lies beyond.
             beyond = np.cumsum((share * values)[::-1])[::-1] - share * values / 2

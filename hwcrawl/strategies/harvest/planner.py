@@ -32,22 +32,19 @@ class HarvestPlanner:
         self._boxes.observe(answer)
         self._scheduler.answered(answer.ask)
         if self._walk.account:
+            # An answer that comes after the end may change the account.
             self._beliefs = None
 
     def verdict(self) -> Verdict:
         self._advance(1)
-        walk = self._walk
-        verdict = judge(
-            self._facts,
-            len(walk.root),
-            walk.account,
-            walk.splits,
-            0 if walk.has_leaked else walk.sampled,
-        )
-        searches = [s for (query, _), s in self._boxes.searches.items() if query == walk.root.query]
-        is_counted = self._facts.count(walk.root) is not None
-        if searches and len(walk.splits) <= 1 and not (verdict.complete or is_counted):
-            return searches[0].planner.verdict()
+        facts, walk = self._facts, self._walk
+        sampled = 0 if walk.has_leaked else walk.sampled
+        verdict = judge(facts, len(walk.root), walk.account, walk.splits, sampled)
+        if not verdict.complete and facts.count(walk.root) is None:
+            # Where only keywords split an uncounted scope, their planner knows best what is left.
+            for (query, name), search in self._boxes.searches.items():
+                if query == facts.scope and set(walk.splits) <= {name}:
+                    return search.planner.verdict()
         return verdict
 
     def expected_records(self) -> int | None:

@@ -83,7 +83,8 @@ def _is_hopeless(facts: Facts, part: Part, listing: Listing) -> bool:
 
 
 def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
-    limits, stated = facts.limits, listing.stated
+    """What a listing with no more pages is worth. What it shows of the site goes to `limits`."""
+    limits, stated, promoted = facts.limits, listing.stated, len(facts.held.promoted)
     if not listing.moved and len(part) == limits.firm_count(listing):
         return Reading.WHOLE
     if listing.trouble or listing.moved or limits.overflows(listing):
@@ -91,15 +92,16 @@ def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
     if not limits.is_steady(listing) and len(part) != stated:
         return Reading.PARTIAL
     is_sound = True
-    if limits.may_be_cut(listing, len(facts.held.promoted)):
+    if limits.may_be_cut(listing, promoted):
+        # A held record that matches, yet was not listed, shows the cut. Checks look for one.
         is_sound = len(part) > len(listing) or (yield from check_listing(facts, part, listing))
         if len(part) > len(listing) and (listing.steady or len(part) != stated):
             limits.note_cut(listing)
             return Reading.PARTIAL
-    matches = len(listing) - len(facts.held.promoted)
-    if stated is not None and not matches <= stated <= max(len(listing), len(part)):
+    if stated is not None and not len(listing) - promoted <= stated <= max(len(listing), len(part)):
         limits.exact = False
-        is_sound &= stated < matches
+        is_sound &= stated < len(listing)
     if len(part) > max(len(listing), stated or 0):
-        return Reading.UNSURE if part.above else Reading.PARTIAL
+        # In a narrower part this may only mean that the site matches values in its own way.
+        return Reading.PARTIAL if part.above is None else Reading.UNSURE
     return Reading.WHOLE if is_sound else Reading.UNSURE
