@@ -59,6 +59,9 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
     "EXTENSIONS": {"hwcrawl.report.extension.Reporter": 0},
     "ITEM_PIPELINES": {
+        # First, so that no other pipeline sees a page item.
+        "hwcrawl.pipelines.acceptance.AcceptancePipeline": 10,
+        "hwcrawl.pipelines.quality.QualityPipeline": 20,
         "hwcrawl.pipelines.warc.WarcPipeline": 890,
         "hwcrawl.pipelines.summaries.SummaryPipeline": 900,
     },

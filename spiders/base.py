@@ -15,6 +15,7 @@ from hwcrawl.crawl.ledger import Item
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.crawl.sitefile import SiteFile, read_site_file
 from hwcrawl.crawl.state import digest
+from hwcrawl.items import PageItem
 
 
 class SiteSpider(Spider):
@@ -36,7 +37,7 @@ class SiteSpider(Spider):
             several if arguments.urls else self.runs[0].folder
         )
 
-    async def start(self) -> AsyncIterator[Request | Item]:
+    async def start(self) -> AsyncIterator[Request | Item | PageItem]:
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         for run in self.runs:
             for output in run.start(width):

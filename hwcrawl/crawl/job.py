@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar
 
 from hwcrawl.arguments import Arguments
 from hwcrawl.crawl.ledger import Item, Ledger
+from hwcrawl.crawl.outbox import Outbox
 from hwcrawl.crawl.sitefile import SiteFile
 from hwcrawl.outcome import Missing
 from hwcrawl.site import Site
@@ -24,6 +25,7 @@ class Context:
     arguments: Arguments
     corrections: SiteFile
     ledger: Ledger
+    outbox: Outbox = field(default_factory=Outbox)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from hwcrawl.forms.entries import Values
 from hwcrawl.forms.errors import FormError, FormLimitError
 from hwcrawl.forms.form import DEFAULT, Form, form_request, read_forms
 from hwcrawl.forms.form_words import Kind
-from hwcrawl.forms.leads import leads
+from hwcrawl.forms.leads import leads, page_links
 from hwcrawl.forms.model import Bound, Field, Hints, Op, Operator, Role, Subject, ValueType
 from hwcrawl.forms.search import Refusal, Search, find_searches, refusals
 
@@ -36,6 +36,7 @@ __all__ = [
     "find_searches",
     "form_request",
     "leads",
+    "page_links",
     "read_forms",
     "refusals",
 ]

@@ -6,10 +6,12 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from scrapy.http import Response, TextResponse
+from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from hwcrawl.forms.form_words import SEARCH
 from hwcrawl.forms.vocabulary import Vocabulary
 from hwcrawl.links import is_safe_link, resolve
+from hwcrawl.site import host_of
 
 _ADVANCED = Vocabulary(
     """advanced, adv, extended, expert, detailed, custom, more options, erweitert*, experten*,
@@ -22,33 +24,45 @@ _COLLECTION = Vocabulary(
     annuaire, base de données, base de datos, verzeichnis, каталог, реестр, 蔵書, データベース,
     目录"""
 )
-_NOT_A_PAGE = re.compile(r"\.(pdf|zip|gz|jpe?g|png|gif|svg|mp[34]|docx?|xlsx?|csv|xml|json)$", re.I)
+_FILE_TYPES = "|".join(
+    map(re.escape, [*IGNORED_EXTENSIONS, "gz", "csv", "tsv", "txt", "xml", "json", "atom", "ics"])
+)
+_NOT_A_PAGE = re.compile(
+    rf"^\w+://[^/]*/[^?]*\.({_FILE_TYPES})(\?|$)|[?&](format|feed|export|output)=({_FILE_TYPES})\b",
+    re.I,
+)
 _MOST_WORDS = 4
 
 
 def leads(response: Response) -> list[tuple[float, str]]:
     """Safe addresses with their scores, best first. A score of 2 or more says "search"."""
+    return [(score, url) for score, url in page_links(response) if score]
+
+
+def page_links(response: Response) -> list[tuple[float, str]]:
+    """The leads, and then every other page that is safe to visit, with a score of 0."""
     if not isinstance(response, TextResponse) or response.selector.type not in ("html", "xml"):
         return []
     base = resolve(response.url, response.xpath("//base/@href").get("")) or response.url
     scores: dict[str, float] = {}
+    unsafe: set[str] = set()  # An icon may share its address with a link that says "Delete".
     for node in response.selector.root.iter("a", "area", "frame", "iframe"):
         is_frame = node.tag.endswith("frame")
-        url = resolve(base, node.get("src" if is_frame else "href", ""), response.encoding)
-        if not url.startswith(("http://", "https://")) or url in (base, response.url):
+        reference = node.get("src" if is_frame else "href")
+        url = resolve(base, reference, response.encoding) if reference else ""
+        if not host_of(url) or url == response.url or _NOT_A_PAGE.search(url):
             continue
         names = (*node.itertext(), *(image.get("alt", "") for image in node.iter("img")))
         text = " ".join(" ".join(names).split()) or node.get("title") or node.get("aria-label", "")
-        score = _score(url, text) + is_frame
-        if score > scores.get(url, 0) and is_safe_link(url, text, node.attrib):
-            scores[url] = score
-    return sorted(((score, url) for url, score in scores.items()), key=lambda lead: -lead[0])
+        scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
+        if not is_safe_link(url, text, node.attrib):
+            unsafe.add(url)
+    safe = ((score, url) for url, score in scores.items() if url not in unsafe)
+    return sorted(safe, key=lambda lead: -lead[0])
 
 
 def _score(url: str, text: str) -> float:
     parts = urlsplit(url)
-    if _NOT_A_PAGE.search(parts.path):
-        return 0
     address = unquote(f"{parts.path} {parts.query}")
     caption = text if len(text.split()) <= _MOST_WORDS else ""  # More is a record's title.
     score = 2 * SEARCH.within(caption) + 1.5 * SEARCH.within(address)
