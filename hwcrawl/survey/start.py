@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field
 from hwcrawl.query import Query, Words
+from hwcrawl.survey.columns import likely_columns, likeness
 from hwcrawl.survey.lab import Lab, Trial
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
 from hwcrawl.survey.widening import Widening
@@ -66,7 +67,11 @@ async def _blank(lab: Lab, found: Anchor) -> Trial:
 
 async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> dict[str, Trial]:
     """Find known records by a common word and a rare one, to see what changes with the query."""
-    texts = (" ".join(c for c in row.cells.values() if "://" not in c) for row in anchor.trial.rows)
+    rows = anchor.trial.rows
+    columns = likely_columns(box, rows)
+    if columns and not box.is_keywords and likeness(columns[0], box.label, box.name):
+        del columns[1:]
+    texts = (" ".join(row.cells.get(column, "") for column in columns) for row in rows)
     seen = Counter(word for text in texts for word in dict.fromkeys(words(text)))
     long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
     beside = anchor.filling(without=box.name)

@@ -10,7 +10,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
 
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Field, Op
@@ -21,6 +20,7 @@ from hwcrawl.survey.lab import NONSENSE, Bench, Trial
 from hwcrawl.text import grams
 
 _MOST_SAMPLES = 4
+_LONG_ENOUGH = 6
 _FIRST_WORD = re.compile(r"^\w+")
 _LATER_WORD = re.compile(r"(?<= )[^\W\d_]+\b")
 _MOST_ALTERNATIVES = 32
@@ -33,17 +33,20 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
     columns = likely_columns(field, bench.known.rows)
     if field.is_keywords or field.subject:
         columns.sort(key=lambda column: -_wordiness(bench, column))
-    # A later word that finds its record rules out a prefix match, so keyword boxes start with one.
-    patterns = (_LATER_WORD, _FIRST_WORD) if field.is_keywords else (_FIRST_WORD,)
-    for column, pattern in list(product(columns, patterns))[:_MOST_SAMPLES]:
+    samples = [(c, p) for c in columns for p in _patterns(field, bench.column(c))]
+    for column, pattern in samples[:_MOST_SAMPLES]:
         found = TextFilter.of(field, Match.EQUAL, _beside(field, column))
         cell, word = _sample(bench.column(column), pattern)
         if not word:
             continue
         trial = await bench.ask(found, word)
+        cells = [row.cells.get(column, "") for row in trial.rows]
+        only_starts = cells and all(text.casefold().startswith(word) for text in cells)
+        if pattern is _LATER_WORD and only_starts:
+            continue  # It found other records, that happen to start with it.
         if trial.matched and not bench.was_ignored(trial):
             return await _classify(bench, found, word, trial, is_first=pattern is _FIRST_WORD)
-        if cell != word and not field.is_keywords and not trial.rows:
+        if pattern is _FIRST_WORD and cell != word and not trial.rows:
             whole = await bench.ask(found, cell)
             if whole.rows and not bench.was_ignored(whole):
                 return _shown(found, whole, cell.casefold().__eq__), cell
@@ -78,7 +81,7 @@ async def _classify(
     bench: Bench, found: TextFilter, word: str, whole: Trial, is_first: bool
 ) -> tuple[TextFilter, Term]:
     shortest, folded = found.attribute.min_length, word.casefold()
-    inner = word[1:-1] if len(word) >= max(6, shortest + 2) else word[1:]
+    inner = word[1:-1] if len(word) >= max(_LONG_ENOUGH, shortest + 2) else word[1:]
     if inner and (await bench.ask(found, inner)).matched:
         shown = _shown(found, whole, lambda text: folded in text)
         if least := await _shortest_fragment(bench, shown, inner):
@@ -147,6 +150,12 @@ def _wordiness(bench: Bench, column: str) -> float:
     return round(len(worded) / len(bench.known.rows), 1) - 0.5 * (
         column in bench.lab.layout.volatile
     )
+
+
+def _patterns(field: Field, cells: list[str]) -> tuple[re.Pattern[str], ...]:
+    """Which words to try. A later word that finds its record rules out a prefix match."""
+    is_short = len(_sample(cells, _FIRST_WORD)[1]) < _LONG_ENOUGH
+    return (_LATER_WORD, _FIRST_WORD) if field.is_keywords or is_short else (_FIRST_WORD,)
 
 
 def _sample(cells: list[str], pattern: re.Pattern[str]) -> tuple[str, str]:

@@ -19,6 +19,7 @@ from hwcrawl.crawl.sitefile import SiteFile, read_site_file
 from hwcrawl.jobs.harvest import Harvest
 from hwcrawl.middlewares.errors import BudgetSpent
 from hwcrawl.outcome import Summary
+from hwcrawl.report.account import Account
 
 ROOT = "http://example.test"
 
@@ -27,6 +28,8 @@ ROOT = "http://example.test"
 class Outcome:
     summary: Summary
     items: list
+    account: Account | None
+    pages: list
 
     def column(self, name):
         return sorted(item.get(name) for item in self.items)
@@ -40,12 +43,16 @@ def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, 
     given = {"url": ROOT + path, "state": state, "render": "never", **given}
     arguments = check_arguments(job.name, given)
     corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
-    run = SiteRun(job, arguments.url, arguments, corrections, lambda *_, **__: None)
+    signals = {}
+    run = SiteRun(job, arguments.url, arguments, corrections, lambda _, **said: signals.update(said))
     jars, dice, pending, items = defaultdict(dict), random.Random(0), [], []
+
+    pages = []
 
     def take(outputs):
         for output in outputs:
-            (pending if isinstance(output, Request) else items).append(output)
+            others = items if isinstance(output, dict) else pages
+            (pending if isinstance(output, Request) else others).append(output)
 
     take(run.start(width))
     while pending:
@@ -62,7 +69,7 @@ def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, 
         else:
             take(request.callback(response))
     assert "fault in hwcrawl" not in run.summary.reason
-    return Outcome(run.summary, items)
+    return Outcome(run.summary, items, signals["account"], pages)
 
 
 def _download(app, request, jar, site):
@@ -70,7 +77,9 @@ def _download(app, request, jar, site):
         if site.requests >= site.budget:
             raise BudgetSpent(site.budget)
         site.requests += 1
-        response = _call(app, request, jar)
+        if jar:
+            request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in jar.items())
+        response = _call(app, request)
         for header in response.headers.getlist("Set-Cookie"):
             jar.update({name: c.value for name, c in SimpleCookie(header.decode()).items()})
         if "Location" not in response.headers:
@@ -79,14 +88,14 @@ def _download(app, request, jar, site):
         request = request.replace(url=target, method="GET", body=b"")
 
 
-def _call(app, request, jar):
+def _call(app, request):
     url, started = urlsplit(request.url), []
     environ = {
         "REQUEST_METHOD": request.method,
         "PATH_INFO": unquote(url.path),
         "QUERY_STRING": url.query,
         "HTTP_HOST": url.netloc,
-        "HTTP_COOKIE": "; ".join(f"{name}={value}" for name, value in jar.items()),
+        "HTTP_COOKIE": (request.headers.get("Cookie") or b"").decode(),
         "CONTENT_TYPE": (request.headers.get("Content-Type") or b"").decode(),
         "CONTENT_LENGTH": str(len(request.body)),
         "wsgi.input": io.BytesIO(request.body),

@@ -5,7 +5,10 @@ from datetime import date, timedelta
 from html import escape
 from urllib.parse import parse_qs, urlencode
 
-WORDS = "amber birch copper drawing engraving fresco garden harbour island jungle lantern".split()
+WORDS = [
+    *("amber", "birch", "copper", "drawing", "engraving", "fresco"),
+    *("garden", "harbour", "island", "jungle", "lantern"),
+]
 
 
 def pictures(count=90):
@@ -24,7 +27,7 @@ def pictures(count=90):
 
 
 def catalogue(controls, matches, *, cap=None, day="%Y-%m-%d", link="/picture/{id}", size=None):
-    """`matches(row, asked)` filters, and raises ValueError to refuse. `asked` holds filled controls."""
+    """`matches(row, asked)` filters by the filled controls, or raises ValueError to refuse."""
     rows = pictures()
 
     def results(asked):
@@ -52,11 +55,10 @@ def catalogue(controls, matches, *, cap=None, day="%Y-%m-%d", link="/picture/{id
         query = environ["QUERY_STRING"]
         asked = {name: ",".join(values) for name, values in parse_qs(query).items()}
         app.asked.append(asked)
-        form = f'<form><input type="hidden" name="go" value="1">{controls}<button>Search</button></form>'
+        form = f"<form><input type=hidden name=go value=1>{controls}<button>Search</button></form>"
         start_response("200 OK", [("Content-Type", "text/html; charset=utf-8")])
-        return [
-            f"<html><body><main>{form}<p>Try amber or jungle.</p>{results(asked) if query else ''}</main>".encode()
-        ]
+        main = f"{form}<p>Try amber or jungle.</p>{results(asked) if query else ''}"
+        return [f"<html><body><main>{main}</main>".encode()]
 
     app.asked = []
     return app

@@ -191,3 +191,21 @@ def test_rows_that_share_a_link_are_kept_apart(tmp_path):
         KEYWORDS, lambda row, asked: "q" in asked and has_words(row, asked), link="/hall"
     )
     assert crawl(site, tmp_path).column("Number") == numbers()
+
+
+@pytest.mark.parametrize(
+    ("compare", "finding"),
+    [
+        (lambda title, text: text in title, "Title (contains)"),
+        (lambda title, text: title.startswith(text), "Title (prefix)"),
+        (lambda title, text: title == text, "Title (equal)"),
+        (lambda title, text: set(text.split()) <= set(title.split()), "not shown (words)"),
+    ],
+)
+def test_how_a_box_compares_is_found_by_experiment(tmp_path, compare, finding):
+    def matches(row, asked):
+        return "title" not in asked or compare(row["title"].lower(), asked["title"].lower())
+
+    site = catalogue('<label>Title <input name="title"></label>', matches, cap=40)
+    (field,) = crawl(site, tmp_path).account.fields
+    assert field.finding.endswith(finding)
