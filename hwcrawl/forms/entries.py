@@ -13,6 +13,9 @@ from hwcrawl.forms.errors import FormError
 Values = Mapping[str, str | Sequence[str]]
 """By control name. A list fills boxes of one name in order; for choices it is the exact set."""
 
+SECOND = " (2)"
+"""After a name that two boxes or lists share, this sets the second of them alone."""
+
 _DIRECTED_KINDS = frozenset({"text", "search", "tel", "url", "email", "textarea", "hidden"})
 
 
@@ -30,13 +33,16 @@ def entry_list(
     for control in controls:
         if control.name and not control.disabled and control.kind not in BUTTON_KINDS:
             named[control.name].append(control)
+    shown = {name: [c for c in group if c.kind != "hidden"] for name, group in named.items()}
+    seconds = {name + SECOND: group[1:] for name, group in shown.items() if len(group) == 2}
     entered: dict[Control, Sequence[str]] = {}
     extra: list[Entry] = []
     for name, value in values.items():
         wanted = _as_list(name, value)
-        if strict and name not in named:
+        group = named.get(name) or seconds.get(name, [])
+        if strict and not group:
             raise FormError(f"the form has no enabled control named {name!r}; {_it_has(named)}")
-        left = _enter(named.get(name, []), wanted, entered, strict)
+        left = _enter(group, wanted, entered, strict)
         extra += [Entry(name, text) for text in left]
     entries: list[Entry] = []
     for control in controls:
@@ -99,6 +105,9 @@ def _choose(
     is_single = len(group) == 1 or all(control.kind == "radio" for control in group)
     if strict and len(wanted) > 1 and is_single and not group[0].multiple:
         raise FormError(f"{name!r} takes one value, not {len(wanted)}")
+    if not strict and len(group) == len(wanted) == 1 and group[0].kind == "select":
+        entered[group[0]] = wanted  # In its place, since order is all that tells namesakes apart.
+        return []
     left = dict.fromkeys(wanted)
     offered: list[str] = []
     for control in sorted(group, key=lambda control: control.kind in BOX_KINDS):

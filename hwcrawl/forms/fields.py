@@ -13,7 +13,7 @@ from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import Control
 from hwcrawl.forms.model import Field, Op, Operator, Role, ValueType
 from hwcrawl.forms.operators import as_operator, as_subject, is_connective
-from hwcrawl.forms.ranges import find_ranges
+from hwcrawl.forms.ranges import find_ranges, split_namesakes
 from hwcrawl.forms.roles import functional_role, is_hidden_page_size
 from hwcrawl.forms.value_types import hints_of, value_type
 from hwcrawl.forms.vocabulary import words_of
@@ -22,7 +22,7 @@ from hwcrawl.forms.widgets import Widget, closeness, widgets_of
 
 def read_fields(controls: Sequence[Control]) -> tuple[Field, ...]:
     """The fields in page order, then any hidden page size."""
-    widgets = widgets_of(controls)
+    widgets = list(split_namesakes(widgets_of(controls)))
     fields = {w.name: _functional(w, role) for w in widgets if (role := functional_role(w))}
     rest = [widget for widget in widgets if widget.name not in fields]
     if sum(len(widget.controls) for widget in rest if widget.is_box) > 1:

@@ -6,7 +6,6 @@ nothing is validated: `required` and `pattern` are the site's to enforce.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -22,6 +21,7 @@ from hwcrawl.forms.encoding import encode_body, pick_charset, urlencode
 from hwcrawl.forms.entries import Values, entry_list
 from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.labels import attach_labels
+from hwcrawl.forms.prune import FORM_TAG
 from hwcrawl.forms.scripts import postback_values
 from hwcrawl.links import resolve
 
@@ -33,7 +33,6 @@ class _Default(Enum):
 DEFAULT = _Default.BUTTON
 
 _HTML = "http://www.w3.org/1999/xhtml"
-_FORM_TAG = re.compile(r"<form[\s/>]", re.IGNORECASE)
 _read: WeakKeyDictionary[Response, list[Form]] = WeakKeyDictionary()
 
 
@@ -128,8 +127,8 @@ class Form:
 
 
 def read_forms(response: Response) -> list[Form]:
-    """The page's forms, in document order. A response is parsed only once."""
-    if not isinstance(response, TextResponse) or not _FORM_TAG.search(response.text):
+    """The page's forms in document order, then those in <noscript>. A page is parsed only once."""
+    if not isinstance(response, TextResponse) or not FORM_TAG.search(response.text):
         return []
     if response not in _read:
         _read[response] = _read_document(parse(response.text), response.url, response.encoding)
@@ -163,12 +162,21 @@ def _provenance(page_url: str, action: str, method: str) -> dict[str, str]:
 
 
 def _read_document(document: Node, url: str, codec: str) -> list[Form]:
+    bases = (node for node in document.find("base") if node.namespace == _HTML and "href" in node)
+    base_url = resolve(url, next((node.get("href") for node in bases), ""), codec) or url
+    forms = _forms_in(document, 0, url, base_url, codec)
+    # These come last, so that the others keep the numbers that a browser with scripts gives them.
+    fallbacks = (node.raw_text() for node in document.find("noscript"))
+    if html := "</form>".join(filter(FORM_TAG.search, fallbacks)):
+        forms += _forms_in(parse(html), len(forms), url, base_url, codec)
+    return forms
+
+
+def _forms_in(document: Node, first: int, url: str, base_url: str, codec: str) -> list[Form]:
     nodes = [n for n in document.walk() if isinstance(n, Node) and n.namespace == _HTML]
     ids = {node.get("id"): node for node in reversed(nodes) if node.get("id")}
-    base = next((node.get("href") for node in nodes if node.name == "base" and "href" in node), "")
-    base_url = resolve(url, base, codec) or url
     elements = [node for node in nodes if node.name == "form"]
-    forms = {node: Form(node, i, url, base_url, codec) for i, node in enumerate(elements)}
+    forms = {node: Form(node, i, url, base_url, codec) for i, node in enumerate(elements, first)}
     controls = {control.node: control for control in _controls(nodes, ids)}
     attach_labels(document, controls, ids)
     for node, control in controls.items():

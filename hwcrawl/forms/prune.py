@@ -33,7 +33,8 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII,
 )
 _FORM_TAG_NAMES = frozenset(_FORM_TAGS.split("|"))
-_SCRIPTED = re.compile(r"postback|jsfcljs|submitform", re.IGNORECASE)
+FORM_TAG = re.compile(r"<form[\s/>]", re.IGNORECASE)
+_NEEDED_IF = {"a": re.compile(r"postback|jsfcljs|submitform", re.IGNORECASE), "noscript": FORM_TAG}
 
 
 def prune(html: str) -> str:
@@ -54,7 +55,7 @@ def prune(html: str) -> str:
         elif run := "rows" if token["rows"] else "items" if token["items"] else None:
             kept.append(html[start : token.start(run)])
             start = token.end(run)
-        elif tag in _FORM_TAG_NAMES or (tag == "a" and _SCRIPTED.search(token[0])):
+        elif tag in _FORM_TAG_NAMES or (tag in _NEEDED_IF and _NEEDED_IF[tag].search(token[0])):
             kept.append(html[start : token.end()])
             start, needed = token.end(), len(kept)
     rest = "".join(kept[needed:]) + ("" if templates else html[start:])

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hwcrawl.forms import field_words as words
+from hwcrawl.forms.controls import TICK_KINDS
 from hwcrawl.forms.entries import Values
 from hwcrawl.forms.model import Bound, Field, Role, ValueType
 from hwcrawl.forms.value_types import hints_of, value_type
@@ -74,6 +75,15 @@ class _End:
         return values
 
 
+def split_namesakes(widgets: Sequence[Widget]) -> Iterator[Widget]:
+    """The widgets, with two boxes or lists of one name taken apart if they make a range."""
+    for widget in widgets:
+        halves = [Widget(widget.controls[:1]), Widget(widget.controls[1:], is_second=True)]
+        is_pair = len(widget.controls) == 2 and widget.first.kind not in TICK_KINDS
+        is_range = is_pair and any(field.low and field.high for field in find_ranges(halves))
+        yield from halves if is_range else [widget]
+
+
 def find_ranges(widgets: Sequence[Widget]) -> list[Field]:
     ends = list(_ends([w for w in widgets if w.is_box or w.is_single_choice]))
     highs = {stem: end for end in ends if (stem := end.stem(_HIGH)) is not None}
@@ -121,7 +131,7 @@ def _look_paired(low: _End, high: _End) -> bool:
     between = high.head.first.before
     is_joined = bool(_DASH.fullmatch(between)) or words.JOINER.equals(between)
     is_ordered = low.value_type() not in _UNORDERED
-    if is_joined:
+    if is_joined or high.head.is_second:
         # A dash also joins the pieces of a telephone or case number.
         return is_ordered or low.says(_LOW) or words.HIGH.equals(between)
     if low.parts and high.parts and not low.says(_HIGH):

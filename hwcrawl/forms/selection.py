@@ -17,6 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import Response
 
+from hwcrawl.forms.entries import SECOND
 from hwcrawl.forms.form import read_forms
 from hwcrawl.forms.search import Search, find_searches
 from hwcrawl.site import host_of
@@ -60,7 +61,7 @@ class QueryForm:
     @classmethod
     def of(cls, search: Search, url: str, clicks: int) -> QueryForm:
         shown = [field for field in search.fields if not field.is_hidden]
-        names = tuple(dict.fromkeys(name for field in shown for name in field.names))
+        names = tuple(dict.fromkeys(n.removesuffix(SECOND) for f in shown for n in f.names))
         score = max(search.score, _LEAST_SCORE)
         return cls(url, search.action, search.method, names, score, _cost(search, clicks))
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
-from hwcrawl.forms.entries import Values, held_by
+from hwcrawl.forms.entries import SECOND, Values, held_by
 from hwcrawl.forms.vocabulary import words_of
 
 _NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]\d{1,2})?\D{0,25}")
@@ -18,6 +18,8 @@ _NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]
 @dataclass(eq=False)
 class Widget:
     controls: list[Control]
+    is_second: bool = False
+    """Whether it is the second of two that share a name."""
 
     @property
     def first(self) -> Control:
@@ -25,7 +27,7 @@ class Widget:
 
     @property
     def name(self) -> str:
-        return self.first.name
+        return self.first.name + (SECOND if self.is_second else "")
 
     @property
     def is_box(self) -> bool:
@@ -48,7 +50,7 @@ class Widget:
     @cached_property
     def key(self) -> str:
         """The name, less the containers that ASP.NET and JSF put before it."""
-        return re.split(r"[$:](?=.)", self.name)[-1]
+        return re.split(r"[$:](?=.)", self.first.name)[-1]
 
     @property
     def texts(self) -> tuple[str, str]:
