@@ -65,6 +65,8 @@ class Chromium:
 
 
 class ChromiumTab(Tab):
+    _page: playwright.Page
+
     def __init__(self, traffic: Traffic, chromium: Chromium) -> None:
         super().__init__(traffic)
         self._chromium = chromium
@@ -72,18 +74,22 @@ class ChromiumTab(Tab):
         self._pending = 0
         self._served = 0
 
-    async def load(self) -> None:
+    async def _load(self) -> None:
         with _explained():
-            self._context = await self._chromium.new_context()
-            await self._context.add_init_script(script("driver.js"))
-            await self._context.route("**/*", self._serve)
-            self._page = await self._context.new_page()
+            if self._context:
+                with suppress(playwright.Error):
+                    await self._evaluate("localStorage.clear(), sessionStorage.clear()")
+                await self._page.goto("about:blank")  # Or an address with a # would not reload.
+            else:
+                self._context = await self._chromium.new_context()
+                await self._context.add_init_script(script("driver.js"))
+                await self._context.route("**/*", self._serve)
+                self._page = await self._context.new_page()
             try:
                 await self._page.goto(self.traffic.page, wait_until="commit", timeout=0)
             except playwright.Error as error:
                 raise self.traffic.failure or error from None
             await self._settle()
-        self.traffic.is_loading = False
 
     async def act(self, action: str, *arguments: object) -> None:
         with _explained():

@@ -2,7 +2,7 @@
 window.hwcrawl = (function () {
   "use strict";
   var QUIET_MS = 120, LONGEST_TIMER_MS = 5000, DEEPEST_TIMER = 2, LONGEST_MESSAGE = 200;
-  var CONTROLS = "input, select, textarea, button";
+  var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:']";
   var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null;
 
   function all(selector, root) {

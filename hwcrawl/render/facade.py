@@ -13,9 +13,10 @@ from scrapy.http import Response
 from hwcrawl.forms import Option
 from hwcrawl.render.address import Place
 from hwcrawl.render.form import RenderedForm, options_of
-from hwcrawl.render.learn import Learned, Learner, NoShortcut
+from hwcrawl.render.learn import Learned, Learner
 from hwcrawl.render.network import Network, Traffic
 from hwcrawl.render.paging import as_response
+from hwcrawl.render.shortcut import NoShortcut
 from hwcrawl.render.tab import Browser, RenderError, Snapshot, Tab
 from hwcrawl.render.visit import Visit
 
@@ -36,6 +37,7 @@ class Facade:
         self._learned: Learned | None = None
         self._proven: Learned | None = None
         self._open: list[Visit] = []
+        self._spare: list[Tab] = []
         self._preparing = asyncio.Lock()
 
     async def answer(self, place: Place) -> Response:
@@ -56,8 +58,9 @@ class Facade:
         return await (self._render(place) if place.route == "browser" else self._ask(place))
 
     async def close(self) -> None:
-        while self._open:
-            await self._open.pop().tab.close()
+        tabs, self._open, self._spare = [*(v.tab for v in self._open), *self._spare], [], []
+        for tab in tabs:
+            await tab.close()
 
     async def _prepare(self, learn: bool) -> Snapshot:
         self._learned = None
@@ -73,6 +76,8 @@ class Facade:
                 ).learn()
             except (NoShortcut, RenderError) as reason:
                 logger.info("Rendering every page of %s: %s", self._page, reason)
+        if self._learned or not form:
+            await self.close()
         self._start = start
         return start
 
@@ -96,7 +101,7 @@ class Facade:
 
     async def _render(self, place: Place) -> Response:
         visit = await self._resume(place)
-        try:
+        async with _closed_on_error(visit.tab):
             if visit.is_new:
                 await visit.search(place.values)
             while visit.number < place.number and visit.snapshot.status < 400:
@@ -104,10 +109,7 @@ class Facade:
                     raise RenderError(f"page {visit.number + 1} does not lead to the next")
                 await visit.turn()
             goes_on = visit.snapshot.status < 400 and await visit.has_next()
-        except BaseException:
-            await visit.tab.close()
-            raise
-        await self._set_aside(visit, goes_on)
+        self._set_aside(visit, goes_on)
         next_url = place.next().url if goes_on else None
         return as_response(visit.page(), visit.snapshot, place.url, next_url)
 
@@ -120,39 +122,42 @@ class Facade:
                 return visit
         return Visit(await self._load(), self._form)
 
-    async def _set_aside(self, visit: Visit, goes_on: bool) -> None:
+    def _set_aside(self, visit: Visit, goes_on: bool) -> None:
         if not goes_on:
-            await visit.tab.close()
+            self._spare.append(visit.tab)
             return
         self._open.append(visit)
         if len(self._open) > _MOST_OPEN:
-            await self._open.pop(0).tab.close()
+            self._spare.append(self._open.pop(0).tab)
 
     async def _load(self) -> Tab:
-        self._network.count("page_loads")
-        tab = self._browser.tab(Traffic(self._network, self._page))
-        try:
+        traffic = Traffic(self._network, self._page)
+        tab = self._spare.pop() if self._spare else self._browser.tab(traffic)
+        async with _closed_on_error(tab):
             await tab.load()
-            if tab.traffic.failure:
-                raise tab.traffic.failure
-        except BaseException:
-            await tab.close()
-            raise
         return tab
 
     @asynccontextmanager
     async def _tab(self) -> AsyncIterator[Tab]:
         tab = await self._load()
-        try:
+        async with _closed_on_error(tab):
             yield tab
-        finally:
-            await tab.close()
+        self._spare.append(tab)
 
     @asynccontextmanager
     async def _visit(self) -> AsyncIterator[Visit]:
         assert self._form
         async with self._tab() as tab:
             yield Visit(tab, self._form)
+
+
+@asynccontextmanager
+async def _closed_on_error(tab: Tab) -> AsyncIterator[None]:
+    try:
+        yield
+    except BaseException:
+        await tab.close()
+        raise
 
 
 async def _filled_options(tab: Tab, form: RenderedForm) -> dict[str, list[Option]]:

@@ -106,6 +106,9 @@ def _prepared(snapshot: Snapshot) -> HtmlElement:
     root = snapshot.tree()
     for control in root.xpath(f"//*[@{_NAME}]"):
         control.set("name", control.get(_NAME))
+        if control.tag not in ("input", "select", "textarea", "button"):
+            control.tag = "button"  # A link or the like that only runs a script.
+            control.set("type", "button")
         if control.tag == "select" or control.xpath(_BUTTONS.replace(".//", "self::")):
             control.attrib.pop("disabled", None)  # As it often is until something is filled in.
     for form in root.xpath("//form[starts-with(@action, 'javascript:')]"):

@@ -13,8 +13,6 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
-from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
@@ -23,22 +21,18 @@ from hwcrawl.forms import Control
 from hwcrawl.render.address import Place, Values
 from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.network import DATA, DOCUMENT, Exchange
-from hwcrawl.render.replies import Replies, facts_of, is_whole_in, records_of, shows
-from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
+from hwcrawl.render.replies import Replies, records_of
+from hwcrawl.render.shortcut import NoShortcut, Shortcut, Spelling, Turn
 from hwcrawl.render.slots import Slot, changes, slots_of
 from hwcrawl.render.tab import Snapshot
 from hwcrawl.render.visit import Visit
-from hwcrawl.results import words
+from hwcrawl.render.watching import first_page, positions, source_of, turn_after
 
 _FREE_TEXT = ("text", "search", "textarea")
 _COMMON_TEXTS = ("a", "the")
 _SAMPLES = {"date": "2011-03-{:02}", "month": "20{:02}-03", "number": "17{:02}"}
 
 Search = Callable[[Values], Awaitable[Exchange | None]]
-
-
-class NoShortcut(Exception):
-    """The message says what stands in the way."""
 
 
 @dataclass(frozen=True)
@@ -92,18 +86,21 @@ class Learner:
         for values in self._broad_searches():
             async with self._visit() as visit:
                 snapshot = await visit.search(values)
-                exchange = _source_of(snapshot)
+                exchange = source_of(snapshot, values)
                 if exchange is None:
                     continue
                 if exchange.kind == DOCUMENT:
                     return values, snapshot, exchange, None
-                if await visit.has_next():
-                    return values, snapshot, exchange, _turn(exchange, await visit.turn())
+                has_next = await visit.has_next()
+                seen = snapshot.exchanges + ((await visit.turn()).exchanges if has_next else ())
+                turn = turn_after(exchange, seen)
+                if turn or has_next:
+                    return values, snapshot, exchange, turn
                 found.append((values, snapshot, exchange, None))
         if not found:
             raise NoShortcut("no request brings the records that the page shows")
         best = max(found, key=lambda trial: len(records_of(trial[2].response)))
-        if any(map(_is_position, slots_of(best[2].request))):
+        if positions(best[2], best[0]):
             raise NoShortcut("no search showed a second page")
         return best
 
@@ -182,68 +179,14 @@ class Learner:
 
             async def search(values: Values) -> Exchange | None:
                 if stays:
-                    return _last_like(like, await shared.search(values))
+                    return first_page(like, (await shared.search(values)).exchanges, values)
                 async with self._visit() as visit:
-                    return _last_like(like, await visit.search(values))
+                    return first_page(like, (await visit.search(values)).exchanges, values)
 
             yield search
-
-
-def _source_of(snapshot: Snapshot) -> Exchange | None:
-    """The request that brought the records on a page."""
-    for exchange in reversed(snapshot.exchanges[1:]):  # The first one is the form's own page.
-        if exchange.kind == DOCUMENT:
-            return exchange if is_whole_in(snapshot, exchange.response) else None
-        if shows(snapshot, exchange.response):
-            return exchange
-    return None
-
-
-def _last_like(model: Exchange, snapshot: Snapshot) -> Exchange | None:
-    def outline(exchange: Exchange) -> tuple[str, str, str]:
-        return exchange.kind, exchange.request.method, urlsplit(exchange.request.url).netloc
-
-    def likeness(exchange: Exchange) -> int:
-        ours, theirs = (urlsplit(e.request.url).path.split("/") for e in (exchange, model))
-        return -sum(a != b for a, b in zip_longest(ours, theirs))
-
-    alike = [exchange for exchange in snapshot.exchanges if outline(exchange) == outline(model)]
-    return max(reversed(alike), key=likeness, default=None)
 
 
 def _gist(response: Response) -> tuple[int, list[list[str]]]:
     """A reply's records, less decimals such as the time taken, which differs between replies."""
     records = records_of(response)
     return response.status, [[re.sub(r"\d*\.\d+", "", cell) for cell in cells] for cells in records]
-
-
-def _is_position(slot: Slot) -> bool:
-    name = str(slot[-1])
-    is_size = words.SIZE_PARAM.search(name) or re.search("date|time|year", name, re.IGNORECASE)
-    return bool(words.PAGE_PARAM.search(name)) and not is_size
-
-
-def _turn(first: Exchange, second_page: Snapshot) -> Turn | None:
-    """What moves between two pages; None if the page turns without asking for more."""
-    second = _last_like(first, second_page)
-    if second is None:
-        return None
-    before, facts = slots_of(first.request), facts_of(first.response)
-    rows = len(records_of(first.response))
-    turns = []
-    for slot, held in changes(before, slots_of(second.request)).items():
-        start = str(before.get(slot) or "")
-        cursor = next((name for name, fact in facts.items() if fact == str(held)), "")
-        if str(held).isdecimal() and (start.isdecimal() or not start):
-            # A first page that goes unsaid is page 1 or page 0, or offset 0.
-            origin = int(start or (held in (2, "2") and slot not in before))
-            step = int(held) - origin
-            if step in (1, rows) or (step > 0 and not facts and _is_position(slot)):
-                turns.append(Turn(slot, held, 0 if facts and step == rows > 1 else step, origin))
-                continue
-        if cursor:
-            turns.append(Turn(slot, held, cursor=cursor))
-    named = [turn for turn in turns if _is_position(turn.slot)] or turns
-    if len(named) != 1:
-        raise NoShortcut("it is not clear what in the request turns the page")
-    return named[0]

@@ -13,6 +13,10 @@ from hwcrawl.render.address import Place, Values
 from hwcrawl.render.slots import Slot, Slots, slots_of, with_slots
 
 
+class NoShortcut(Exception):
+    """The message says what stands in the way."""
+
+
 @dataclass(frozen=True)
 class Spelling:
     """How a slot holds a control's values."""

@@ -80,10 +80,9 @@ class SplashTab(Tab):
         self._replies: dict[str, object] = {}
         self._page: Mapping[str, str] = {}
 
-    async def load(self) -> None:
+    async def _load(self) -> None:
         await self._go(self.traffic.page)
         await self._replay()
-        self.traffic.is_loading = False
 
     async def act(self, action: str, *arguments: object) -> None:
         self._actions.append(f"hwcrawl.act({json.dumps(action)}, {json.dumps(arguments)})")

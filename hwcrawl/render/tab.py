@@ -67,9 +67,18 @@ class Tab(ABC):
     def __init__(self, traffic: Traffic) -> None:
         self.traffic = traffic
 
-    @abstractmethod
     async def load(self) -> None:
-        """Open `traffic.page`, and wait until it settles."""
+        """Open the page afresh, so that no earlier search can show through."""
+        self.traffic = traffic = Traffic(self.traffic.network, self.traffic.page)
+        await self._load()
+        traffic.is_loading = False
+        traffic.network.count("page_loads")
+        if traffic.failure:
+            raise traffic.failure
+
+    @abstractmethod
+    async def _load(self) -> None:
+        """Go to `traffic.page`, and wait until it settles."""
 
     @abstractmethod
     async def act(self, action: str, *arguments: object) -> None:

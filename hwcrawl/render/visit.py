@@ -45,7 +45,6 @@ class Visit:
             and _has_jumped(form.snapshot, filled, sent, changed)
         ):
             form.is_live, self.values = True, form.defaults
-            await self.tab.close()
             await self.tab.load()
             return await self.search(values)
         self.snapshot = replace(sent, exchanges=filled.exchanges + sent.exchanges)

@@ -63,7 +63,8 @@ class Library(Server):
             content = view(given)
             if isinstance(content, str):
                 return Reply(200, {"Content-Type": "text/html"}, content.encode())
-            return Reply(200, {"Content-Type": "application/json"}, json.dumps(content).encode())
+            headers = {"Content-Type": "application/json", "Access-Control-Allow-Origin": "*"}
+            return Reply(200, headers, json.dumps(content).encode())
         start = next(start for start in self.folders if url.path.startswith(start))
         file = self.folders[start] / url.path.removeprefix(start)
         file = file / "index.html" if file.is_dir() else file
@@ -94,6 +95,11 @@ class Library(Server):
         after = int(given.get("after", "c0")[1:])
         found = [book for book in self.find(**given) if book["id"] > after]
         return {"hits": found[:SIZE], "more": f"c{found[SIZE - 1]['id']}" if found[SIZE:] else None}
+
+    def view_capped(self, given):
+        years = range(int(given.get("low", 0)), int(given.get("high", 9999)) + 1)
+        found = [book for book in self.find(**given) if book["year"] in years]
+        return {"rows": found[:30][int(given["offset"]) :][:SIZE], "total": len(found)}
 
     def view_html(self, given):
         found = self.find(**given)

@@ -59,11 +59,20 @@ def test_rendering_every_page_gets_the_same_records(library, run, page, render):
 
 @pytest.mark.parametrize("build", [build_mkdocs, build_sphinx])
 def test_a_search_that_runs_within_the_page(library, run, tmp_path, build):
-    del library.books[14:]
+    del library.books[6:]
     library.folders = {"/manual/": build(tmp_path / "manual", library.books), **library.folders}
     done = run(f"{library.url}/manual/")
     found = {key for item in done.items for key in re.findall(r"/manual/(\d{4})", item["_url"])}
     assert found == {str(book["id"]) for book in library.books}
+
+
+def test_a_capped_api_on_another_host_is_split_by_the_planner(library, run):
+    api = Library({}, count=200)
+    done = run(f"{library.url}/capped.html?api={api.host}", settings={"LOG_LEVEL": "INFO"})
+    api.close()
+    assert sorted(item["Title"] for item in done.items) == sorted(b["title"] for b in api.books)
+    assert done.summary["status"] == "complete"
+    assert page_loads(done) <= 10
 
 
 def test_a_spent_budget_is_exact_and_the_run_goes_on_later(library, run):

@@ -15,11 +15,13 @@ from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.middlewares.scope import EMBEDDED_IN, ScopeMiddleware
 from hwcrawl.render.address import Place
 from hwcrawl.render.form import RenderedForm
+from hwcrawl.render.network import DATA, Exchange
 from hwcrawl.render.paging import drop_earlier, next_control
 from hwcrawl.render.replies import Replies
-from hwcrawl.render.shortcut import Spelling, Turn
+from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
 from hwcrawl.render.slots import slots_of, with_slots
 from hwcrawl.render.tab import Snapshot
+from hwcrawl.render.watching import first_page, turn_after
 from hwcrawl.site import META_KEY, Site
 
 PAGE = "http://a.test/app?lang=en#/search"
@@ -150,3 +152,20 @@ def test_with_no_renderer_the_message_says_what_to_install(library, run, page):
     done = run(f"{library.url}/{page}.html", settings={"HWCRAWL_CHROMIUM": "none-such"})
     assert done.summary["status"] == "failed"
     assert "pip install 'hwcrawl[playwright]'" in done.summary["reason"]
+
+
+@pytest.mark.parametrize(
+    ("queries", "third"),
+    [
+        (["page=0&draw=1", "page=1&draw=2"], "page=2&draw=1"),
+        (["q=a", "q=a&page=2"], "q=a&page=3"),
+        (["from=0&_=100", "from=2&_=907"], "from=4&_=100"),
+    ],
+)
+def test_paging_is_learned_from_the_first_page_when_two_load_at_once(queries, third):
+    reply = TextResponse(PAGE, body=b'[{"name": "Ash"}, {"name": "Elm"}]')
+    seen = [Exchange(DATA, Request(f"http://a.test/api?{query}"), reply) for query in queries]
+    first = first_page(seen[-1], seen, {})
+    shortcut = Shortcut(first.request, {}, turn=turn_after(first, seen))
+    assert shortcut.request_for(Place(PAGE)).url.endswith(queries[0])
+    assert shortcut.request_for(Place(PAGE, number=2, seen=4)).url.endswith(third)
