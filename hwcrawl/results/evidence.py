@@ -80,7 +80,7 @@ class Evidence:
         for link in self.page.root.iter("a"):
             if url := resolve(self.page.base, link.get("href", "")):
                 address = Address.of(url)
-                refines = address.refines(search) and not _names_a_record(address, search)
+                refines = address.refines(search) and not _names_a_record(address, search, link)
                 targets[link] = None if refines else (address.shape, url)
         return targets
 
@@ -174,8 +174,10 @@ def _is_furniture(element: Element, names: str) -> bool:
     return bool(_FURNITURE.search(names)) and not re.search(r"(?:has|with|no)-(?:side|nav)", names)
 
 
-def _names_a_record(link: Address, search: Address) -> bool:
-    """One script may serve both the search and the records: `?q=oak&id=7`."""
+def _names_a_record(link: Address, search: Address, element: Element) -> bool:
+    """One script may serve the search and the records: `?q=oak&id=7`, or `?p=7` with a title."""
+    if not search.params and all(map(str.isdecimal, link.params.values())):
+        return not words.PAGER_TEXT.fullmatch(text_of(element))
     return any(
         words.RECORD_PARAM.search(name) for name in link.params.keys() - search.params.keys()
     )

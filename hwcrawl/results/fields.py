@@ -15,7 +15,16 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from hwcrawl.results.labels import labelled
-from hwcrawl.results.page import BLOCKS, Element, classes_of, loose_texts, squeeze, tag_of, text_of
+from hwcrawl.results.page import (
+    BLOCKS,
+    HEADINGS,
+    Element,
+    classes_of,
+    loose_texts,
+    squeeze,
+    tag_of,
+    text_of,
+)
 from hwcrawl.results.xpaths import has_class, name_test
 
 HIGHLIGHT = re.compile(r"highl|hilit|match|(?<![a-z])(?:hl|hit|term\d*|keyword|searchword)\b", re.I)
@@ -38,7 +47,7 @@ def split(
     group: Sequence[Element], path: str, stems: frozenset[str], depth: int = 0
 ) -> Iterator[Field]:
     """The fields in `group`, the elements found at `path`. `stems` begin the typed words."""
-    if depth and group[0].tag == "pre":  # an excerpt of code is one field, whatever its lines
+    if depth and _is_article(group):
         yield Field(path, group)
         return
     pairs, taken = labelled(group)
@@ -76,6 +85,15 @@ def split(
                 yield Field(f"{prefix}{loose}[{boundary}[1]{after}]")
     for pair in pairs.found.values():
         yield Field(pair.value(prefix), pair.elements, pair.label, prefix + pair.step)
+
+
+def _is_article(group: Sequence[Element]) -> bool:
+    """Code, or any number of paragraphs, is one field."""
+    lengths = {len(element.findall("p")) for element in group}
+    titled = any(
+        element.find(f".//{tag}/a") is not None for element in group[:3] for tag in HEADINGS
+    )
+    return group[0].tag == "pre" or (len(lengths) > 2 and not titled and not labelled(group)[0])
 
 
 def _have_tails(elements: Sequence[Element]) -> bool:

@@ -166,7 +166,7 @@ def _with_columns(
     listings = [
         Listing(page.page.base, records)
         for page, found in shown.items()
-        if by_page[page] in (headers, ())
+        if (by_page[page] == headers or not (by_page[page] or page.is_form))
         and (records := [r for r in found if text_of(r) and (not headers or titles(r) != headers)])
     ]
     records = [record for listing in listings for record in listing.records]
@@ -189,12 +189,15 @@ def _headers(
 ) -> dict[Evidence, tuple[str, ...]]:
     """Each page's column titles: from the row above the records, or from the first of them."""
     found = {page: header_above(starts[page][0], len(rows[0])) for page, rows in shown.items()}
-    firsts = {titles(rows[0]) for rows in shown.values()}
-    if any(found.values()) or len(firsts) != 1:
+    longest = max(shown.values(), key=len, default=None)
+    if longest is None or any(found[page] for page, rows in shown.items() if rows is longest):
         return found
+    names = titles(longest[0])
+    alike = [rows for rows in shown.values() if len(rows[0]) == len(names)]
     # One wordy first row over many different second ones is a header, however it is marked up.
-    longest = max(shown.values(), key=len)
-    seconds = {text_of(row) for rows in shown.values() for row in rows[1:2]}
+    seconds = {text_of(row) for rows in alike for row in rows[1:2]}
     wordy = longest[0].tag == "tr" and not re.search(r"\d", text_of(longest[0]))
     is_header = (wordy and len(seconds) > 2) or heads_the_rest(longest)
-    return dict.fromkeys(shown, firsts.pop() if is_header else ())
+    if is_header and all(titles(rows[0]) == names for rows in alike):
+        found |= {page: names for page, rows in shown.items() if rows in alike}
+    return found

@@ -24,6 +24,12 @@ from hwcrawl.results.urls import Address
 from hwcrawl.results.xpaths import compiled, select
 
 _HEADED = compiled("boolean((../tr[1] | ../../thead/tr)[th][not(td[normalize-space()])])")
+_TITLE = ".//*[self::h1 or self::h2 or self::h3 or self::h4]/a"
+_IN_TITLED_RECORD = compiled(
+    f"not({_TITLE}) and boolean(ancestor::*[position() < 6]"
+    f"[self::article or self::li or contains(@class, 'post')][count({_TITLE}) = 1]"
+    f"[following-sibling::*[1]/{_TITLE} or preceding-sibling::*[1]/{_TITLE}])"
+)
 _POWER = 0.7
 _ENOUGH_MEMBERS = 60
 
@@ -92,7 +98,7 @@ class _Candidate:
     def score(self) -> float:
         if not self.members:
             return 0
-        likeness = [each for pieces in self.lists for each in _likeness(pieces, self.members)]
+        likeness = [each for pieces in self.lists for each in self._likeness(pieces)]
         usual = median(likeness)
         worth = [piece.mass**_POWER for piece in self.members]
         typical = median(worth)
@@ -104,6 +110,18 @@ class _Candidate:
         purity = (len(good) / len(worth)) ** 2 * (0.2 if self._is_nested() else 1)
         regularity = min(1, usual / 0.7) ** 2
         return sum(good) * purity * regularity * self._form() * self._wholeness() * self._conduct()
+
+    def _likeness(self, pieces: Sequence[Piece]) -> list[float]:
+        """How like its neighbours each piece is.
+
+        A lone one, or those on the form's own page, must be like the members on other pages.
+        """
+        on_form = any(page.is_form and pieces[0] in found for page, found in self.pieces.items())
+        others = [p for found in self.lists if found is not pieces for p in found]
+        apart = bool(others) and (on_form or len(pieces) == 1)
+        norm = Norm(piece.shape for piece in (others if apart else pieces))
+        alike = {s: norm.likeness(s, included=not apart) for s in {p.shape for p in pieces}}
+        return [alike[piece.shape] for piece in pieces]
 
     def _belongs(self, piece: Piece, likeness: float, *, weak: bool) -> bool:
         """Whether a member is a record. The weaker its other claims, the more alike it must be."""
@@ -144,7 +162,7 @@ class _Candidate:
             factor *= 0.1
         if first.tag not in BLOCKS and not self.run:
             factor *= 0.9
-        if self._are_labelled_fields():
+        if self._are_labelled_fields() or self._are_contents():
             factor *= 0.1
         if max(map(len, self.lists)) == 1:
             factor *= 0.4 if may_stand_alone(first) else 0
@@ -168,6 +186,11 @@ class _Candidate:
 
     def _openers(self) -> list[Piece]:
         return [page.piece((start,)) for page, found in self.starts.items() for start in found]
+
+    def _are_contents(self) -> bool:
+        """Whether the members are the paragraphs or links in the text of titled records."""
+        some = [piece.nodes[0] for piece in self.members[:: len(self.members) // 10 + 1]]
+        return some[0].tag != "tr" and fmean(map(_IN_TITLED_RECORD, some)) > 0.7
 
     def _is_bare(self) -> bool:
         return median(len(piece.texts) for piece in self.members) < 2
@@ -285,13 +308,6 @@ class _Candidate:
     def result(self) -> RecordList:
         span = max([1 + self.run, *(len(piece.nodes) for piece in self.members)])
         return RecordList(self.xpath, span, self._is_confirmed())
-
-
-def _likeness(pieces: Sequence[Piece], members: Sequence[Piece]) -> list[float]:
-    """How like its neighbours each piece is; a lone one is compared with those of other pages."""
-    norm = Norm(piece.shape for piece in (pieces if len(pieces) > 1 else members))
-    by_shape = {shape: norm.likeness(shape, included=True) for shape in {p.shape for p in pieces}}
-    return [by_shape[piece.shape] for piece in pieces]
 
 
 def _has_label(piece: Piece) -> bool:

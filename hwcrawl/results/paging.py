@@ -20,6 +20,9 @@ from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
 
 _NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\d+)?(?:\W+\w+)?\W*")
+_PLAIN_NEXT = re.compile(
+    rf"\W*(?:{words.PAGE} )?{words.NEXT}[\W\d]*(?:{words.PAGE}|{words.RESULTS})?\W*"
+)
 _NEXT_NAME = re.compile(r"next|forward|load-?more|weiter")
 _ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow")
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
@@ -45,7 +48,7 @@ class Pager:
 
     def next(self) -> Turn | None:
         for control in islice(self._candidates(), _MOST_CANDIDATES):
-            if control.is_disabled or _stands_in(control.element, _ELSEWHERE):
+            if control.is_disabled or _is_elsewhere(control.element):
                 continue
             turn = control.turn()
             if turn is None:
@@ -68,6 +71,10 @@ class Pager:
         yield from self._after_current(found)
         yield from (c for c in forward if _is_named_next(c))
         yield from (c for c in found if self._is_one_on(c))
+        worded = (
+            c for c in found if any(map(str.isalpha, c.text)) and not words.NOT_NEXT.search(c.text)
+        )
+        yield from (c for c in worded if self._has_page_param(c) and _is_named_next(c))
         numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
         yield from (c for c in found if _MORE.fullmatch(c.text) and self._has_page_param(c))
@@ -107,7 +114,9 @@ class Pager:
         if isinstance(turn, Link):
             safe = is_safe_link(turn.url, control.text, dict(control.element.attrib))
             return (
-                safe and self._is_ahead(turn.url) and (in_pager or self._is_this_search(turn.url))
+                safe
+                and self._is_ahead(turn.url)
+                and (in_pager or self._is_this_search(turn.url, control.text))
             )
         # A button may belong to any form, such as a newsletter's or a sign-up's.
         if in_pager or not isinstance(turn, Press):
@@ -123,12 +132,17 @@ class Pager:
         backward = max(moved) <= 0 if moved else bool(now)
         return _is_cursor(there) or not backward
 
-    def _is_this_search(self, url: str) -> bool:
+    def _is_this_search(self, url: str, text: str) -> bool:
         there = Address.of(url)
         if _positions(there) or carries(url, self._typed):
             return True
-        dropped_query = carries(self._page.url, self._typed) and not _pages(there)
-        return not dropped_query and _listing(there.path) == _listing(self._here.path)
+        if not _pages(there):
+            # "Older revisions" leads elsewhere, and so does a link that drops the query.
+            asked = self._here.params.keys()
+            dropped = carries(self._page.url, self._typed) or asked - there.params.keys()
+            if dropped or (_NEXT.fullmatch(text) and not _PLAIN_NEXT.fullmatch(text)):
+                return False
+        return _listing(there.path) == _listing(self._here.path)
 
     def _is_search_form(self, form: Element) -> bool:
         """Whether a form held the records, or holds the query or a page number."""
@@ -211,6 +225,17 @@ def _is_named_next(control: Control) -> bool:
 def _stands_in(element: Element, pattern: re.Pattern[str]) -> bool:
     around = (element, *islice(element.iterancestors(), 5))
     return any(pattern.search(names_of(e)) for e in around if e.tag not in ("body", "html", "form"))
+
+
+def _is_elsewhere(element: Element) -> bool:
+    """Whether a control is a calendar's or a facet's. A pager inside a "gallery" is not."""
+    for around in (element, *islice(element.iterancestors(), 4)):
+        names = names_of(around)
+        if around.tag in ("body", "form", "main") or re.search(r"has-|with-|faceted", names):
+            break
+        if _ELSEWHERE.search(names) or _PAGER.search(names):
+            return bool(_ELSEWHERE.search(names))
+    return False
 
 
 def _box(element: Element) -> Element:

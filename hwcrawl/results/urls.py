@@ -79,6 +79,9 @@ def common_mark(urls: Collection[str]) -> str:
 
 
 def carries(url: str, typed: tuple[str, ...]) -> bool:
-    """Whether an address holds any of the typed texts."""
-    plain = unquote_plus(url).casefold()
-    return any(text.casefold() in plain for text in typed if text)
+    """Whether any typed text is a parameter's value or a part of the path."""
+    address = Address.of(url)
+    parts = {*address.params.values(), *map(unquote_plus, address.path.split("/"))}
+    return not {part.strip().casefold() for part in parts}.isdisjoint(
+        text.strip().casefold() for text in typed if text.strip()
+    )

@@ -51,6 +51,7 @@ _AGREE = re.compile(
     r".*(?:akzeptier|zustimm|"
     r"stimme zu|einverstanden|accepte|acept[oa]|aceito|accett[oa]|akkoord|согласен|同意)"
 )
+_NOT_AGREEMENT = re.compile(r"cookie|\b(?:not?|nicht|pas|non|não|niet|не)\b|不同意|しない")
 _SEARCH_BOXES = (
     ".//input[not(@type) or @type='text' or @type='search']"
     "[not(ancestor::form//input[@type='password'])] | .//select"
@@ -87,6 +88,12 @@ def wall(response: Response) -> Wall | None:
     if page.status in (403, 429, 451):
         return Wall("block", f"the site refuses our requests (HTTP {page.status})")
     return None
+
+
+def agrees(text: str) -> bool:
+    """Whether a button, link or label accepts a site's terms."""
+    text = text.lower()
+    return bool(_AGREE.match(text)) and not _NOT_AGREEMENT.search(text)
 
 
 def _is_plea(line: str) -> bool:
@@ -141,6 +148,6 @@ def _consent(page: Page, lines: list[str]) -> Wall | None:
         return None
     offers = [control.text for control in controls(page) if "cookie" not in control.names()]
     offers += [text_of(label).lower() for label in page.root.iter("label")]
-    if any(_AGREE.match(text) and "cookie" not in text for text in offers):
+    if any(map(agrees, offers)):
         return Wall("consent", "the site asks its visitors to accept its terms first")
     return None

@@ -71,6 +71,18 @@ GALLERY = {
         "title date",
         "/?p={id}",
     ),
+    "whole posts": Template(
+        PLAIN,
+        """<article class="post"><h2><a href="{url}">{title}</a></h2><div class="entry-content">"""
+        + "".join(
+            f'((<p>{{text}} <a href="/{{tag}}-{{id}}-{n}/">{{tag}}</a> {{text}}</p>))'
+            for n in range(6)
+        )
+        + "</div></article>",
+        "title",
+        "/post-{id}/",
+        count="",
+    ),
     "wiki hits": Template(
         '<div class="search_fulltextresult"><h2>Fulltext results:</h2><dl class="search_results">{items}</dl></div>{pager}',
         """<div class="search_fullpage_result"><dt><a href="{url}" class="wikilink1">{title}</a></dt>

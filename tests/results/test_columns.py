@@ -22,6 +22,7 @@ def first_row(template, given=None):
         ("pager in table", "ID,Activity,Title,Creator"),
         ("two rows each", "No.,Title,Year,snippet"),
         ("header of sort links", "title,line 2,genre"),
+        ("whole posts", "title,snippet,snippet url"),
         ("table of divs", "Title,Author,Year"),
         ("bold labels", "Title,Author,Year,Note"),
         ("cms search", "title,snippet,username,username url,date"),
@@ -50,6 +51,14 @@ def test_a_title_in_either_of_two_markups():
     for template in plain, bold:
         row = layout.read(template.render("x", [book(7)], 1)).rows[0]
         assert (row.cells["title"], row.url) == (book(7)["title"], f"{ORIGIN}/b/1007")
+
+
+def test_a_header_is_learned_from_one_listing_beside_a_form_in_a_like_table():
+    template = GALLERY["header of sort links"]
+    fields = "".join(f"<tr><td>{name}<td>TEXT<td>is" for name in ("title", "line", "genre"))
+    pages = [Sample(response(f"<table>{fields}</table>")), *samples(template)[1:3]]
+    rows = learn_layout(pages).read(pages[2].response).rows
+    assert [list(row.cells) for row in rows] == [["title", "line 2", "genre"]] * 10
 
 
 def test_an_edit_link_is_not_the_records_page():

@@ -37,6 +37,7 @@ def postback(page, text=None):
             to(3, text)
             for text in ["Weiter", "Page suivante", "Следующая", "次へ", "下一页", "Áfram"]
         ),
+        f'<div class="gallery"><p class="pager">{to(3, "Next")}</div>',
         f'<button data-url="{THERE}">Load more</button>',
         f"""<input type=button value="Next" onclick="location.href='{THERE}'">""",
         f'<div class="calendar"><a href="/s?q=oak&month=5">Next</a></div>{to(3, "Next")}',
@@ -61,6 +62,7 @@ def test_next_links(pager):
         '<a href="/s?q=oak&day=9">Next month</a>',
         '<a href="/news/next-generation">Next generation</a>',
         '<link rel="next" href="/chapter-two">',
+        '<a href="/s?id=cloak&do=revisions">Older revisions</a>',
         '<a href="/s?q=oak&page=3&action=delete">Next</a>',
         '<form><input type=email name=to><button class="arrow-right">Next</button></form>',
     ],
@@ -82,6 +84,10 @@ def test_a_last_page_has_no_next(pager):
 )
 def test_offsets_cursors_and_paths(here, there, text):
     assert read(f'<p class="pager"><a href="{there}">{text}</a>', here).next == Link(ORIGIN + there)
+
+
+def test_a_page_tool_is_not_next_after_a_posted_search():
+    assert read('<a href="/s?do=revisions">Ältere Versionen</a>', "/s").next is None
 
 
 def test_buttons():
