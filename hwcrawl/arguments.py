@@ -30,6 +30,8 @@ class Arguments:
     render: str = "auto"
     allow: tuple[str, ...] = ()
     fresh: bool = False
+    max_age: int = 12
+    consent: bool = False
     where: tuple[Condition, ...] = ()
     limit: int | None = None
     details: bool = False
@@ -38,6 +40,7 @@ class Arguments:
     tes: float = 0.6
     tec: int = 100
     attributes: tuple[str, ...] = ()
+    patience: int = 100
     r1: int = 0
     r2: int = 0
 
@@ -147,6 +150,13 @@ COMMON = (
     ),
     Argument("allow", "HOSTS", hosts, "further hosts that belong to the site, comma-separated"),
     Argument("fresh", "BOOL", yes_or_no, "fetch the site afresh; the earlier run stays stored"),
+    Argument(
+        "max_age",
+        "HOURS",
+        whole_number(0),
+        f"how long a finished run's pages are reused (default {Arguments.max_age})",
+    ),
+    Argument("consent", "BOOL", yes_or_no, "accept the terms that a site shows before its form"),
 )
 
 SPIDERS = {
@@ -163,6 +173,19 @@ SPIDERS = {
             ),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+        ),
+    ),
+    "forms": SpiderHelp(
+        "Find a site's query forms, and rank them",
+        (
+            *COMMON,
+            strategy(),
+            Argument(
+                "patience",
+                "N",
+                whole_number(1),
+                f"stop after so many pages with no new form (default {Arguments.patience})",
+            ),
         ),
     ),
     "capability": SpiderHelp("Find which queries a form accepts", (*COMMON, strategy("levelwise"))),

@@ -83,6 +83,28 @@ _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$"
 _TITLE = r"/(?:(?:wiki|tags?|terms?|words?|categor(?:y|ies))/|index\.php/(?=[A-Z]))[^/:]+/?$"
 _TITLED_PAGE = re.compile(rf"{_TITLE}|\.html?$")
 _CHANGING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-delete")
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.IGNORECASE)
+_SESSION_PARAMETER = re.compile(
+    r"(?:(?:php|j|asp)?sess(?:ion)?_?id\w*|cf(?:id|token)|oscsid|zenid|utm_\w+)(?:=.*)?"
+    r"|(?:s|sid|session|sess)=[0-9a-z]{24,}",
+    re.IGNORECASE,
+)
+
+
+def without_session(url: str) -> str:
+    """An address less the parts that name the visitor.
+
+    >>> without_session("/list;jsessionid=7A?page=2&PHPSESSID=9f#top")
+    '/list?page=2#top'
+    """
+    if ";" in url or "/(" in url:
+        url = _SESSION_IN_PATH.sub("", url)
+    if "?" not in url:
+        return url
+    rest, mark, fragment = url.partition("#")
+    path, _, query = rest.partition("?")
+    kept = "&".join(pair for pair in query.split("&") if not _SESSION_PARAMETER.fullmatch(pair))
+    return f"{path}{'?' if kept or not query else ''}{kept}{mark}{fragment}"
 
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str:

@@ -3,23 +3,46 @@
 from __future__ import annotations
 
 import heapq
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.http import Response
 
+from hwcrawl.crawl.consent import acceptance
 from hwcrawl.crawl.errands import Unanswered, fetch
 from hwcrawl.crawl.job import Context
-from hwcrawl.forms import FormError, Search, find_searches, leads, refusals
+from hwcrawl.forms import FormError, Kind, Search, find_searches, leads, refusals
+from hwcrawl.links import without_session
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.render.address import ROUTE, Place
 from hwcrawl.render.signs import has_scripts, is_shell
-from hwcrawl.results import wall
+from hwcrawl.results import Wall, wall
 
 _MOST_PAGES = 12
 _PAGES_FOR_A_BETTER_FORM = 2
+_OWN_COOKIES = "in your browser and put its cookies in a site file"
+_ADVICE = {
+    "captcha": "hwcrawl solves none. The same command goes on once the site stops asking.",
+    "block": "The same command goes on later; -s DOWNLOAD_DELAY=10 goes more slowly.",
+    "login": f"If you have an account, sign in {_OWN_COOKIES}.",
+    "consent": (
+        "If you have read and accept them, add -a consent=true (with the hwcrawl command, "
+        f"--consent). Where that is not enough, accept them {_OWN_COOKIES}."
+    ),
+}
+
+
+class Cascade(NamedTuple):
+    """A list that the site fills once an option of another list is chosen."""
+
+    parent: str
+    child: str
+    offers: Mapping[str, frozenset[str]]
+    """The child's values for each of the parent's."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +56,7 @@ class Entrance:
     sets_cookie: bool
     is_live: bool
     """Whether the page was fetched in this run, so that its token matches our cookies."""
+    cascades: tuple[Cascade, ...] = ()
 
     @property
     def route(self) -> str:
@@ -43,15 +67,35 @@ class Entrance:
 def check_for_wall(response: Response) -> None:
     """Stop if this page, which lacks what we came for, is a login, a CAPTCHA or a block."""
     if found := wall(response):
-        raise Stop(Status.BLOCKED, found.reason)
+        raise _blocked(response, found)
+
+
+def is_worth_keeping(response: Response) -> bool:
+    """Whether a page is neither an error nor a wall."""
+    return response.status < 400 and (not wall(response) or bool(find_searches(response)))
+
+
+async def enter(
+    context: Context, url: str, send: Callable[[Request], Awaitable[Response]] = fetch
+) -> Response:
+    """A page fetched now, past the site's terms if the user accepts them."""
+    response = await send(Request(url))
+    found = wall(response) if context.arguments.consent else None
+    if found and found.kind == "consent" and (agreement := acceptance(response)):
+        response = await send(agreement)
+        if without_session(response.url) != url:
+            response = await send(Request(url))
+    return response
 
 
 async def visit(context: Context, url: str) -> tuple[Response, bool]:
     """A page, from the ledger if it is there, and whether it was fetched just now."""
     if stored := context.ledger.page(url):
         return stored.response, False
-    response = await fetch(Request(url))
-    if response.status < 400 and (not wall(response) or find_searches(response)):
+    response = await enter(context, url)
+    if response.request and "Cookie" in response.request.headers:  # An earlier reply set it.
+        response.headers.setdefault("Set-Cookie", "")
+    if is_worth_keeping(response):
         context.ledger.add_page(url, response)
     return response, True
 
@@ -59,13 +103,13 @@ async def visit(context: Context, url: str) -> tuple[Response, bool]:
 async def find_entrances(context: Context) -> list[Entrance]:
     """The searches at or near the site's address, best first. Stops the run if there is none."""
     try:
-        start, _ = first = await _load(context, context.site.url)
+        start, _ = first = await load_page(context, context.site.url)
         found = _entrances(context, context.site.url, *first)
         if not found and is_shell(start):
             with suppress(Unanswered):
                 found = await rendered_entrances(context, context.site.url, start)
         if not found:
-            check_for_wall(start)
+            _check_for_guard(start)
         if start.status >= 400 and not found:
             raise Stop(
                 Status.FAILED, f"{start.url} answered HTTP {start.status}. Check the address."
@@ -99,7 +143,7 @@ async def _as_last_resort(context: Context, start: Response) -> list[Entrance]:
         raise Stop(failure.status, f"{_why_none(context, start)} {failure.reason}") from None
 
 
-async def _load(context: Context, url: str) -> tuple[Response, bool]:
+async def load_page(context: Context, url: str) -> tuple[Response, bool]:
     """A page that may hold a form, from a browser if the user named one."""
     is_plain = context.arguments.render in ("auto", "never")
     return await visit(context, url if is_plain else Place(url).url)
@@ -109,7 +153,7 @@ def _entrances(context: Context, url: str, response: Response, is_live: bool) ->
     sets_cookie = "Set-Cookie" in response.headers or response.url != url
     form, button = context.corrections.form, context.corrections.button
     return [
-        Entrance(search, response, url, sets_cookie, is_live)
+        Entrance(search, response, without_session(url), sets_cookie, is_live)
         for search in find_searches(response)
         if form in (None, search.form.index)
         and (
@@ -124,21 +168,46 @@ async def _explore(context: Context, start: Response, has_one: bool) -> list[Ent
     found: list[Entrance] = []
     seen = {context.site.url, start.url}
     queue: list[tuple[float, str]] = []
-    response = start
+    response, barred = start, None
     for visited in range(_MOST_PAGES):
-        for score, url in leads(response):
+        for score, link in leads(response):
+            url = without_session(link)
             if url not in seen and context.site.contains(url):
                 seen.add(url)
                 heapq.heappush(queue, (-score, url))
         if not queue or ((has_one or found) and visited >= _PAGES_FOR_A_BETTER_FORM):
             break
         url = heapq.heappop(queue)[1]
-        with suppress(Unanswered):
-            response, is_live = await _load(context, url)
+        try:
+            response, is_live = await load_page(context, url)
             found += _entrances(context, url, response, is_live)
+            if not (found or has_one) and response.status < 400:
+                _check_for_guard(response)
+        except _Barred as stop:
+            barred = barred or stop
+        except Unanswered:
+            continue
         if any(entrance.search.is_main for entrance in found):
             break
+    if barred and not found:
+        raise barred
     return found
+
+
+class _Barred(Stop):
+    """A wall stands where a page was wanted."""
+
+
+def _blocked(response: Response, found: Wall) -> Stop:
+    place = without_session(response.url)
+    return _Barred(Status.BLOCKED, f"At {place}, {found.reason}. {_ADVICE[found.kind]}")
+
+
+def _check_for_guard(response: Response) -> None:
+    """Stop if a page that has no usable search is a wall, or guards its search by a CAPTCHA."""
+    check_for_wall(response)
+    if any(refusal.kind is Kind.CAPTCHA for refusal in refusals(response)):
+        raise _blocked(response, Wall("captcha", "the search form asks for a CAPTCHA"))
 
 
 def _why_none(context: Context, start: Response) -> str:

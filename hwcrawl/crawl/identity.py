@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import takewhile
 
 from hwcrawl.crawl.ledger import Ledger
 from hwcrawl.crawl.record_links import Listed, RecordLinks
@@ -39,6 +40,16 @@ class _Earlier:
             plain, _, rank = id_.partition(_TWIN)
             self.counts[plain] = max(self.counts[plain], int(rank or 1))
 
+    def repeats(self, ids: Sequence[str]) -> dict[int, str]:
+        """By place, the earlier ids of a page that came before, or of rows that head every page."""
+        if max(Counter(ids).values()) > len(ids) // 2 > 0:
+            return {}  # Among so many twins, the same row in the same place shows nothing.
+        first, last = ([id_.partition(_TWIN)[0] for id_ in p] for p in (self.first, self.last))
+        if ids in (first, last):
+            return dict(enumerate(self.first if ids == first else self.last))
+        alike = takewhile(lambda three: len(set(three)) == 1, zip(ids, first, last, strict=False))
+        return dict(enumerate(self.first[: len(list(alike))]))
+
 
 class Identity:
     """Gives each row its `_id`. `listings` are the probes' results."""
@@ -59,7 +70,7 @@ class Identity:
     @property
     def doubt(self) -> str | None:
         """Why the number of records may be wrong."""
-        if self._ledger.note("twins across pages") and not self._has_twins:
+        if self._ledger.note("promoted" if self._has_twins else "twins across pages"):
             return (
                 "some rows came on two pages, and nothing tells a repeat from an identical record"
             )
@@ -119,14 +130,14 @@ class Identity:
             self._ledger.set_note("twins", True)
         is_counted = self._has_twins or not self.key_column
         earlier = self._earlier_pages(ask) if is_counted else _Earlier()
+        repeats = earlier.repeats(ids)
+        if 0 < len(repeats) < len(ids):
+            self._ledger.set_note("promoted", True)
         seen: Counter[str] = Counter()
         numbered = []
         for place, id_ in enumerate(ids):
-            # The same row in the same place is a promoted row or a repeated page.
-            before = [page[place] for page in (earlier.first, earlier.last) if place < len(page)]
-            repeats = [other for other in before if other.partition(_TWIN)[0] == id_]
-            if id_ not in on_page or (repeats and on_page[id_] < len(ids) // 2 + 1):
-                numbered.append(repeats[0] if repeats else id_)
+            if id_ not in on_page or place in repeats:
+                numbered.append(repeats.get(place, id_))
                 continue
             if earlier.counts[id_] and not self._has_twins:
                 self._ledger.set_note("twins across pages", True)

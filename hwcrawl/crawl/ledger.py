@@ -10,7 +10,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -66,6 +66,10 @@ class StoredRecord(NamedTuple):
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def age_of(moment: str) -> timedelta:
+    return datetime.now(UTC) - datetime.fromisoformat(moment)
 
 
 class Ledger:
@@ -128,6 +132,15 @@ class Ledger:
             "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)",
             (key, *facts, now(), zlib.compress(response.body, 1)),
         )
+
+    def last_fetch(self) -> str | None:
+        row = self._db.execute("SELECT fetched_at FROM pages ORDER BY rowid DESC").fetchone()
+        return str(row[0]) if row else None
+
+    def forget_empty(self, keys: Iterable[str]) -> None:
+        """Drop these pages, and each answer without records: its page, if kept, gives it again."""
+        self._db.executemany("DELETE FROM pages WHERE key = ?", ((key,) for key in keys))
+        self._db.execute("DELETE FROM answers WHERE ids = '[]'")
 
     def add_answer(self, answer: Answer, new: int) -> None:
         """`new` is how many of its records were not yet stored."""

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import logging
 from dataclasses import dataclass
-from urllib.parse import unquote_plus
 
 from scrapy import Request
 from scrapy.http import Response
@@ -18,17 +17,22 @@ from hwcrawl.crawl.entrance import Entrance, check_for_wall
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.crawl.job import Context
-from hwcrawl.crawl.lanes import Lane, Lanes, Place
+from hwcrawl.crawl.lanes import Lane, Lanes
 from hwcrawl.crawl.ledger import now
 from hwcrawl.crawl.reader import Reader
 from hwcrawl.crawl.resizing import resize_requests
-from hwcrawl.forms import FormError, read_forms
-from hwcrawl.outcome import Status
-from hwcrawl.query import Acceptance
-from hwcrawl.results import Link, Press, Reading
+from hwcrawl.crawl.signs import Signs
+from hwcrawl.crawl.turns import Doubt, Turns
+from hwcrawl.links import without_session
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.query import Acceptance, Total
+from hwcrawl.results import Reading
 
 logger = logging.getLogger(__name__)
-_REMEMBERED_TURNS = 256
+_MOST_DOUBTS = 3
+_PATIENCE = 10
+_MOST_PATIENCE = 80
+"""After so many empty replies in a row, a search that had matches is sent again."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,14 @@ class Page:
     def is_answer(self) -> bool:
         """Whether the site ran the query, and we could read the outcome."""
         return self.reading.acceptance is Acceptance.ACCEPTED and self.reading.fits
+
+    @property
+    def shows_matches(self) -> bool:
+        return bool(self.reading.rows or self.reading.overflow)
+
+    @property
+    def says_no_match(self) -> bool:
+        return self.is_answer and self.reading.total == Total(0)
 
     def __str__(self) -> str:
         reading = self.reading
@@ -55,126 +67,188 @@ class Pages:
 
     def __init__(self, context: Context, entrance: Entrance) -> None:
         self.reader = Reader(entrance.response, context.corrections.results)
-        self.lanes = Lanes(entrance)
-        self._ledger = context.ledger
+        self.lanes = Lanes(context, entrance)
+        self._ledger, self._outbox = context.ledger, context.outbox
         self._form = entrance.search.signature + entrance.route
-        self._turns: dict[Place, Request] = {}
+        self._turns = Turns()
+        self._signs = Signs(entrance.response, context.site)
+        self._last_hit: Filling | None = None
+        self._empty: list[str] = []
+        """The keys of the pages fetched since the last that showed matches."""
+        self._patience = _PATIENCE
 
     def stored(self, filling: Filling, number: int = 0) -> Page | None:
         if not (stored := self._ledger.page(self._key(filling, number))):
             return None
-        return self._read(stored.response, filling, number, stored.fetched_at)
+        page = self._read(stored.response, filling, number, stored.fetched_at)
+        return None if self._is_cut_short(page) else page
 
     async def get(self, filling: Filling, number: int = 0, *, probing: bool = False) -> Page:
         """Raises `Unanswered`. With `probing`, a refusal is a finding and not a lost session."""
         if page := self.stored(filling, number):
             return page
-        page = await (self._turn(filling, number) if number else self._open(filling, probing))
-        logger.debug("Page %d of %s: %s", number + 1, filling, page)
+        for _ in range(2):
+            page = await (self._turn(filling, number) if number else self._open(filling, probing))
+            logger.debug("Page %d of %s: %s", number + 1, filling, page)
+            if not self._is_cut_short(page):
+                break
+        else:
+            raise Unanswered(Status.FAILED, "its reply was cut short")
         if not page.reading.rows:
             check_for_wall(page.response)
+        if page.reading.acceptance is Acceptance.FAILED:
+            return page
+        key = self._key(filling, number)
         if page.is_answer or probing:
-            self._ledger.add_page(self._key(filling, number), page.response)
+            self._ledger.add_page(key, page.response)
+        self._empty = [] if page.shows_matches else [*self._empty, key]
+        if len(self._empty) >= self._patience:
+            await self.check_standing()
         return page
+
+    async def check_standing(self) -> None:
+        """Stop if the last empty replies came from a block that no words or markup gave away."""
+        if len(self._empty) < 2 or not (filling := self._last_hit):
+            return
+        suspects, self._empty = self._empty, []
+        self._patience = min(2 * self._patience, _MOST_PATIENCE)
+        try:
+            page = await self._open(filling, probing=False)
+            if not page.shows_matches:
+                said = f' It says: "{page.reading.message}"' if page.reading.message else ""
+                reason = f"The site no longer answers a search that it answered before.{said}"
+                raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")
+        except Stop:
+            self._ledger.forget_empty([*suspects, *self._empty])
+            raise
 
     async def check_tokens(self, filling: Filling) -> None:
         """Find out whether a used token still works, by sending a known search with one."""
         note = f"tokens last {self._form}"
-        if not self.lanes.tokens_last and self._ledger.note(note) is None:
-            with self.lanes.lend() as lane:
-                if not lane.submitted:
-                    await self._submit(lane, filling)
-                self.lanes.tokens_last = True
-                again = await self._submit(lane, filling)
-            self._ledger.set_note(note, bool(again.reading.rows))
-        self.lanes.tokens_last = self._ledger.note(note) is not False
+        if self._ledger.note(note) is None:
+            self._ledger.set_note(note, self.lanes.tokens_last or await self._resends(filling))
+        self.lanes.tokens_last = self._ledger.note(note)
+
+    async def _resends(self, filling: Filling) -> bool:
+        with self.lanes.lend() as lane:
+            if not lane.submitted:
+                await self._submit(lane, filling)
+            self.lanes.tokens_last = True
+            return bool((await self._submit(lane, filling)).reading.rows)
 
     def _key(self, filling: Filling, number: int) -> str:
         return f"{self._form} {filling.key} {number}"
 
     def _read(self, response: Response, filling: Filling, number: int, at: str) -> Page:
         page = Page(response, self.reader.read(response, filling.typed, number), at)
-        self._turns.pop((filling.key, number), None)
-        if turn := _next_request(page):
-            self._turns[filling.key, number] = turn
-            if len(self._turns) > _REMEMBERED_TURNS:
-                del self._turns[next(iter(self._turns))]
+        self.lanes.has_session |= "Set-Cookie" in response.headers
+        if page.reading.rows and not page.reading.single and self.reader.layout.confirmed:
+            self._last_hit = filling
+            self._signs.note_list(response)
+        self._turns.note(filling, number, response, page.reading)
         return page
 
-    def _arrive(self, lane: Lane, response: Response, filling: Filling, number: int) -> Page:
+    async def _send(self, lane: Lane, request: Request, filling: Filling, number: int) -> Page:
+        return await self._arrive(lane, await self.lanes.send(lane, request), filling, number)
+
+    async def _arrive(self, lane: Lane, response: Response, filling: Filling, number: int) -> Page:
         page = self._read(response, filling, number, now())
+        if not (page.shows_matches or page.says_no_match) and (url := self._signs.frame(response)):
+            framed = await self.lanes.send(lane, Request(url, headers={"Referer": response.url}))
+            page = self._read(framed, filling, number, now())
         lane.place = (filling.key, number) if page.reading.next else None
         return page
 
     async def _submit(self, lane: Lane, filling: Filling) -> Page:
-        page = self._arrive(lane, await self.lanes.submit(lane, filling), filling, 0)
+        page = await self._arrive(lane, await self.lanes.submit(lane, filling), filling, 0)
+        self._outbox.add_reply(self.reader, page.response, filling.typed, page.reading)
         shown = len(page.reading.rows)
         if filling.resize and page.reading.next and shown < filling.resize:
             larger = resize_requests(page.response, shown).get(filling.resize)
-            return (
-                self._arrive(lane, await self.lanes.send(lane, larger), filling, 0)
-                if larger
-                else page
-            )
+            return await self._send(lane, larger, filling, 0) if larger else page
         return page
 
     async def _open(self, filling: Filling, probing: bool) -> Page:
         with self.lanes.lend() as lane:
-            may_have_expired = self.lanes.has_session and lane.submitted and not probing
+            had_served = self.lanes.has_used_form(lane)
             page = await self._submit(lane, filling)
-            if may_have_expired and not page.is_answer:
+            if not self.lanes.has_session or page.shows_matches:
+                return page
+            if (had_served and self._is_lost(page)) if probing else not page.says_no_match:
                 lane.search = None
-                page = await self._submit(lane, filling)
+                return await self._submit(lane, filling)
             return page
 
     async def _turn(self, filling: Filling, number: int) -> Page:
         before = filling.key, number - 1
         if before not in self._turns:
+            self.stored(filling, 0)
             self.stored(filling, number - 1)
-        request = self._turns.pop(before, None)
-        portable = bool(request and self._is_portable(request, filling))
-        self.lanes.hold_places |= bool(request) and not portable
-        can_turn = portable or self.lanes.is_at(before)
+        turn = self._turns.take(before)
+        if turn and turn.request and self._is_portable(turn.request, filling):
+            return await self._follow(turn.request, filling, number)
+        self.lanes.hold_places |= bool(turn)
+        is_there, doubts = self.lanes.is_at(before), set()
         with self.lanes.lend(before) as lane:
-            if request and can_turn:
-                page = self._arrive(lane, await self.lanes.send(lane, request), filling, number)
-                if page.reading.rows or portable:
+            if turn and turn.request and (is_there or self._turns.may_outlive_session(turn)):
+                if not is_there:
+                    lane.become_stranger()
+                page = await self._send(lane, turn.request, filling, number)
+                doubt = self._turns.doubt(
+                    turn, page.response, page.reading, is_stranger=not is_there
+                )
+                if not doubt:
                     return page
+                doubts.add((number, doubt))
                 lane.search = None
-            return await self._page_through(lane, filling, number)
+            return await self._page_through(lane, filling, number, doubts)
 
-    async def _page_through(self, lane: Lane, filling: Filling, number: int) -> Page:
-        page = await self._submit(lane, filling)
-        for reached in range(number):
-            if not (request := self._turns.pop((filling.key, reached), None)):
+    async def _follow(self, request: Request, filling: Filling, number: int) -> Page:
+        with self.lanes.lend((filling.key, number - 1)) as lane:
+            page = await self._send(lane, request, filling, number)
+            if not (self.lanes.has_session and self._is_lost(page)):
+                return page
+            await self.lanes.load_form(lane)
+            again = request.replace(url=without_session(request.url))
+            return await self._send(lane, again, filling, number)
+
+    async def _page_through(
+        self, lane: Lane, filling: Filling, number: int, doubts: set[tuple[int, Doubt]]
+    ) -> Page:
+        """Start again at each new doubt. One that comes twice at one page is the site's way."""
+        page, reached = await self._submit(lane, filling), 0
+        while reached < number:
+            turn = self._turns.take((filling.key, reached))
+            reached += 1
+            if turn and not turn.request:
+                raise Unanswered(Status.FAILED, turn.obstacle)
+            doubt: Doubt | None = Doubt.NO_WAY_ON
+            if turn and turn.request:
+                page = await self._send(lane, turn.request, filling, reached)
+                doubt = self._turns.doubt(turn, page.response, page.reading)
+            if not doubt:
+                continue
+            if not page.reading.rows and ((reached, doubt) in doubts or len(doubts) > _MOST_DOUBTS):
                 check_for_wall(page.response)
-                raise Unanswered(Status.FAILED, f"page {reached + 1} does not lead to the next")
-            page = self._arrive(lane, await self.lanes.send(lane, request), filling, reached + 1)
+            if (reached, doubt) not in doubts and len(doubts) <= _MOST_DOUBTS:
+                doubts.add((reached, doubt))
+                lane.search = None
+                page, reached = await self._submit(lane, filling), 0
+            elif (reached, doubt) in doubts and turn and not self._is_lost(page):
+                self._turns.excuse(doubt)
+            else:
+                raise Unanswered(Status.FAILED, f"the site loses the search at page {reached + 1}")
         return page
 
     def _is_portable(self, request: Request, filling: Filling) -> bool:
-        if request.method != "GET":
-            return False
-        if not self.lanes.has_session:
-            return True
-        if not filling.typed:
-            return not self.lanes.hold_places
-        url = unquote_plus(request.url).casefold()
-        return all(text.casefold() in url for text in filling.typed)
+        return request.method == "GET" and (
+            not self.lanes.has_session or self._turns.carries_query(request, filling.typed)
+        )
 
+    def _is_lost(self, page: Page) -> bool:
+        return not page.shows_matches and self._signs.is_turned_back(page.response)
 
-def _next_request(page: Page) -> Request | None:
-    turn = page.reading.next
-    if turn is None:
-        return None
-    if isinstance(turn, Link):
-        return Request(turn.url, headers={"Referer": page.response.url})
-    forms = read_forms(page.response)
-    try:
-        if isinstance(turn, Press):
-            form = forms[turn.form_index]
-            return form.request(button=form.button(turn.name, turn.value or None))
-        form = next((form for form in forms if "__VIEWSTATE" in form.hidden), forms[0])
-        return form.postback(turn.target, turn.argument)
-    except (FormError, IndexError):
-        return None
+    def _is_cut_short(self, page: Page) -> bool:
+        """A script may well stop after a message, so only a page that lists records is judged."""
+        is_list = (page.reading.rows and not page.reading.single) or not page.reading.fits
+        return bool(is_list) and self._signs.is_cut_short(page.response)

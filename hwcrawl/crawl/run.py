@@ -19,12 +19,13 @@ from hwcrawl.crawl.job import Context, Findings, Job
 from hwcrawl.crawl.ledger import Item, now
 from hwcrawl.crawl.sitefile import SiteFile
 from hwcrawl.crawl.state import FINISHED, digest, open_ledger, run_folder
+from hwcrawl.items import PageItem
 from hwcrawl.middlewares.errors import Refusal, explain
 from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
 from hwcrawl.site import META_KEY, Site
 
 logger = logging.getLogger(__name__)
-Output = Iterator[Request | Item]
+Output = Iterator[Request | Item | PageItem]
 _BATCH = 500
 _WAITING = "hwcrawl_waiting"
 _ERROR_STATUSES = range(400, 600)
@@ -71,6 +72,7 @@ class SiteRun:
         else:
             status = error.status if isinstance(error, Refusal) else Status.FAILED
             problem = Unanswered(status, explain(error, request.url))
+            problem.__cause__ = error
         return self._guarded(self._resume(request.meta[_WAITING], problem))
 
     def interrupt(self) -> None:
@@ -79,7 +81,7 @@ class SiteRun:
             self._end(Stop(Status.INTERRUPTED, "Stopped early. Run the same command to go on."))
 
     def _start(self, width: int) -> Output:
-        ledger = open_ledger(self.folder, self._arguments.fresh)
+        ledger = open_ledger(self.folder, self._arguments)
         self._job = self._job_class(Context(self.site, self._arguments, self._corrections, ledger))
         finished = ledger.note(FINISHED)
         if finished and finished["asked"] == self._asked():
@@ -87,6 +89,8 @@ class SiteRun:
             yield from self._new_items()
             self._announce(_restore(finished, self._url, self._emitted))
             return
+        if finished:  # Its summary no longer describes the records, once they may be read anew.
+            ledger.set_note(FINISHED, finished | {"asked": None})
         self._errands = Errands(self._job.work(), width)
         yield from self._advance(self._errands.start())
 
@@ -99,7 +103,9 @@ class SiteRun:
         if not self._errands.waiting:
             self._job.wrap_up()
         self._job.context.ledger.commit()
+        pages = self._job.context.outbox.take(everything=not self._errands.waiting)
         yield from map(self._request, new)
+        yield from pages
         yield from self._new_items()
         if self.summary:  # Scrapy drains several callbacks' output at once.
             return
@@ -200,6 +206,7 @@ class SiteRun:
             state=neutral.state,
             report=None,
             fresh=False,
+            max_age=0,
         )
         return digest(repr(asked), repr(self._corrections))
 

@@ -10,9 +10,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from hwcrawl.arguments import Arguments
-from hwcrawl.crawl.ledger import Ledger
+from hwcrawl.crawl.ledger import Ledger, age_of
 
-REUSED_FOR = timedelta(hours=12)
+RESUMED_FOR = timedelta(days=30)
+"""How long an unfinished run may lie idle, unless `max_age` is longer."""
+_HOUR = timedelta(hours=1)
 FINISHED = "finished"
 """The ledger's note on a finished run: when it ended, with what arguments, and its summary."""
 
@@ -28,17 +30,21 @@ def run_folder(job: str, url: str, arguments: Arguments) -> Path:
     return arguments.state / host / f"{job}-{digest(url, arguments.where, arguments.strategy)}"
 
 
-def open_ledger(folder: Path, fresh: bool) -> Ledger:
+def open_ledger(folder: Path, arguments: Arguments) -> Ledger:
     """The ledger to go on with. One that is stale, or unwanted, is kept under its date."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "ledger.sqlite"
     existed = path.exists()
     ledger = Ledger(path)
-    finished = ledger.note(FINISHED)
-    moment = datetime.now(UTC)
-    stale = finished and moment - datetime.fromisoformat(finished["at"]) > REUSED_FOR
-    if not (stale or (fresh and existed)):
+    if not (existed and (arguments.fresh or _is_stale(ledger, arguments.max_age))):
         return ledger
     ledger.close()
-    path.rename(folder / f"ledger-until-{moment:%Y%m%dT%H%M%S.%f}.sqlite")
+    path.rename(folder / f"ledger-until-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.sqlite")
     return Ledger(path)
+
+
+def _is_stale(ledger: Ledger, hours: int) -> bool:
+    if finished := ledger.note(FINISHED):
+        return age_of(finished["at"]) / _HOUR > hours
+    fetched_at = ledger.last_fetch()
+    return fetched_at is not None and age_of(fetched_at) / _HOUR > max(hours, RESUMED_FOR / _HOUR)

@@ -18,8 +18,8 @@ def postback_values(target: str, argument: str) -> dict[str, str]:
 
 
 def script_values(node: Node) -> dict[str, str]:
-    """What a click on `node` adds to its form before submitting it; empty if it does not."""
-    script = node.describe("href", "onclick")
+    """What using `node` adds to its form before submitting it; empty if it does not."""
+    script = node.describe("href", "onclick", "onchange")
     if call := _POSTBACK.search(script):
         return postback_values(*call.groups())
     if call := _MOJARRA.search(script):

@@ -22,6 +22,7 @@ from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Field, Role
 from hwcrawl.forms.safety import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
+from hwcrawl.links import without_session
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -132,7 +133,7 @@ def _score(candidate: Candidate, probability: float) -> float:
 
 def _signature(candidate: Candidate) -> str:
     form = candidate.form
-    target = urlsplit(candidate.action)
+    target = urlsplit(without_session(candidate.action))
     # A site-wide box that is sent to whichever page shows it is still one search.
     follows_page = is_page_wide(form) or not form.node.get("action").partition("#")[0].strip()
     is_site_wide = candidate.prominence < (1 if len(candidate.fields) == 1 else 0)

@@ -81,6 +81,10 @@ class Harvest(Job):
             found = replace(found, coverage=None) if found.complete else found
         if unfetched:
             doubts.append(f"{len(unfetched):,} records' own pages could not be fetched")
+        if doubts or not found.complete:
+            lab = searcher.survey.lab
+            probes_failed = lab.failure or any(t.page and t.failed for t in lab.trials.values())
+            found = replace(found, retry=found.retry or bool(probes_failed))
         if found.complete and doubts:
             reason = f"{verdict.reason} But {', and '.join(doubts)}."
             return replace(found, complete=False, reason=reason)

@@ -50,6 +50,10 @@ class Trial:
         return bool(self.reading and (self.reading.total or self.reading.next))
 
     @property
+    def failed(self) -> bool:
+        return not self.reading or self.reading.acceptance is Acceptance.FAILED
+
+    @property
     def message(self) -> str:
         return self.reading.message if self.reading else ""
 
@@ -144,6 +148,8 @@ class Lab:
             if failure.status is Status.BLOCKED and not self.hits:
                 raise
             self.failure = failure
+            return None
+        except FormError:  # One of the form's lists lacks the value.
             return None
 
 

@@ -16,6 +16,7 @@ from itertools import zip_longest
 
 from scrapy.http import TextResponse
 
+from hwcrawl.crawl.cascades import with_cascades
 from hwcrawl.crawl.entrance import Entrance, find_entrances, rendered_entrances
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import NOTHING, Filling
@@ -66,7 +67,8 @@ class Survey:
     async def open(cls, context: Context) -> Survey:
         """Survey the best form at the site that can be made to list records."""
         surveys = [
-            cls(context, entrance) for entrance in (await find_entrances(context))[:_MOST_FORMS]
+            cls(context, await with_cascades(context, entrance))
+            for entrance in (await find_entrances(context))[:_MOST_FORMS]
         ]
         for survey in surveys:
             if await shows_one_page(survey.lab, survey.entrance, survey.fields, survey.seed_words):

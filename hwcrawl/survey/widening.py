@@ -95,7 +95,10 @@ class Widening:
         ticked = bool(self._lab.base.values.get(flag.name))
         flipped = Filling({flag.name: []}) if ticked else _all_ticked(flag)
         usual = await self._probe()
-        if (await self._probe(flipped)).exceeds(usual):
+        trial = await self._probe(flipped)
+        if trial.failed:
+            self.caveats.append(f'the probe of "{flag.label}" failed, so that box may hide records')
+        if trial.exceeds(usual):
             self._lab.base |= flipped
             ticked = not ticked
         if ticked:
@@ -137,7 +140,7 @@ class Widening:
         best, choice, differ = usual, NOTHING, len(others) > _MOST_MODES
         for option in others[:_MOST_MODES]:
             trial = await self._probe(option)
-            differ |= trial.accepted and trial.count != usual.count
+            differ |= trial.failed or (trial.accepted and trial.count != usual.count)
             if trial.exceeds(best):
                 best, choice = trial, option
         self._lab.base |= choice

@@ -3,7 +3,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from hwcrawl.crawl import state
 from hwcrawl.crawl.ledger import FORMAT, Ledger
 from hwcrawl.outcome import Status
 from tests.crawl.harness import ROOT, crawl
@@ -59,12 +58,10 @@ def test_a_finished_run_is_reused_with_its_date(tmp_path):
     )
 
 
-@pytest.mark.parametrize("how", ["asked", "stale"])
-def test_a_fresh_run_keeps_the_earlier_one(tmp_path, monkeypatch, how):
+@pytest.mark.parametrize("how", [{"fresh": True}, {"max_age": 0}])
+def test_a_fresh_run_keeps_the_earlier_one(tmp_path, how):
     crawl(register(40), tmp_path)
-    if how == "stale":
-        monkeypatch.setattr(state, "REUSED_FOR", timedelta(seconds=-5))
-    assert len(crawl(register(45), tmp_path, fresh=how == "asked").items) == 45
+    assert len(crawl(register(45), tmp_path, **how).items) == 45
     (earlier,) = tmp_path.glob("*/*/ledger-*.sqlite")
     assert Ledger(earlier).record_count() == 40
 

@@ -1,0 +1,70 @@
+"""What a reply shows beside the form's own page: that it is a frame, a refusal, or cut short."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from scrapy.http import Response
+
+from hwcrawl.links import is_safe_link, resolve
+from hwcrawl.results import wall
+from hwcrawl.results.page import Page
+from hwcrawl.site import Site
+
+_FRAME_TAG = re.compile(rb"<i?frame\s", re.IGNORECASE)
+_RESULT_FRAME = re.compile(r"result|list|hits|treffer|main|content", re.IGNORECASE)
+_OPENING_TAG = re.compile(rb"<html", re.IGNORECASE)
+_CLOSING_TAG = re.compile(rb"</html", re.IGNORECASE)
+_EXPIRED = re.compile(
+    r"expire|timed? ?out|view ?state|csrf|token|sitzung|sesi[oó]n|sess(?:ion|ão)", re.IGNORECASE
+)
+_FEW_LINES = 3
+
+
+class Signs:
+    def __init__(self, form_page: Response, site: Site) -> None:
+        self._form_page = form_page
+        self._site = site
+        self._lists_close = False
+
+    def is_turned_back(self, response: Response) -> bool:
+        """Whether a reply without records may only mean that our session or token is gone."""
+        new = self._new_lines(Page(response))
+        return not new or any(map(_EXPIRED.search, new)) or bool(wall(response))
+
+    def note_list(self, response: Response) -> None:
+        self._lists_close = self._lists_close or bool(_CLOSING_TAG.search(response.body))
+
+    def is_cut_short(self, response: Response) -> bool:
+        """Whether a list lacks the closing tag that the site's other lists have.
+
+        HTTP cannot tell, if the script that wrote the page died or the reply stated no length.
+        """
+        body = response.body
+        is_document = self._lists_close and _OPENING_TAG.search(body, 0, 2000)
+        return bool(is_document) and not _CLOSING_TAG.search(body)
+
+    def frame(self, response: Response) -> str | None:
+        """The address of the results, if this page is little more than a frame around them."""
+        if not _FRAME_TAG.search(response.body):
+            return None
+        page = Page(response)
+        if len(self._new_lines(page)) > _FEW_LINES:
+            return None
+        ranked = []
+        for frame in page.root.iter("frame", "iframe"):
+            source = frame.get("src", "").strip()
+            url = resolve(page.base, source)
+            names = f"{frame.get('name')} {frame.get('id')} {source}"
+            rank = ("?" in source) + bool(_RESULT_FRAME.search(names))
+            if source and rank and self._site.contains(url) and is_safe_link(url):
+                ranked.append((rank, url))
+        return max(ranked)[1] if ranked else None
+
+    def _new_lines(self, page: Page) -> set[str]:
+        return set(page.lines()) - self._form_lines
+
+    @cached_property
+    def _form_lines(self) -> set[str]:
+        return set(Page(self._form_page).lines())
