@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from io import BytesIO
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hwcrawl.results.details import details
 
 # pypdf warns of every flaw that it works around.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+_SKIP_LINKS = re.compile(r"^(?:(?:skip|jump) to \w+(?: \w+)?? ?)+\n", re.IGNORECASE | re.MULTILINE)
 
 
 class Document(NamedTuple):
@@ -29,7 +31,7 @@ def read_document(response: Response) -> Document:
     if isinstance(response, HtmlResponse | XmlResponse):
         cells = details(response)
         canonical = response.xpath("//link[@rel='canonical']/@href").get("")
-        return Document(cells["title"], cells["text"], canonical)
+        return Document(cells["title"], _SKIP_LINKS.sub("", cells["text"]), canonical)
     if isinstance(response, JsonResponse):
         cells = details(response)
         return Document(cells["title"], cells["text"] or "\n".join(filter(None, cells.values())))

@@ -57,7 +57,9 @@ def _section(start: Element) -> Element | None:
 
 def count_links(page: Page, mark: str) -> int:
     """How many links that are left on the page lead to a record's page."""
-    return sum(mark in href for href in _HREFS(page.root)) if mark else 0
+    hrefs = _HREFS(page.root) if mark else ()
+    # A facet's address may share the records' folder, but it has parameters.
+    return sum(mark in href and ("?" in mark or "?" not in href) for href in hrefs)
 
 
 def _is_pager(element: Element, row: Row) -> bool:
