@@ -8,20 +8,23 @@ the ranges, and neither steers by counts. An overflowing query costs only its fi
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import cast
 
 import numpy as np
 
 from hwcrawl.query import Answer, Ask, Attribute, Interface, Match, Query
 from hwcrawl.strategies.harvest.account import Account, account_of
-from hwcrawl.strategies.harvest.axis import Axis, Window
+from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
 from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.forecast import Ticks
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import Reading, read
 from hwcrawl.strategies.harvest.verdict import judge
 from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
 
 Attributes = Sequence[Attribute]
+Cuts = Callable[[Axis, Window, Ticks], list[float]]
 
 
 class Crawl:
@@ -63,53 +66,57 @@ def drilldown(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
     if attribute.match is Match.EQUAL:
         for option in attribute.options:
             yield from drilldown(crawl, part.where(attribute.name, option), rest)
-        return
-    axis = Axis(crawl.facts, part, attribute)
-    start, stop = axis.whole
-    middle = axis.middle(axis.whole) if any(map(axis.is_far, axis.whole)) else (start + stop) // 2
-    for half in (Window(start, middle), Window(middle, stop)):
-        yield from _within(drilldown, crawl, axis, half, attributes)
+    else:
+        for tie in (yield from _shrink(crawl, Axis(crawl.facts, part, attribute), _at_middle)):
+            yield from drilldown(crawl, tie, rest)
 
 
 def sheng(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
     """The hybrid: lazy slice-cover on the selects, then rank-shrink under what still overflows."""
-    if not attributes or attributes[0].match is Match.RANGE:
-        yield from rank_shrink(crawl, part, attributes)
-    elif not (yield from crawl.resolves(part)):
-        select, *rest = attributes
-        for option in select.options:
-            if not (yield from crawl.slice_fits(select.name, option)):
-                yield from sheng(crawl, part.where(select.name, option), rest)
-
-
-def rank_shrink(crawl: Crawl, part: Part, ranges: Attributes) -> Steps[None]:
-    """Split at the median of the tuples returned, and set it apart if many share it."""
-    if (yield from crawl.resolves(part, is_last_resort=not ranges)):
+    if (yield from crawl.resolves(part, is_last_resort=not attributes)):
         return
-    axis = Axis(crawl.facts, part, ranges[0])
-    start, stop = axis.whole
-    ticks = axis.sorted_ticks(crawl.facts.listing(part.query).rows)
-    median = ticks[len(ticks) // 2] if len(ticks) else axis.middle(axis.whole)
-    median = min(max(median, start), stop - 1)
-    cuts = [start, median, stop]
-    if median == start or np.count_nonzero(ticks == median) > len(ticks) / 4:
-        cuts.insert(2, median + 1)
-    for window in map(Window, cuts, cuts[1:]):
-        yield from _within(rank_shrink, crawl, axis, window, ranges)
+    attribute, *rest = attributes
+    if attribute.match is Match.EQUAL:
+        for option in attribute.options:
+            if not (yield from crawl.slice_fits(attribute.name, option)):
+                yield from sheng(crawl, part.where(attribute.name, option), rest)
+    else:
+        for tie in (yield from _shrink(crawl, Axis(crawl.facts, part, attribute), _at_median)):
+            yield from sheng(crawl, tie, rest)
+
+
+def _shrink(crawl: Crawl, axis: Axis, cuts: Cuts) -> Steps[list[Part]]:
+    """Cut each window that overflows. Returns the single ticks that still do."""
+    ahead, ties, windows = Ahead(axis), [], [axis.whole]
+    while windows:
+        window = windows.pop()
+        part = axis.part if window == axis.whole else ahead.part(window)
+        if part is not axis.part and (yield from crawl.resolves(part)):
+            continue
+        if window.stop - window.start <= 1:
+            ties.append(part)
+            continue
+        returned = axis.sorted_ticks(crawl.facts.listing(part.query).rows)
+        edges = sorted({*window, *cuts(axis, window, returned)})
+        windows += reversed([Window(*pair) for pair in pairwise(edges)])
+    return ties
+
+
+def _at_middle(axis: Axis, window: Window, returned: Ticks) -> list[float]:
+    return [axis.middle(window) if any(map(axis.is_far, window)) else sum(window) // 2]
+
+
+def _at_median(axis: Axis, window: Window, returned: Ticks) -> list[float]:
+    """Rank-shrink: cut at the median returned, and set it apart if over a quarter share it."""
+    if not len(returned):
+        return _at_middle(axis, window, returned)
+    median = min(max(returned[len(returned) // 2], window.start), window.stop - 1)
+    is_common = np.count_nonzero(returned == median) > len(returned) / 4
+    return [median, median + 1] if is_common or median == window.start else [median]
 
 
 Algorithm = Callable[[Crawl, Part, Attributes], Steps[None]]
 ALGORITHMS: dict[str, Algorithm] = {"sheng": sheng, "drilldown": drilldown}
-
-
-def _within(
-    algorithm: Algorithm, crawl: Crawl, axis: Axis, window: Window, attributes: Attributes
-) -> Steps[None]:
-    """Go on inside `window`, with the next attribute if it is a single tick."""
-    if window.start < window.stop:
-        part = axis.part.where(axis.attribute.name, axis.span(window))
-        is_single = window.stop - window.start == 1
-        yield from algorithm(crawl, part, attributes[1:] if is_single else attributes)
 
 
 class PublishedPlanner:

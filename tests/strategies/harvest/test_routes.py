@@ -182,6 +182,11 @@ def test_published_algorithms_get_everything_at_a_higher_cost(strategy):
     assert harvest(database)[0].asks < 0.75 * result.asks
 
 
+def test_rank_shrink_survives_a_ranking_that_makes_every_cut_lopsided():
+    database = shop([{"price": i} for i in range(3001)], (PRICE,), cap=PAGE, sorted_by="price")
+    assert harvest(database, strategy="sheng")[1].complete
+
+
 def test_an_unknown_strategy_is_refused():
     with pytest.raises(UsageError, match="sheng, drilldown"):
         plan(shop().interface, strategy="magic")
