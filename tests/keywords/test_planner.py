@@ -58,6 +58,15 @@ def test_a_union_reads_an_uncapped_site_near_the_floor():
     assert result.asks <= 135
 
 
+def test_the_range_is_true_just_after_a_sweep():
+    engine = Engine(documents(1000), Manners(page_size=100))
+    planner, held = KeywordPlanner(engine.interface, BOX), set()
+    for answer in engine.run(planner):
+        held.update(record.id for record in answer.records)
+        low, high = planner.verdict().coverage
+        assert low <= len(held) / 1000 <= high or len(held) < 800
+
+
 def test_other_forms_of_a_word_are_skipped_only_where_the_site_stems():
     forms = [word + "t" + ending for word in VOCABULARY[3:150] for ending in ("ing", "ed")]
     texts = documents(300, vocabulary=["the", *forms])

@@ -37,7 +37,7 @@ def test_formats_repeats_and_failures(tmp_path):
         1: ("200 OK", [("Content-Type", "text/plain; charset=utf-8")], "1 < 2 é".encode()),
         2: ("200 OK", [("Content-Type", "application/octet-stream")], pdf("Printed words")),
         3: ("200 OK", [("Content-Type", "application/pdf")], b"%PDF-1.4 damaged"),
-        4: ("200 OK", HTML, b"<p>Yes</p>"),
+        4: ("200 OK", HTML, b'<a href="#m">Skip to main content</a><p>Yes</p>'),
         5: ("200 OK", HTML, b"<p>No</p>"),
         6: ("200 OK", HTML, library.page(0).replace(b"Imprint", b"A mirror")),
         7: ("302 Found", [("Location", "/doc/0")], b""),

@@ -54,7 +54,7 @@ class Account:
         listing = trail.listing
         listing.add(page.answer, rows)
         self._limits.learn(page.answer, listing)
-        if listing.ended and listing.pages > 1 and len(listing) > 0.8 * len(self.held):
+        if listing.ended and listing.pages > 1 and len(listing) > len(self.held) / 2:
             self.tally.end_sweep()
         # A list as long as the longest may have been cut, so it cannot check its count.
         if listing.ended and listing.stated and len(listing) < self._limits.longest:

@@ -7,7 +7,7 @@ size of the site or of its pages. So "recent" is a fixed part of the run, not a 
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from math import sqrt
 from typing import NamedTuple
 
@@ -34,6 +34,8 @@ class Tally:
         """The smoothed share of new records on a page."""
         self.blank_streak = 0
         self._full_page = min(page_size, _FULL_PAGE)
+        self._sample_pages = max(5, _RECENT_PAGES * _FULL_PAGE / page_size)
+        """Enough pages to estimate from: fewer where they are long."""
         self._sweep_end = 0.0
         self._pages, self._listed, self._held = [0.0], [0], [0]
 
@@ -63,8 +65,7 @@ class Tally:
     def _since_sweep(self) -> float:
         return self.pages - self._sweep_end
 
-    def _recent(self, patience: float = 1.0) -> Recent:
-        span = max(patience * _RECENT_PAGES, min(patience, 2) * _RECENT_SHARE * self._since_sweep)
+    def _recent(self, span: float) -> Recent:
         start = max(0, bisect_right(self._pages, self.pages - span) - 1)
         listed, held = self._listed[-1] - self._listed[start], self._held[-1] - self._held[start]
         return Recent(self.pages - self._pages[start], listed, held)
@@ -74,11 +75,15 @@ class Tally:
         if not (negligible := _NEGLIGIBLE * self._held[-1]):
             return False
         # On a small site one record is more than negligible, so it is worth a longer wait.
-        return self._recent(max(patience, min(2, 1 / negligible))).new <= negligible
+        patience = max(patience, min(2, 1 / negligible))
+        span = max(patience * _RECENT_PAGES, min(patience, 2) * _RECENT_SHARE * self._since_sweep)
+        return self._recent(span).new <= negligible
 
     def coverage(self) -> tuple[float, float, float]:
         """The low, likeliest and high share of the records that is held."""
-        pages, listed, new = self._recent()
+        dry_spell = self.pages - self._pages[bisect_left(self._held, self._held[-1])]
+        span = max(self._sample_pages, _RECENT_SHARE * self._since_sweep, dry_spell - 1)
+        pages, listed, new = self._recent(min(span, self._since_sweep))
         if new >= 0.9 * listed:
             return 0.0, 0.0, 1.0
         noise, held = 1.5 * sqrt(new + 1), self._held[-1]
