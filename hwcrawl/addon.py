@@ -38,6 +38,8 @@ SAFE_DEFAULTS: dict[str, Any] = {
     "HWCRAWL_DAILY_QUOTA": 0,
     "HWCRAWL_QUOTA_FILE": "~/.local/state/hwcrawl/quota.sqlite",
     "HWCRAWL_HOURS": "",
+    "HWCRAWL_CACHE": "",
+    "HWCRAWL_CACHE_MAX_AGE": 12 * 3600,
     "HWCRAWL_CHROMIUM": "",
     "HWCRAWL_DROP_BROWSER": True,
     "HWCRAWL_PROGRESS_INTERVAL": 30,
@@ -50,6 +52,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "hwcrawl.middlewares.robots.RobotsMiddleware": 100,
+        "hwcrawl.middlewares.cache.CacheMiddleware": 540,
         "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
         "hwcrawl.middlewares.stock.RetryMiddleware": 550,
         # After any cache, whose hits cost no time and no budget.

@@ -14,6 +14,8 @@ from hwcrawl.outcome import UsageError
 from hwcrawl.topics.hierarchy import Category, read_hierarchy
 from hwcrawl.where import Condition, conditions
 
+PROBE_BUDGET = 100
+
 
 @dataclass(frozen=True)
 class Arguments:
@@ -35,6 +37,7 @@ class Arguments:
     where: tuple[Condition, ...] = ()
     limit: int | None = None
     details: bool = False
+    into: Path | None = None
     warc: Path | None = None
     probes: Category | None = None
     tes: float = 0.6
@@ -186,6 +189,14 @@ SPIDERS = {
                 whole_number(1),
                 f"stop after so many pages with no new form (default {Arguments.patience})",
             ),
+        ),
+    ),
+    "inspect": SpiderHelp(
+        "Show what is understood of a search form, and write it as a site file",
+        (
+            *(argument for argument in COMMON if argument.name != "budget"),
+            Argument("budget", "N", whole_number(1), f"the most requests (default {PROBE_BUDGET})"),
+            Argument("into", "FILE", new_file, "the site file to write (default: HOST.toml)"),
         ),
     ),
     "capability": SpiderHelp("Find which queries a form accepts", (*COMMON, strategy("levelwise"))),

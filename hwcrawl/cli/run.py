@@ -27,7 +27,7 @@ DEMO_SETTINGS = {
 def spider(options: Namespace) -> Exit:
     check_arguments(options.command, options.arguments)  # So that a refusal is all that is said.
     settings = _settings(options)
-    if not settings.getdict("FEEDS"):
+    if not settings.getdict("FEEDS") and options.command != "inspect":
         name = "%(source)s.csv" if options.command == "harvest" else "%(source)s-%(name)s.jsonl"
         settings.set("FEEDS", {name: {"mode": "append"}}, "cmdline")
         notice = "No -O FILE given: items go to a file in this folder, named after the site."

@@ -126,7 +126,16 @@ async def find_entrances(context: Context) -> list[Entrance]:
     on_site = [entrance for entrance in found if context.site.contains(entrance.search.action)]
     if not on_site or on_site[0].search.is_main < found[0].search.is_main:
         raise Stop(Status.FAILED, str(OffSite(found[0].search.action)))
+    _check_field_names(context, on_site)
     return on_site
+
+
+def _check_field_names(context: Context, found: list[Entrance]) -> None:
+    named = {*context.corrections.roles, *context.corrections.samples}
+    known = dict.fromkeys(field.name for entrance in found for field in entrance.search.fields)
+    if unknown := sorted(named - known.keys()):
+        reason = f"The site file names the field {unknown[0]!r}, which the form lacks."
+        raise Stop(Status.FAILED, f"{reason} It has: {', '.join(known)}.")
 
 
 async def rendered_entrances(context: Context, url: str, plain: Response) -> list[Entrance]:

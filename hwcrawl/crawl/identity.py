@@ -77,10 +77,12 @@ class Identity:
         return None
 
     def clean(self, row: Row) -> Row:
-        cells = row.cells
-        if further := {n: self.links.clean(url) for n, url in cells.items() if n.endswith(" url")}:
-            cells = cells | further
-        return Row(cells, row.url and self.links.clean(row.url))
+        url, wanted = row.url and self.links.clean(row.url), row.wanted and self._clean(row.wanted)
+        return Row(self._clean(row.cells), url, wanted)
+
+    def _clean(self, cells: dict[str, str]) -> dict[str, str]:
+        further = {n: self.links.clean(url) for n, url in cells.items() if n.endswith(" url")}
+        return cells | further if further else cells
 
     def key(self, row: Row) -> str:
         """The id of the first record that looks like this clean row."""

@@ -45,6 +45,8 @@ class Job(ABC):
 
     name: ClassVar[str]
     """Its key in `hwcrawl.arguments.SPIDERS`."""
+    borrows_from: ClassVar[str | None] = None
+    """The job whose stored pages it shares. Only that job can finish their run."""
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -33,7 +33,7 @@ CREATE TABLE answers (
     ids TEXT NOT NULL, new INTEGER NOT NULL, UNIQUE (query, page));
 CREATE TABLE records (
     id TEXT NOT NULL UNIQUE, url TEXT, cells TEXT NOT NULL, query TEXT NOT NULL,
-    fetched_at TEXT NOT NULL);
+    fetched_at TEXT NOT NULL, feed_cells TEXT);
 CREATE TABLE items (id TEXT NOT NULL UNIQUE, item TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -62,6 +62,8 @@ class StoredRecord(NamedTuple):
     query: str
     """The query that first showed it, as the user would write it."""
     fetched_at: str
+    feed_cells: dict[str, str] | None = None
+    """What the feed shows in place of `cells`, where the site file has columns."""
 
 
 def now() -> str:
@@ -180,8 +182,11 @@ class Ledger:
 
     def add_records(self, records: Iterable[StoredRecord]) -> int:
         """Store the records whose ids are new, and give their number."""
-        rows = ((id_, url, _to_json(cells), *rest) for id_, url, cells, *rest in records)
-        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?)"
+        rows = (
+            (id_, url, _to_json(cells), query, at, _to_json(feed) if feed else None)
+            for id_, url, cells, query, at, feed in records
+        )
+        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)"
         return self._db.executemany(insert, rows).rowcount
 
     def records(self, ids: Sequence[str]) -> dict[str, StoredRecord]:
@@ -197,7 +202,10 @@ class Ledger:
 
     def _records(self, where: str, *values: object) -> list[StoredRecord]:
         rows = self._db.execute(f"SELECT * FROM records WHERE {where}", values)
-        return [StoredRecord(id_, url, json.loads(cells), *rest) for id_, url, cells, *rest in rows]
+        return [
+            StoredRecord(id_, url, json.loads(cells), query, at, feed and json.loads(feed))
+            for id_, url, cells, query, at, feed in rows
+        ]
 
     def add_item(self, id_: str, item: Item) -> bool:
         """Store a feed item unless one has this id. Gives whether it was new."""

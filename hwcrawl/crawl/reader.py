@@ -3,22 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from scrapy.http import Response
 
-from hwcrawl.results import Layout, Reading, Sample, learn_layout, learn_messages
+from hwcrawl.results import (
+    Layout,
+    Reading,
+    Row,
+    Sample,
+    check_selectors,
+    learn_layout,
+    learn_messages,
+)
 
 _RECENT_SAMPLES = 6
 _MOST_RELEARNINGS = 50
 
 
 class Reader:
-    """`given` holds the user's own selectors, which are never relearned."""
+    """`given` holds the user's own selectors, which are never relearned.
+
+    The user's columns shape only the feed. Probes, plans and ids rest on the learned ones, so a
+    change of columns leads to the same requests, whose pages are stored.
+    """
 
     def __init__(self, form_page: Response, given: Mapping[str, Any]) -> None:
         self.layout = Layout()
-        self._given = given
+        self.columns: Mapping[str, str] = given.get("columns", {})
+        self._given = {key: selector for key, selector in given.items() if key != "columns"}
+        chosen = {name: selector for name, selector in self.columns.items() if selector}
+        self._wanted: Mapping[str, str] = check_selectors({"columns": chosen}).get("columns", {})
         self._fixed = [Sample(form_page)]
         self._hits: list[Sample] = []
         self._misses: list[Sample] = []
@@ -29,7 +45,7 @@ class Reader:
         recent.append(sample)
         samples = [*self._fixed[:3], *self._misses[-2:], *self._hits[-_RECENT_SAMPLES:]]
         previous = self.layout if self.layout.confirmed else None
-        learned = learn_layout(samples, self._given or None, previous=previous)
+        learned = self._learn(samples, previous)
         self.layout = learned or (self.layout if self.layout.record else learn_messages(samples))
         if recent is self._hits and not self.layout.read(sample.response, sample.typed).rows:
             self._misses.append(self._hits.pop())
@@ -37,7 +53,7 @@ class Reader:
 
     def start_over(self, hits: list[Sample]) -> None:
         """Learn from these pages alone, if they suffice: earlier ones showed other views."""
-        learned = learn_layout([*self._fixed, *self._misses, *hits], self._given or None)
+        learned = self._learn([*self._fixed, *self._misses, *hits], None)
         if (
             learned
             and learned.confirmed
@@ -52,3 +68,18 @@ class Reader:
         self._relearnings += 1
         self.learn(Sample(response, typed))
         return self.layout.read(response, typed, page)
+
+    def feed_cells(self, row: Row) -> dict[str, str]:
+        """A row's cells, as the user's columns add to, rename, replace and drop them."""
+        dropped = self.columns.keys() - self._wanted.keys()
+        renamed = {n for n, xpath in self.layout.columns.items() if xpath in self.columns.values()}
+        gone = (dropped | renamed) - self._wanted.keys()
+        return {n: text for n, text in row.cells.items() if n not in gone} | (row.wanted or {})
+
+    def _learn(self, samples: list[Sample], previous: Layout | None) -> Layout | None:
+        layout = learn_layout(samples, self._given, previous=previous)
+        if not layout:
+            return None
+        # A learned column follows its header when a table changes; the user's selector would not.
+        wanted = {n: x for n, x in self._wanted.items() if self.columns[n] != layout.columns.get(n)}
+        return replace(layout, wanted=wanted)

@@ -45,7 +45,7 @@ class SiteRun:
         self.site = Site(
             url, arguments.budget, arguments.allow, corrections.headers, arguments.render
         )
-        self.folder = run_folder(job_class.name, url, arguments)
+        self.folder = run_folder(job_class.borrows_from or job_class.name, url, arguments)
         self.summary: Summary | None = None
         self._url = url
         self._job_class = job_class
@@ -83,7 +83,7 @@ class SiteRun:
     def _start(self, width: int) -> Output:
         ledger = open_ledger(self.folder, self._arguments)
         self._job = self._job_class(Context(self.site, self._arguments, self._corrections, ledger))
-        finished = ledger.note(FINISHED)
+        finished = None if self._job.borrows_from else ledger.note(FINISHED)
         if finished and finished["asked"] == self._asked():
             self._job.feed_is_ready = True
             yield from self._new_items()
@@ -172,7 +172,7 @@ class SiteRun:
         summary = self._summarise(status, findings.reason, findings)
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
-        elif self._job and not findings.retry:
+        elif self._job and not (findings.retry or self._job.borrows_from):
             ledger = self._job.context.ledger
             # A run that only read its stored pages again is as old as those pages.
             earlier = None if self.site.requests else ledger.note(FINISHED)

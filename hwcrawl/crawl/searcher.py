@@ -14,6 +14,7 @@ from hwcrawl.crawl.state import digest
 from hwcrawl.forms import FormError
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record, Span
+from hwcrawl.results import Row
 from hwcrawl.strategies.planner import Gap, Strategy
 from hwcrawl.survey.survey import Survey
 
@@ -35,7 +36,9 @@ class Searcher:
         listings = [(trial.filling.typed, trial.rows) for trial in survey.lab.hits]
         self.identity = Identity(context.ledger, listings, survey.lab.layout.volatile)
         rules = sorted(self.identity.links.passing), self.identity.key_column
-        self._reading = digest(survey.lab.layout.to_dict(), survey.lab.base.key, rules)
+        layout = replace(survey.lab.layout, wanted={}).to_dict()
+        columns = digest(list(self._pages.reader.columns.items()))
+        self._reading = [digest(layout, survey.lab.base.key, rules), columns]
 
     def catch_up(self) -> None:
         """Bring the ledger in line with the survey, with no request. Call it after each `learn`.
@@ -49,9 +52,14 @@ class Searcher:
             for found in survey.filters.values()
         )
         asks = [Ask(query) for query in survey.asked]
-        if ledger.note("reading") != self._reading:
-            asks = [stored.answer.ask for stored in ledger.answers()] + asks
+        if (earlier := ledger.note("reading")) != self._reading:
+            answers = [stored.answer for stored in ledger.answers()]
+            asks = [answer.ask for answer in answers] + asks
+            is_same_layout = earlier and earlier[0] == self._reading[0]
             ledger.forget_readings()
+            for answer in answers:  # A refusal's page is not kept, but columns cannot change it.
+                if answer.acceptance is Acceptance.REJECTED and is_same_layout:
+                    ledger.add_answer(answer, 0)
             ledger.set_note("reading", self._reading)
         for ask in asks:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
@@ -147,13 +155,18 @@ class Searcher:
         shown = self.survey.show(ask.query)
         pairs = list(zip(ids, rows, strict=True))
         new = self._ledger.add_records(
-            StoredRecord(i, row.url, row.cells, shown, page.fetched_at) for i, row in pairs
+            StoredRecord(i, row.url, row.cells, shown, page.fetched_at, self._feed_cells(row))
+            for i, row in pairs
         )
         records = tuple(self._record(id_, row.cells) for id_, row in pairs)
         facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
         answer = Answer(ask, records, *facts)
         self._ledger.add_answer(answer, new)
         return answer
+
+    def _feed_cells(self, row: Row) -> dict[str, str] | None:
+        reader = self._pages.reader
+        return reader.feed_cells(row) if reader.columns else None
 
     def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
         values = {

@@ -12,6 +12,7 @@ from typing import Any
 from hwcrawl.addresses import read_text
 from hwcrawl.forms import Role
 from hwcrawl.outcome import UsageError
+from hwcrawl.results import check_selectors
 from hwcrawl.site import host_of
 
 FORMAT = 1
@@ -56,6 +57,7 @@ def read_site_file(path: Path) -> SiteFile:
         if isinstance(data.get("version"), int) and data["version"] > FORMAT:
             raise _Fault(["version"], "is newer than this hwcrawl; upgrade it")
         _check(data, _SHAPE, [])
+        _check_selectors(data.get("results", {}))
     except tomllib.TOMLDecodeError as problem:
         raise UsageError(f"{path} is not valid TOML: {problem}") from None
     except _Fault as fault:
@@ -90,6 +92,17 @@ def _check(value: object, shape: Any, keys: list[str]) -> None:
             if key not in shape and "*" not in shape:
                 raise _Fault([*keys, key], f"is not known; use one of: {', '.join(shape)}")
             _check(inner, shape.get(key) or shape["*"], [*keys, key])
+
+
+def _check_selectors(results: Mapping[str, Any]) -> None:
+    singles = [([key], {key: text}) for key, text in results.items() if key != "columns"]
+    columns = results.get("columns", {}).items()
+    singles += [(["columns", name], {"columns": {name: text}}) for name, text in columns if text]
+    for keys, single in singles:
+        try:
+            check_selectors(single)
+        except UsageError as error:
+            raise _Fault(["results", *keys], str(error).removeprefix(f"{keys[-1]}: ")) from None
 
 
 def _line_of(keys: Sequence[str], text: str) -> int:

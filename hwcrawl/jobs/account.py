@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from hwcrawl.crawl.ledger import Item, Ledger
 from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.forms import Field
+from hwcrawl.links import without_session
 from hwcrawl.query import Query
 from hwcrawl.report.account import Account, FieldNote, QueryNote
+from hwcrawl.survey.filters import Filter
 
 
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
@@ -16,13 +19,17 @@ def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> A
     has_links = any(item.get("_url") for item in samples)
     facts = {
         "Form": survey.entrance.url,
-        "Sent as": f"{search.method} {search.action}",
+        "Sent as": f"{search.method} {without_session(search.action)}",
         "Records a page": str(survey.page_size),
         "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
     }
-    findings = {name: found.describe() for name, found in survey.filters.items()}
-    fields = [FieldNote(f.name, f.label, f.role, findings.get(f.name, "")) for f in survey.fields]
+    fields = field_notes(survey.fields, survey.filters)
     return Account(facts, fields, samples, _queries(searcher, ledger), survey.page_size)
+
+
+def field_notes(fields: Sequence[Field], filters: Mapping[str, Filter]) -> list[FieldNote]:
+    findings = {name: found.describe() for name, found in filters.items()}
+    return [FieldNote(f.name, f.label, f.role, findings.get(f.name, "")) for f in fields]
 
 
 def _queries(searcher: Searcher, ledger: Ledger) -> list[QueryNote]:

@@ -18,7 +18,7 @@ _SOME_FAILED = "some details failed"
 
 def item_of(record: StoredRecord, further: dict[str, str] | None = None) -> Item:
     """`further` cells join the record's own; one that disagrees with its namesake is renamed."""
-    cells = dict(record.cells)
+    cells = dict(record.feed_cells or record.cells)
     for name, text in (further or {}).items():
         cells[name if cells.get(name, text) in (text, "") else f"{name} (detail)"] = text
     ours = {

@@ -43,7 +43,7 @@ class Harvest(Job):
         survey = await Survey.open(self.context)
         searcher = self._searcher = Searcher(self.context, survey)
         searcher.scope = await survey.scope(arguments.where)
-        stages = _stages(survey, arguments.strategy is not None)
+        stages = stages_of(survey, arguments.strategy is not None)
         for stage in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"
             await survey.learn(field for fields in stages[: stage + 1] for field in fields)
@@ -133,7 +133,7 @@ class Harvest(Job):
         return (verdict.complete or is_spent) and not self._searcher.unconfirmed()
 
 
-def _stages(survey: Survey, wants_all: bool) -> list[list[Field]]:
+def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
     """The fields to learn at each stage."""
     fields = survey.filtering_fields
     ranges = [field for field in fields if is_range(field)][: _MOST_FIELDS["ranges"]]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from hwcrawl.outcome import Missing, Status, Summary
+from hwcrawl.report.account import Account
 
 VERDICTS = {
     Status.COMPLETE: "Complete",
@@ -63,6 +64,17 @@ def summary_lines(summary: Summary) -> list[str]:
         details.append(f"Reused from the run that ended {local_time(summary.reused_from)}.")
     lines = [f"{VERDICTS[summary.status]}: {summary.url}", *(f"  {line}" for line in details)]
     return [inert(line) for line in lines]
+
+
+def account_lines(account: Account) -> list[str]:
+    width = max(map(len, account.facts), default=0)
+    lines = [f"{name:{width}}  {fact}" for name, fact in account.facts.items()]
+    lines += ["", "Fields"]
+    for name, label, role, finding in account.fields:
+        lines.append(f'  {name} ("{label}"): {role}{f", {finding}" if finding else ""}')
+    for number, sample in enumerate(account.samples, 1):
+        lines += ["", f"Record {number}", *(f"  {name}: {cell}" for name, cell in sample.items())]
+    return [inert(line, 200) for line in lines]
 
 
 def totals_line(summaries: Sequence[Summary]) -> str:

@@ -48,6 +48,8 @@ class Layout:
     """How many sibling elements a record may run over."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Selectors from the record. A name that ends in " url" is read as an address."""
+    wanted: Mapping[str, str] = field(default_factory=dict)
+    """Further selectors, whose cells play no part in telling what is a record."""
     link: str = ""
     count: str = ""
     """The user's selector for the total. Without one it is found by its words."""
@@ -130,7 +132,9 @@ class Layout:
         """Take the records out of `page`. Also says whether none seems to have been missed."""
         if not self.record or self.record.startswith(jsonreply.PREFIX):
             return [], True
-        rows, whole = take_rows(page, self.record, self.span, self.columns, self.link, self.headers)
+        rows, whole = take_rows(
+            page, self.record, self.span, self.columns, self.link, self.headers, self.wanted
+        )
         for key in self.standing_rows:  # once each: a promoted record may also be a match
             if (row := next((row for row in rows if row.key == key), None)) is not None:
                 rows.remove(row)

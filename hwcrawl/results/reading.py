@@ -26,6 +26,8 @@ class Row:
     cells: dict[str, str]
     url: str | None = None
     """The record's own page."""
+    wanted: dict[str, str] | None = None
+    """The cells of `Layout.wanted`."""
 
     @property
     def key(self) -> str:

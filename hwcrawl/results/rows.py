@@ -26,10 +26,11 @@ def take_rows(
     columns: Mapping[str, str],
     link: str,
     headers: tuple[str, ...],
+    wanted: Mapping[str, str],
 ) -> tuple[list[Row], bool]:
     """Read the records and empty them. Also says whether none seems to have been missed."""
     starts = select(record, page.root)
-    rows, taken = [], []
+    rows, taken, further = [], [], _Reader(page.base, wanted, "")
     for _, group in groupby(starts, key=_section):
         section = list(group)
         elements = records.as_elements(section, span)
@@ -38,7 +39,7 @@ def take_rows(
         for start, element in zip(section, elements, strict=True):
             row = reader.read(element, shown)
             if row and not (start in (section[0], section[-1]) and _is_pager(start, row)):
-                rows.append(row)
+                rows.append(Row(row.cells, row.url, further.cells(element)) if wanted else row)
                 taken.append(start)
     if len(rows) == 1 and not rows[0].url and _is_message(taken[0], rows[0]):
         return [], True
@@ -115,8 +116,7 @@ class _Reader:
             for name, xpath in columns.items()
         ]
 
-    def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
-        """The record's row; None for a repeated header, a spacer or a message."""
+    def cells(self, record: Element) -> dict[str, str]:
         children = list(record)
         cells = {}
         for name, xpath, place, is_url in self._columns:
@@ -126,6 +126,11 @@ class _Reader:
                 cells[name] = address(xpath, record, self._base) or ""
             else:
                 cells[name] = value(xpath, record)
+        return cells
+
+    def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
+        """The record's row; None for a repeated header, a spacer or a message."""
+        children, cells = list(record), self.cells(record)
         url = address(self._link, record, self._base) if self._link else None
         if header and _repeats(header, children) and titles(record) == header:
             return None
