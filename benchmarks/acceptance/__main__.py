@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("--app", action="append", default=[], help=", ".join(APPLICATIONS))
     parser.add_argument("--languages", default=LANGUAGES)
     parser.add_argument("--styles", type=int, default=3, help="sites for each library and language")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2, help="0 and 1 were used in development")
     args = parser.parse_args()
     sites = list(library_sites(args.languages.split(), args.styles, args.seed))
     sites += [application_site(*app.split("=", 1)) for app in args.app]
