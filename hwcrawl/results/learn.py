@@ -118,7 +118,7 @@ def _with_other_lists(
     if len({count_links(page, mark) for page in pages}) > 1:
         lists += _second_list(gather(samples, pages), listed, mark, previous)
     if previous and previous.link_mark == mark:
-        lists += [Layout(o.record, o.span, o.columns, o.link, confirmed=True) for o in unseen]
+        lists += [Layout(o.record, o.span, o.columns, link=o.link, confirmed=True) for o in unseen]
         spare = previous.spare_links
     first, *others = sorted(lists, key=lambda each: -len(each.columns))
     return replace(first, others=tuple(others), link_mark=mark, spare_links=spare)
