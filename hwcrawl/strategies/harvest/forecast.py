@@ -53,6 +53,10 @@ class Forecast:
         self._records = self._records * MEMORY + records
         self._width = self._width * MEMORY + width
 
+    def width_of(self, records: float) -> float:
+        """How many ticks hold so many records, at the density so far."""
+        return records / self._density if self._width else math.inf
+
     def counted(self, records: int | None) -> None:
         """Learn from how many records the window last chosen turned out to have."""
         if self._promised and records is not None:

@@ -23,6 +23,7 @@ RETRIES = 3
 """Overflows from one cursor after which the window is at least halved."""
 FIRST_GUESS = 1.3
 """An uncounted overflow, in caps. It doubles with each further one from the same cursor."""
+FEW_SEEN = 4
 GUESS_DOUBT = 0.02
 OVERFLOW_WASTE = 0.7
 """In requests: a first page, less what its count and sample are worth."""
@@ -109,16 +110,25 @@ class Steering:
                 return window.stop
         return None
 
-    def halfway(self, stop: float, least_windows: int) -> float | None:
-        """A tick with half the records before `stop` on each side, if they fill so many windows."""
-        held = self.held_before(stop)
-        around = [each for each in self._enclosures if each.window.stop >= stop]
-        if not around or len(held) < 2:
+    def halfway(self, stop: float, least_pages: int) -> float | None:
+        """A tick with about half the records before `stop` on each side, if they fill so many pages.
+
+        A sample of a window that holds them all tells best; failing that, the density so far.
+        """
+        least = least_pages * self._limits.page_size
+        if around := next((e for e in self._enclosures if e.window.stop >= stop), None):
+            records = around.remaining(self.cursor, self._tally).records or 0
+            first, last = around.sample.searchsorted([self.cursor, stop])
+            if records < least:
+                return None
+            if last - first >= FEW_SEEN:
+                middle = float(around.sample[(first + last) // 2])
+                records *= (last - first) / (len(around.sample) - first)
+                return middle if records >= least and middle > self.cursor else None
+        reach = self.forecast.width_of(least)
+        if not 2 <= reach <= stop - self.cursor:
             return None
-        stretch = around[0].remaining(self.cursor, self._tally)
-        records = (stretch.records or 0) * len(held) / len(self.held_before(stretch.stop))
-        middle = float(held[len(held) // 2])
-        return middle if records >= least_windows * self._room and middle > self.cursor else None
+        return self.cursor + (reach // 1 if self._axis.is_far(stop) else (stop - self.cursor) // 2)
 
     def next_stop(self, most: float, wants_rest: bool) -> float:
         """Where the next window should end: at `most` or sooner."""

@@ -26,6 +26,7 @@ EMPTY_WINDOWS = 24
 MOST_UNANSWERED = 6
 """Ever narrower windows without a reply, after which the widest of them is given up."""
 WINDOWS_TO_SHARE = 8
+PAGES_TO_SHARE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,7 @@ class Lane:
         is_resuming = len(self._asked) > WINDOWS_TO_SHARE
         if self._follows_order or is_resuming or not self._job.has_idle_lane():
             return None
-        return self._steering.halfway(self._stop, WINDOWS_TO_SHARE)
+        return self._steering.halfway(self._stop, PAGES_TO_SHARE)
 
     def _next_window(self) -> Window:
         cursor = self._steering.cursor
