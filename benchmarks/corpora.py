@@ -61,9 +61,10 @@ def _dictionary(name: str) -> list[str]:
 
 @cache
 def _descriptions() -> list[str]:
-    command = ["apt-cache", "search", "."]
+    command = ["apt-cache", "dumpavail"]
     listed = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
-    return sorted(listed.splitlines())
+    found = re.findall(r"^Package: (.*)\n(?:.+\n)*?Description(?:-en)?: (.*)", listed, re.MULTILINE)
+    return sorted(map(" - ".join, found))
 
 
 def _fortunes(*paths: Path) -> list[str]:

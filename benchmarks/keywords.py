@@ -88,7 +88,7 @@ def terms_of(name: str, engine: Engine, seed: int) -> tuple[list[str], int]:
 
 def paper(size: int, seeds: int) -> None:
     row("Corpus", "Index", "Strategy", *(f"{n} terms" for n in TERMS), "Sampling queries")
-    for name in ("newsgroups", "foldoc", "wordnet"):
+    for name in ("newsgroups", "foldoc"):
         for index, manners in (("stems, no stop words", COMPACT), ("every word", Manners())):
             engine = Engine(corpus(name, size), replace(manners, page_size=size))
             box = Box(engine.interface[BOX], EVERYTHING)

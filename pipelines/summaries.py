@@ -44,7 +44,7 @@ class SummaryPipeline:
         return cls(crawler.spider, _IS_ENGLISH[rule])
 
     def process_item(self, item: Any) -> Any:
-        cells = ItemAdapter(item)
+        cells = item if isinstance(item, dict) else ItemAdapter(item)
         source = cells["_source"]
         if SAMPLES_KEY in cells:
             for category, sample in cells.pop(SAMPLES_KEY).items():
@@ -53,7 +53,7 @@ class SummaryPipeline:
                 for text in sample["texts"]:
                     summariser.add(text)
         else:
-            texts = (str(cell) for name, cell in cells.items() if cell and _is_content(name))
+            texts = [cell for name, cell in cells.items() if _is_content(name, cell)]
             self._summarisers[source, ROOT].add("\n".join(texts))
         return item
 
@@ -70,8 +70,9 @@ class SummaryPipeline:
             logger.error("Cannot write the content summaries to %s: %s", folder, error.strerror)
 
 
-def _is_content(name: str) -> bool:
-    return not name.startswith("_") and not name.endswith(" url")
+def _is_content(name: str, cell: object) -> bool:
+    """A repeated block is left out, since its words are in the page's `text`."""
+    return isinstance(cell, str) and not name.startswith("_") and not name.endswith(" url")
 
 
 def _host(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes the pages of `siphon`'s documents to the file that its `warc` argument names.
+"""Writes the pages behind the items to the `warc` file, and names their WARC records in each item.
 
 Pages come from the ledger, so that a resumed run's file is whole. The ledger keeps a page's
 status, type and decoded body, and no other header.
@@ -6,17 +6,19 @@ status, type and decoded body, and no other header.
 
 from __future__ import annotations
 
+from hashlib import sha256
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
+from uuid import NAMESPACE_URL, uuid5
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from hwcrawl.crawl.ledger import StoredPage
-from hwcrawl.jobs.siphon import PAGE_KEY
+from hwcrawl.items import PAGES_KEY
 
 
 class WarcPipeline:
@@ -28,7 +30,7 @@ class WarcPipeline:
         self._writer = WARCWriter(self._file, gzip=path.suffix == ".gz")
         info = self._writer.create_warcinfo_record(path.name, {"software": software})
         self._writer.write_record(info)
-        self._has_pages = False
+        self._written: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -37,11 +39,14 @@ class WarcPipeline:
         return cls(path, crawler.settings["USER_AGENT"])
 
     def process_item(self, item: Any) -> Any:
-        if page := ItemAdapter(item).pop(PAGE_KEY, None):
-            self._write(page)
+        cells = ItemAdapter(item)
+        for column, page in cells.pop(PAGES_KEY, {}).items():
+            cells[column] = page and _record_id(page)
+            if page and cells[column] not in self._written:
+                self._write(page, cells[column])
         return item
 
-    def _write(self, page: StoredPage) -> None:
+    def _write(self, page: StoredPage, record_id: str) -> None:
         from warcio.statusandheaders import StatusAndHeaders
 
         response = page.response
@@ -56,15 +61,24 @@ class WarcPipeline:
             payload=BytesIO(response.body),
             length=len(response.body),
             http_headers=StatusAndHeaders(status, headers, protocol="HTTP/1.1"),
-            warc_headers_dict={"WARC-Date": page.fetched_at.replace("+00:00", "Z")},
+            warc_headers_dict={
+                "WARC-Record-ID": record_id,
+                "WARC-Date": page.fetched_at.replace("+00:00", "Z"),
+            },
         )
         self._writer.write_record(record)
-        self._has_pages = True
+        self._written.add(record_id)
 
     def close_spider(self) -> None:
         """A run that got nothing leaves an earlier file as it was."""
         self._file.close()
-        if self._has_pages:
+        if self._written:
             self._partial.replace(self._path)
         else:
             self._partial.unlink()
+
+
+def _record_id(page: StoredPage) -> str:
+    """The same in each run that uses the stored page. Searches sent by POST share an address."""
+    name = f"{page.response.url} {page.fetched_at} {sha256(page.response.body).hexdigest()}"
+    return f"<{uuid5(NAMESPACE_URL, name).urn}>"

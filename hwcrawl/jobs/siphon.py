@@ -14,6 +14,7 @@ from hwcrawl.crawl.errands import Errand
 from hwcrawl.crawl.job import Context, Findings, Job
 from hwcrawl.crawl.ledger import Item, StoredRecord
 from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.items import PAGES_KEY
 from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.documents import Documents, address_of, open_keyword_box
 from hwcrawl.query import EVERYTHING, Answer, Ask, Record
@@ -23,8 +24,6 @@ from hwcrawl.strategies.keywords import KeywordPlanner
 from hwcrawl.strategies.keywords.published import Published
 from hwcrawl.strategies.planner import Planner
 
-PAGE_KEY = "_page"
-"""With `warc`, an item carries its stored page under this key, for the pipeline to take."""
 _TEXT_FOR_PLANNING = 20_000
 _PATIENCE = 3
 """Result pages cost little beside the downloads, so the last documents get a longer search."""
@@ -147,7 +146,8 @@ class Siphon(Job):
     def items_after(self, count: int, limit: int) -> list[Item]:
         items = super().items_after(count, limit)
         for item in items if self.context.arguments.warc else ():
-            item[PAGE_KEY] = self._documents.stored(item["_url"]) if item["_url"] else None
+            page = self._documents.stored(item["_url"]) if item["_url"] else None
+            item[PAGES_KEY] = {"_warc_record": page}
         return items
 
     def expected(self) -> tuple[int | None, int | None]:

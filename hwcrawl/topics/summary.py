@@ -19,6 +19,7 @@ SAMPLES_KEY = "_samples"
 """Under this key a classification carries each category's sample, for the pipeline to take."""
 _DOCUMENTS_FOR_LANGUAGE = 50
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
+_A_TO_Z = re.compile("[a-z]+")
 _LINE = re.compile(r"(.+)#(\d+)(?:\.0+)?#(-1|\d+)(?:\.0+)?")
 
 
@@ -29,7 +30,9 @@ def summary_words(text: str, english: bool) -> set[str]:
     ['caf', 'x']
     """
     text = _BRACKETED.sub(" ", text).lower()
-    return set(re.findall("[a-z]+", text) if english else words(re.sub(r"\d", " ", text)))
+    if english or text.isascii():
+        return set(_A_TO_Z.findall(text))
+    return set(words(re.sub(r"\d", " ", text)))
 
 
 @dataclass(slots=True)

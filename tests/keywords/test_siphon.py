@@ -95,6 +95,7 @@ def test_the_command_writes_a_feed_a_warc_file_and_a_summary(tmp_path):
         "_query",
         "_fetched_at",
         "_source",
+        "_warc_record",
     }
     with (tmp_path / "docs.warc.gz").open("rb") as file:
         pages = {

@@ -13,10 +13,14 @@ from typing import NamedTuple
 
 _RECENT_SHARE = 0.25
 _RECENT_PAGES = 20
+_SHARE_OF_SWEEP = 0.15
+"""A longer sweep earns a longer check of what it left."""
 _FULL_PAGE = 10
 """A page with fewer records than this, where more would fit, counts as part of a page."""
 _NEGLIGIBLE = 0.001
 """The share of the records held below which the recent pages' gain is not worth their cost."""
+_NEGLIGIBLE_NOVELTY = 0.002
+"""While more of the listed records than this are new, over 1% may well be missing."""
 _LEFT_PER_GAIN = (0.1, 0.5, 1.0)
 """The least, usual and most records missing, over those that the whole run would have gained at
 the recent pace."""
@@ -76,8 +80,9 @@ class Tally:
             return False
         # On a small site one record is more than negligible, so it is worth a longer wait.
         patience = max(patience, min(2, 1 / negligible))
-        span = max(patience * _RECENT_PAGES, min(patience, 2) * _RECENT_SHARE * self._since_sweep)
-        return self._recent(span).new <= negligible
+        least = patience * max(_RECENT_PAGES, _SHARE_OF_SWEEP * self._sweep_end)
+        recent = self._recent(max(least, min(patience, 2) * _RECENT_SHARE * self._since_sweep))
+        return recent.new <= min(negligible, _NEGLIGIBLE_NOVELTY * recent.listed)
 
     def coverage(self) -> tuple[float, float, float]:
         """The low, likeliest and high share of the records that is held."""
