@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from hwcrawl.forms.selection import Grade
     from hwcrawl.results import Reading
 
+PAGES_KEY = "_pages"
+"""With `warc`, a feed item carries its stored pages here, by the column that is to name each."""
+
 
 @dataclass(frozen=True, slots=True)
 class ResultPage:
@@ -38,5 +41,7 @@ PageItem = ResultPage | CrawledPage
 
 def page_in(item: Any, name: str) -> Response | None:
     """The response in an item's field. A site's column of that name holds text, so it is none."""
-    value = ItemAdapter(item).get(name) if ItemAdapter.is_item(item) else None
+    if not isinstance(item, dict):  # Adapting a dict would cost more than the rest of a pipeline.
+        item = ItemAdapter(item) if ItemAdapter.is_item(item) else {}
+    value = item.get(name)
     return value if isinstance(value, Response) else None

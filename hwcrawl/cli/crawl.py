@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import gc
 import logging
 import sys
 from collections.abc import Mapping
@@ -34,6 +35,7 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
     ending = _Ending()
     crawler.signals.connect(ending.site_ended, site_ended)
     crawler.signals.connect(ending.feed_closed, signals.feed_slot_closed)
+    _collect_less()
     task = process.crawl(crawler, **arguments)
     process.start()
     if isinstance(task, asyncio.Task):
@@ -47,6 +49,12 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
     if crawler.stats.get_value("finish_reason_error"):
         return Exit.FAILED
     return exit_for(ending.statuses)
+
+
+def _collect_less() -> None:
+    """Spare the cycle collector the loaded modules, and the items that die within one page."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def _check_settings(settings: Settings) -> None:
