@@ -1,9 +1,10 @@
 """Records a second with the browser dropped, against rendering every page.
 
-    python -m benchmarks.rendering [RECORDS]
+    python -m benchmarks.rendering
 
-Both runs harvest the same DataTables page with server-side paging, and are timed whole: start-up,
-Chromium and learning included. Needs Chromium, npm and the `test-browser` extra.
+Each site is harvested both ways. A whole run includes start-up, Chromium and learning; the steady
+rate is taken at the server, over the last half of the pages. Needs Chromium, npm and the
+`test-browser` extra.
 """
 
 import json
@@ -12,37 +13,50 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.middlewares.wire import FAST
 from tests.render.library import Library, install_packages
 
+SITES = [("datatables.html", 12_345, 100), ("vue.html", 2_345, 10)]
+"""Each page, its number of records, and the most that it lists at once."""
 
-def harvest(url: str, folder: Path, drop: bool) -> tuple[list[list[str]], float]:
-    feed = folder / f"{drop}.jsonl"
-    command = [sys.executable, "-m", "scrapy", "crawl", "harvest", "-O", str(feed)]
-    command += [f"-aurl={url}", f"-astate={folder / str(drop)}", f"-sHWCRAWL_DROP_BROWSER={drop}"]
-    start = time.perf_counter()
-    subprocess.run([*command, *(f"-s{name}={value}" for name, value in FAST.items())], check=True)
-    seconds = time.perf_counter() - start
-    items = map(json.loads, feed.read_text().splitlines())
-    return sorted(
-        [item[key] for key in ("_url", "Title", "Genre", "Year")] for item in items
-    ), seconds
+
+class Run(NamedTuple):
+    cells: dict[str, set[str]]
+    seconds: float
+    steady_seconds: float
+
+
+def harvest(library: Library, page: str, pages: int, drop: bool) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        feed = Path(folder, "feed.jsonl")
+        command = [sys.executable, "-m", "scrapy", "crawl", "harvest", "-O", str(feed)]
+        command += [f"-aurl={library.url}/{page}", f"-astate={folder}"]
+        settings = FAST | {"HWCRAWL_DROP_BROWSER": drop}
+        command += [f"-s{name}={value}" for name, value in settings.items()]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        seconds = time.perf_counter() - start
+        items = list(map(json.loads, feed.read_text().splitlines()))
+    cells = {i["_url"]: {v for k, v in i.items() if not k.startswith("_")} for i in items}
+    return Run(cells, seconds, sum(library.gaps[-pages // 2 :]))
 
 
 def main() -> None:
-    count = int(sys.argv[1]) if sys.argv[1:] else 50_000
-    with tempfile.TemporaryDirectory() as name:
-        library = Library({"/lib/": install_packages(Path(name))}, count)
-        url = f"{library.url}/datatables.html"
-        (direct, fast), (rendered, slow) = (
-            harvest(url, Path(name), drop) for drop in (True, False)
-        )
-    if direct != rendered or len(direct) != count:
-        sys.exit(f"The records differ: {len(direct)} direct, {len(rendered)} rendered.")
-    print(f"{count:,} records, the same in both runs")
-    print(f"rendering every page  {count / slow:7,.0f} records/s")
-    print(f"browser dropped       {count / fast:7,.0f} records/s ({slow / fast:.1f} times)")
+    print("page, records: records/s rendered and dropped, whole run; ratio, whole run and steady")
+    with tempfile.TemporaryDirectory() as folder:
+        packages = install_packages(Path(folder))
+        for page, count, size in SITES:
+            library = Library({"/lib/": packages}, count)
+            slow, fast = (harvest(library, page, count // size, drop) for drop in (False, True))
+            # JSON may have fields that the page does not show.
+            is_same = all(cells <= fast.cells.get(url, set()) for url, cells in slow.cells.items())
+            if not is_same or not len(slow.cells) == len(fast.cells) == count:
+                sys.exit(f"{page}: the records differ ({len(slow.cells)}, {len(fast.cells)}).")
+            rates = f"{count / slow.seconds:,.0f} and {count / fast.seconds:,.0f}"
+            whole, steady = slow.seconds / fast.seconds, slow.steady_seconds / fast.steady_seconds
+            print(f"{page}, {count:,}: {rates}; {whole:.1f} and {steady:.1f}")
 
 
 if __name__ == "__main__":

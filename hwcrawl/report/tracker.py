@@ -50,18 +50,21 @@ class Tracker:
         return left * (last.time - first.time) / (last.requests - first.requests)
 
     def items(self) -> str:
-        held, expected = self.progress.items, self.progress.expected_items
-        return f"{held:,} of about {expected:,} items" if expected else counted(held, "item")
+        return _so_far(self.progress.items, self.progress.expected_items, "item")
 
     def requests(self) -> str:
         progress = self.progress
-        expected = f" of about {progress.expected_requests:,}" if progress.expected_requests else ""
-        return f"{progress.requests:,}{expected} requests (budget {progress.budget:,})"
+        so_far = _so_far(progress.requests, progress.expected_requests, "request")
+        return f"{so_far} (budget {progress.budget:,})"
 
     def pace(self) -> str:
         left = self.seconds_left()
         rate = f"{self.items_a_second():,.1f} items/s"
         return rate if left is None else f"{rate}, about {duration(left)} left"
+
+
+def _so_far(count: int, expected: int | None, noun: str) -> str:
+    return f"{count:,} of about {counted(expected, noun)}" if expected else counted(count, noun)
 
 
 def progress_line(running: Sequence[Tracker], ended: int) -> str:
