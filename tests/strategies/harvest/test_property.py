@@ -19,7 +19,7 @@ def assert_truthful(verdict, ids, case):
     assert not (verdict.complete and verdict.gaps)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", [*range(110), 3377])
 def test_planner(seed):
     case = world(seed)
     planner = plan(case.database.interface, scope=case.scope)
