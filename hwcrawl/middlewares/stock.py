@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request, exceptions, logformatter
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
@@ -81,6 +81,15 @@ class DownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pool.retryAutomatically = False
+        self._keep = self._pool._putConnection
+        self._pool._putConnection = self._keep_if_open  # type: ignore[method-assign]
+
+    def _keep_if_open(self, key: object, connection: Any) -> None:
+        """Twisted would reuse a connection that an HTTP/1.0 server is about to close."""
+        if connection._parser.response.version[1:] >= (1, 1):
+            self._keep(key, connection)  # type: ignore[no-untyped-call]
+        else:
+            connection.transport.loseConnection()
 
 
 class LogFormatter(logformatter.LogFormatter):

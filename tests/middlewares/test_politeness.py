@@ -150,3 +150,9 @@ def test_the_addon_serves_another_project_and_yields_to_its_settings(serve, tmp_
     assert set(run.outcomes) == {"RobotsRefused", 200, "NotSupported"}
     assert home.gaps[0] >= 0.2
     assert home.hits[-1].headers["User-Agent"] == "theirs"
+
+
+def test_no_request_is_lost_on_a_connection_that_an_old_server_will_close(serve):
+    home = serve(dict.fromkeys(["/a", "/b", "/c"], Reply(lingers=0.5)))
+    run = crawl(pages(Site(home.url, 99), "/a", "/b", "/c"), **ONE_AT_A_TIME)
+    assert (run.outcomes, run.requests[0]) == ([200] * 3, len(home.hits))

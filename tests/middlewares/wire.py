@@ -33,6 +33,8 @@ class Reply(NamedTuple):
     headers: dict | None = None
     body: bytes = b"ok"
     seconds: float = 0
+    lingers: float = 0
+    """If set, the reply is HTTP/1.0, and the connection closes so many seconds after it."""
 
 
 class Hit(NamedTuple):
@@ -53,11 +55,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         time.sleep(reply.seconds)
+        if reply.lingers:
+            self.protocol_version, self.close_connection = "HTTP/1.0", True
         self.send_response(reply.status)
         for name, value in {"Content-Length": len(reply.body), **(reply.headers or {})}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(reply.body)
+        time.sleep(reply.lingers)
 
     do_POST = do_PUT = do_DELETE = do_GET
 
