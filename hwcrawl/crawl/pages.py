@@ -19,6 +19,7 @@ from hwcrawl.crawl.filling import Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.lanes import Lane, Lanes
 from hwcrawl.crawl.ledger import now
+from hwcrawl.crawl.lookahead import Lookahead
 from hwcrawl.crawl.reader import Reader
 from hwcrawl.crawl.resizing import resize_requests
 from hwcrawl.crawl.signs import Signs
@@ -26,10 +27,10 @@ from hwcrawl.crawl.turns import Doubt, Turns
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance, Total
-from hwcrawl.results import Reading
+from hwcrawl.results import Reading, wall
 
 logger = logging.getLogger(__name__)
-_MOST_DOUBTS = 3
+_MOST_STARTS = 3
 _PATIENCE = 10
 _MOST_PATIENCE = 80
 """After so many empty replies in a row, a search that had matches is sent again."""
@@ -40,11 +41,18 @@ class Page:
     response: Response
     reading: Reading
     fetched_at: str
+    key: str
+    """What the ledger keeps it under."""
 
     @property
     def is_answer(self) -> bool:
         """Whether the site ran the query, and we could read the outcome."""
-        return self.reading.acceptance is Acceptance.ACCEPTED and self.reading.fits
+        return self.reading.acceptance is Acceptance.ACCEPTED and self.is_readable
+
+    @property
+    def is_readable(self) -> bool:
+        """A page that may hold further records is still worth the several that it gave."""
+        return self.reading.fits or len(self.reading.rows) > 1
 
     @property
     def shows_matches(self) -> bool:
@@ -53,6 +61,11 @@ class Page:
     @property
     def says_no_match(self) -> bool:
         return self.is_answer and self.reading.total == Total(0)
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether it lists nothing, and gives no reason that we understand."""
+        return self.is_answer and not (self.shows_matches or self.says_no_match)
 
     def __str__(self) -> str:
         reading = self.reading
@@ -68,13 +81,13 @@ class Pages:
     def __init__(self, context: Context, entrance: Entrance) -> None:
         self.reader = Reader(entrance.response, context.corrections.results)
         self.lanes = Lanes(context, entrance)
+        self.ahead = Lookahead(self.lanes)
         self._ledger, self._outbox = context.ledger, context.outbox
         self._form = entrance.search.signature + entrance.route
         self._turns = Turns()
         self._signs = Signs(entrance.response, context.site)
         self._last_hit: Filling | None = None
-        self._empty: list[str] = []
-        """The keys of the pages fetched since the last that showed matches."""
+        self._empty = context.suspects
         self._patience = _PATIENCE
 
     def stored(self, filling: Filling, number: int = 0) -> Page | None:
@@ -87,40 +100,41 @@ class Pages:
         """Raises `Unanswered`. With `probing`, a refusal is a finding and not a lost session."""
         if page := self.stored(filling, number):
             return page
-        for _ in range(2):
-            page = await (self._turn(filling, number) if number else self._open(filling, probing))
-            logger.debug("Page %d of %s: %s", number + 1, filling, page)
-            if not self._is_cut_short(page):
-                break
-        else:
+        page = await self._fetch(filling, number, probing)
+        if self._is_cut_short(page) or (number and page.is_unexplained and not wall(page.response)):
+            page = await self._fetch(filling, number, probing)
+        if self._is_cut_short(page):
             raise Unanswered(Status.FAILED, "its reply was cut short")
         if not page.reading.rows:
             check_for_wall(page.response)
         if page.reading.acceptance is Acceptance.FAILED:
             return page
-        key = self._key(filling, number)
+        if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
+            await self._ask_known_search()
         if page.is_answer or probing:
-            self._ledger.add_page(key, page.response)
-        self._empty = [] if page.shows_matches else [*self._empty, key]
-        if len(self._empty) >= self._patience:
-            await self.check_standing()
+            self._ledger.add_page(page.key, page.response)
+        if page.shows_matches:
+            self._empty.clear()
+        else:
+            self._empty.append(page.key)
+        await self.check_standing(after=self._patience)
         return page
 
-    async def check_standing(self) -> None:
+    async def check_standing(self, after: int = 2) -> None:
         """Stop if the last empty replies came from a block that no words or markup gave away."""
-        if len(self._empty) < 2 or not (filling := self._last_hit):
+        if len(self._empty) >= after:
+            self._patience = min(2 * self._patience, _MOST_PATIENCE)
+            await self._ask_known_search()
+
+    async def _ask_known_search(self) -> None:
+        if not self._last_hit:
             return
-        suspects, self._empty = self._empty, []
-        self._patience = min(2 * self._patience, _MOST_PATIENCE)
-        try:
-            page = await self._open(filling, probing=False)
-            if not page.shows_matches:
-                said = f' It says: "{page.reading.message}"' if page.reading.message else ""
-                reason = f"The site no longer answers a search that it answered before.{said}"
-                raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")
-        except Stop:
-            self._ledger.forget_empty([*suspects, *self._empty])
-            raise
+        page = await self._open(self._last_hit, probing=False)
+        if not page.shows_matches:
+            said = f' It says: "{page.reading.message}"' if page.reading.message else ""
+            reason = f"The site no longer answers a search that it answered before.{said}"
+            raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")
+        self._empty.clear()
 
     async def check_tokens(self, filling: Filling) -> None:
         """Find out whether a used token still works, by sending a known search with one."""
@@ -140,7 +154,8 @@ class Pages:
         return f"{self._form} {filling.key} {number}"
 
     def _read(self, response: Response, filling: Filling, number: int, at: str) -> Page:
-        page = Page(response, self.reader.read(response, filling.typed, number), at)
+        reading = self.reader.read(response, filling.typed, number)
+        page = Page(response, reading, at, self._key(filling, number))
         self.lanes.has_session |= "Set-Cookie" in response.headers
         if page.reading.rows and not page.reading.single and self.reader.layout.confirmed:
             self._last_hit = filling
@@ -166,6 +181,11 @@ class Pages:
         if filling.resize and page.reading.next and shown < filling.resize:
             larger = resize_requests(page.response, shown).get(filling.resize)
             return await self._send(lane, larger, filling, 0) if larger else page
+        return page
+
+    async def _fetch(self, filling: Filling, number: int, probing: bool) -> Page:
+        page = await (self._turn(filling, number) if number else self._open(filling, probing))
+        logger.debug("Page %d of %s: %s", number + 1, filling, page)
         return page
 
     async def _open(self, filling: Filling, probing: bool) -> Page:
@@ -205,7 +225,8 @@ class Pages:
 
     async def _follow(self, request: Request, filling: Filling, number: int) -> Page:
         with self.lanes.lend((filling.key, number - 1)) as lane:
-            page = await self._send(lane, request, filling, number)
+            response = self.ahead.claim(request.url) or await self.lanes.send(lane, request)
+            page = await self._arrive(lane, response, filling, number)
             if not (self.lanes.has_session and self._is_lost(page)):
                 return page
             await self.lanes.load_form(lane)
@@ -216,29 +237,25 @@ class Pages:
         self, lane: Lane, filling: Filling, number: int, doubts: set[tuple[int, Doubt]]
     ) -> Page:
         """Start again at each new doubt. One that comes twice at one page is the site's way."""
-        page, reached = await self._submit(lane, filling), 0
-        while reached < number:
-            turn = self._turns.take((filling.key, reached))
-            reached += 1
-            if turn and not turn.request:
-                raise Unanswered(Status.FAILED, turn.obstacle)
-            doubt: Doubt | None = Doubt.NO_WAY_ON
-            if turn and turn.request:
+        for _ in range(_MOST_STARTS):
+            page = await self._submit(lane, filling)
+            for reached in range(1, number + 1):
+                if not (turn := self._turns.take((filling.key, reached - 1))):
+                    break
+                if not turn.request:
+                    raise Unanswered(Status.FAILED, turn.obstacle)
                 page = await self._send(lane, turn.request, filling, reached)
-                doubt = self._turns.doubt(turn, page.response, page.reading)
-            if not doubt:
-                continue
-            if not page.reading.rows and ((reached, doubt) in doubts or len(doubts) > _MOST_DOUBTS):
-                check_for_wall(page.response)
-            if (reached, doubt) not in doubts and len(doubts) <= _MOST_DOUBTS:
-                doubts.add((reached, doubt))
-                lane.search = None
-                page, reached = await self._submit(lane, filling), 0
-            elif (reached, doubt) in doubts and turn and not self._is_lost(page):
-                self._turns.excuse(doubt)
+                if doubt := self._turns.doubt(turn, page.response, page.reading):
+                    if (reached, doubt) not in doubts or self._is_lost(page):
+                        doubts.add((reached, doubt))
+                        break
+                    self._turns.excuse(doubt)
             else:
-                raise Unanswered(Status.FAILED, f"the site loses the search at page {reached + 1}")
-        return page
+                return page
+            lane.search = None
+        if not page.reading.rows:
+            check_for_wall(page.response)
+        raise Unanswered(Status.FAILED, "the site keeps losing the search before this page")
 
     def _is_portable(self, request: Request, filling: Filling) -> bool:
         return request.method == "GET" and (

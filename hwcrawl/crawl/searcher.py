@@ -19,6 +19,7 @@ from hwcrawl.strategies.planner import Gap, Strategy
 from hwcrawl.survey.survey import Survey
 
 MOST_PAGES_A_QUERY = 200_000
+_HALF_READ = "half read"
 _MOST_FAILURES_IN_A_ROW = 12
 
 
@@ -61,6 +62,7 @@ class Searcher:
                 if answer.acceptance is Acceptance.REJECTED and is_same_layout:
                     ledger.add_answer(answer, 0)
             ledger.set_note("reading", self._reading)
+            ledger.set_note(_HALF_READ, None)
         for ask in asks:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
             if (
@@ -88,7 +90,7 @@ class Searcher:
             strategy.observe(await self.ask(ask))
 
         def source() -> Errand | None:
-            return first() or next(map(serve, strategy.propose(1)), None)
+            return first() or self._pages.ahead.next_errand(strategy, serve)
 
         await together(source)
         await self._pages.check_standing()
@@ -104,7 +106,7 @@ class Searcher:
             return Answer(ask, acceptance=Acceptance.REJECTED)
         if page.reading.acceptance is Acceptance.FAILED:
             return self._fail(ask, Status.FAILED, f"the site answered HTTP {page.response.status}")
-        if not page.reading.fits:
+        if not page.is_readable:
             return self._fail(
                 ask, Status.FAILED, f"its results at {page.response.url} could not be read"
             )
@@ -119,6 +121,14 @@ class Searcher:
             Missing(self.survey.show(gap.query), gap.reason + causes.get(gap.query, ""), gap.count)
             for gap in gaps
         )
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why a planner's proof may not hold."""
+        doubts = [*self.survey.caveats, *filter(None, [self.identity.doubt])]
+        if url := self._ledger.note(_HALF_READ):
+            doubts.append(f"{url} seems to hold more records than were read")
+        return doubts
 
     def unconfirmed(self) -> int:
         """How many records a probe showed that no answer has listed."""
@@ -155,13 +165,18 @@ class Searcher:
         shown = self.survey.show(ask.query)
         pairs = list(zip(ids, rows, strict=True))
         new = self._ledger.add_records(
-            StoredRecord(i, row.url, row.cells, shown, page.fetched_at, self._feed_cells(row))
+            StoredRecord(
+                i, row.url, row.cells, shown, page.fetched_at, page.key, self._feed_cells(row)
+            )
             for i, row in pairs
         )
         records = tuple(self._record(id_, row.cells) for id_, row in pairs)
         facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
         answer = Answer(ask, records, *facts)
         self._ledger.add_answer(answer, new)
+        if rows and not (reading.fits or reading.total):
+            self._ledger.set_note(_HALF_READ, page.response.url)
+        self._pages.ahead.note(ask, page.response.url, reading, new)
         return answer
 
     def _feed_cells(self, row: Row) -> dict[str, str] | None:

@@ -65,7 +65,7 @@ class Domains(Job):
         if not (self._searcher and self._planner):
             return Findings()
         verdict, searcher = self._planner.verdict(), self._searcher
-        doubts = list(searcher.survey.caveats)
+        doubts = searcher.doubts
         if verdict.complete and (unconfirmed := searcher.unconfirmed()):
             doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
         return Findings(

@@ -16,8 +16,11 @@ from hwcrawl.crawl.ledger import Item
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.jobs.account import account_of
-from hwcrawl.jobs.details import Details, item_of
+from hwcrawl.jobs.changes import report_changes
+from hwcrawl.jobs.details import Details
+from hwcrawl.jobs.lookups import Walk, plan_walk
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.query import Query, Span
 from hwcrawl.report.account import Account
 from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.planner import Planner
@@ -35,14 +38,41 @@ class Harvest(Job):
         super().__init__(context)
         self._searcher: Searcher | None = None
         self._planner: Planner | None = None
-        self._details = Details(context) if context.arguments.details else None
+        self._walk: Walk | None = None
+        self._details = Details(context)
+        self._changes = ""
 
     async def work(self) -> None:
         arguments, ledger = self.context.arguments, self.context.ledger
         self.phase = "learning the site"
-        survey = await Survey.open(self.context)
-        searcher = self._searcher = Searcher(self.context, survey)
-        searcher.scope = await survey.scope(arguments.where)
+        way = await self._find_way()
+        if isinstance(way, Walk):
+            self._walk, self.feed_is_ready, self.phase = way, True, "looking up"
+            await way.run(first=self._before_next_ask)
+        else:
+            await self._search(*way)
+        if arguments.limit and ledger.record_count() > arguments.limit:
+            raise self._limit_reached()
+        volatile = self._searcher.survey.lab.layout.volatile if self._searcher else ()
+        self._changes = report_changes(self.context, self.findings().complete, volatile)
+
+    async def _find_way(self) -> tuple[Survey, Query] | Walk:
+        """A series of amounts is left to the planner, if probes show that it can ask for them."""
+        walk = await plan_walk(self.context)
+        if walk and not walk.is_of_amounts:
+            return walk
+        try:
+            survey = await Survey.open(self.context)
+            scope = await survey.scope(self.context.arguments.where)
+        except Stop as stop:
+            if walk and stop.status is Status.FAILED:
+                return walk
+            raise
+        return walk if walk and not isinstance(scope.get(walk.box.name), Span) else (survey, scope)
+
+    async def _search(self, survey: Survey, scope: Query) -> None:
+        arguments, ledger = self.context.arguments, self.context.ledger
+        searcher = self._searcher = Searcher(self.context, survey, scope)
         stages = stages_of(survey, arguments.strategy is not None)
         for stage in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"
@@ -60,27 +90,30 @@ class Harvest(Job):
             await searcher.drive(self._planner, first=self._before_next_ask)
             if self._has_all():
                 break
-        if arguments.limit and ledger.record_count() > arguments.limit:
-            raise self._limit_reached()
 
     def findings(self) -> Findings:
+        found = self._walk.findings() if self._walk else self._search_findings()
+        if unfetched := tuple(self._details.missing):
+            lack = f" {len(unfetched):,} records' own pages or files could not be fetched."
+            missing = found.missing + unfetched
+            found = Findings(False, found.reason + lack, found.coverage, missing, retry=True)
+        return replace(found, reason=found.reason + self._changes)
+
+    def _search_findings(self) -> Findings:
         if not (self._searcher and self._planner):
             return Findings()
         verdict, searcher = self._planner.verdict(), self._searcher
-        unfetched = tuple(self._details.missing) if self._details else ()
         found = Findings(
             verdict.complete,
             verdict.reason,
             verdict.coverage,
-            searcher.missing(verdict.gaps) + unfetched,
-            retry=bool(searcher.failures or unfetched),
+            searcher.missing(verdict.gaps),
+            retry=bool(searcher.failures),
         )
-        doubts = [*searcher.survey.caveats, *filter(None, [searcher.identity.doubt])]
+        doubts = searcher.doubts
         if unconfirmed := searcher.unconfirmed():
             doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
             found = replace(found, coverage=None) if found.complete else found
-        if unfetched:
-            doubts.append(f"{len(unfetched):,} records' own pages could not be fetched")
         if doubts or not found.complete:
             lab = searcher.survey.lab
             probes_failed = lab.failure or any(t.page and t.failed for t in lab.trials.values())
@@ -91,24 +124,25 @@ class Harvest(Job):
         return found
 
     def items_after(self, count: int, limit: int) -> list[Item]:
-        if self._details:
-            return super().items_after(count, limit)
-        return [item_of(record) for record in self.context.ledger.records_after(count, limit)]
+        return self._details.with_pages(self._details.items(count, limit))
 
     def expected(self) -> tuple[int | None, int | None]:
+        if self._walk:
+            return None, self._walk.left
         if not (self._searcher and self._planner and (total := self._planner.expected_records())):
             return None, None
         total = min(total, self.context.arguments.limit or total)
         left = max(0, total - self.context.ledger.record_count())
-        return total, ceil(left / self._searcher.survey.page_size) + (left if self._details else 0)
+        further = left if self._details.is_wanted else 0
+        return total, ceil(left / self._searcher.survey.page_size) + further
 
     def account(self) -> Account | None:
         if not self._searcher:
-            return None
-        return account_of(self._searcher, self.context.ledger, self.items_after(0, 10))
+            return Account(samples=self._details.items(0, 10))
+        return account_of(self._searcher, self.context.ledger, self._details.items(0, 10))
 
     def _before_next_ask(self) -> Errand | None:
-        if self._details and (errand := self._details.next_errand()):
+        if errand := self._details.next_errand():
             return errand
         limit = self.context.arguments.limit
         if limit and self.context.ledger.record_count() >= limit and not self._has_all():
@@ -123,6 +157,8 @@ class Harvest(Job):
 
     def _has_all(self) -> bool:
         """Whether more fields could not bring more records."""
+        if self._walk:
+            return not self._walk.left
         assert self._searcher and self._planner
         verdict = self._planner.verdict()
         is_spent = (

@@ -125,7 +125,7 @@ class Siphon(Job):
         searcher, downloading, failed = self._searcher, self._downloading, self._documents.missing
         verdict = downloading.planner.verdict()
         held = [identity for identity in downloading.fetched.values() if identity]
-        doubts = [*searcher.survey.caveats, *filter(None, [searcher.identity.doubt])]
+        doubts = searcher.doubts
         if failed:
             doubts.append(f"{len(failed):,} of the documents listed could not be fetched")
         reason = f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason
