@@ -110,12 +110,12 @@ class Steering:
                 return window.stop
         return None
 
-    def halfway(self, stop: float, least_pages: int) -> float | None:
-        """A tick with about half the records before `stop` on each side, if they fill so many pages.
+    def halfway(self, stop: float, least_windows: int) -> float | None:
+        """A tick that about halves the records before `stop`, if they fill so many windows.
 
         A sample of a window that holds them all tells best; failing that, the density so far.
         """
-        least = least_pages * self._limits.page_size
+        least = least_windows * self._room
         if around := next((e for e in self._enclosures if e.window.stop >= stop), None):
             records = around.remaining(self.cursor, self._tally).records or 0
             first, last = around.sample.searchsorted([self.cursor, stop])

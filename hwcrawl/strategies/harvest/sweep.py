@@ -26,7 +26,6 @@ EMPTY_WINDOWS = 24
 MOST_UNANSWERED = 6
 """Ever narrower windows without a reply, after which the widest of them is given up."""
 WINDOWS_TO_SHARE = 8
-PAGES_TO_SHARE = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +114,7 @@ class Lane:
         is_resuming = len(self._asked) > WINDOWS_TO_SHARE
         if self._follows_order or is_resuming or not self._job.has_idle_lane():
             return None
-        return self._steering.halfway(self._stop, PAGES_TO_SHARE)
+        return self._steering.halfway(self._stop, WINDOWS_TO_SHARE)
 
     def _next_window(self) -> Window:
         cursor = self._steering.cursor
@@ -128,7 +127,8 @@ class Lane:
         facts, steering = self._facts, self._steering
         part, is_single = steering.part(window), window.stop - window.start <= 1
         if is_single or not facts.filters.accepts(part.query):
-            account = yield from self._job.cover(part, frozenset([self._name] * is_single))
+            spent = frozenset([self._name] if is_single else [])
+            account = yield from self._job.cover(part, spent)
         else:
             to_the_cap = self._follows_order and window.stop >= self._stop
             reading = yield from read(facts, part, to_the_cap=to_the_cap, halves=True)
