@@ -46,6 +46,6 @@ def _read(url: str, body: bytes) -> list[Form]:
 def _counterpart(annotation: Any, forms: list[Form]) -> Form:
     """Our reading of the labelled form. One that a browser would not see is read on its own."""
     element = annotation.form
-    if len(forms) == len(element.xpath("//form")):
+    if len(forms) == len(element.xpath("//form")) and not element.xpath("//noscript//form"):
         return forms[annotation.index]
     return _read(annotation.url, lxml.html.tostring(element, encoding="utf-8"))[0]
