@@ -38,6 +38,7 @@ class Arguments:
     limit: int | None = None
     details: bool = False
     into: Path | None = None
+    files: Path | None = None
     warc: Path | None = None
     probes: Category | None = None
     tes: float = 0.6
@@ -176,6 +177,8 @@ SPIDERS = {
             ),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+            Argument("files", "FOLDER", folder, "save the files that records link to, each once"),
+            Argument("warc", "FILE", new_file, "also save their pages, as .warc or .warc.gz"),
         ),
     ),
     "forms": SpiderHelp(

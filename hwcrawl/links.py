@@ -82,6 +82,10 @@ _TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|se
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$", re.IGNORECASE)
 _TITLE = r"/(?:(?:wiki|tags?|terms?|words?|categor(?:y|ies))/|index\.php/(?=[A-Z]))[^/:]+/?$"
 _TITLED_PAGE = re.compile(rf"{_TITLE}|\.html?$")
+_FILE = re.compile(
+    r"\.(?:pdf|docx?|rtf|od[tsp]|xlsx?|pptx?|csv|txt|xml|epub|zip|gz|7z|tiff?|jpe?g|png|mp[34])$",
+    re.IGNORECASE,
+)
 _CHANGING_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm", "hx-post", "hx-delete")
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.IGNORECASE)
 _SESSION_PARAMETER = re.compile(
@@ -138,6 +142,14 @@ def is_safe_link(url: str, text: str = "", attributes: Mapping[str, str] | None 
         return False
     has_token = any(_TOKEN_PARAMETER.search(plain_words(name)) for name, _ in _parameters(url))
     return not has_token and not address_acts(url)
+
+
+def looks_like_file(url: str) -> bool:
+    """Whether a valid address names a document or the like, in its path or in a parameter."""
+    path = urlsplit(url).path
+    is_title = ":" in path  # A wiki's page about a file, such as /wiki/File:Map.png.
+    names = [path] * (not is_title) + [value for _, value in _parameters(url) if ":" not in value]
+    return any(map(_FILE.search, names))
 
 
 def address_acts(url: str) -> bool:

@@ -33,7 +33,7 @@ CREATE TABLE answers (
     ids TEXT NOT NULL, new INTEGER NOT NULL, UNIQUE (query, page));
 CREATE TABLE records (
     id TEXT NOT NULL UNIQUE, url TEXT, cells TEXT NOT NULL, query TEXT NOT NULL,
-    fetched_at TEXT NOT NULL, feed_cells TEXT);
+    fetched_at TEXT NOT NULL, page TEXT NOT NULL, feed_cells TEXT);
 CREATE TABLE items (id TEXT NOT NULL UNIQUE, item TEXT NOT NULL);
 PRAGMA user_version = {FORMAT};
 COMMIT;
@@ -62,6 +62,8 @@ class StoredRecord(NamedTuple):
     query: str
     """The query that first showed it, as the user would write it."""
     fetched_at: str
+    page: str
+    """The key of the stored page that first showed it."""
     feed_cells: dict[str, str] | None = None
     """What the feed shows in place of `cells`, where the site file has columns."""
 
@@ -78,6 +80,7 @@ class Ledger:
     """Holds its file locked while open. Nothing is durable until `commit`."""
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._db = sqlite3.connect(path, timeout=0)
         try:
             self._prepare(path)
@@ -89,7 +92,9 @@ class Ledger:
         try:
             self._db.executescript(
                 "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
-                "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT;"
+                # Ids are random, so each commit touches index pages all over: merge them seldom.
+                "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000;"
+                "BEGIN EXCLUSIVE; COMMIT;"
             )
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
@@ -183,10 +188,10 @@ class Ledger:
     def add_records(self, records: Iterable[StoredRecord]) -> int:
         """Store the records whose ids are new, and give their number."""
         rows = (
-            (id_, url, _to_json(cells), query, at, _to_json(feed) if feed else None)
-            for id_, url, cells, query, at, feed in records
+            (id_, url, _to_json(cells), query, at, page, _to_json(feed) if feed else None)
+            for id_, url, cells, query, at, page, feed in records
         )
-        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)"
+        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)"
         return self._db.executemany(insert, rows).rowcount
 
     def records(self, ids: Sequence[str]) -> dict[str, StoredRecord]:
@@ -203,8 +208,8 @@ class Ledger:
     def _records(self, where: str, *values: object) -> list[StoredRecord]:
         rows = self._db.execute(f"SELECT * FROM records WHERE {where}", values)
         return [
-            StoredRecord(id_, url, json.loads(cells), query, at, feed and json.loads(feed))
-            for id_, url, cells, query, at, feed in rows
+            StoredRecord(id_, url, json.loads(cells), query, at, page, feed and json.loads(feed))
+            for id_, url, cells, query, at, page, feed in rows
         ]
 
     def add_item(self, id_: str, item: Item) -> bool:

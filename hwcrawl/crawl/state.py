@@ -43,6 +43,11 @@ def open_ledger(folder: Path, arguments: Arguments) -> Ledger:
     return Ledger(path)
 
 
+def earlier_ledgers(folder: Path) -> list[Path]:
+    """Those that gave way to a fresh one, the latest first."""
+    return sorted(folder.glob("ledger-until-*.sqlite"), reverse=True)
+
+
 def _is_stale(ledger: Ledger, hours: int) -> bool:
     if finished := ledger.note(FINISHED):
         return age_of(finished["at"]) / _HOUR > hours

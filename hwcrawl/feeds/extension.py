@@ -18,6 +18,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStora
 from scrapy.utils.defer import deferred_from_coro
 
 from hwcrawl.arguments import SPIDERS
+from hwcrawl.feeds import blocks
 from hwcrawl.feeds.storage import LocalStorage
 from hwcrawl.outcome import UsageError
 
@@ -81,6 +82,19 @@ class _Group(FeedExporter):
         self.crawler.stats.inc_value(f"{FAILURES}export")
 
 
+class _BlockGroup(_Group):
+    """A second file beside each local CSV feed, for the rows that its items nest."""
+
+    def __init__(self, crawler: Crawler, source: str | None) -> None:
+        super().__init__(crawler, source)
+        feeds, self.feeds = self.feeds, {}
+        for uri, options in feeds.items():
+            if options["format"] == "csv" and (beside := blocks.file_beside(uri)):
+                self.feeds[beside] = options | {"fields": None}
+                self.filters[beside] = self._load_filter({})
+                self.processors[beside] = None
+
+
 class Feeds(_Group):
     def __init__(self, crawler: Crawler) -> None:
         try:
@@ -91,7 +105,7 @@ class Feeds(_Group):
             raise
         except ValueError as error:
             raise UsageError(error) from None
-        self._sites: dict[str, _Group] = {}
+        self._groups: dict[tuple[type[_Group], str | None], _Group] = {}
         feedexport.logger.addFilter(_without_traceback)
         if crawler.spider:
             for template, options in self.all_feeds.items():
@@ -99,15 +113,22 @@ class Feeds(_Group):
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         await super().item_scraped(item, spider)
+        sources: list[str | None] = [None]
         if len(self.feeds) < len(self.all_feeds):
-            source = ItemAdapter(item).get("_source", "")
-            if source not in self._sites:
-                self._sites[source] = _Group(self.crawler, source)
-                self._sites[source].open_spider(spider)
-            await self._sites[source].item_scraped(item, spider)
+            sources.append(ItemAdapter(item).get("_source", ""))
+            await self._group(_Group, sources[-1], spider).item_scraped(item, spider)
+        for row in blocks.rows_of(item):
+            for source in sources:
+                await self._group(_BlockGroup, source, spider).item_scraped(row, spider)
+
+    def _group(self, kind: type[_Group], source: str | None, spider: Spider) -> _Group:
+        if (kind, source) not in self._groups:
+            self._groups[kind, source] = kind(self.crawler, source)
+            self._groups[kind, source].open_spider(spider)
+        return self._groups[kind, source]
 
     async def close_spider(self, spider: Spider) -> None:
-        for group in self._sites.values():
+        for group in self._groups.values():
             await group.close_spider(spider)
         await super().close_spider(spider)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, takewhile
 
 from scrapy.http import Response
@@ -43,14 +43,32 @@ def details(response: Response) -> dict[str, str]:
     """The cells of a record's own page. `title` and `text` are always there."""
     if (data := load(response)) is not None:
         return {"title": "", "text": ""} | flatten(data)
-    root = Page(response).root
+    return cells_of(*main_content(Page(response)))
+
+
+def main_content(page: Page) -> tuple[Element, str]:
+    """The part of the page that is about the record, and its title."""
+    root = page.root
     page_title = squeeze(root.findtext(".//title"))
     _drop_navigation(root)
     main = next((found[0] for path in _MAIN if len(found := select(path, root)) == 1), root)
-    cells = {"title": _title(main, page_title), "text": "\n".join(lines_of(main))}
-    for label, value in islice(_pairs(main), _MOST_PAIRS):
+    return main, _title(main, page_title)
+
+
+def cells_of(main: Element, title: str, apart: Iterable[Element] = ()) -> dict[str, str]:
+    """The elements `apart` are read elsewhere, so they add only to `text`."""
+    cells = {"title": title, "text": "\n".join(lines_of(main))}
+    for element in apart:
+        element.clear(keep_tail=True)
+    return cells | labelled(main, taken=cells)
+
+
+def labelled(element: Element, taken: Collection[str] = ()) -> dict[str, str]:
+    """The values in an element by their labels, under names that are not `taken`."""
+    cells: dict[str, str] = {}
+    for label, value in islice(_pairs(element), _MOST_PAIRS):
         if value and (name := label.strip(":： ").lstrip("_")):
-            cells[numbered(name, cells)] = value
+            cells[numbered(name, {*taken, *cells})] = value
     return cells
 
 
