@@ -119,7 +119,7 @@ async def find_entrances(context: Context) -> list[Entrance]:
         if not found:
             found = await _as_last_resort(context, start)
     except FormError as error:
-        raise Stop(Status.FAILED, str(error)) from None
+        raise Stop(Status.FAILED, f"At or near {context.site.url}, {error}.") from None
     if not found:
         raise Stop(Status.FAILED, _why_none(context, start))
     found.sort(key=lambda entrance: -entrance.search.score)

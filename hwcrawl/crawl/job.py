@@ -26,6 +26,8 @@ class Context:
     corrections: SiteFile
     ledger: Ledger
     outbox: Outbox = field(default_factory=Outbox)
+    suspects: list[str] = field(default_factory=list)
+    """The keys of the empty result pages fetched since the last that showed matches."""
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,8 @@ class SiteRun:
         except UsageError as error:
             self._abandon(Stop(Status.FAILED, str(error)))
         except (sqlite3.Error, OSError) as error:
-            reason = f"Cannot keep the state in {self.folder}: {error}. Mend that and run again."
+            advice = "The disk may be full or read-only. Mend that, and the same command goes on."
+            reason = f"Cannot keep the state in {self.folder}: {error}. {advice}"
             self._abandon(Stop(Status.FAILED, reason))
         except Exception as error:
             logger.exception("Fault in hwcrawl at %s", self._url)
@@ -172,6 +173,9 @@ class SiteRun:
         summary = self._summarise(status, findings.reason, findings)
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
+            if self._job and stop.status is Status.BLOCKED:  # The block may have begun earlier.
+                self._job.context.ledger.forget_empty(self._job.context.suspects)
+                self._job.context.ledger.commit()
         elif self._job and not (findings.retry or self._job.borrows_from):
             ledger = self._job.context.ledger
             # A run that only read its stored pages again is as old as those pages.

@@ -29,7 +29,6 @@ _TELLING_LENGTH = 3
 
 
 class Doubt(Enum):
-    NO_WAY_ON = auto()
     NO_ROWS = auto()
     OTHER_TOTAL = auto()
     FIRST_PAGE = auto()

@@ -113,6 +113,12 @@ def is_tls_failure(exception: BaseException) -> bool:
     )
 
 
+def _is_about_size(exception: BaseException) -> bool:
+    # Scrapy gives no message when it cancels a body that grows past the limit.
+    is_bare = isinstance(exception, exceptions.DownloadCancelledError) and not str(exception)
+    return is_bare or "size" in str(exception).lower()
+
+
 def explain(exception: BaseException, url: str = "") -> str:
     """One plain sentence or two on why the request for `url` failed."""
     if isinstance(exception, Refusal):
@@ -132,9 +138,7 @@ def explain(exception: BaseException, url: str = "") -> str:
             return f"No reply came from {host} in time. Try again later."
         case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
             return f"The connection to {host} broke before the reply was whole."
-        case exceptions.DownloadCancelledError() | IgnoreRequest() if (
-            "size" in str(exception).lower()
-        ):
+        case exceptions.DownloadCancelledError() | IgnoreRequest() if _is_about_size(exception):
             return f"A reply from {host} is too large. To take it, raise DOWNLOAD_MAXSIZE."
         case IgnoreRequest() if "max redirections" in str(exception):
             return f"The redirects from {host} do not end (REDIRECT_MAX_TIMES)."

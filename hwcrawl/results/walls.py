@@ -19,7 +19,7 @@ from hwcrawl.results.xpaths import select
 _FURNITURE = re.compile(r"side-?bar|navbar|(?<![a-z])(?:nav|menu|footer|masthead|modal|dropdown)\b")
 _CAPTCHA_MARKUP = re.compile(r"captcha|cf-turnstile|cf-chl|challenge-form|anubis_challenge", re.I)
 _CAPTCHA = re.compile(
-    r"(?:are|you['’]re) (?:not )?(?:an? )?(?:human|robot|bot)\b|not a (?:ro)?bot|"
+    r"(?:are(?: you)?|you['’]re) (?:not )?(?:an? )?(?:human|robot|bot)\b|not a (?:ro)?bot|"
     r"(?:complete|solve|enter) the (?:captcha|security check|characters)|checking your browser|"
     r"human verification|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|人机验证"
 )

@@ -56,6 +56,24 @@ def test_a_site_that_starts_to_find_nothing_is_not_believed(tmp_path):
     assert_whole(crawl(site, tmp_path), site)
 
 
+@pytest.mark.parametrize("lasts", [1, 99])
+def test_a_message_in_place_of_a_later_page_does_not_end_the_list(tmp_path, lasts):
+    class Hiccups(Court):
+        since = None
+
+        def serve(self, visit):
+            if visit.fields.get("page") == "8" and self.since is None:
+                self.since = len(self.visits)
+            if self.since and len(self.visits) < self.since + lasts:
+                return self.page(WALLS["no longer"])
+            return super().serve(visit)
+
+    outcome = crawl(site := Hiccups(counts=False, has_dates=False), tmp_path)
+    assert outcome.summary.status is (Status.COMPLETE if lasts == 1 else Status.BLOCKED)
+    site.since = 0
+    assert_complete(crawl(site, tmp_path), site)
+
+
 def test_a_search_form_with_a_captcha_blocks(tmp_path):
     class Guarded(Court):
         def controls(self):
