@@ -44,6 +44,7 @@ async def find_start(
         guesses = {}
     await widening.lift_filters(filters)
     await widening.enlarge_pages(fields)
+    await widening.sort_by_a_range(fields)
     if guesses and (blank.matched or widening.has_lifted):
         blank = await _blank(lab, found)
         guesses = {} if blank.rows else guesses

@@ -9,8 +9,10 @@ from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.resizing import resize_requests, sizes_of
 from hwcrawl.forms import Field, Role
 from hwcrawl.results import ALL
-from hwcrawl.survey.guesses import WILDCARDS
+from hwcrawl.survey.columns import likeness
+from hwcrawl.survey.guesses import WILDCARDS, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
+from hwcrawl.text import words
 
 _WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}")
 _MOST_MODES = 4
@@ -86,6 +88,21 @@ class Widening:
             if len(trial.rows) >= len(sample.rows) + bool(paged):
                 self._lab.base |= offer
                 return
+
+    async def sort_by_a_range(self, fields: Sequence[Field]) -> None:
+        """Under a cap, a list sorted by a range field tells the planner where to go on from."""
+        usual = await self._probe()
+        if not (usual.reading and usual.reading.overflow):
+            return
+        ranges = [text for field in fields if is_range(field) for text in (field.label, field.name)]
+        for field in fields:
+            for option in field.options if field.role is Role.SORT else ():
+                order = Filling({field.name: option.value})
+                names = (word for word in words(option.label) if len(word) > 3)
+                if any(likeness(name, *ranges) == 1 for name in names):
+                    if (await self._probe(order)).count == usual.count:
+                        self._lab.base |= order
+                    return
 
     async def _probe(self, change: Filling = NOTHING) -> Trial:
         return await self._lab.probe(self._context | change)

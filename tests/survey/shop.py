@@ -26,7 +26,9 @@ def pictures(count=90):
     ]
 
 
-def catalogue(controls, matches, *, cap=None, day="%Y-%m-%d", link="/picture/{id}", size=None):
+def catalogue(
+    controls, matches, *, cap=None, day="%Y-%m-%d", link="/picture/{id}", size=None, announces=False
+):
     """`matches(row, asked)` filters by the filled controls, or raises ValueError to refuse."""
     rows = pictures()
 
@@ -38,11 +40,13 @@ def catalogue(controls, matches, *, cap=None, day="%Y-%m-%d", link="/picture/{id
         if not found:
             return "<p>No results found.</p>"
         page, step = int(asked.get("page", 1)), size(asked) if size else 10
-        listed = found[:cap]
+        listed = sorted(found, key=lambda row: row[asked.get("sort", "id")])[:cap]
+        notice = f", showing the first {cap}" * (announces and len(listed) < len(found))
         lines = "".join(line(row, asked) for row in listed[(page - 1) * step : page * step])
         url = escape(urlencode({**asked, "page": page + 1}))
         return (
-            f"<p>{len(found)} results</p><table><tr><th>Number<th>Title<th>Made<th>Price<th>Room"
+            f"<p>{len(found)} results{notice}</p>"
+            "<table><tr><th>Number<th>Title<th>Made<th>Price<th>Room"
             f"{lines}</table>" + f'<a href="?{url}">Next</a>' * (page * step < len(listed))
         )
 

@@ -209,3 +209,15 @@ def test_how_a_box_compares_is_found_by_experiment(tmp_path, compare, finding):
     site = catalogue('<label>Title <input name="title"></label>', matches, cap=40)
     (field,) = crawl(site, tmp_path).account.fields
     assert field.finding.endswith(finding)
+
+
+def test_a_capped_list_is_sorted_by_a_range_where_the_form_offers_that(tmp_path):
+    def matches(row, asked):
+        return between(row["price"], asked, "price_min", "price_max", float)
+
+    orders = '<option value="title">Title<option value="price">Price, lowest first'
+    controls = f'{PRICES}<label>Sort by <select name="sort">{orders}</select></label>'
+    site = catalogue(controls, matches, cap=20, announces=True)
+    outcome = crawl(site, tmp_path)
+    assert (outcome.column("Number"), outcome.summary.status) == (numbers(), Status.COMPLETE)
+    assert site.asked[-1]["sort"] == "price"
