@@ -142,8 +142,10 @@ def _gather_loose_controls(root: HtmlElement) -> None:
         for path in (_INPUTS, _BUTTONS)
     )
     button = next((b for b in buttons if _searches(b) and _stands_with_input(b)), None)
-    anchor = button if button is not None else next(filter(_says_search, inputs), None)
-    if anchor is None:
+    # Boxes to tick do not make a search: themes use them to open menus and search panels.
+    boxes = [box for box in inputs if box.get("type") not in ("checkbox", "radio")]
+    anchor = button if button is not None else next(filter(_says_search, boxes), None)
+    if anchor is None or not boxes:
         return
     around = set(anchor.iterancestors())
     parts = (_part(other) for other in buttons if not _searches(other))

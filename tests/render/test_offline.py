@@ -82,6 +82,7 @@ def test_a_time_stamp_is_not_taken_for_a_value_that_it_holds():
         ("<label>Name <input id=a></label><button type=button>Search</button>", {"a"}),
         ('<form action="javascript:;"><input id=a><button>Search</button></form>', {"a"}),
         ('<input id=a placeholder="What needs doing?"><button>Add</button>', None),
+        ("<input id=search type=checkbox><form role=search><input id=a type=search></form>", {"a"}),
         ("<input id=a><input id=b type=password><button>Go</button>", None),
         ('<form method=post action="/items/delete"><input id=a><button>Find</button></form>', None),
     ],
