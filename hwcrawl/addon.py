@@ -33,6 +33,7 @@ SAFE_DEFAULTS: dict[str, Any] = {
     "METAREFRESH_MAXDELAY": 10,  # A longer one is a session's time-out, not a redirect.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
+    "HWCRAWL_CONCURRENT_SITES": 150,
     "HWCRAWL_MAX_PAUSE": 900,
     "HWCRAWL_ROBOTS_TIMEOUT": 10,
     "HWCRAWL_DAILY_QUOTA": 0,

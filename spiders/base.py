@@ -16,6 +16,7 @@ from hwcrawl.crawl.run import SiteRun
 from hwcrawl.crawl.sitefile import SiteFile, read_site_file
 from hwcrawl.crawl.state import digest
 from hwcrawl.items import PageItem
+from hwcrawl.signals import site_ended
 
 
 class SiteSpider(Spider):
@@ -39,7 +40,13 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request | Item | PageItem]:
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        most_sites = max(1, self.settings.getint("HWCRAWL_CONCURRENT_SITES"))
+        running: list[SiteRun] = []
         for run in self.runs:
+            # Each site holds open files and sample pages, so a long list takes turns.
+            while len(running := [each for each in running if not each.summary]) >= most_sites:
+                await self.crawler.signals.wait_for(site_ended)
+            running.append(run)
             for output in run.start(width):
                 yield output
 
