@@ -105,7 +105,7 @@ class Control:
             return None
         fields = [
             Press(index, field.get("name", ""), number)
-            for index, form in enumerate(self._page.root.iter("form"))
+            for index, form in enumerate(self._page.forms)
             for field in select(".//input[@type='hidden'][@value='' or @value >= 0]", form)
             if is_page_param(field.get("name", ""))
         ]
@@ -120,11 +120,7 @@ class Control:
 
     def _press(self, name: str, value: str) -> Press | None:
         form = self._form()
-        return (
-            None
-            if form is None
-            else Press([*self._page.root.iter("form")].index(form), name, value)
-        )
+        return None if form is None else Press(self._page.forms.index(form), name, value)
 
 
 def controls(page: Page) -> list[Control]:

@@ -70,6 +70,11 @@ class Page:
             self.url if base is None else resolve(self.url, base.get("href", "")) or self.url
         )
 
+    @property
+    def forms(self) -> list[Element]:
+        """In the order that `hwcrawl.forms` numbers them, with those in <noscript> last."""
+        return sorted(self.root.iter("form"), key=lambda f: bool(f.xpath("ancestor::noscript")))
+
     def lines(self) -> list[str]:
         """The page's lines. Numbers in neighbouring elements are parted, as a pager's are."""
         text = _BETWEEN_NUMBERS.sub(" | ", "\0".join(self.root.itertext()))

@@ -121,7 +121,7 @@ class Pager:
         # A button may belong to any form, such as a newsletter's or a sign-up's.
         if in_pager or not isinstance(turn, Press):
             return True
-        return self._is_search_form([*self._page.root.iter("form")][turn.form_index])
+        return self._is_search_form(self._page.forms[turn.form_index])
 
     def _is_ahead(self, url: str) -> bool:
         there = Address.of(url)

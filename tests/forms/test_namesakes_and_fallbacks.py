@@ -4,6 +4,7 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from hwcrawl.forms import Role, find_searches, read_forms
+from hwcrawl.results import Layout
 from tests.crawl.harness import crawl
 
 YEARS = "<select name=y><option value=''>Any<option>1990<option>2000<option>2010</select>"
@@ -78,3 +79,12 @@ def test_a_form_in_noscript_is_read_after_the_others():
         (2, "http://example.test/b/find"),
     ]
     assert find_searches(response)[0].request({"q": "x"}).url == "http://example.test/b/find?q=x"
+
+
+def test_a_paging_button_is_found_in_the_right_form_after_one_in_noscript():
+    response = page(
+        "<body><noscript><form id=plain></form></noscript><p>40 results</p>"
+        "<form id=pager><input type=submit name=next value=Next></form>"
+    )
+    press = Layout().read(response, page=0).next
+    assert read_forms(response)[press.form_index].node.get("id") == "pager"
