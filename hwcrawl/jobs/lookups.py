@@ -31,6 +31,8 @@ from hwcrawl.results import Sample, details
 from hwcrawl.results.acceptance import without
 from hwcrawl.results.page import Page as Html
 from hwcrawl.results.page import text_of
+from hwcrawl.results.paging import Pager
+from hwcrawl.results.record_page import read_record_page
 from hwcrawl.results.urls import resolve
 from hwcrawl.survey.lab import NONSENSE
 from hwcrawl.survey.names import field_named
@@ -41,6 +43,7 @@ from hwcrawl.where import Condition
 _SHORT_MESSAGE = 2
 _MOST_UNCLEAR_IN_A_ROW = 12
 _GAPS_SHOWN = 5
+_FULL_PAGE = 10
 
 
 async def plan_walk(context: Context) -> Walk | None:
@@ -175,7 +178,7 @@ class Walk:
             return False
         if len(new) <= _SHORT_MESSAGE and page.says_no_match:
             return False
-        if reading.next or reading.overflow:
+        if _lists_only_some(page, text):
             raise Unanswered(Status.FAILED, "It matches more than one page of records.")
         names_it = any(text.lower() in line.lower() for line in Html(page.response).lines())
         is_told = new and names_it and reading.acceptance is Acceptance.ACCEPTED
@@ -205,3 +208,11 @@ class Walk:
 
 def _lines(response: Response, typed: str) -> set[str]:
     return {without(line, [typed]) for line in Html(response).lines()} - {""}
+
+
+def _lists_only_some(page: Page, typed: str) -> bool:
+    """Whether the reply is the start of a longer list. A lone record may link to the next."""
+    rows = max(map(len, read_record_page(page.response).blocks.values()), default=1)
+    total = page.reading.total.number if page.reading.total else 0
+    leads_on = rows >= _FULL_PAGE and Pager(Html(page.response), (typed,), rows, 0).next()
+    return bool(page.reading.next or page.reading.overflow or total > rows or leads_on)

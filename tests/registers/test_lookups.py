@@ -119,3 +119,12 @@ def test_a_pattern_that_finds_nothing_is_an_error(tmp_path):
     summary = crawl(Docket(), tmp_path, where="case=CV1..CV9").summary
     assert summary.status == "failed"
     assert "None of the 9 numbers" in summary.reason
+
+
+@pytest.mark.parametrize("sign", ["<p>40 results</p>", '<a href="?case=x&page=2">Next</a>'])
+def test_the_first_page_of_a_longer_list_is_never_taken_for_all_of_it(tmp_path, sign):
+    docket, rows = Docket(), "".join(f"<tr><td>Claim {c}<td>Open" for c in "abcdefghij")
+    listing = f"<table><tr><th>Case<th>Status{rows}</table>{sign}"
+    docket.replies["/search?case=2024-CV-00007"] = 200, "text/html", listing
+    summary = crawl(docket, tmp_path, where=WHERE).summary
+    assert (summary.status, summary.missing[0].query) == ("exhausted", "case=2024-CV-00007")

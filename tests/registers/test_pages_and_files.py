@@ -1,5 +1,7 @@
 import csv
 import json
+import random
+import re
 from hashlib import sha256
 
 import pytest
@@ -59,6 +61,19 @@ def test_a_row_keeps_its_links_and_its_spanning_cells():
         "Paper url": "http://example.test/b.pdf",
     }
     assert page.files == ["http://example.test/a.pdf"]
+
+
+def test_any_markup_can_be_read():
+    pieces = [
+        *re.findall("<[^>]*>|[^<]+", case_page(5)),
+        *("<td colspan=3>", "<th rowspan=9>", "<thead>", "<caption>", "<tr>", "<tr></tr>"),
+        *('<a href="http://[x.pdf">', '<a download href="">', "<fieldset><legend>", "_id:"),
+    ]
+    dice = random.Random(0)
+    for _ in range(500):
+        page = read("".join(dice.choices(pieces, k=60)))
+        rows = [row for block in page.blocks.values() for row in block]
+        assert not any(name.startswith("_") for row in [page.blocks, *rows] for name in row)
 
 
 @pytest.mark.parametrize("width", [1, 4])
