@@ -114,3 +114,25 @@ def test_page_items_reach_the_stats_and_not_the_feed(tmp_path):
     assert len(items) == 20
     assert "'hwcrawl/submission_efficiency/strict': 0." in log
     assert "'hwcrawl/submission_efficiency/lenient': 1.0" in log
+
+
+FOREIGN_SPIDER = """
+import scrapy
+
+class Pages(scrapy.Spider):
+    name = "pages"
+    start_urls = [{root!r} + path for path in ("", "about", "members")]
+
+    def parse(self, response):
+        yield {{"url": response.url, "form_page": response}}
+"""
+
+
+def test_another_project_gets_the_pipelines_from_the_add_on(tmp_path):
+    with serve(Site({"/": box(), "/about": box(), "/members": LOGIN})) as root:
+        (tmp_path / "pages.py").write_text(FOREIGN_SPIDER.format(root=root))
+        words = "-s", 'ADDONS={"hwcrawl.addon.Addon": 0}', "-O", "out.json", *FULL_SPEED
+        done = run("scrapy", "runspider", "pages.py", *words, cwd=tmp_path)
+    (item,) = json.loads((tmp_path / "out.json").read_text())
+    assert [form["action"] for form in item["form_page"]] == [f"{root}find"]
+    assert "'hwcrawl/pages/read': 3" in done.stderr
