@@ -76,7 +76,10 @@ class Harvest(Job):
         stages = stages_of(survey, arguments.strategy is not None)
         for stage in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"
+            known = len(survey.filters)
             await survey.learn(field for fields in stages[: stage + 1] for field in fields)
+            if self._planner and len(survey.filters) == known:
+                continue
             ledger.set_note("stage", stage)
             searcher.catch_up()
             self.feed_is_ready, self.phase = True, "harvesting"
@@ -173,9 +176,11 @@ def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
     """The fields to learn at each stage."""
     fields = survey.filtering_fields
     ranges = [field for field in fields if is_range(field)][: _MOST_FIELDS["ranges"]]
-    lists = [field for field in fields if field.role in (Role.CHOICE, Role.FLAG)]
-    lists = sorted(lists, key=lambda field: field.role is Role.FLAG)[: _MOST_FIELDS["lists"]]
+    lists = [field for field in fields if field.role is Role.CHOICE][: _MOST_FIELDS["lists"]]
     boxes = text_boxes(fields)[: _MOST_FIELDS["boxes"]]
+    if wants_all or not (ranges or boxes):
+        # A lone checkbox cannot ask for the records that it leaves out, so it splits poorly.
+        lists += [field for field in fields if field.role is Role.FLAG][: _MOST_FIELDS["lists"]]
     if wants_all:
         return [ranges + lists + boxes]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
