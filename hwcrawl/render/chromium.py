@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -54,6 +55,8 @@ class Chromium:
                     executable_path=find_chromium(self._settings),
                     args=_NO_NETWORK,
                     handle_sigint=False,
+                    # Chromium will not start with its sandbox as root.
+                    chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
                 )
         return await self._browser.new_context(
             user_agent=self._settings["USER_AGENT"], service_workers="block", accept_downloads=False
