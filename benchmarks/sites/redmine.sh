@@ -29,5 +29,11 @@ RUBY
     redmine bin/rails runner "$STATE/load.rb"
 }
 prepare
+# The stock robots.txt forbids searching, which would leave nothing to measure.
+cat >"$STATE/config.ru" <<'RUBY'
+require "/usr/share/redmine/config/environment"
+map("/robots.txt") { run ->(_) { [200, { "Content-Type" => "text/plain" }, [""]] } }
+run Rails.application
+RUBY
 cd /usr/share/redmine
-exec puma --config - --threads 1:4 --bind "tcp://127.0.0.1:$PORT" config.ru
+exec puma --config - --threads 1:4 --bind "tcp://127.0.0.1:$PORT" "$STATE/config.ru"
