@@ -52,10 +52,6 @@ _AGREE = re.compile(
     r"stimme zu|einverstanden|accepte|acept[oa]|aceito|accett[oa]|akkoord|согласен|同意)"
 )
 _NOT_AGREEMENT = re.compile(r"cookie|\b(?:not?|nicht|pas|non|não|niet|не)\b|不同意|しない")
-_SEARCH_BOXES = (
-    ".//input[not(@type) or @type='text' or @type='search']"
-    "[not(ancestor::form//input[@type='password'])] | .//select"
-)
 _SHORT_PAGE = 1500
 
 
@@ -113,6 +109,14 @@ def _lists_records(root: Element) -> bool:
     return max(len(rows), len(titles)) >= 3
 
 
+def _can_search(root: Element) -> bool:
+    """Whether the page has a list, or a text box outside any login form."""
+    logins = select("//form[.//input[@type='password']]", root)
+    fenced = {box for form in logins for box in form.iter("input")}
+    boxes = (box for box in root.iter("input") if box.get("type", "text") in ("text", "search"))
+    return root.find(".//select") is not None or any(box not in fenced for box in boxes)
+
+
 def _quoting(pattern: re.Pattern[str], lines: list[str]) -> str:
     return next((f': "{line[:120]}"' for line in lines if pattern.search(line)), "")
 
@@ -135,7 +139,7 @@ def _block(said: list[str]) -> Wall | None:
 
 
 def _login(root: Element, said: list[str], headings: list[str]) -> Wall | None:
-    can_search = bool(select(_SEARCH_BOXES, root))
+    can_search = _can_search(root)
     if select("//input[@type='password']", root):
         is_wall = not can_search or any(map(_LOGIN.search, headings[:2]))
     else:
@@ -144,7 +148,7 @@ def _login(root: Element, said: list[str], headings: list[str]) -> Wall | None:
 
 
 def _consent(page: Page, lines: list[str]) -> Wall | None:
-    if select(_SEARCH_BOXES, page.root) or not any(map(_TERMS.search, lines)):
+    if _can_search(page.root) or not any(map(_TERMS.search, lines)):
         return None
     offers = [control.text for control in controls(page) if "cookie" not in control.names()]
     offers += [text_of(label).lower() for label in page.root.iter("label")]

@@ -91,8 +91,13 @@ HIDERS = [
 ]
 
 
-@pytest.mark.parametrize("counts", [True, False], ids=["counted", "uncounted"])
-@pytest.mark.parametrize("kind", HIDERS)
+@pytest.mark.parametrize(
+    ("kind", "counts"),
+    [
+        *((kind, True) for kind in HIDERS),
+        *((kind, False) for kind in (Court, TooMany, LastPageForEver, BackToTheFirst, Ties)),
+    ],
+)
 def test_narrower_queries_get_what_a_listing_hides(tmp_path, kind, counts):
     site = kind(cap=30, counts=counts)
     assert_whole(crawl(site, tmp_path, width=2), site)

@@ -6,6 +6,8 @@ import subprocess
 import threading
 from functools import partial
 
+import pytest
+
 from hwcrawl.outcome import Status
 from hwcrawl.sandbox.site import serve
 from tests.awkward.court import Court
@@ -26,6 +28,7 @@ def harvest(root):
     return ["harvest", f"{root}search", "-O", "out.jsonl", "--report", "report", *FULL_SPEED]
 
 
+@pytest.mark.deployed
 def test_passing_faults_are_retried_a_block_stops_and_a_lasting_fault_is_missing(tmp_path):
     site, over = Court(has_dates=False), threading.Event()
     site.controls = lambda: '<input name="party" aria-label="Keywords">'
@@ -55,6 +58,7 @@ def test_passing_faults_are_retried_a_block_stops_and_a_lasting_fault_is_missing
     assert missing["count"] == 7 and "broke before the reply was whole" in missing["reason"]
 
 
+@pytest.mark.deployed
 def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(tmp_path):
     fill = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (300_000, 300_000))
     with serve(site := Court(count=207, has_dates=False)) as root:

@@ -15,7 +15,7 @@ from tests.crawl.harness import crawl
 class German(Court):
     """Dates are written day first, both in the form and in the rows."""
 
-    count, size, cap = 1234, 100, 500
+    count, size, cap = 1034, 100, 700
     separator, day = ".", "%d.%m.%Y"
 
     def controls(self):
@@ -48,7 +48,7 @@ class German(Court):
 def test_counts_and_dates_of_other_locales(tmp_path, separator, day):
     site = German(separator=separator, day=day)
     assert_complete(outcome := crawl(site, tmp_path), site)
-    assert "1,234" in outcome.summary.reason
+    assert "1,034" in outcome.summary.reason
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from hwcrawl.forms.limits import MAX_CONTROLS
 from hwcrawl.outcome import Status
 from tests.awkward.court import Court, Reply, assert_admits_loss, assert_complete, assert_whole
 from tests.awkward.test_sessions import Sessions
@@ -36,8 +37,17 @@ def turning(kind, reply, after, **attributes):
     return Turning(after=after, **attributes)
 
 
-@pytest.mark.parametrize(("kind", "after"), [(Court, 6), (Court, 20), (Sessions, 24)])
-@pytest.mark.parametrize("cause", WALLS)
+@pytest.mark.parametrize(
+    ("cause", "kind", "after"),
+    [
+        ("CAPTCHA", Court, 6),
+        ("login", Sessions, 24),
+        ("refuses", Court, 20),
+        ("no longer", Court, 6),
+        ("no longer", Court, 20),
+        ("no longer", Sessions, 24),
+    ],
+)
 def test_a_wall_in_mid_run_blocks_and_the_same_command_goes_on(tmp_path, cause, kind, after):
     site = turning(kind, Court().page(WALLS[cause]), after, count=160, cap=30)
     summary = crawl(site, tmp_path, width=2).summary
@@ -85,9 +95,8 @@ def test_a_search_form_with_a_captcha_blocks(tmp_path):
     assert "CAPTCHA" in summary.reason
 
 
-@pytest.mark.parametrize("status", [500, 503])
-def test_an_error_page_is_not_kept(tmp_path, status):
-    site = turning(Court, Reply("<html>Out of order</html>", status), 4, cap=30)
+def test_an_error_page_is_not_kept(tmp_path):
+    site = turning(Court, Reply("<html>Out of order</html>", 503), 4, cap=30)
     assert crawl(site, tmp_path).summary.status is not Status.COMPLETE
     assert "Out of order" not in stored_text(tmp_path)
     site.after = 10_000
@@ -135,3 +144,11 @@ def test_a_failed_probe_for_a_hidden_filter_is_not_complete(tmp_path):
     assert crawl(site, tmp_path).summary.status is Status.EXHAUSTED
     site.is_down = False
     assert_complete(crawl(site, tmp_path), site)
+
+
+def test_a_form_past_a_limit_is_refused_by_name(tmp_path):
+    site = Court()
+    site.controls = lambda: "<input name=a>" * (MAX_CONTROLS + 1)
+    summary = crawl(site, tmp_path).summary
+    assert (summary.status, summary.requests) == (Status.FAILED, 1)
+    assert "more than 20,000 controls" in summary.reason

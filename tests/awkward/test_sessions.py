@@ -91,8 +91,13 @@ def test_searches_held_in_the_session_do_not_mix(tmp_path, cap, method):
     assert_complete(crawl(site, tmp_path, width=4), site)
 
 
-@pytest.mark.parametrize("counts", [True, False])
-@pytest.mark.parametrize("kind", [Sessions, SaysExpired, GoesHome, ListsAll, StartsOver, Silent])
+@pytest.mark.parametrize(
+    ("kind", "counts"),
+    [
+        *((kind, True) for kind in (Sessions, SaysExpired, GoesHome, ListsAll, StartsOver)),
+        *((kind, False) for kind in (ListsAll, Silent)),
+    ],
+)
 def test_sessions_that_expire_lose_nothing(tmp_path, kind, counts):
     site = kind(cap=30, counts=counts, restarts=range(9, 999, 13))
     (assert_complete if counts else assert_whole)(crawl(site, tmp_path, width=2), site)

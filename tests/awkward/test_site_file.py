@@ -6,7 +6,6 @@ import tomllib
 import pytest
 
 from hwcrawl.crawl.sitefile import SiteFile, read_site_file
-from hwcrawl.forms import Role
 from hwcrawl.jobs.inspection import Inspection
 from hwcrawl.outcome import Status, UsageError
 from tests.awkward.court import Court, assert_complete
@@ -96,7 +95,7 @@ def test_a_sites_text_stays_text_and_no_file_is_overwritten(tmp_path):
     assert list(written["fields"]) == ["party", "court", name]
 
 
-@pytest.mark.parametrize("role", [role.name.lower() for role in Role])
+@pytest.mark.parametrize("role", ["text", "choice", "range", "page_size", "store"])
 def test_any_role_may_be_given_to_any_field(tmp_path, role):
     text = "".join(
         f'[fields.{name}]\nrole = "{role}"\n' for name in ("party", "court", "filed_from")
