@@ -95,6 +95,8 @@ class SiteRun:
         yield from self._advance(self._errands.start())
 
     def _resume(self, waiting: Waiting, reply: Response | Exception) -> Output:
+        # A resumed run's stored items go first, or replies would pile up while Scrapy takes them.
+        yield from self._new_items()
         if self._errands and not self.summary:
             yield from self._advance(self._errands.resume(waiting, reply))
 
