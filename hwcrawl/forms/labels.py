@@ -50,8 +50,10 @@ def _declared_labels(
 ) -> dict[Control, Node]:
     labels: dict[Control, Node] = {}
     for label in document.find("label"):
-        inside = (node for node in label.find(*_LABELABLE) if node in controls)
-        control = controls.get(ids.get(label.get("for")) or next(inside, label))
+        inside = [node for node in label.find(*_LABELABLE) if node in controls]
+        if sum(controls[node].kind not in (*TICK_KINDS, *BUTTON_KINDS) for node in inside) > 1:
+            continue  # "Price [ ] to [ ]" is read as a line.
+        control = controls.get(ids.get(label.get("for")) or next(iter(inside), label))
         # The first of a radio button's two labels is that of its whole group.
         if control and (control not in labels or control.kind in TICK_KINDS):
             labels[control] = label

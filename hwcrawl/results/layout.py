@@ -31,6 +31,7 @@ from hwcrawl.results.paging import Pager
 from hwcrawl.results.reading import Link, Reading, Row, Turn
 from hwcrawl.results.rows import count_links, take_rows
 from hwcrawl.results.urls import Address, resolve
+from hwcrawl.results.walls import query_fault
 from hwcrawl.results.xpaths import select, value
 
 _FEW_LINKS = 2
@@ -98,6 +99,8 @@ class Layout:
         self, response: Response, typed: Sequence[str] = (), page: int | None = None
     ) -> Reading:
         """Read a result page. `page` is its number from 0, for pagers that do not show it."""
+        if fault := query_fault(response):
+            return Reading(acceptance=Acceptance.REJECTED, message=fault)
         if response.status >= 500 or response.status in (401, 403, 407, 408, 429):
             return Reading(acceptance=Acceptance.FAILED, message=f"HTTP {response.status}")
         if (data := jsonreply.load(response)) is not None:
@@ -119,7 +122,8 @@ class Layout:
         lines = page.lines()
         if (not rows or self.suggests) and self._is_no_match_page(lines, typed):
             rows = []
-        elif not rows and self._is_own_page(page):
+        # A record's own page may hold a table of its fields where the list would stand.
+        elif not (rows and (index or any(row.url for row in rows))) and self._is_own_page(page):
             return Reading((Row(details(response), page.url),), Total(1), single=True)
         if rows:
             whole &= count_links(page, self.link_mark) <= self.spare_links + _FEW_LINKS

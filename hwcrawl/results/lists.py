@@ -236,19 +236,27 @@ class _Candidate:
 
     def _is_confirmed(self) -> bool:
         """Whether a real query listed something that another probe did not."""
-        shown = {page: {self._key(p, page) for p in pieces} for page, pieces in self.pieces.items()}
+        shown = {page: {self._key(p) for p in pieces} for page, pieces in self.pieces.items()}
         # An error page lacks the sidebar too, but a nonsense probe will have shown that.
         unmoved = {key for page, keys in shown.items() if page.sample.nonsense for key in keys}
+        # What a real query shares with a nonsense one is no answer to it.
+        moved = {
+            page: keys - unmoved if page.sample.typed else keys for page, keys in shown.items()
+        }
         return any(
             records - others and self._may_confirm(page, other)
-            for page, records in shown.items()
+            for page, records in moved.items()
             for other, others in shown.items()
             if others or other.sample.nonsense or (other.sample.typed and records - unmoved)
         )
 
-    def _key(self, piece: Piece, page: Evidence) -> str:
-        """What tells a member from others: its link, or its text without the query's echo."""
-        return piece.links.get(self.link) or without(" ".join(piece.texts), page.sample.typed)
+    def _key(self, piece: Piece) -> str:
+        """What tells a member from others: its link, or its text without any query's echo.
+
+        A typed word may also stand in the page's own text, so all pages lose the same words.
+        """
+        typed = [text for page in self.pieces for text in page.sample.typed]
+        return piece.links.get(self.link) or without(" ".join(piece.texts), typed)
 
     def _may_confirm(self, page: Evidence, other: Evidence) -> bool:
         if not page.is_form:
@@ -294,14 +302,9 @@ class _Candidate:
 
     def _is_furniture(self) -> bool:
         """Whether the no-match page shows much the same."""
-        barren = {
-            self._key(p, page) for page, found in self.pieces.items() if page.barren for p in found
-        }
+        barren = {self._key(p) for page, found in self.pieces.items() if page.barren for p in found}
         others = [
-            self._key(p, page)
-            for page, found in self.pieces.items()
-            if not page.barren
-            for p in found
+            self._key(p) for page, found in self.pieces.items() if not page.barren for p in found
         ]
         return fmean(key in barren for key in others) >= 0.5
 

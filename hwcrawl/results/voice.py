@@ -114,7 +114,7 @@ def _own_page(reads: Sequence[_Read]) -> str:
     searches = [
         Address.of(read.page.url).outline
         for read in reads
-        if read.rows or read.sample.nonsense or not read.sample.typed
+        if any(row.url for row in read.rows) or read.sample.nonsense or not read.sample.typed
     ]
     usable = [p for p in sorted(patterns)[:5] if not any(re.fullmatch(p, s) for s in searches)]
     return "|".join(usable)

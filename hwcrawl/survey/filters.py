@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -17,7 +16,6 @@ from hwcrawl.query import Attribute, Match, Span, Term, Words
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years
 from hwcrawl.where import Condition
 
-Cells = Mapping[str, str]
 ISO = "%Y-%m-%d"
 _WHOLE_NUMBERS = Numbers()
 _BLANKS = frozenset({"", "-", "--", "–", "—"})
@@ -118,6 +116,8 @@ class TextFilter(Filter):
         return beside | Filling({self.field.name: text}, typed)
 
     def term(self, condition: Condition) -> Term:
+        if condition.ends[0] != condition.value:
+            raise ValueError("that field takes a text, not a range")
         is_words = self.attribute.match is Match.WORDS
         return Words(tuple(condition.value.split())) if is_words else condition.value
 

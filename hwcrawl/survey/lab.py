@@ -125,7 +125,8 @@ class Lab:
         whole = self.base | filling
         if whole.key not in self.trials:
             page = await self._page(whole)
-            if page and (nonsense or not self.layout.confirmed or len(self.hits) < _LESSONS):
+            is_needed = nonsense or not self.layout.confirmed or len(self.hits) < _LESSONS
+            if page and is_needed and not page.reading.single:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.trials[whole.key] = Trial(whole, page, self.pages.reader)
         return self.trials[whole.key]

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.resizing import resize_requests, sizes_of
 from hwcrawl.forms import Field, Role
+from hwcrawl.query import Acceptance
 from hwcrawl.results import ALL
 from hwcrawl.survey.columns import likeness
 from hwcrawl.survey.guesses import WILDCARDS, is_range
@@ -24,9 +25,13 @@ _MOST_ROWS_AT_ONCE = 5000
 
 def starting_point(fields: Sequence[Field]) -> Filling:
     """Every filter lifted that can be, and every column shown."""
+    flags = [field for field in fields if field.role is Role.FLAG]
+    # A row of boxes that all come ticked names the places to search, and none may mean nowhere.
+    are_places = len(flags) > 1 and all(flag.default.get(flag.name) for flag in flags)
     parts = []
     for field in fields:
-        if field.multiple and (field.role is Role.COLUMNS or _is_preticked(field)):
+        is_group = field.multiple and (field.role is Role.COLUMNS or _is_preticked(field))
+        if is_group or (are_places and field in flags):
             parts.append(_all_ticked(field))
         elif field.role.filters and field.blank is not None:
             parts.append(Filling(field.blank))
@@ -55,8 +60,25 @@ class Widening:
         for field in fields:
             if field.blank is None and field.role is Role.CHOICE:
                 await self._lift(field)
+            elif field.role is Role.RANGE and any((field.blank or {}).values()):
+                await self._open_range(field)
             elif field.blank is None:
                 self.caveats.append(f'the form always filters by "{field.label}"')
+
+    async def leave_out(self, box: Field) -> bool:
+        """A site that refuses an empty box, yet lists records beside its form, may take none."""
+        lab, without = self._lab, Filling(omitted=frozenset([box.name]))
+        blank = (await lab.probe()).reading
+        is_refused = blank and blank.acceptance is Acceptance.REJECTED
+        if not (is_refused and lab.layout.read(lab.pages.lanes.entrance.response).rows):
+            return False
+        trial = await lab.probe(without)
+        if not trial.rows or any(other.exceeds(trial) for other in lab.trials.values()):
+            return False
+        lab.base |= without
+        self._context = NOTHING
+        self.caveats.append(f'a search without "{box.label}" may not list every record')
+        return True
 
     async def try_wildcards(self, box: Field) -> bool:
         """Look for a text that matches everything, where the blank form lists nothing."""
@@ -129,6 +151,18 @@ class Widening:
             self._lab.base |= cleared
         else:
             self.caveats.append(f'records with none of the values under "{group.label}" are hidden')
+
+    async def _open_range(self, field: Field) -> None:
+        """Two lists at their widest still hide records with no value, or one beyond them."""
+        usual = await self._probe()
+        for lifted in (
+            Filling(omitted=frozenset(field.names)),
+            Filling(dict.fromkeys(field.names, "")),
+        ):
+            if (await self._probe(lifted)).exceeds(usual):
+                self._lab.base |= lifted
+                return
+        self.caveats.append(f'records outside the widest "{field.label}", or with none, are hidden')
 
     async def _lift(self, field: Field) -> None:
         """A list with no "any" may be lifted by leaving it out, or may not be a filter at all."""

@@ -126,13 +126,18 @@ class Branching:
             if length <= stop <= len(value) and fold(value).startswith(fold(stem)):
                 tally[stem + value[len(stem) : stop]] += count
         seen, letters = _by_frequency(tally), self._letters()
-        stems = chain(
-            dict.fromkeys(prefix[:-1] for prefix in seen),
-            (stem + "".join(more) for more in product(letters, repeat=length - len(stem) - 1)),
-        )
-        guesses = (
-            s + letter for s in stems if s == s.lstrip() for letter in letters if letter.strip()
-        )
+
+        def spelt_with(letters: list[str]) -> Iterator[str]:
+            stems = chain(
+                dict.fromkeys(prefix[:-1] for prefix in seen),
+                (stem + "".join(more) for more in product(letters, repeat=length - len(stem) - 1)),
+            )
+            return (s + end for s in stems if s == s.lstrip() for end in letters if end.strip())
+
+        # Where names start with letters, every guess in letters goes before any with a digit.
+        is_wordy = all(prefix[len(stem) :].isalpha() for prefix in seen[:20])
+        likely = [letter for letter in letters if letter.isalpha() or not is_wordy]
+        guesses = chain(spelt_with(likely), spelt_with(letters) if is_wordy else ())
         # Those asked before come first, so that they are not asked again in another case.
         asked = map(str, self._facts.terms_asked(self._part.query, self._name))
         return chain(asked, seen), guesses
