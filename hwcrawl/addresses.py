@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,7 +35,7 @@ def hosts(text: str) -> tuple[str, ...]:
     return tuple(urlsplit(address(part)).netloc.lower() for part in text.replace(",", " ").split())
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Traversable) -> str:
     """A text file that the user wrote."""
     try:
         return path.read_text(encoding="utf-8-sig")

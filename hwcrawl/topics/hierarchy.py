@@ -15,6 +15,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
+from hwcrawl.addresses import read_text
 from hwcrawl.outcome import UsageError
 
 Probe = tuple[str, ...]
@@ -94,16 +95,6 @@ def _lines(file: Traversable) -> Iterator[tuple[str, str, Probe]]:
         if not words:
             raise UsageError(f"{place}: {category} has no words; write 'Category word word'")
         yield place, category, tuple(word.lower() for word in words)
-
-
-def read_text(file: Traversable) -> str:
-    """A user's text file, or a `UsageError` that says what is wrong with it."""
-    try:
-        return file.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise UsageError(f"{file} is not UTF-8 text; save it as UTF-8") from None
-    except OSError as error:
-        raise UsageError(f"Cannot read {file}: {error.strerror}") from None
 
 
 def write_hierarchy(root: Category, folder: Path) -> None:

@@ -11,9 +11,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hwcrawl.addresses import read_text
 from hwcrawl.outcome import UsageError
 from hwcrawl.text import guess_language, words
-from hwcrawl.topics.hierarchy import read_text
 
 SAMPLES_KEY = "_samples"
 """Under this key a classification carries each category's sample, for the pipeline to take."""
