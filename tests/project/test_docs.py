@@ -28,9 +28,8 @@ def test_a_documented_command_is_accepted(command, tmp_path, monkeypatch):
         Path(name).touch()
     options = vars(parse(words))
     assert options["run"].startswith("hwcrawl.")
-    if spider := SPIDERS.get(words[0]):
-        given = {a.name: options[a.name] for a in spider.arguments if options.get(a.name)}
-        arguments = check_arguments(words[0], given)
+    if words[0] in SPIDERS:
+        arguments = check_arguments(words[0], options["arguments"])
         assert arguments.url or arguments.urls
 
 
