@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from hwcrawl.crawl.ledger import Item, Ledger
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.forms import Field
 from hwcrawl.links import without_session
 from hwcrawl.query import Query
 from hwcrawl.report.account import Account, FieldNote, QueryNote
 from hwcrawl.survey.filters import Filter
+from hwcrawl.survey.searcher import Searcher
 
 
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:

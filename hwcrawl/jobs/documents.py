@@ -10,7 +10,6 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.crawl.errands import Unanswered, fetch
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.ledger import StoredPage, StoredRecord
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.state import digest
 from hwcrawl.links import is_safe_link
 from hwcrawl.outcome import Missing, Status, Stop
@@ -18,6 +17,7 @@ from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.results import wall
 from hwcrawl.results.documents import Document, read_document
 from hwcrawl.survey.opening import text_boxes
+from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
 _MOST_BOXES = 3

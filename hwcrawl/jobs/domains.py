@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from hwcrawl.crawl.job import Context, Findings, Job
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.jobs.account import account_of
 from hwcrawl.outcome import Status, Stop, UsageError
 from hwcrawl.query import Precision
 from hwcrawl.report.account import Account
 from hwcrawl.strategies.domains.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
 from hwcrawl.strategies.domains.explorer import discrete_names
+from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
 

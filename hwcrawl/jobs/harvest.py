@@ -13,7 +13,6 @@ from math import ceil
 from hwcrawl.crawl.errands import Errand
 from hwcrawl.crawl.job import Context, Findings, Job
 from hwcrawl.crawl.ledger import Item
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.changes import report_changes
@@ -26,6 +25,7 @@ from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.survey.guesses import is_range
 from hwcrawl.survey.opening import text_boxes
+from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
 _MOST_FIELDS = {"ranges": 4, "lists": 8, "boxes": 4}

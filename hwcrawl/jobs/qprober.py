@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from hwcrawl.crawl.job import Context, Findings, Job
 from hwcrawl.crawl.ledger import Item
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.documents import Documents, open_keyword_box
 from hwcrawl.outcome import Missing, Stop
 from hwcrawl.report.account import Account
 from hwcrawl.strategies.planner import Stepwise
+from hwcrawl.survey.searcher import Searcher
 from hwcrawl.topics.classify import Node, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, read_hierarchy
 from hwcrawl.topics.probing import Prober

@@ -13,7 +13,6 @@ from math import ceil
 from hwcrawl.crawl.errands import Errand
 from hwcrawl.crawl.job import Context, Findings, Job
 from hwcrawl.crawl.ledger import Item, StoredRecord
-from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.documents import Documents, address_of, open_keyword_box
@@ -23,6 +22,7 @@ from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.keywords import KeywordPlanner
 from hwcrawl.strategies.keywords.published import Published
 from hwcrawl.strategies.planner import Planner
+from hwcrawl.survey.searcher import Searcher
 
 _TEXT_FOR_PLANNING = 20_000
 _PATIENCE = 3

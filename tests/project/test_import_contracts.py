@@ -19,6 +19,7 @@ PACKAGES = ["spiders", "pipelines", *(p.parent.name for p in ROOT.glob("hwcrawl/
     [
         ("crawl/job.py", "hwcrawl.forms", 0),
         ("spiders/job.py", "hwcrawl.crawl", 0),
+        ("crawl/job.py", "hwcrawl.survey", 1),
         ("forms/job.py", "hwcrawl.results", 1),
         ("results/job.py", "hwcrawl.strategies", 1),
         ("strategies/job.py", "hwcrawl.crawl", 1),
