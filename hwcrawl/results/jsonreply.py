@@ -19,6 +19,7 @@ PREFIX = "$"
 """Opens the path of a record array, as in `$.data.items`."""
 _MAX_DEPTH = 6
 _OPENING = re.compile(r"\s*[\[{]")
+_HEADERS = re.compile(r"HTTP \d{3} .*\n(?:[\w-]+: .*\n)+\n")
 _RECORDS = re.compile(
     r"result|item|record|row|doc|hit|data|entr|object|feature|^\$$", re.IGNORECASE
 )
@@ -39,12 +40,22 @@ _ERROR = re.compile(r"^errors?\b|^detail$|^message$")
 
 def load(response: Response) -> Any:
     """The reply's object or array, or None if it is not JSON."""
-    if not isinstance(response, TextResponse) or not _OPENING.match(response.text):
+    if not isinstance(response, TextResponse):
         return None
+    text = response.text if _OPENING.match(response.text) else _quoted_reply(response)
     try:
-        return json.loads(response.text, parse_float=str, parse_int=str)  # keep the site's digits
+        return json.loads(text, parse_float=str, parse_int=str)  # keep the site's digits
     except (ValueError, RecursionError):
         return None
+
+
+def _quoted_reply(response: TextResponse) -> str:
+    """The body of the one reply, headers and all, that an API shows to a browser."""
+    if "application/json" not in response.text or "<pre" not in response.text:
+        return ""
+    blocks = (pre.xpath("string()").get("") for pre in response.xpath("//pre"))
+    replies = [block[found.end() :] for block in blocks if (found := _HEADERS.match(block))]
+    return replies[0] if len(replies) == 1 else ""
 
 
 def flatten(data: Any, path: str = "", depth: int = 0) -> dict[str, str]:

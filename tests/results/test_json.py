@@ -48,3 +48,12 @@ def test_no_match_and_rejection():
     assert read({"results": [], "count": 0}).acceptance == "accepted"
     refused = read({"results": None, "error": {"message": "q is too short"}}, status=400)
     assert (refused.acceptance, refused.message) == ("rejected", "q is too short")
+
+
+def test_a_reply_that_an_api_quotes_for_a_browser_is_read_as_json():
+    reply = json.dumps({"count": 9, "results": ITEMS}, indent=2).replace("/t/1", "<a>/t/1</a>")
+    headers = "<b>HTTP 200 OK</b>\n<b>Content-Type:</b> application/json\n\n"
+    page = response(f"<h1>Trees</h1><pre>GET /trees</pre><pre>{headers}{reply}</pre>")
+    reading = learn_layout([Sample(page)]).read(page)
+    assert [row.url for row in reading.rows] == [f"{ORIGIN}/t/1", None]
+    assert reading.total == Total(9)
