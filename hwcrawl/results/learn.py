@@ -21,7 +21,7 @@ from hwcrawl.results.layout import Layout
 from hwcrawl.results.lists import find_list, given_list
 from hwcrawl.results.page import Element, Page, text_of
 from hwcrawl.results.reading import Sample
-from hwcrawl.results.records import as_elements
+from hwcrawl.results.records import TAKEN, as_elements
 from hwcrawl.results.rows import count_links
 from hwcrawl.results.tables import header_above, heads_the_rest, titles
 from hwcrawl.results.urls import common_mark
@@ -128,7 +128,7 @@ def _second_list(
     pages: Sequence[Evidence], listed: Sequence[set[str]], mark: str, previous: Layout | None
 ) -> Iterator[Layout]:
     other = _learn_list(pages, {}, previous)
-    if other is None or not other.confirmed:
+    if other is None or not other.confirmed or _holds_records(other, pages):
         return
     found = [_addresses(other, evidence.page) for evidence in pages]
     # Where the page's count agrees with the first list, a second is no part of the answer.
@@ -139,6 +139,12 @@ def _second_list(
     elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.barren)
     if adds and not elsewhere and all(mark in url for urls in found for url in urls):
         yield other
+
+
+def _holds_records(layout: Layout, pages: Sequence[Evidence]) -> bool:
+    """Whether these are only wrappers, such as of the first list and its sort links."""
+    members = (member for page in pages for member in select(layout.record, page.page.root))
+    return any(member.find(f".//*[@{TAKEN}]") is not None for member in members)
 
 
 def _addresses(layout: Layout, page: Page) -> set[str]:

@@ -171,3 +171,23 @@ def test_a_cell_that_spans_rows_belongs_to_each():
     assert [list(row.cells.values()) for row in rows] == [
         ["History", each["title"], each["year"]] for each in books(10, 13)
     ]
+
+
+def test_the_wrapper_of_a_list_and_its_sort_links_is_no_second_list():
+    def page(q, numbers):
+        sorts = "".join(f'<th><a href="?o={n}&q={q}">Column {n}</a>' for n in range(1, 7))
+        rows = "".join(
+            f'<tr><td><a href="/books/{n}/">{book(n)["title"]}</a>' + f"<td>{n}" * 5
+            for n in numbers
+        )
+        table = f"<div><table><thead><tr>{sorts}<tbody>{rows}</table></div>" if numbers else ""
+        tools = f"<div><label>Action:</label> <span>0 of {len(numbers)} selected</span></div>"
+        facets = "".join(f'<a href="/books/">{n}</a>' for n in range(len(q)))
+        body = (
+            f"<nav>{facets}</nav><p>{9 * len(numbers)} results<form id=list>{tools}{table}</form>"
+        )
+        return Sample(response(body, f"/books/?q={q}"), (q,) * bool(q), nonsense=not numbers)
+
+    pages = [page("", range(9)), page("", range(9)), page("zqx", []), page("oak", range(9, 18))]
+    layout = learn_layout(pages)
+    assert [len(layout.read(each.response).rows) for each in pages] == [9, 9, 0, 9]
