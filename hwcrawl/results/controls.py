@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import unquote
 
-from hwcrawl.results.page import SPOKEN, Element, Page, is_only_child, names_of, squeeze, text_of
+from w3lib.url import add_or_replace_parameter
+
+from hwcrawl.results.page import (
+    NEXT_OPTION,
+    SPOKEN,
+    Element,
+    Page,
+    is_only_child,
+    names_of,
+    squeeze,
+    text_of,
+)
 from hwcrawl.results.reading import Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
@@ -21,6 +32,7 @@ _FACES_LINK = re.compile(
 )
 SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|open\()\s*['"]([^'"]+)""")
 _ARGUMENT = re.compile(r"""(?<!void)\(\s*['"]?(\d{1,9})['"]?\s*\)""")
+_PAGE_MENU = re.compile(r"pag|seite|offset|^(?:p|pg|start)$", re.IGNORECASE)
 _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "hx-get")
 _LONGEST_TEXT = 60
 
@@ -78,6 +90,8 @@ class Control:
 
     def turn(self) -> Turn | None:
         element, script = self.element, self._script
+        if element.tag == "select":
+            return self._choose(element.get("name", ""), element.get(NEXT_OPTION, ""))
         if "(" in script or "location" in script:
             if element.tag == "a" and (found := _POSTBACK.search(unquote(script))):
                 return Postback(found[1], found[2])
@@ -98,6 +112,17 @@ class Control:
             if (found := _POSTBACK.search(script))
             else self._set_page()
         )
+
+    def _choose(self, name: str, value: str) -> Turn | None:
+        """A list of pages holds their addresses, or their numbers for a form or this address."""
+        if "?" in value or "/" in value:
+            url = resolve(self._page.base, value)
+            return Link(url) if url else None
+        if not _PAGE_MENU.search(name) or not is_page_param(name):
+            return None
+        if select("ancestor::form", self.element):
+            return self._press(name, value)
+        return Link(add_or_replace_parameter(self._page.url, name, value))
 
     def _set_page(self) -> Press | None:
         """What a paging script mostly does: put its number in a hidden field, and submit."""

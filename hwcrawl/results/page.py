@@ -35,6 +35,8 @@ BLOCKS = frozenset({
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 SPOKEN = "data-spoken"
 """The attribute that keeps an emptied element's text for screen readers, such as "Next"."""
+NEXT_OPTION = "data-next-option"
+"""On a `select` that counts from 1, as pages do: the value after the chosen one."""
 
 _BLOCK_TAG = re.compile(
     r"<(?=/?(?:t(?:[dhr]|able|itle)|d(?:iv|[dlt])|li|p|br|h[1-6r]|[ou]l|pre|nav|form|main|"
@@ -94,6 +96,8 @@ def parse(source: str) -> tuple[Element, bool]:
     close_unclosed(root)
     for element in list(root.iter("pre")):
         mark_up(element)
+    for element in root.iter("select"):
+        _note_next_option(element)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     for element in list(_unseen(root)):
@@ -101,6 +105,14 @@ def parse(source: str) -> tuple[Element, bool]:
             element.set(SPOKEN, writable(text_of(element)[:80]))
             _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+
+
+def _note_next_option(menu: Element) -> None:
+    options = list(menu.iter("option"))
+    if all(re.findall(r"\d+", text_of(o))[:1] == [str(n)] for n, o in enumerate(options, 1)):
+        chosen = next((n for n, o in enumerate(options, 1) if "selected" in o.attrib), 1)
+        for option in options[chosen : chosen + 1]:
+            menu.set(NEXT_OPTION, writable(option.get("value", text_of(option))))
 
 
 def _unseen(root: Element) -> Iterator[Element]:

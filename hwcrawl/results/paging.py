@@ -1,8 +1,8 @@
 """Finding the way to the next page.
 
 Every link and button outside the records is a `Control`. One that says "next" wins; then the
-number after the current page's; then a link whose address is this page's, one page on. Whatever
-its words, a link must stay in this search and must not lead back.
+number after the current page's; then a link whose address is this page's, one page on; then a
+drop-down list of pages. Whatever its words, a link must stay in this search and not lead back.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from itertools import islice, pairwise
 from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
-from hwcrawl.results.page import Element, Page, is_only_child, names_of, squeeze
+from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Link, Press, Turn
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
@@ -78,6 +78,9 @@ class Pager:
         numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
         yield from (c for c in found if _MORE.fullmatch(c.text) and self._has_page_param(c))
+        menus = self._page.root.iterfind(f".//select[@{NEXT_OPTION}]")
+        listed = (Control(menu, self._page) for menu in menus)
+        yield from (c for c in listed if isinstance(c.turn(), Press) or self._has_page_param(c))
 
     def _after_current(self, found: Sequence[Control]) -> Iterator[Control]:
         """The number after the current page's, or the "..." that opens the next window."""
@@ -162,6 +165,8 @@ class Pager:
         """Whether a link is this address one page on, whatever language its words are in."""
         if not any(map(str.isdigit, control.element.get("href", ""))):
             return False
+        if next(control.element.iterancestors("th"), None) is not None:
+            return False  # it sorts by that column
         turn = control.turn()
         if not isinstance(turn, Link):
             return False

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from scrapy.http import Response
+from w3lib.url import add_or_replace_parameter
 
 from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
@@ -16,6 +18,10 @@ from hwcrawl.results.urls import Address
 
 ALL = 1_000_000
 """The size that stands for a "show all" link."""
+_ANY_SIZE = 500
+"""What to ask of a site that takes any number."""
+_MORE = re.compile(r"\W*(?:(?:show|load|view|see) )?more(?: results)?\W*")
+_GROWING = re.compile(rf"{words.SIZE_PARAM.pattern}|count$", re.IGNORECASE)
 _SIZE = re.compile(r"\D{0,12}(\d{1,5})\D{0,24}")
 
 
@@ -28,6 +34,9 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
     here = Address.of(page.url)
     offers: dict[str, dict[int, str]] = defaultdict(dict)
     for control in controls(page):
+        if _MORE.fullmatch(control.text) and isinstance(more := control.turn(), Link):
+            for name in _raised_sizes(more.url, here, rows_shown):
+                offers[name][_ANY_SIZE] = add_or_replace_parameter(more.url, name, str(_ANY_SIZE))
         number = _SIZE.fullmatch(control.text)
         if not (number or words.ALL.fullmatch(control.text)):
             continue
@@ -48,12 +57,21 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
     return max(named, key=len, default={})
 
 
+def _raised_sizes(url: str, here: Address, rows_shown: int) -> Iterator[str]:
+    """The parameters by which a "more" link asks for this list again, only longer."""
+    there = Address.of(url)
+    for name, setting in there.params.items() - here.params.items():
+        is_size = _GROWING.search(name) and re.fullmatch(r"\d{1,3}", setting)
+        if is_size and rows_shown < int(setting) < _ANY_SIZE and is_safe_link(url):
+            yield name
+
+
 def _lifts_limit(name: str, text: str) -> bool:
     return bool(words.SIZE_PARAM.search(name)) or (" " in text and "all" in name.lower())
 
 
 def _are_sizes(name: str, offers: dict[int, str], rows_shown: int) -> bool:
-    if words.SIZE_PARAM.search(name) or offers.keys() == {ALL}:
+    if _GROWING.search(name) or offers.keys() == {ALL}:
         return max(offers) >= rows_shown
     round_numbers = all(size % 5 == 0 or size % 12 == 0 for size in offers)
     return (

@@ -142,3 +142,37 @@ def test_page_sizes():
         size: f"{ORIGIN}/s?q=oak&{end}" for size, end in expected.items()
     }
     assert page_sizes(response(pages), 10) == {}
+
+
+def test_a_more_link_that_lengthens_the_list_offers_a_large_size():
+    links = '<a href="/s?q=oak&rowcount=5">less</a> <a href="/s?q=oak&rowcount=20">more</a>'
+    assert page_sizes(response(links, "/s?q=oak"), 10) == {500: f"{ORIGIN}/s?q=oak&rowcount=500"}
+    assert page_sizes(response(to(20, "more"), "/s?q=oak"), 10) == {}
+
+
+def menu(name, value="{}", chosen=2, labels=(1, 2, 3)):
+    options = (
+        f'<option value="{value.format(n)}" {"selected" * (n == chosen)}>Page {n}' for n in labels
+    )
+    return f'<select name="{name}">{"".join(options)}</select>'
+
+
+@pytest.mark.parametrize(
+    ("pager", "turn"),
+    [
+        (menu("page"), Link(ORIGIN + THERE)),
+        (menu("jump", "/s?q=oak&page={}"), Link(ORIGIN + THERE)),
+        (f"<form><input name=q value=oak>{menu('page')}</form>", Press(0, "page", "3")),
+        (menu("page", chosen=3), None),
+        (menu("page", chosen=10, labels=(10, 20)), None),
+        (menu("rooms", "/s?q=oak&rooms={}"), None),
+        (f"<form><input name=q value=oak>{menu('rooms')}</form>", None),
+        (f"<form><input name=q value=oak>{menu('start_day')}</form>", None),
+    ],
+)
+def test_a_pager_that_is_only_a_list(pager, turn):
+    assert read(pager).next == turn
+
+
+def test_a_column_head_that_sorts_is_no_next_page():
+    assert read('<table><tr><th><a href="/s?q=oak&o=10">Year</a></table>', "/s?q=oak").next is None
