@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import Option
 from hwcrawl.forms.model import Op, Operator, Subject
 from hwcrawl.forms.vocabulary import Vocabulary
 from hwcrawl.forms.widgets import Widget
+from hwcrawl.links import plain_words
 
 _SYMBOLS = {
     Op.EQUAL: ("=", "=="),
@@ -142,9 +146,17 @@ def as_subject(widget: Widget) -> Subject | None:
     if everything and not words.ANY.within(*everything) and not words.KEYWORDS.within(*everything):
         everything = None  # A prompt, such as "- column -".
     everything = everything or next((o for o in sample if words.ANY.starts(o.label)), None)
+    everything = everything or _covering(sample)
     options = tuple(option for option in widget.choices if option != everything)
     default = widget.held[0] if widget.held else None
     return Subject(widget.name, options, everything.value if everything else None, default)
+
+
+def _covering(options: Sequence[Option]) -> Option | None:
+    """An option such as "Title and text", which takes in another."""
+    named = {option: set(plain_words(option.label).split()) for option in options}
+    joined = (o for o in options if re.search(r"[&+,]| (?:and|or|und|et|y) ", o.label))
+    return next((o for o in joined if any(set() < n < named[o] for n in named.values())), None)
 
 
 def _is_bare(widget: Widget) -> bool:

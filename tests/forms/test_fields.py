@@ -213,3 +213,8 @@ def test_controls_that_are_not_fields(html):
 
 def test_an_offset_box_is_no_filter():
     assert search_of("<input name=q><input name=offset value=0>").blank == {"q": ""}
+
+
+def test_an_option_that_takes_in_another_searches_most():
+    places = select("in", "t|Title", "tb|Title &amp; text", "a|Author")
+    assert fields_of(f"<input name=q>{places}")["q"].subject.everything == "tb"
