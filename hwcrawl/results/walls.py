@@ -81,9 +81,16 @@ def wall(response: Response) -> Wall | None:
             return found
     if page.status in (401, 407):
         return Wall("login", f"the site asks for a login (HTTP {page.status})")
-    if page.status in (403, 429, 451):
+    if page.status in (403, 429, 451) and not query_fault(response):
         return Wall("block", f"the site refuses our requests (HTTP {page.status})")
     return None
+
+
+def query_fault(response: Response) -> str:
+    """The line in which a "403 Forbidden" says that only the query was wrong."""
+    lines = Page(response).lines() if response.status == 403 else []
+    is_short = sum(map(len, lines)) < _SHORT_PAGE
+    return next(filter(words.FAULTS_QUERY.search, lines), "") if is_short else ""
 
 
 def agrees(text: str) -> bool:

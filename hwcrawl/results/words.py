@@ -92,6 +92,15 @@ REFUSAL = re.compile(
         r"请输入 請輸入 必填 无效 입력해 필수",
     )
 )
+FAULTS_QUERY = re.compile(
+    _any(
+        r"\bat_least_\w+_(?:characters|letters)_(?:\w+_){0,4}(?:search|query)",
+        r"\b(?:search|query)_(?:\w+_){0,3}(?:too_short|at_least_\w+_(?:characters|letters))",
+        r"\b(?:invalid|empty)_(?:search|query)",
+    ),
+    re.IGNORECASE,
+)
+"""A refusal that is plainly of the words typed, and not of the visitor."""
 _ADVICE = re.compile(r"\bif (?:you|your|no|there|too|the)\b|\bwhen no\b")
 
 

@@ -40,7 +40,7 @@ async def find_start(
     box = next(iter(text_boxes(fields)), None)
     widening = Widening(lab, Anchor(guesses, found.trial).filling())
     may_be_wild = box and not blank.matched and (box.is_keywords or box.name in guesses)
-    if box and may_be_wild and await widening.try_wildcards(box):
+    if box and may_be_wild and (await widening.leave_out(box) or await widening.try_wildcards(box)):
         guesses = {}
     await widening.lift_filters(filters)
     await widening.enlarge_pages(fields)

@@ -1,6 +1,6 @@
 import pytest
 
-from hwcrawl.results import wall
+from hwcrawl.results import Layout, wall
 from tests.results.gallery import GALLERY
 from tests.results.site import response, samples
 
@@ -47,6 +47,13 @@ def test_walls(body, status, kind):
 )
 def test_pages_that_only_resemble_walls(body):
     assert wall(response(body)) is None
+
+
+def test_a_403_that_faults_the_query_is_a_rejection():
+    page = response("<p>The search text must have at least 3 characters.", status=403)
+    assert wall(page) is None
+    assert Layout().read(page).acceptance == "rejected"
+    assert wall(response("<p>A valid token is required.", status=403)).kind == "block"
 
 
 def test_no_result_page_is_a_wall():

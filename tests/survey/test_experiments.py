@@ -91,6 +91,32 @@ def test_a_checkbox_is_set_whichever_way_lists_more(tmp_path, box, hides):
     assert (outcome.column("Number"), outcome.summary.status) == (numbers(), Status.COMPLETE)
 
 
+def test_boxes_that_all_come_ticked_are_places_to_search(tmp_path):
+    places = "".join(
+        f'<label><input type="checkbox" name="{name}" checked> {name.title()} wing</label>'
+        for name in ("north", "south")
+    )
+
+    def matches(row, asked):
+        return has_words(row, asked) and ("north" if row["sold"] else "south") in asked
+
+    assert crawl(catalogue(KEYWORDS + places, matches), tmp_path).column("Number") == numbers()
+
+
+def test_a_box_that_may_not_be_empty_is_left_out(tmp_path):
+    site = catalogue(KEYWORDS, has_words)
+
+    def strict(environ, start_response):
+        if "q=" in environ["QUERY_STRING"].split("&"):
+            start_response("403 Forbidden", [("Content-Type", "text/html")])
+            return [b"<p>Your search is too short."]
+        return site({"QUERY_STRING": environ["QUERY_STRING"] or "go=1"}, start_response)
+
+    outcome = crawl(strict, tmp_path)
+    assert outcome.column("Number") == numbers()
+    assert {"go": "1", "page": "9"} in site.asked
+
+
 ROOMS = '<label>Room <select name="room"><option>north<option>south</select></label>'
 
 
@@ -124,7 +150,7 @@ def test_a_wildcard_lists_everything_but_proves_nothing(tmp_path):
     outcome = crawl(site, tmp_path)
     assert (outcome.column("Number"), outcome.summary.status) == (numbers(), Status.EXHAUSTED)
     assert '"%"' in outcome.summary.reason
-    assert outcome.summary.requests <= 9 + 12
+    assert outcome.summary.requests <= 9 + 25
 
 
 @pytest.mark.parametrize(
