@@ -199,7 +199,8 @@ class Survey:
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
         self.filters[field.name] = found
-        self.asked += bench.asked
+        beside = {name: guess.term for name, guess in self._anchor.guesses.items()}
+        self.asked += bench.asked + [Query({**beside, **query}) for query in bench.asked if beside]
         alone = Bench(self.lab, NOTHING, bench.known)
         if frozenset() not in self._atoms and (await alone.ask(found, term)).matched:
             self._atoms.append(frozenset([field.name]))
