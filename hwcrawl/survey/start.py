@@ -7,13 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hwcrawl.crawl.filling import Filling
-from hwcrawl.forms import Field
+from hwcrawl.forms import Field, Role
 from hwcrawl.query import Query, Words
 from hwcrawl.survey.columns import likely_columns, likeness
+from hwcrawl.survey.filters import ChoiceFilter, plain
 from hwcrawl.survey.lab import Lab, Trial
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
 from hwcrawl.survey.widening import Widening
 from hwcrawl.text import words
+
+_MOST_LISTS = 4
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,12 @@ async def find_start(
         guesses = {} if blank.rows else guesses
     widened = await lab.probe(Anchor(guesses, found.trial).filling())
     anchor = Anchor(guesses, widened if widened.rows else found.trial)
+    asked = [] if guesses else await _look_past_blanks(lab, anchor.trial, filters)
     again = await _look_again(lab, anchor, box) if box else {}
     lab.learn_only_from([anchor.trial, *again.values()])
-    asked = [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
+    asked += [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
+    if anchor.trial.rows:
+        widening.note_hidden_filters(lab.pages.lanes.entrance.search.form.hidden, anchor.trial.rows)
     return Start(anchor, not guesses or blank.matched, widening, asked)
 
 
@@ -64,6 +70,22 @@ async def _blank(lab: Lab, found: Anchor) -> Trial:
         if blank.rows or blank.message == form_page.message:
             lab.disown(blank)
     return blank
+
+
+async def _look_past_blanks(lab: Lab, blank: Trial, fields: Sequence[Field]) -> list[Query]:
+    """A list left blank may mean "current" rather than "any", so ask for an option not in sight.
+
+    If the blank search turns out not to list what these probes found, it proves nothing.
+    """
+    if blank.reading and blank.reading.overflow:
+        return []
+    in_sight = {plain(cell) for row in blank.rows for cell in row.cells.values()}
+    asked = []
+    for field in [f for f in fields if f.role is Role.CHOICE and f.blank][:_MOST_LISTS]:
+        for option in [o for o in field.options if plain(o.label) not in in_sight][-1:]:
+            await lab.probe(ChoiceFilter.of(field).fill(option.value))
+            asked.append(Query({field.name: option.value}))
+    return asked
 
 
 async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> dict[str, Trial]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.resizing import resize_requests, sizes_of
 from hwcrawl.forms import Field, Role
 from hwcrawl.query import Acceptance
-from hwcrawl.results import ALL
+from hwcrawl.results import ALL, Row
 from hwcrawl.survey.columns import likeness
+from hwcrawl.survey.filters import plain
 from hwcrawl.survey.guesses import WILDCARDS, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
+from hwcrawl.survey.tabs import lift_tabs
 from hwcrawl.text import words
 
 _WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}")
@@ -64,6 +66,7 @@ class Widening:
                 await self._open_range(field)
             elif field.blank is None:
                 self.caveats.append(f'the form always filters by "{field.label}"')
+        self.caveats += await lift_tabs(self._lab, self._context)
 
     async def leave_out(self, box: Field) -> bool:
         """A site that refuses an empty box, yet lists records beside its form, may take none."""
@@ -110,6 +113,15 @@ class Widening:
             if len(trial.rows) >= len(sample.rows) + bool(paged):
                 self._lab.base |= offer
                 return
+
+    def note_hidden_filters(self, hidden: Mapping[str, str], rows: Sequence[Row]) -> None:
+        """A hidden value that fills the column of its name is the site's to keep, so it stays."""
+        for name, value in hidden.items():
+            columns = (column for column in rows[0].cells if likeness(column, name) == 1)
+            if value and any(
+                all(plain(r.cells.get(c, "")) == plain(value) for r in rows) for c in columns
+            ):
+                self.caveats.append(f"the form itself asks only for {name}={value}")
 
     async def sort_by_a_range(self, fields: Sequence[Field]) -> None:
         """Under a cap, a list sorted by a range field tells the planner where to go on from."""

@@ -44,7 +44,7 @@ def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, 
     arguments = check_arguments(job.name, given)
     corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
     signals = {}
-    run = SiteRun(job, arguments.url, arguments, corrections, lambda _, **said: signals.update(said))
+    run = SiteRun(job, arguments.url, arguments, corrections, lambda _, **s: signals.update(s))
     jars, dice, pending, items = defaultdict(dict), random.Random(0), [], []
 
     pages = []

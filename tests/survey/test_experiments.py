@@ -247,3 +247,21 @@ def test_a_capped_list_is_sorted_by_a_range_where_the_form_offers_that(tmp_path)
     outcome = crawl(site, tmp_path)
     assert (outcome.column("Number"), outcome.summary.status) == (numbers(), Status.COMPLETE)
     assert site.asked[-1]["sort"] == "price"
+
+
+def test_a_blank_list_that_means_one_option_is_found_out(tmp_path):
+    rooms = ROOMS.replace("<option>north", '<option value=""></option><option>north<option>east')
+    site = catalogue(rooms, lambda row, asked: asked.get("room", "north") == row["room"])
+    assert crawl(site, tmp_path).column("Number") == numbers()
+
+
+def test_a_filter_hidden_in_the_form_is_kept_and_named(tmp_path):
+    def matches(row, asked):
+        return has_words(row, asked) and asked.get("room") in (None, row["room"])
+
+    outcome = crawl(
+        catalogue(f"{KEYWORDS}<input type=hidden name=room value=east>", matches), tmp_path
+    )
+    assert outcome.column("Number") == numbers(lambda row: row["room"] == "east")
+    assert outcome.summary.status is Status.EXHAUSTED
+    assert "room=east" in outcome.summary.reason
