@@ -1,0 +1,74 @@
+"""Lifts a filter that the form has no control for, such as the tabs "Open" and "Closed".
+
+The form carries the chosen tab in a hidden field, or leaves it to the site's default. The site's
+total then counts one tab alone, and would pass for a proof that nothing is missing.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from urllib.parse import parse_qsl, urlsplit
+
+from scrapy.http import Response, TextResponse
+
+from hwcrawl.crawl.filling import Filling
+from hwcrawl.links import is_safe_link, resolve
+from hwcrawl.survey.lab import Lab, Trial
+
+_STATE = re.compile(r"stat(?:e|us)$", re.IGNORECASE)
+_LIVE = frozenset({"open", "opened", "active", "current", "unresolved", "pending", "upcoming"})
+_OVER = frozenset({"closed", "inactive", "archived", "resolved", "past", "expired"})
+_EVERY = frozenset({"all", "any", "both", "*"})
+_MOST_TABS = 2
+
+
+async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
+    """Widen `lab.base` where a probe shows a gain. Gives a caveat for each tab that stays."""
+    usual = await lab.probe(context)
+    if not usual.page:
+        return []
+    search = lab.pages.lanes.entrance.search
+    shown = {name for field in search.fields for name in field.names}
+    tabs = [
+        (name, offered)
+        for name, offered in _linked_values(usual.page.response).items()
+        if name not in shown and _hides(name, search.form.hidden.get(name), offered)
+    ]
+    caveats = []
+    for name, offered in tabs[:_MOST_TABS]:
+        usual = await lab.probe(context)
+        for value in sorted(v for v in offered if v.lower() in _EVERY) or ["all", ""]:
+            if _is_wider(await lab.probe(context | Filling({name: value})), usual):
+                lab.base |= Filling({name: value})
+                break
+        else:
+            if any(value.lower() in _OVER for value in offered):
+                caveats.append(f'the form cannot ask for the records with another "{name}"')
+    return caveats
+
+
+def _is_wider(trial: Trial, usual: Trial) -> bool:
+    """The count may be one tab's, so new rows among the known ones are a gain too."""
+    is_mixed = trial.overlaps(usual) and not trial.repeats(usual)
+    return trial.exceeds(usual) or (is_mixed and not usual.exceeds(trial))
+
+
+def _hides(name: str, held: str | None, offered: set[str]) -> bool:
+    """Whether a parameter that the form holds so, or lacks, seems to choose one tab of several."""
+    others = {value.lower() for value in offered if value != held}
+    is_tab = (held or "").lower() in _LIVE or (not held and bool(_STATE.search(name)))
+    return is_tab and bool(others & (_OVER | _EVERY))
+
+
+def _linked_values(response: Response) -> dict[str, set[str]]:
+    """The values that the page's links to itself give to each parameter."""
+    hrefs = response.xpath("//a/@href").getall() if isinstance(response, TextResponse) else []
+    path = urlsplit(response.url).path
+    values = defaultdict(set)
+    for href in dict.fromkeys(href for href in hrefs if "?" in href):
+        parts = urlsplit(url := resolve(response.url, href))
+        if parts.path == path and is_safe_link(url):
+            for name, value in parse_qsl(parts.query):
+                values[name].add(value)
+    return values
