@@ -38,8 +38,11 @@ ATTRIBUTES = (
 )
 # A child's peak memory starts from its parent's, so this small process stands between.
 MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=sys.stderr)
+import pathlib, resource, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=sys.stderr)
+pathlib.Path("pid").write_text(str(child.pid))
+if child.wait():
+    sys.exit(1)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
@@ -57,11 +60,11 @@ class Cost(NamedTuple):
 class Watched:
     """A site that notes when each request comes, and takes `latency` to answer."""
 
-    def __init__(self, site, latency=0.0):
-        self.site, self.latency, self.arrivals = site, latency, []
+    def __init__(self, site, latency=0.0, clock=time.monotonic):
+        self.site, self.latency, self.clock, self.arrivals = site, latency, clock, []
 
     def __call__(self, environ, start_response):
-        self.arrivals.append(time.monotonic())
+        self.arrivals.append(self.clock())
         time.sleep(self.latency)
         self.site.visits.clear()
         return self.site(environ, start_response)
@@ -101,6 +104,12 @@ def measure(words, folder):
     if result.returncode:
         sys.exit(result.stderr)
     return Cost(time.monotonic() - begun, *map(float, result.stdout.split()))
+
+
+def cpu_ticks(folder):
+    """The CPU used so far by the process that `measure` runs in this folder, on Linux."""
+    facts = Path("/proc", Path(folder, "pid").read_text(), "stat").read_text()
+    return sum(map(int, facts.rpartition(")")[2].split()[11:13]))
 
 
 def command(who, url, site):
@@ -149,7 +158,8 @@ def start():
     firsts = [median(column) for column in zip(*rounds, strict=True)]
     for who, seconds in zip(whos, firsts, strict=True):
         print(f"First request, {who}: {seconds:.2f} s = {seconds / firsts[0]:.2f}")
-    seconds = median(measure([BIN / "hwcrawl", "--help"], ".").seconds for _ in range(5))
+    with TemporaryDirectory() as folder:
+        seconds = median(measure([BIN / "hwcrawl", "--help"], folder).seconds for _ in range(5))
     print(f"hwcrawl --help: {seconds:.2f} s")
 
 
@@ -193,13 +203,13 @@ def many_sites():
 
 def million():
     site = register(1_000_000, 100, 1000)
-    app = Watched(site)
+    app = Watched(site, clock=lambda: cpu_ticks(folder))
     with serve(app) as root, TemporaryDirectory() as folder:
         cost = harvest("hwcrawl", root, site, folder)
         times, tenth = list(app.arrivals), len(app.arrivals) // 10
         pace = (times[-1] - times[-1 - tenth]) / (times[tenth] - times[0])
         print(f"A million records: {len(times):,} requests, {cost}")
-        print(f"The last tenth of the requests takes {pace:.2f} times the first")
+        print(f"The last tenth of the requests takes {pace:.2f} times the CPU of the first")
         # Another seed makes it a new question, so a planner is rebuilt from the stored answers.
         cost = harvest("hwcrawl", root, site, folder, "--seed", "1")
         print(f"Resumed at its end: {len(app.arrivals) - len(times):,} requests, {cost}")
