@@ -109,8 +109,13 @@ def _headed(
     for place, header in enumerate(headers):
         cells = [record[place] for record in records if len(record) > place]
         yield Field(prefix + cell_at(place), cells, header)
-        if cells and fmean(map(_is_compound, cells)) > 0.3:
+        if cells and (fmean(map(_is_compound, cells)) > 0.3 or any(map(_has_badge, cells))):
             yield from split(cells, prefix + cell_at(place), stems)
+
+
+def _has_badge(cell: Element) -> bool:
+    """Whether a link has a label such as "New" beside it, as only a few rows may."""
+    return bool(select("a/../*[not(self::a)][@class][normalize-space()]", cell))
 
 
 def _is_compound(cell: Element) -> bool:
@@ -123,10 +128,19 @@ def _is_compound(cell: Element) -> bool:
 def _column(found: Field, listings: Sequence[Listing], link: str = "") -> Column:
     pairs = [(record, listing.base) for listing in listings for record in listing.records]
     column = Column(found, [value(found.xpath, record) for record, _ in pairs])
-    if link or any(next(element.iter("a"), None) is not None for element in found.elements):
-        column.link = link or link_in(found.node or found.xpath)
-        column.urls = [address(column.link, record, base) for record, base in pairs]
+    if link := link or _link_of(found):
+        column.link = link
+        column.urls = [address(link, record, base) for record, base in pairs]
     return column
+
+
+def _link_of(found: Field) -> str:
+    """The selector of the link in a field, or of the one around it and its neighbours."""
+    node = found.node or found.xpath
+    if any(next(element.iter("a"), None) is not None for element in found.elements):
+        return link_in(node)
+    is_wrapped = any(select("ancestor::a[@href]", element) for element in found.elements[:1])
+    return f"({node}/ancestor::a/@href)[1]" if is_wrapped else ""
 
 
 def _record_links(listings: Sequence[Listing]) -> Iterator[Column]:

@@ -105,7 +105,11 @@ def _is_one_link(group: Sequence[Element]) -> bool:
     return all(
         element.tag == "a"
         and not any(inner.tag in BLOCKS for inner in element.iterdescendants())
-        and (len(element) < 2 or any(loose_texts(element)) or not all(map(classes_of, element)))
+        and (
+            sum(bool(text_of(child)) for child in element) < 2  # the others are icons
+            or any(loose_texts(element))
+            or not all(map(classes_of, element))
+        )
         for element in group
     )
 

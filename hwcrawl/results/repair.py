@@ -20,6 +20,7 @@ _HOMES = {
 }
 _PEERS = {"td": ("td", "th"), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
 _SAME_CLASS = etree.XPath("descendant::div/@class[. = ../../@class]/..")
+_ROWLESS_HEADS = etree.XPath("descendant::thead[th or td][not(tr)]")
 _FORMS_IN_ROWS = etree.XPath("descendant::form[parent::tr][td]")
 
 
@@ -33,6 +34,10 @@ def close_unclosed(root: Element) -> None:
         cell = form.find("td")
         _move_after(form, cell)
         cell.insert(0, form)
+    for head in _ROWLESS_HEADS(root):
+        row = etree.Element("tr")
+        row.extend(head)
+        head.append(row)
     _close_divs(root)
 
 

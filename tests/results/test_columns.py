@@ -6,7 +6,7 @@ import pytest
 from hwcrawl.outcome import UsageError
 from hwcrawl.results import Layout, Link, Sample, check_selectors, learn_layout
 from tests.results.gallery import GALLERY, header, table
-from tests.results.site import ORIGIN, Template, book, response, samples
+from tests.results.site import ORIGIN, Template, book, faults, response, samples
 
 
 def first_row(template, given=None):
@@ -140,3 +140,35 @@ def test_a_single_match_that_redirects_is_one_record():
     reading = layout.read(response(own, "/node/77"))
     assert reading.single
     assert [(row.url, row.cells["Year"]) for row in reading.rows] == [(f"{ORIGIN}/node/77", "1999")]
+
+
+def test_a_head_without_a_row_and_buttons_with_icons():
+    buttons = "".join(
+        f'<a class="{verb}" href="/{verb}/{{id}}"><i class=icon></i><b class=say>{verb}</b></a>'
+        for verb in ("show", "edit")
+    )
+    head = "<thead><th>Title<th>Year<th></thead>"
+    row = first_row(Template(table(head), f"<tr><td>{{title}}<td>{{year}}<td>{buttons}"))
+    assert row.cells == {"Title": book(0)["title"], "Year": book(0)["year"]}
+    assert row.url == f"{ORIGIN}/show/1000"
+
+
+def test_a_link_around_some_of_the_fields_is_the_records_own():
+    item = '<li><a href="{url}"><h3>{title}</h3><p>{text}</p></a><span class="year">{year}</span>'
+    template = Template("{count}<ul>{items}</ul>{pager}", item, "title year", "/book/{id}")
+    assert not faults(template)
+
+
+def test_a_title_with_a_rare_badge_also_has_a_cell_of_its_own():
+    item = '<tr><td><a href="{url}">{title}</a>BADGE<td>{year}'
+    template = Template(table(header("Title,Year")), item, link="/book/{id}")
+    pages = [
+        replace(s, response=s.response.replace(body=badged(s.response.text)))
+        for s in samples(template)
+    ]
+    cells = learn_layout(pages).read(pages[2].response).rows[0].cells
+    assert book(0)["title"] in cells.values()
+
+
+def badged(text):
+    return text.replace("BADGE", ' <span class="badge">New</span>', 1).replace("BADGE", "")
