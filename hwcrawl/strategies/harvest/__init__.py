@@ -2,7 +2,7 @@
 
 `facts` holds what the answers have shown (`listing`, `held`, `limits`, `filters`). `walk` splits
 the scope until each part can be read (`reading`, `checks`), by the attribute that `costs` favours:
-a range (`sweep`), values and prefixes (`terms`) or keywords (`boxes`). `verdict` gives the account.
+a range (`sweep`), values and prefixes (`tree`) or keywords (`boxes`). `verdict` gives the account.
 """
 
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Interface, Query
 from hwcrawl.strategies.harvest.planner import HarvestPlanner
+from hwcrawl.strategies.harvest.prospecting import Prospecting, needs_values
 from hwcrawl.strategies.harvest.published import ALGORITHMS, PublishedPlanner
 from hwcrawl.strategies.planner import Planner
 
@@ -26,7 +27,9 @@ def plan(
 ) -> Planner:
     """A planner for the records that match `scope`: our own, or one of `STRATEGIES`."""
     if strategy is None:
-        return HarvestPlanner(interface, scope, seed, tuple(seed_words))
+        planner = HarvestPlanner(interface, scope, seed, tuple(seed_words))
+        is_blind = needs_values(interface) and not scope
+        return Prospecting(planner, interface, seed) if is_blind else planner
     if strategy in ALGORITHMS:
         return PublishedPlanner(ALGORITHMS[strategy], interface, scope)
     raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(STRATEGIES)}.")

@@ -1,0 +1,58 @@
+"""Finds a box's values first, where a capped form can be split by nothing better."""
+
+from __future__ import annotations
+
+from hwcrawl.query import Answer, Ask, Interface, Match
+from hwcrawl.strategies.domains.prospector import Prospector
+from hwcrawl.strategies.planner import Planner, Verdict
+
+_LEAST = 30
+_SHARE_OF_FLOOR = 0.5
+"""How long the search for values goes on, as a share of the pages that the records fill."""
+
+
+def needs_values(interface: Interface) -> list[str]:
+    """The boxes that take a whole value and list none, if all other fields are lists."""
+    if any(attribute.match is not Match.EQUAL for attribute in interface.attributes):
+        return []
+    return [box.name for box in interface.attributes if box.shown and not box.options]
+
+
+class Prospecting:
+    """Lets the `domains` planner ask first. `planner` sees every answer, and gives the verdict."""
+
+    def __init__(self, planner: Planner, interface: Interface, seed: int) -> None:
+        self._planner = planner
+        self._prospector = Prospector(interface, needs_values(interface), seed)
+        self._page_size = interface.page_size
+        self._is_capped = self._is_over = False
+        self._answered = 0
+        self._pending: set[Ask] = set()
+
+    def propose(self, n: int) -> list[Ask]:
+        asks = self._prospector.propose(n) if self._is_prospecting() else []
+        # Either may name an ask that the other has in flight; both will see its answer.
+        asks = [ask for ask in asks or self._planner.propose(n) if ask not in self._pending]
+        self._pending.update(asks)
+        return asks
+
+    def observe(self, answer: Answer) -> None:
+        self._pending.discard(answer.ask)
+        self._planner.observe(answer)
+        if not self._is_over:
+            self._prospector.observe(answer)
+        listed = answer.ask.page * self._page_size + len(answer.records)
+        ends_short = answer.total is not None and not answer.more and listed < answer.total.number
+        self._is_capped |= answer.overflow or ends_short
+        self._answered += 1
+
+    def verdict(self) -> Verdict:
+        return self._planner.verdict()
+
+    def expected_records(self) -> int | None:
+        return self._planner.expected_records()
+
+    def _is_prospecting(self) -> bool:
+        floor = (self.expected_records() or 0) / self._page_size
+        self._is_over |= self._is_capped and self._answered >= max(_LEAST, _SHARE_OF_FLOOR * floor)
+        return self._is_capped and not self._is_over
