@@ -12,6 +12,9 @@ from hwcrawl.outcome import UsageError
 META_KEY = "hwcrawl_site"
 """The key of `Request.meta` that holds a request's `Site`."""
 
+PROBE_KEY = "hwcrawl_probe"
+"""Set in `Request.meta` where a server error may be the site's real answer."""
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 

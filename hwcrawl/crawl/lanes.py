@@ -25,6 +25,7 @@ from hwcrawl.forms import FormError, Search, find_searches
 from hwcrawl.forms.scripts import script_values
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.site import PROBE_KEY
 
 Place = tuple[str, int]
 """A filling's key and a page number."""
@@ -87,13 +88,15 @@ class Lanes:
         finally:
             lane.busy = False
 
-    async def submit(self, lane: Lane, filling: Filling) -> Response:
+    async def submit(self, lane: Lane, filling: Filling, is_probe: bool) -> Response:
         for cascade in self.entrance.cascades:
             if parent := _parent_value(cascade, filling):
                 search = self.search_on(await self.choose(lane, cascade.parent, parent))
                 filling |= Filling({cascade.parent: parent})
                 return await self.send(lane, filling.request(search))
-        return await self.send(lane, filling.request(await self._form_of(lane)))
+        request = filling.request(await self._form_of(lane))
+        request.meta[PROBE_KEY] = is_probe
+        return await self.send(lane, request)
 
     async def choose(self, lane: Lane, name: str, value: str) -> Response:
         """Pick an option of a list whose script then sends the form, with no button."""

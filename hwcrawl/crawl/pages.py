@@ -174,8 +174,10 @@ class Pages:
         lane.place = (filling.key, number) if page.reading.next else None
         return page
 
-    async def _submit(self, lane: Lane, filling: Filling) -> Page:
-        page = await self._arrive(lane, await self.lanes.submit(lane, filling), filling, 0)
+    async def _submit(self, lane: Lane, filling: Filling, probing: bool = False) -> Page:
+        # Once the site is known to work, a probe's odd syntax is the likely cause of a fault.
+        response = await self.lanes.submit(lane, filling, probing and self.reader.layout.confirmed)
+        page = await self._arrive(lane, response, filling, 0)
         self._outbox.add_reply(self.reader, page.response, filling.typed, page.reading)
         shown = len(page.reading.rows)
         if filling.resize and page.reading.next and shown < filling.resize:
@@ -191,7 +193,7 @@ class Pages:
     async def _open(self, filling: Filling, probing: bool) -> Page:
         with self.lanes.lend() as lane:
             had_served = self.lanes.has_used_form(lane)
-            page = await self._submit(lane, filling)
+            page = await self._submit(lane, filling, probing)
             if not self.lanes.has_session or page.shows_matches:
                 return page
             if (had_served and self._is_lost(page)) if probing else not page.says_no_match:

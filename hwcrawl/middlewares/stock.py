@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 from tldextract import TLDExtract
 
 from hwcrawl.middlewares.errors import Throttled, is_tls_failure
-from hwcrawl.site import host_of
+from hwcrawl.site import PROBE_KEY, host_of
 
 _NO_CONTACT = (
     exceptions.CannotResolveHostError,
@@ -34,6 +34,12 @@ class RetryMiddleware(retry.RetryMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         self._answered.add(host_of(request.url))
+        if (
+            response.status == 500
+            and request.meta.get(PROBE_KEY)
+            and request.meta.get("retry_times")
+        ):
+            return response
         result: Request | Response = super().process_response(request, response)
         if result is response and response.status == 429 and not request.meta.get("dont_retry"):
             raise Throttled(

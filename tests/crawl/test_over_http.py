@@ -5,6 +5,7 @@ import json
 import signal
 import subprocess
 import threading
+from urllib.parse import unquote
 
 import pytest
 
@@ -54,3 +55,18 @@ def test_each_address_in_a_file_has_its_own_ending(tmp_path):
     assert [endings[url] for url in urls] == [("complete", 25), ("failed", 0), ("complete", 35)]
     assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 60
     assert result.returncode == 1
+
+
+def test_a_probe_that_breaks_the_site_is_not_sent_again_and_again(tmp_path):
+    site, broken = register(127, atoms=[("name",)], cap=None), []
+
+    def app(environ, start_response):
+        if "name=*" not in unquote(environ["QUERY_STRING"]):
+            return site(environ, start_response)
+        broken.append(environ["QUERY_STRING"])
+        start_response("500 Internal Server Error", [])
+        return [b""]
+
+    with serve(app) as root:
+        run("hwcrawl", "harvest", root, "--limit", "10", *FULL_SPEED, cwd=tmp_path)
+    assert len(broken) == 2
