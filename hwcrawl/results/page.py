@@ -51,7 +51,8 @@ _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "text
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?<!\S)(?:sr[-_]only|visually-?hidden|screen-?reader(?:-text)?|element-invisible|"
-    r"hidden|d-none|material-(?:icons|symbols)\S*)(?!\S)"
+    r"hidden|d-(?:(?:sm|md|lg)-)?none|(?:sm|md|lg):hidden|visible-xs\S*|"
+    r"material-(?:icons|symbols)\S*)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
 _STYLES = etree.XPath("descendant::*/@style")
@@ -67,15 +68,15 @@ class Page:
         self.url = response.url
         self.status = response.status
         self.root, self.truncated = parse(source)
+        self.forms = sorted(
+            self.root.iter("form"), key=lambda f: bool(f.xpath("ancestor::noscript"))
+        )
+        """As `hwcrawl.forms` numbers them: <noscript> last, and hidden or taken ones counted."""
+        _hide_unseen(self.root)
         base = self.root.find("head/base[@href]")
         self.base = (
             self.url if base is None else resolve(self.url, base.get("href", "")) or self.url
         )
-
-    @property
-    def forms(self) -> list[Element]:
-        """In the order that `hwcrawl.forms` numbers them, with those in <noscript> last."""
-        return sorted(self.root.iter("form"), key=lambda f: bool(f.xpath("ancestor::noscript")))
 
     def lines(self) -> list[str]:
         """The page's lines. Numbers in neighbouring elements are parted, as a pager's are."""
@@ -84,7 +85,7 @@ class Page:
 
 
 def parse(source: str) -> tuple[Element, bool]:
-    """The tree of what is visible, and whether the parser gave up before the end."""
+    """The tree without scripts and the like, and whether the parser gave up before the end."""
     source = _MISREAD.sub("", source.replace("\t", " "))
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
@@ -100,10 +101,6 @@ def parse(source: str) -> tuple[Element, bool]:
         _note_next_option(element)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
-    for element in list(_unseen(root)):
-        if not _is_revealed_by_script(element):
-            element.set(SPOKEN, writable(text_of(element)[:80]))
-            _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
 
 
@@ -113,6 +110,13 @@ def _note_next_option(menu: Element) -> None:
         chosen = next((n for n, o in enumerate(options, 1) if "selected" in o.attrib), 1)
         for option in options[chosen : chosen + 1]:
             menu.set(NEXT_OPTION, writable(option.get("value", text_of(option))))
+
+
+def _hide_unseen(root: Element) -> None:
+    for element in list(_unseen(root)):
+        if not _is_revealed_by_script(element):
+            element.set(SPOKEN, writable(text_of(element)[:80]))
+            _empty(element)
 
 
 def _unseen(root: Element) -> Iterator[Element]:

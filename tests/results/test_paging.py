@@ -176,3 +176,11 @@ def test_a_pager_that_is_only_a_list(pager, turn):
 
 def test_a_column_head_that_sorts_is_no_next_page():
     assert read('<table><tr><th><a href="/s?q=oak&o=10">Year</a></table>', "/s?q=oak").next is None
+
+
+def test_forms_in_records_and_hidden_forms_keep_their_numbers():
+    login = "<div hidden><form method=post><input type=password name=p></form></div>"
+    rows = "<li>A record <form method=post><button>Delete</button></form></li>" * 2
+    pager = '<div class="pager"><form><input type=submit name=go value=Next></form></div>'
+    page = response(f"{login}<ol>{rows}</ol>{pager}", HERE)
+    assert Layout("//ol/li", columns={"text": "."}).read(page).next == Press(3, "go", "Next")
