@@ -10,7 +10,7 @@ from itertools import chain
 from statistics import fmean
 from urllib.parse import urlsplit
 
-from hwcrawl.links import is_safe_link
+from hwcrawl.links import is_safe_link, looks_like_file
 from hwcrawl.results.controls import SCRIPTED_LINK
 from hwcrawl.results.fields import Field, split
 from hwcrawl.results.naming import name_for, numbered
@@ -27,7 +27,15 @@ _OTHER_PAGE = re.compile(
 )
 _TITLE_NAME = re.compile(r"title|subject|summary|name|heading|bookmark")
 _JOINING = re.compile(r".*:|by|in|on|at|of|from|von|am|par|le|de|por|en|di|door", re.IGNORECASE)
+_RECORD_LINKS = (
+    "(ancestor-or-self::a/@href)[1]",
+    "@data-href",
+    "@data-url",
+    "@onclick",
+    "(.//form[not(@method) or translate(@method,'GET','get')='get'][not(.//@name)]/@action)[1]",
+)
 _MOST_COLUMNS = 120
+_MOST_ICONS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +89,7 @@ def learn_columns(
             _headed(records, headers, stems, "") if headers else split(records, ".", stems)
         )
     columns = [_column(found, listings) for found in list(fields)[:_MOST_COLUMNS]]
-    own = _own_link([*columns, *_record_links(listings)], listings)
+    own = _own_link([*columns, *_record_links(columns, listings)], listings)
     if own and not headers and (other := _stand_in(own, columns)):
         columns[columns.index(own)] = own = _either(own, other, listings)
         columns.remove(other)
@@ -143,10 +151,19 @@ def _link_of(found: Field) -> str:
     return f"({node}/ancestor::a/@href)[1]" if is_wrapped else ""
 
 
-def _record_links(listings: Sequence[Listing]) -> Iterator[Column]:
-    """Links that belong to no one field: around the record, or in its attributes."""
-    for link in ("(ancestor-or-self::a/@href)[1]", "@data-href", "@data-url", "@onclick"):
+def _record_links(columns: Sequence[Column], listings: Sequence[Listing]) -> Iterator[Column]:
+    """Links that belong to no one field: around the record, in its attributes, or buttons."""
+    for link in (*_RECORD_LINKS, *(link for column in columns for link in _later_links(column))):
         yield _column(Field("''"), listings, link)
+
+
+def _later_links(column: Column) -> Iterator[str]:
+    """The links after a field's first that are only icons, and so are no fields themselves."""
+    node = column.field.node or column.field.xpath
+    for element in column.field.elements[:1]:
+        for place, link in enumerate(select(".//a[@href]", element)[1:_MOST_ICONS], 2):
+            if not text_of(link):
+                yield f"({node}//a/@href)[{place}]"
 
 
 def _own_link(columns: Sequence[Column], listings: Sequence[Listing]) -> Column | None:
@@ -191,7 +208,8 @@ def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[List
     echoes = sum(other.urls == column.urls for other in linked) > 1
     on_site = urlsplit(found[0][0]).netloc == urlsplit(listings[0].base).netloc
     length = 0 if column.is_constant else min(fmean(len(text) for _, text in found), 30) / 30
-    merits = is_title + echoes / 2 + on_site + length - 1.5 * elsewhere
+    is_attachment = not is_title and all(looks_like_file(url) for url, _ in found[:20])
+    merits = is_title + echoes / 2 + on_site + length - 1.5 * elsewhere - 2 * is_attachment
     return 6 * present * unique**2 + merits
 
 

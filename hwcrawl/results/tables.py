@@ -79,7 +79,9 @@ def header_above(row: Element, width: int) -> tuple[str, ...]:
     for header in reversed(squared(above)):
         if len(header) == width and any(names := titles(header)) and _is_header(header, row):
             return names
-    return ()
+    # The last column, of buttons, often has no head at all.
+    short = (h for h in squared(above) if len(h) == width - 1 > 1 and {c.tag for c in h} == {"th"})
+    return next(((*titles(header), "") for header in short), ())
 
 
 def _is_header(header: Element, row: Element) -> bool:

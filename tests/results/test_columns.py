@@ -172,3 +172,18 @@ def test_a_title_with_a_rare_badge_also_has_a_cell_of_its_own():
 
 def badged(text):
     return text.replace("BADGE", ' <span class="badge">New</span>', 1).replace("BADGE", "")
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        '<td><a href="/book/edit/{id}"><i class=pen></i></a><a href="{url}"><i class=eye></i></a>',
+        '<td><form action="{url}"><button>View</button></form>',
+        '<td><a href="/files/{id}.pdf">The whole text of {id}</a> <a href="{url}">View</a>',
+    ],
+)
+def test_the_own_link_may_be_one_of_the_buttons_in_a_column_with_no_head(last):
+    item = '<tr><td><b class="d-md-none">Title</b> {title}<td>{year}' + last
+    row = first_row(Template(table(header("Title,Year")), item, link="/book/{id}"))
+    assert row.url == f"{ORIGIN}/book/1000"
+    assert (row.cells["Title"], row.cells["Year"]) == (book(0)["title"], book(0)["year"])
