@@ -140,8 +140,13 @@ def is_safe_link(url: str, text: str = "", attributes: Mapping[str, str] | None 
 
     if _MAYBE_COMMAND.fullmatch(words) and _VERB.search(address) and not is_title:
         return False
-    has_token = any(_TOKEN_PARAMETER.search(plain_words(name)) for name, _ in _parameters(url))
+    has_token = any(is_token(name) for name, _ in _parameters(url))
     return not has_token and not address_acts(url)
+
+
+def is_token(name: str) -> bool:
+    """Whether a parameter guards against forged requests."""
+    return bool(_TOKEN_PARAMETER.search(plain_words(name)))
 
 
 def looks_like_file(url: str) -> bool:

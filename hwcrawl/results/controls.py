@@ -22,7 +22,7 @@ from hwcrawl.results.page import (
 from hwcrawl.results.reading import Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
-from hwcrawl.results.xpaths import select
+from hwcrawl.results.xpaths import compiled, select
 
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]*)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
@@ -34,6 +34,10 @@ SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|open\()\s*['"]([^'"]+)
 _ARGUMENT = re.compile(r"""(?<!void)\(\s*['"]?(\d{1,9})['"]?\s*\)""")
 _PAGE_MENU = re.compile(r"pag|seite|offset|^(?:p|pg|start)$", re.IGNORECASE)
 _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "hx-get")
+_CLICKABLE = compiled(
+    "(descendant::*/@onclick[contains(., 'location')] | descendant::*/@hx-get)"
+    "/parent::*[not(self::a or self::button or self::input)]"
+)
 _LONGEST_TEXT = 60
 
 
@@ -90,7 +94,7 @@ class Control:
 
     def turn(self) -> Turn | None:
         element, script = self.element, self._script
-        if element.tag == "select":
+        if NEXT_OPTION in element.attrib:
             return self._choose(element.get("name", ""), element.get(NEXT_OPTION, ""))
         if "(" in script or "location" in script:
             if element.tag == "a" and (found := _POSTBACK.search(unquote(script))):
@@ -152,11 +156,12 @@ def controls(page: Page) -> list[Control]:
     """The page's links and buttons that are short enough to be part of a pager."""
     found = [
         Control(element, page)
-        for element in page.root.iter("a", "button", "input", "link")
+        for element in page.root.iter("a", "area", "button", "input", "link")
         if (
             element.tag != "input"
             or element.get("type", "").lower() in ("submit", "image", "button")
         )
         and (element.tag != "link" or element.get("rel") == "next")
     ]
+    found += (Control(element, page) for element in _CLICKABLE(page.root))
     return [control for control in found if len(control.text) <= _LONGEST_TEXT]

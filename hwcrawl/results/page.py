@@ -18,6 +18,7 @@ from typing import TypeAlias
 from lxml import etree
 from scrapy.http import Response, TextResponse
 
+from hwcrawl.results import words
 from hwcrawl.results.preformatted import mark_up, writable
 from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
@@ -36,7 +37,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 SPOKEN = "data-spoken"
 """The attribute that keeps an emptied element's text for screen readers, such as "Next"."""
 NEXT_OPTION = "data-next-option"
-"""On a `select` that counts from 1, as pages do: the value after the chosen one."""
+"""On a list that counts from 1, or a box as in "[2] of 9": the value after the present one."""
 
 _BLOCK_TAG = re.compile(
     r"<(?=/?(?:t(?:[dhr]|able|itle)|d(?:iv|[dlt])|li|p|br|h[1-6r]|[ou]l|pre|nav|form|main|"
@@ -44,6 +45,7 @@ _BLOCK_TAG = re.compile(
     r"blockquote|legend)[\s/>])",
     re.IGNORECASE | re.ASCII,
 )
+_OF_PAGES = re.compile(rf"\s*{words.OF}\s*(\d{{1,6}})\b")
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\t]*+\0(?:\0|[^\S\t])*+(?=\d)")
 # Browsers read on after the end of the body, and libxml2 does not know that the others are empty.
 _MISREAD = re.compile(r"<(?:/body|/html|wbr|source|track|embed)\b[^<>]*>", re.IGNORECASE)
@@ -99,6 +101,8 @@ def parse(source: str) -> tuple[Element, bool]:
         mark_up(element)
     for element in root.iter("select"):
         _note_next_option(element)
+    for element in root.iter("input"):
+        _note_next_number(element)
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
@@ -110,6 +114,13 @@ def _note_next_option(menu: Element) -> None:
         chosen = next((n for n, o in enumerate(options, 1) if "selected" in o.attrib), 1)
         for option in options[chosen : chosen + 1]:
             menu.set(NEXT_OPTION, writable(option.get("value", text_of(option))))
+
+
+def _note_next_number(box: Element) -> None:
+    number, last = box.get("value", ""), _OF_PAGES.match(box.tail or "")
+    is_typed = box.get("type", "text") in ("text", "number") and re.fullmatch(r"\d{1,6}", number)
+    if is_typed and last and int(number) < int(last[1]):
+        box.set(NEXT_OPTION, str(int(number) + 1))
 
 
 def _hide_unseen(root: Element) -> None:
@@ -159,7 +170,7 @@ def lines_of(element: Element) -> list[str]:
 
 
 def _lines(text: str) -> list[str]:
-    return [" ".join(words) for line in text.split("\t") if (words := line.split())]
+    return [" ".join(parts) for line in text.split("\t") if (parts := line.split())]
 
 
 def is_only_child(element: Element) -> bool:

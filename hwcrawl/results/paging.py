@@ -2,7 +2,8 @@
 
 Every link and button outside the records is a `Control`. One that says "next" wins; then the
 number after the current page's; then a link whose address is this page's, one page on; then a
-drop-down list of pages. Whatever its words, a link must stay in this search and not lead back.
+list of pages, or a box for the page number. Whatever its words, a link must stay in this search
+and must not lead back.
 """
 
 from __future__ import annotations
@@ -11,7 +12,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
 
-from hwcrawl.links import is_safe_link
+from w3lib.url import url_query_cleaner
+
+from hwcrawl.links import is_safe_link, is_token
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
@@ -23,6 +26,8 @@ _NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\d+
 _PLAIN_NEXT = re.compile(
     rf"\W*(?:{words.PAGE} )?{words.NEXT}[\W\d]*(?:{words.PAGE}|{words.RESULTS})?\W*"
 )
+_ASIDE = re.compile(r"(?<=\w) \(.*\)$")
+"""As in "Next page (Oak tree)"."""
 _NEXT_NAME = re.compile(r"next|forward|load-?more|weiter")
 _ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow")
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
@@ -78,7 +83,7 @@ class Pager:
         numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
         yield from (c for c in found if _MORE.fullmatch(c.text) and self._has_page_param(c))
-        menus = self._page.root.iterfind(f".//select[@{NEXT_OPTION}]")
+        menus = self._page.root.iterfind(f".//*[@{NEXT_OPTION}]")
         listed = (Control(menu, self._page) for menu in menus)
         yield from (c for c in listed if isinstance(c.turn(), Press) or self._has_page_param(c))
 
@@ -115,7 +120,8 @@ class Pager:
     def _goes_on(self, turn: Turn, control: Control) -> bool:
         in_pager = _stands_in(control.element, _PAGER)
         if isinstance(turn, Link):
-            safe = is_safe_link(turn.url, control.text, dict(control.element.attrib))
+            url = self._without_own_token(turn.url)
+            safe = is_safe_link(url, control.text, dict(control.element.attrib))
             return (
                 safe
                 and self._is_ahead(turn.url)
@@ -125,6 +131,13 @@ class Pager:
         if in_pager or not isinstance(turn, Press):
             return True
         return self._is_search_form(self._page.forms[turn.form_index])
+
+    def _without_own_token(self, url: str) -> str:
+        """A token marks a link that acts, unless this search itself was sent with one."""
+        if Address.of(url).path != self._here.path:
+            return url
+        tokens = [name for name in self._here.params if is_token(name)]
+        return url_query_cleaner(url, tokens, remove=True, unique=False) if tokens else url
 
     def _is_ahead(self, url: str) -> bool:
         there = Address.of(url)
@@ -218,6 +231,7 @@ def _is_cursor(address: Address) -> bool:
 
 
 def _says_next(text: str) -> bool:
+    text = _ASIDE.sub("", text)
     return bool(_NEXT.fullmatch(text)) and not words.NOT_NEXT.search(text)
 
 

@@ -31,7 +31,7 @@ _RANGE = rf"(?<![\d/])(\d[\d.,]*) ?{_TO} ?(\d[\d.,]*)"
 _AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
 _AFTER_OF = re.compile(rf"(\d+) (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
 _AFTER_NOUN = re.compile(
-    rf"(?:{words.RESULTS}(?: ?[:(\[：]|: ?\()|{words.FOUND} ?[:：]?) ?{_QUALIFIER}?$"
+    rf"(?:{words.RESULTS}(?: count)?(?: ?[:(\[：]|: ?\()|{words.FOUND} ?[:：]?) ?{_QUALIFIER}?$"
 )
 _BEFORE_NOUN = re.compile(
     rf"\+?\)? ?(?:[^\W\d]+ ){{0,2}}?(?:{words.RESULTS}|{words.FOUND})(?![a-z])"

@@ -144,7 +144,7 @@ ALL = re.compile(
 
 PAGE_PARAM = re.compile(
     r"(?:^|[^a-z])(?:p|pg|pn|pno|o|ofs|from|first|skip|seite|strona|whence)$|"
-    r"pag(?:e(?!_id)|ina)|offset|"
+    r"^debut_|pag(?:e(?!_id)|ina)|offset|"
     r"start(?!.?(?:date|year|time))|cursor|after|next|topdoc",
     re.IGNORECASE,
 )

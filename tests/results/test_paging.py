@@ -38,6 +38,10 @@ def postback(page, text=None):
             for text in ["Weiter", "Page suivante", "Следующая", "次へ", "下一页", "Áfram"]
         ),
         f'<div class="gallery"><p class="pager">{to(3, "Next")}</div>',
+        to(3, "Next page (Oak tree)"),
+        f'<map><area href="{THERE}" alt="Next"></map>',
+        f"""<span onclick="location.href='{THERE}'">Next</span>""",
+        f'<div hx-get="{THERE}">Load more</div>',
         f'<button data-url="{THERE}">Load more</button>',
         f"""<input type=button value="Next" onclick="location.href='{THERE}'">""",
         f'<div class="calendar"><a href="/s?q=oak&month=5">Next</a></div>{to(3, "Next")}',
@@ -163,6 +167,8 @@ def menu(name, value="{}", chosen=2, labels=(1, 2, 3)):
         (menu("page"), Link(ORIGIN + THERE)),
         (menu("jump", "/s?q=oak&page={}"), Link(ORIGIN + THERE)),
         (f"<form><input name=q value=oak>{menu('page')}</form>", Press(0, "page", "3")),
+        ("<form><input name=q value=oak><input name=page value=2> of 3", Press(0, "page", "3")),
+        ("<form><input name=q value=oak><input name=page value=2> of 2", None),
         (menu("page", chosen=3), None),
         (menu("page", chosen=10, labels=(10, 20)), None),
         (menu("rooms", "/s?q=oak&rooms={}"), None),
@@ -170,7 +176,7 @@ def menu(name, value="{}", chosen=2, labels=(1, 2, 3)):
         (f"<form><input name=q value=oak>{menu('start_day')}</form>", None),
     ],
 )
-def test_a_pager_that_is_only_a_list(pager, turn):
+def test_a_pager_that_is_only_a_list_or_a_box(pager, turn):
     assert read(pager).next == turn
 
 
@@ -184,3 +190,9 @@ def test_forms_in_records_and_hidden_forms_keep_their_numbers():
     pager = '<div class="pager"><form><input type=submit name=go value=Next></form></div>'
     page = response(f"{login}<ol>{rows}</ol>{pager}", HERE)
     assert Layout("//ol/li", columns={"text": "."}).read(page).next == Press(3, "go", "Next")
+
+
+def test_a_next_link_may_repeat_the_token_that_the_search_was_sent_with():
+    link = f'<a href="{THERE}&csrf=7">Next</a>'
+    assert read(link, f"{HERE}&csrf=7").next == Link(f"{ORIGIN}{THERE}&csrf=7")
+    assert read(link).next is None
