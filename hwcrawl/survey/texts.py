@@ -44,13 +44,18 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
         only_starts = cells and all(text.casefold().startswith(word) for text in cells)
         if pattern is _LATER_WORD and only_starts:
             continue  # It found other records, that happen to start with it.
-        if trial.matched and not bench.was_ignored(trial):
+        if trial.matched and await _is_heeded(bench, found, trial):
             return await _classify(bench, found, word, trial, is_first=pattern is _FIRST_WORD)
         if pattern is _FIRST_WORD and cell != word and not trial.rows:
             whole = await bench.ask(found, cell)
             if whole.rows and not bench.was_ignored(whole):
                 return _shown(found, whole, cell.casefold().__eq__), cell
     return None
+
+
+async def _is_heeded(bench: Bench, found: TextFilter, trial: Trial) -> bool:
+    """A word that every record holds looks ignored, but nonsense then tells."""
+    return not (bench.was_ignored(trial) and (await bench.ask(found, NONSENSE)).matched)
 
 
 async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> TextFilter:

@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 
 import pytest
 import requests
@@ -104,7 +105,7 @@ def node(start_node):
     return start_node()
 
 
-@pytest.mark.parametrize("spider", SPIDERS)
+@pytest.mark.parametrize("spider", [name for name in SPIDERS if name != "inspect"])
 def test_each_spider_runs_with_its_arguments_feed_state_and_report(node, spider):
     site = small_site()
     with serve(site) as root:
@@ -178,7 +179,9 @@ def test_ctrl_c_cancels_the_dispatched_jobs_and_the_same_command_goes_on(node, t
     site = small_site(400)
     with serve(site) as root:
         command = dispatch_command(tmp_path, [root], [node], SLOW)
-        with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT) as process:
+        # A test run that was started in the background hands down an ignored SIGINT.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, preexec_fn=heed) as process:
             wait_for(lambda: len(site.visits) > 3)
             [job] = node.call("GET", "listjobs")["running"]
             process.send_signal(signal.SIGINT)

@@ -6,8 +6,10 @@ import pytest
 
 from hwcrawl.crawl.record_links import RecordLinks
 from hwcrawl.outcome import Status
+from hwcrawl.query import Attribute, Match
 from hwcrawl.results import Row
 from tests.crawl.harness import ROOT, crawl
+from tests.crawl.registers import register
 from tests.survey.shop import catalogue, pictures
 
 DATES = '<label>Made from <input name="made_from"></label> <label>to <input name="made_to"></label>'
@@ -265,3 +267,10 @@ def test_a_filter_hidden_in_the_form_is_kept_and_named(tmp_path):
     assert outcome.column("Number") == numbers(lambda row: row["room"] == "east")
     assert outcome.summary.status is Status.EXHAUSTED
     assert "room=east" in outcome.summary.reason
+
+
+def test_a_box_is_not_ignored_because_every_record_holds_its_word(tmp_path):
+    rows = [{"name": f"oak tree {n}"} for n in range(45)]
+    site = register(rows=rows, attributes=(Attribute("name", Match.CONTAINS),))
+    (field,) = crawl(site, tmp_path).account.fields
+    assert field.finding.endswith("(contains)")
