@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from scrapy.http import Response, TextResponse
+from scrapy.http import HtmlResponse, Response, TextResponse
 from w3lib.url import add_or_replace_parameter
 
 from hwcrawl.query import Acceptance, Precision, Total
@@ -51,7 +51,8 @@ def load(response: Response) -> Any:
 
 def _quoted_reply(response: TextResponse) -> str:
     """The body of the one reply, headers and all, that an API shows to a browser."""
-    if "application/json" not in response.text or "<pre" not in response.text:
+    is_page = isinstance(response, HtmlResponse)
+    if not (is_page and "<pre" in response.text and "application/json" in response.text):
         return ""
     blocks = (pre.xpath("string()").get("") for pre in response.xpath("//pre"))
     replies = [block[found.end() :] for block in blocks if (found := _HEADERS.match(block))]

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapy.http import Response, TextResponse
+from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.links import is_safe_link, resolve
@@ -63,7 +63,7 @@ def _hides(name: str, held: str | None, offered: set[str]) -> bool:
 
 def _linked_values(response: Response) -> dict[str, set[str]]:
     """The values that the page's links to itself give to each parameter."""
-    hrefs = response.xpath("//a/@href").getall() if isinstance(response, TextResponse) else []
+    hrefs = response.xpath("//a/@href").getall() if isinstance(response, HtmlResponse) else []
     path = urlsplit(response.url).path
     values = defaultdict(set)
     for href in dict.fromkeys(href for href in hrefs if "?" in href):
