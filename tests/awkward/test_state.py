@@ -36,9 +36,8 @@ def test_a_state_in_format_1_resumes(tmp_path):
     outcome = crawl(site, tmp_path)
     assert_complete(outcome, site)
     assert outcome.items[0]["_id"] == "rb2b3f9a712676812"
-    unfiltered = [
-        visit.fields.get("page") for visit in site.visits if not visit.fields.get("party")
-    ]
+    asked = (visit.fields for visit in site.visits)
+    unfiltered = [f.get("page") for f in asked if not (f.get("party") or f.get("court"))]
     assert unfiltered == ["3"]
 
 
