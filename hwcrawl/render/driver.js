@@ -102,7 +102,8 @@ window.hwcrawl = (function () {
 
   // A message that waits unseen, such as "No results", would mislead the reader of results.
   function isHiddenMessage(element) {
-    return document.body?.contains(element) && !/^(OPTION|DATALIST)$/.test(element.tagName) &&
+    return document.body && document.body.contains(element) &&
+      !/^(OPTION|DATALIST)$/.test(element.tagName) &&
       getComputedStyle(element).display === "none" &&
       element.textContent.length < LONGEST_MESSAGE &&
       !element.matches(CONTROLS + ", label") && !element.querySelector(CONTROLS);
