@@ -14,7 +14,7 @@ from scrapy.http import Response
 from hwcrawl.crawl.consent import acceptance
 from hwcrawl.crawl.errands import Unanswered, fetch
 from hwcrawl.crawl.job import Context
-from hwcrawl.forms import FormError, Kind, Search, find_searches, leads, refusals
+from hwcrawl.forms import FormError, Kind, Search, find_searches, leads, page_links, refusals
 from hwcrawl.links import without_session
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
@@ -176,21 +176,22 @@ async def _explore(context: Context, start: Response, has_one: bool) -> list[Ent
     """Follow the likeliest links until a page has a main search form, not just a header box."""
     found: list[Entrance] = []
     seen = {context.site.url, start.url}
-    queue: list[tuple[float, str]] = []
+    queue: list[tuple[float, int, str]] = []
     response, barred = start, None
     for visited in range(_MOST_PAGES):
-        for score, link in leads(response):
+        # With no form in hand, even a link that does not speak of searching is worth a look.
+        for score, link in (leads if has_one or found else page_links)(response):
             url = without_session(link)
             if url not in seen and context.site.contains(url):
                 seen.add(url)
-                heapq.heappush(queue, (-score, url))
+                heapq.heappush(queue, (-score, len(seen), url))
         if not queue or ((has_one or found) and visited >= _PAGES_FOR_A_BETTER_FORM):
             break
-        url = heapq.heappop(queue)[1]
+        promise, _, url = heapq.heappop(queue)
         try:
             response, is_live = await load_page(context, url)
             found += _entrances(context, url, response, is_live)
-            if not (found or has_one) and response.status < 400:
+            if promise and not (found or has_one) and response.status < 400:
                 _check_for_guard(response)
         except _Barred as stop:
             barred = barred or stop

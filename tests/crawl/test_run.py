@@ -228,3 +228,17 @@ def test_a_form_that_never_lists_anything_is_not_an_empty_database(tmp_path):
     summary = crawl(register(0), tmp_path).summary
     assert summary.status is Status.FAILED
     assert "listed records" in summary.reason
+
+
+def test_a_form_is_found_behind_a_link_that_does_not_speak_of_searching(tmp_path):
+    site = register(25)
+
+    def app(environ, start_response):
+        if environ["PATH_INFO"] == "/":
+            links = '<a href="/logout">Leave</a> <a href="/about">Us</a> <a href="/boats">Boats</a>'
+            return page(links)(environ, start_response)
+        path = environ["PATH_INFO"].replace("/boats", "/search")
+        return site(environ | {"PATH_INFO": path}, start_response)
+
+    assert crawl(app, tmp_path, "/").column("Record") == numbers(site)
+    assert site.unsafe_visits == []
