@@ -74,11 +74,7 @@ def _differences(listings: Sequence[Listed], volatile: frozenset[str]) -> Iterab
     for _, rows in listings:
         links: dict[object, list[str]] = defaultdict(list)
         for row in rows:
-            stable = (
-                text
-                for name, text in row.cells.items()
-                if name not in volatile and "://" not in text
-            )
+            stable = row.look(volatile)
             if row.url:
                 links[urlsplit(without_session(row.url)).path, *stable].append(row.url)
         for look, urls in links.items():

@@ -29,6 +29,11 @@ class Row:
     wanted: dict[str, str] | None = None
     """The cells of `Layout.wanted`."""
 
+    def look(self, volatile: frozenset[str]) -> tuple[str, ...]:
+        """The cells that stay the same from query to query. An address may not."""
+        cells = self.cells.items()
+        return tuple(text for name, text in cells if name not in volatile and "://" not in text)
+
     @property
     def key(self) -> str:
         return self.url or " ".join(self.cells.values())

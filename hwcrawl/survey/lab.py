@@ -79,14 +79,7 @@ class Trial:
     def marks(self) -> set[object]:
         """Something to recognise each row by in another trial."""
         volatile = self._reader.layout.volatile
-        return {
-            tuple(
-                text
-                for name, text in row.cells.items()
-                if name not in volatile and "://" not in text
-            )
-            for row in self.rows
-        }
+        return {row.look(volatile) for row in self.rows}
 
     def overlaps(self, other: Trial) -> bool:
         links = {row.url for row in self.rows if row.url}
