@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ticks = NDArray[np.float64]
-MEMORY = 0.5
-"""The weight that the past keeps when a window is added to the density."""
+MEMORIES = np.array([0.1, 0.5, 0.75, 0.9, 0.97])
+"""The weight that the past keeps when a window is added, in each of the rival densities."""
 LEARNING_RATE = 0.1
 UNKNOWN = 1e12
 """The variance of a guess that says nothing."""
@@ -40,22 +40,41 @@ class Guess(NamedTuple):
     variance: Ticks
 
 
+class Density:
+    """Records a tick. Even data wants a long memory and waves a short one, so rivals compete."""
+
+    def __init__(self) -> None:
+        self.value = 0.0
+        """Zero until a window has been passed."""
+        self.error = 0.08
+        """Its relative variance, beyond that of chance."""
+        self._records, self._widths, self._losses = np.zeros((3, len(MEMORIES)))
+
+    def add(self, width: float, records: int) -> None:
+        if self.value:
+            expected = self._rivals * width
+            misses = (expected - records) ** 2 / (expected + records + 1)
+            self._losses = self._losses * 0.95 + misses / (1 + self.error * records)
+        self._records = self._records * MEMORIES + records
+        self._widths = self._widths * MEMORIES + width
+        weights = np.exp(self._losses.min() - self._losses)
+        self.value = float(self._rivals @ weights / weights.sum())
+
+    @property
+    def _rivals(self) -> Ticks:
+        return np.asarray((self._records + 0.5) / self._widths)
+
+
 class Forecast:
     def __init__(self) -> None:
-        self._records = self._width = 0.0
-        self._density_error = 0.2
-        """The relative variance of the density, beyond that of chance."""
+        self.density = Density()
         self._sample_error = 1.0
         """The sample's variance over that of a random one. Rankings are seldom random."""
         self._promised: tuple[float, float, float] | None = None
 
-    def passed(self, width: float, records: int) -> None:
-        self._records = self._records * MEMORY + records
-        self._width = self._width * MEMORY + width
-
     def width_of(self, records: float) -> float:
         """How many ticks hold so many records, at the density so far."""
-        return records / self._density if self._width else math.inf
+        return records / self.density.value if self.density.value else math.inf
 
     def counted(self, records: int | None) -> None:
         """Learn from how many records the window last chosen turned out to have."""
@@ -63,7 +82,7 @@ class Forecast:
             by_density, by_sample, variance = self._promised
             if by_density and by_density + records > 5:
                 error = ((records - by_density) ** 2 - by_density) / (by_density + 1) ** 2
-                self._density_error += LEARNING_RATE * (min(error, 3) - self._density_error)
+                self.density.error += LEARNING_RATE * (min(error, 3) - self.density.error)
             if variance < UNKNOWN:
                 error = (records - by_sample) ** 2 / variance
                 self._sample_error += LEARNING_RATE * (min(error, 30) - self._sample_error)
@@ -114,7 +133,7 @@ class Forecast:
     def _candidates(
         self, start: float, stop: float, seen: Ticks, records: float | None, room: float
     ) -> Ticks:
-        widths = [room / self._density] if self._width else []
+        widths = [room / self.density.value] if self.density.value else []
         near = seen[: int(room) + 1]
         if records:
             near = near[: int(1.5 * room * len(seen) / records) + 2]
@@ -126,15 +145,11 @@ class Forecast:
         stops = np.unique(np.round(np.append(stops, [start, start + 1])))
         return stops[stops < stop if records else stops <= stop]
 
-    @property
-    def _density(self) -> float:
-        return (self._records + 0.5) / self._width
-
     def _by_density(self, widths: Ticks, is_refuted: bool) -> Guess:
-        if is_refuted or not self._width:
+        if is_refuted or not self.density.value:
             return Guess(np.zeros_like(widths), np.full_like(widths, UNKNOWN))
-        mean = widths * self._density
-        return Guess(mean, max(self._density_error, 0.001) * mean**2 + mean + 0.01)
+        mean = widths * self.density.value
+        return Guess(mean, max(self.density.error, 0.001) * mean**2 + mean + 0.01)
 
 
 def _by_sample(start: float, stops: Ticks, seen: Ticks, stretch: Stretch) -> Guess:

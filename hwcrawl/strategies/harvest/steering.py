@@ -24,6 +24,8 @@ RETRIES = 3
 FIRST_GUESS = 1.3
 """An uncounted overflow, in caps. It doubles with each further one from the same cursor."""
 FEW_SEEN = 4
+FAR_WINDOWS = 8
+"""How many windows to keep of a stretch that has no end in sight."""
 GUESS_DOUBT = 0.02
 OVERFLOW_WASTE = 0.7
 """In requests: a first page, less what its count and sample are worth."""
@@ -80,7 +82,7 @@ class Steering:
             # The empty ticks before the first record say nothing of the density after it.
             start = held[0] if len(held) else stop
         if start < stop:
-            self.forecast.passed(stop - start, records)
+            self.forecast.density.add(stop - start, records)
         self.cursor, self.last_size = stop, records
         self._tally += records
         # Of enclosures with one end, the latest knows most.
@@ -110,25 +112,24 @@ class Steering:
                 return window.stop
         return None
 
-    def halfway(self, stop: float, least_windows: int) -> float | None:
-        """A tick that about halves the records before `stop`, if they fill so many windows.
+    def halfway(self, stop: float) -> tuple[float, float]:
+        """A tick that about halves the records before `stop`, and how many windows they fill.
 
         A sample of a window that holds them all tells best; failing that, the density so far.
         """
-        least = least_windows * self._room
+        cursor, most = self.cursor, math.inf
         if around := next((e for e in self._enclosures if e.window.stop >= stop), None):
-            records = around.remaining(self.cursor, self._tally).records or 0
-            first, last = around.sample.searchsorted([self.cursor, stop])
-            if records < least:
-                return None
+            most = (around.remaining(cursor, self._tally).records or 0) / self._room
+            first, last = around.sample.searchsorted([cursor, stop])
             if last - first >= FEW_SEEN:
                 middle = float(around.sample[(first + last) // 2])
-                records *= (last - first) / (len(around.sample) - first)
-                return middle if records >= least and middle > self.cursor else None
-        reach = self.forecast.width_of(least)
-        if not 2 <= reach <= stop - self.cursor:
-            return None
-        return self.cursor + (reach // 1 if self._axis.is_far(stop) else (stop - self.cursor) // 2)
+                return middle, most * (last - first) / (len(around.sample) - first)
+        width = self.forecast.width_of(self._room)
+        if not 1 / 4 <= width < math.inf:
+            return cursor, 0
+        if self._axis.is_far(stop):
+            return cursor + FAR_WINDOWS * width // 1, min(most, 2 * FAR_WINDOWS)
+        return cursor + (stop - cursor) // 2, min(most, (stop - cursor) / width)
 
     def next_stop(self, most: float, wants_rest: bool) -> float:
         """Where the next window should end: at `most` or sooner."""

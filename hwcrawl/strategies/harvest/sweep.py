@@ -7,9 +7,10 @@ listed. When the crawl has a lane idle, a sweep hands the far half of its stretc
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hwcrawl.query import Attribute
@@ -26,6 +27,9 @@ EMPTY_WINDOWS = 24
 MOST_UNANSWERED = 6
 """Ever narrower windows without a reply, after which the widest of them is given up."""
 WINDOWS_TO_SHARE = 8
+"""Of one page each. Longer ones take longer, so fewer of them are worth sharing."""
+HEAVY = 0.7
+"""A lane may hand work over if it has this share of the greatest load."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,8 @@ class Job:
     cover: Cover
     has_idle_lane: Callable[[], bool]
     account: Account
+    loads: dict[Lane, float] = field(default_factory=dict)
+    """About how many windows each has left."""
 
 
 def sweep(
@@ -101,6 +107,7 @@ class Lane:
                 yield Lane(self._job, far_half).run()
             else:
                 yield from self._take(self._next_window())
+        self._job.loads.pop(self, None)
         yield JOIN
 
     def _reuse(self, window: Window) -> Task[None]:
@@ -112,9 +119,16 @@ class Lane:
 
     def _share(self) -> float | None:
         is_resuming = len(self._asked) > WINDOWS_TO_SHARE
-        if self._follows_order or is_resuming or not self._job.has_idle_lane():
+        if self._follows_order or is_resuming:
             return None
-        return self._steering.halfway(self._stop, WINDOWS_TO_SHARE)
+        middle, windows = self._steering.halfway(self._stop)
+        loads = self._job.loads
+        loads[self] = windows = windows if middle > self._steering.cursor else 0
+        # Each new lane wastes a few requests, so only one with much left to do makes one.
+        limits = self._facts.limits
+        least = max(2, WINDOWS_TO_SHARE * math.cbrt(limits.page_size / limits.room))
+        is_heavy = windows >= max(least, HEAVY * max(loads.values()))
+        return middle if is_heavy and self._job.has_idle_lane() else None
 
     def _next_window(self) -> Window:
         cursor = self._steering.cursor

@@ -81,8 +81,8 @@ def test_several_asks_stay_in_flight_for_few_more_requests():
         for ask in asks:
             planner.observe(database.answer(ask))
     assert planner.verdict().complete
-    assert asked / rounds > 2.5
-    assert asked < 1.1 * harvest(database)[0].asks
+    assert asked / rounds > 3.2
+    assert asked < 1.12 * harvest(database)[0].asks
 
 
 def test_nulls_are_found_by_counts_and_not_by_a_second_crawl():
