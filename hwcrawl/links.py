@@ -199,9 +199,10 @@ def _path_acts(path: str) -> bool:
         if name != segment and _VERB.search(words) and not re.search("regist|search", words):
             return True
         # A milder verb counts when it is applied to something: /posts/7/like, /cart/add.
+        # Wikis mark their commands with an underscore, to keep them apart from titles.
         neighbours = segments[max(place - 1, 0) : place] + segments[place + 1 : place + 2]
         is_applied = any(n.isdigit() or n in ("cart", "basket", "wishlist") for n in neighbours)
-        if is_applied and _MAYBE_COMMAND.fullmatch(words):
+        if (is_applied or segment.startswith("_")) and _MAYBE_COMMAND.fullmatch(words):
             return True
     return False
 

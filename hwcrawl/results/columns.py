@@ -251,10 +251,12 @@ def _distinct(columns: Sequence[Column]) -> list[Column]:
 
 
 def _title(columns: Sequence[Column], own: Column | None) -> Column | None:
-    def rank(column: Column) -> tuple[bool, bool]:
+    def rank(column: Column) -> tuple[bool, bool, bool]:
         around = [e for first in column.field.elements[:1] for e in (first, *first.iterancestors())]
         heading = any(tag_of(element) in HEADINGS for element in around[:3])
-        return bool(own and column.urls == own.urls), heading
+        is_own = bool(own and column.urls == own.urls)
+        # A cell with more than the link in it has its header's name, and the link is the title.
+        return is_own, heading, is_own and bool(around) and around[0].tag == "a"
 
     worded = [c for c in columns if any(char.isalpha() for text in c.values for char in text)]
     best = max(worded, key=rank, default=None)

@@ -20,6 +20,7 @@ from hwcrawl.results.page import (
     HEADINGS,
     Element,
     classes_of,
+    lines_of,
     loose_texts,
     squeeze,
     tag_of,
@@ -31,6 +32,7 @@ HIGHLIGHT = re.compile(r"highl|hilit|match|(?<![a-z])(?:hl|hit|term\d*|keyword|s
 _CONTROLS = frozenset({"button", "input", "select", "textarea", "script", "style", "svg"})
 _MAX_DEPTH = 14
 _MOST_OF_A_KIND = 40
+_MOST_LINE_COUNTS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +72,8 @@ def split(
         f"preceding-sibling::*[{stop or 'self::br'}]",
     )
     if not pairs.covers_text and (prose or any(squeeze(element.text) for element in group)):
-        yield Field(f"{prefix}{loose}[not({boundary})]")
+        opening = f"{prefix}{loose}[not({boundary})]"
+        yield Field(opening, group, node=path) if group[0].tag == "a" else Field(opening)
     for kind, found in kinds.items():
         if kind in prose:
             continue
@@ -104,7 +107,8 @@ def _is_one_link(group: Sequence[Element]) -> bool:
     """A link's text stays whole, unless the link wraps a card."""
     return all(
         element.tag == "a"
-        and not any(inner.tag in BLOCKS for inner in element.iterdescendants())
+        and not any(inner.tag in BLOCKS - {"br"} for inner in element.iterdescendants())
+        and len(lines_of(element)) < 2
         and (
             sum(bool(text_of(child)) for child in element) < 2  # the others are icons
             or any(loose_texts(element))
@@ -207,6 +211,9 @@ def _is_prose(found: Sequence[Element], group: Sequence[Element], stems: frozens
         first.tag != "a" and first.tag not in BLOCKS and HIGHLIGHT.search(first.get("class", ""))
     ):
         return True
+    counts = Counter(child.getparent() for child in found)
+    if first.tag == "br":  # Fields come in a few numbers, and the lines of a text in any.
+        return len(set(counts.values())) > _MOST_LINE_COUNTS
     if tag_of(first) in BLOCKS | _CONTROLS | {"img", "time"}:
         return False
     around = {squeeze(text) for child in found for text in _neighbours(child) if _has_words(text)}
@@ -214,7 +221,6 @@ def _is_prose(found: Sequence[Element], group: Sequence[Element], stems: frozens
         return False
     if first.tag != "a" and fmean(is_typed(text_of(child), stems) for child in found) > 0.7:
         return True
-    counts = Counter(child.getparent() for child in found)
     varies = len(counts) < 0.9 * len(group) or len(set(counts.values())) > 1
     return varies and not first.get("class") and sum(map(_is_first, found)) < 0.9 * len(group)
 

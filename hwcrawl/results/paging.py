@@ -3,7 +3,7 @@
 Every link and button outside the records is a `Control`. One that says "next" wins; then the
 number after the current page's; then a link whose address is this page's, one page on; then a
 list of pages, or a box for the page number. Whatever its words, a link must stay in this search
-and must not lead back.
+and must neither lead back nor skip a page.
 """
 
 from __future__ import annotations
@@ -52,7 +52,8 @@ class Pager:
         """There is a next page, but only a script can reach it."""
 
     def next(self) -> Turn | None:
-        for control in islice(self._candidates(), _MOST_CANDIDATES):
+        found = controls(self._page)
+        for control in islice(self._candidates(found), _MOST_CANDIDATES):
             if control.is_disabled or _is_elsewhere(control.element):
                 continue
             turn = control.turn()
@@ -60,13 +61,12 @@ class Pager:
                 self.stuck |= control.is_scripted and (
                     control.page_argument() is not None or _stands_in(control.element, _PAGER)
                 )
-            elif self._goes_on(turn, control):
+            elif self._goes_on(turn, control) and not self._skips(turn, found):
                 self.stuck = False
                 return turn
         return None
 
-    def _candidates(self) -> Iterator[Control]:
-        found = controls(self._page)
+    def _candidates(self, found: Sequence[Control]) -> Iterator[Control]:
         yield from (c for c in found if "next" in c.element.get("rel", "").lower().split())
         yield from (c for c in found if _says_next(c.text))
         unworded = [c for c in found if not any(map(str.isalnum, c.text))]
@@ -131,6 +131,23 @@ class Pager:
         if in_pager or not isinstance(turn, Press):
             return True
         return self._is_search_form(self._page.forms[turn.form_index])
+
+    def _skips(self, turn: Turn, found: Sequence[Control]) -> bool:
+        """Whether a numbered link stops short of this one: "▶" may mean the last page."""
+        if not isinstance(turn, Link):
+            return False
+        there, now = Address.of(turn.url), _positions(self._here)
+        for name, far in _positions(there).items():
+            near = now.get(name, _first(name))
+            if far - near > (1 if _first(name) else self._rows + 1):
+                turns = (c.turn() for c in found if _NUMBERED.fullmatch(c.text))
+                for other in (Address.of(t.url) for t in turns if isinstance(t, Link)):
+                    is_alike = other.params | {name: ""} == there.params | {name: ""}
+                    # A list that counts from 1 links to its own first page.
+                    least = near + (name not in now and not _first(name))
+                    if is_alike and least < _positions(other).get(name, 0) < far:
+                        return True
+        return False
 
     def _without_own_token(self, url: str) -> str:
         """A token marks a link that acts, unless this search itself was sent with one."""

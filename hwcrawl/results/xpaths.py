@@ -18,6 +18,7 @@ from hwcrawl.results.preformatted import writable
 _XML_NAME = re.compile(r"[a-z][a-z0-9_-]*")
 _ONLY_XPATH = re.compile(r"^\.?\.?/|^\.$|^\(|@|^[\w*]+\[\d|^[a-z-]+\(")
 _SEPARATORS = re.compile(r"^(?:[,;:|·•–—»›] ?|[-/] )+|(?: ?[,;|·•–—»›(\[]| [-/]){1,3}$")
+_IN_LINK = re.compile(r"(?:^|/)a\[[^/]*/node\(\)")
 _BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
@@ -35,7 +36,7 @@ def value(xpath: str, context: Element) -> str:
     """The text that a selector finds.
 
     Several elements are a repeated field. Text that lies loose between elements loses the
-    punctuation that only parts it from its neighbours.
+    punctuation that only parts it from its neighbours, but a link's text stays whole.
     """
     found = compiled(xpath)(context)
     if not isinstance(found, list):
@@ -47,7 +48,7 @@ def value(xpath: str, context: Element) -> str:
     if not any(isinstance(node, str) for node in found):
         return "; ".join(filter(None, map(text_of, found)))
     text = squeeze("".join(node if isinstance(node, str) else raw_text(node) for node in found))
-    if "text()" not in xpath and "node()" not in xpath:
+    if ("text()" not in xpath and "node()" not in xpath) or _IN_LINK.search(xpath):
         return text
     text = _SEPARATORS.sub("", text)
     return inner[1] if (inner := _BRACKETED.fullmatch(text)) else text

@@ -10,7 +10,7 @@ UNSAFE = """
     /deleteItem.do?id=7  /bug_delete.php?id=7  /newticket  /w?title=A&action=edit  /w?do=subscribe
     /w?a=b;action=watch  /i?@action=remove  /p?add-to-cart=7  /p?vote=up  /ucp.php?mode=logout
     /i.php?route=checkout/cart/add  /x?_wpnonce=1  /konto/abmelden  /fiche/7/supprimer
-    /%E5%89%8A%E9%99%A4  /list?logout  /logout.html
+    /%E5%89%8A%E9%99%A4  /list?logout  /logout.html  /_create/?slug=robots.txt
     javascript:go()  mailto:a@example.test  http://[
 """
 SAFE = """

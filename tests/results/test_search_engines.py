@@ -1,0 +1,49 @@
+"""Result lists in the shapes that search engines, wikis and code browsers give them."""
+
+import pytest
+
+from hwcrawl.results import Layout, Link, Sample, learn_layout
+from tests.results.site import ORIGIN, book, response
+
+ROWS = "<ol>" + "<li>A record</li>" * 10 + "</ol>"
+
+
+def learned_rows(item, head=""):
+    """The rows of one page, after three pages of `item(number, book)` were learned."""
+    pages = [Sample(response("<form><input name=q></form>"))]
+    for first, word in enumerate(["oak", "elm", "ash"]):
+        items = "".join(item(n, book(n)) for n in range(10 * first, 10 * first + 10))
+        body = f"<table class=hits>{head}{items}</table>"
+        pages.append(Sample(response(body, f"/search?q={word}"), (word,)))
+    return learn_layout(pages).read(pages[1].response).rows
+
+
+@pytest.mark.parametrize("text", ["▶", "Next"])
+@pytest.mark.parametrize(("name", "values"), [("start", [0, 10, 20, 90]), ("page", [1, 2, 3, 10])])
+def test_a_link_that_skips_pages_is_not_the_next(text, name, values):
+    here, second, third, far = (f"/s?q=oak&{name}={value}" for value in values)
+    pager = f'<b>1</b> <a href="{second}">2</a> <a href="{third}">3</a> <a href="{far}">{text}</a>'
+    for url in here, "/s?q=oak":
+        reading = Layout("//ol/li", columns={"text": "."}).read(response(ROWS + pager, url))
+        assert reading.next == Link(ORIGIN + second)
+
+
+def test_any_number_of_matching_lines_is_one_snippet():
+    def item(n, each):
+        lines = "".join(f"{book(n + line)['text']}<br>" for line in range(1 + n % 6))
+        link = f'<a href="/c/{each["id"]}">{each["title"]}<br></a>'
+        return f"<tr><td>{each['date']}<td>{link}{lines}"
+
+    cells = learned_rows(item)[2].cells
+    snippet = " ".join(book(n)["text"] for n in (2, 3, 4))
+    assert cells == {"date": book(2)["date"], "title": book(2)["title"], "snippet": snippet}
+
+
+def test_the_first_line_of_a_link_in_a_crowded_cell_is_the_title():
+    def item(n, each):
+        link = f'<a href="/w/{n}/">{each["title"]},<br><small>/w/{n}/</small></a>'
+        return f"<tr><td>{link}<p>{each['text']}</p><td>{each['date']}"
+
+    cells = learned_rows(item, "<tr><th>Page<th>Changed")[0].cells
+    assert list(cells) == ["Page", "title", "address", "snippet", "Changed"]
+    assert cells["title"] == book(0)["title"] + ","
