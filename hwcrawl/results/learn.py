@@ -154,9 +154,7 @@ def _addresses(layout: Layout, page: Page) -> set[str]:
 def _with_columns(
     layout: Layout, pages: Sequence[Evidence], chosen: Mapping[str, Any], previous: Layout | None
 ) -> Layout:
-    starts = {
-        p: found for p in pages if not p.barren and (found := select(layout.record, p.page.root))
-    }
+    starts = {p: found for p in pages if not p.barren and (found := _starts(layout, p.page))}
     shown = {p: as_elements(found[:_RECORDS_A_PAGE], layout.span) for p, found in starts.items()}
     if layout.span == 1:
         by_page = _headers(starts, shown)
@@ -188,6 +186,13 @@ def _with_columns(
         link=link,
         headers=headers if layout.span == 1 and "columns" not in chosen else (),
     )
+
+
+def _starts(layout: Layout, page: Page) -> list[Element]:
+    """The records' first elements, without a pager that stands above a table's header."""
+    found = select(layout.record, page.root)
+    is_above = layout.span == 1 and len(found) > 1 and found[0].find("td[@colspan]") is not None
+    return found[1:] if is_above and len(found[0]) == 1 < len(found[1]) else found
 
 
 def _headers(

@@ -23,7 +23,10 @@ from hwcrawl.results.shapes import Norm, kind_of, shape_of
 from hwcrawl.results.urls import Address
 from hwcrawl.results.xpaths import compiled, select
 
-_HEADED = compiled("boolean((../tr[1] | ../../thead/tr)[th][not(td[normalize-space()])])")
+_HEADED = compiled(
+    "boolean((../tr[1] | ../tr[*[2]][1] | ../../thead/tr)[th][not(td[normalize-space()])])"
+)
+_IS_HEADER = compiled("boolean(self::tr[th[3]][not(td[normalize-space()])])")
 _TITLE = ".//*[self::h1 or self::h2 or self::h3 or self::h4]/a"
 _IN_TITLED_RECORD = compiled(
     f"not({_TITLE}) and boolean(ancestor::*[position() < 6]"
@@ -216,7 +219,7 @@ class _Candidate:
         )
 
     def _wholeness(self) -> float:
-        """Less than 1 if the selector passes over records, or a run swallows them."""
+        """Less than 1 if the selector passes over records, or a run swallows them or a header."""
         if not self.run:
             missed = (
                 page.mass[other] > 0.2 * page.mass[found[0]] and not _is_pager(page.piece((other,)))
@@ -227,6 +230,9 @@ class _Candidate:
             return 0.5 if any(missed) else 1
         norm = Norm(piece.shape for piece in self._openers()[:_ENOUGH_MEMBERS])
         some = self.members[:_ENOUGH_MEMBERS]
+        headed = [any(map(_IS_HEADER, piece.nodes[1:])) for piece in some]
+        if any(headed) and not all(headed):  # as by a pager that stands above the header
+            return 0.5
         swallowed = any(
             node.tag == piece.nodes[0].tag and norm.likeness(shape_of([node])) > 0.8
             for piece in some

@@ -110,7 +110,11 @@ def heads_the_rest(rows: Sequence[Element]) -> bool:
     if not _PLAIN_TEXT(first) and all(map(_PLAIN_TEXT, rest)):
         return True
     columns = zip(names, *map(titles, rest), strict=False)
-    return any(
-        name.replace(" ", "").isalpha() and all(map(_DIGIT.match, below))
-        for name, *below in columns
-    )
+    return any(name.replace(" ", "").isalpha() and _are_numbers(below) for name, *below in columns)
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    """Amounts, dates, or several codes of one pattern, such as CV-0012."""
+    patterns = {re.sub(r"\d+", "0", cell) for cell in cells}
+    are_codes = len(cells) > 2 and len(patterns) == 1 and "0" in patterns.pop()
+    return are_codes or all(map(_DIGIT.match, cells))

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 
 import pytest
+from scrapy.http import HtmlResponse
 
 from hwcrawl.outcome import UsageError
 from hwcrawl.results import Layout, Link, Sample, check_selectors, learn_layout
@@ -187,3 +188,24 @@ def test_the_own_link_may_be_one_of_the_buttons_in_a_column_with_no_head(last):
     row = first_row(Template(table(header("Title,Year")), item, link="/book/{id}"))
     assert row.url == f"{ORIGIN}/book/1000"
     assert (row.cells["Title"], row.cells["Year"]) == (book(0)["title"], book(0)["year"])
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "<tr><td>Number<td>Party<td>Town",
+        "<tr><td colspan=3><table><tr><td><a href='javascript:go(2)'>&gt;</a></table>"
+        "<tr><th>Number<th>Party<th>Town",
+    ],
+    ids=["plain cells over codes", "under a pager"],
+)
+def test_the_header_of_a_grid_is_found(top):
+    def grid(numbers):
+        rows = "".join(f"<tr><td>CV-{n:04}<td>{'abcdefgh'[n] * 5}<td>Alby" for n in numbers)
+        return HtmlResponse("http://x.test/", body=f"<table>{top}{rows}</table>".encode())
+
+    form = HtmlResponse("http://x.test/", body=b"<form><input name=q></form>")
+    layout = learn_layout([Sample(form), Sample(grid(range(6)), ("a",))])
+    assert [row.cells for row in layout.read(grid([7])).rows] == [
+        {"Number": "CV-0007", "Party": "hhhhh", "Town": "Alby"}
+    ]
