@@ -85,6 +85,17 @@ class Query(Mapping[str, Term]):
 EVERYTHING = Query()
 
 
+class Menu(NamedTuple):
+    """What a dependent list offers once the lists above it are set."""
+
+    options: tuple[str, ...]
+    is_required: bool = False
+    """Whether it has no blank, so that it filters even when it is left alone."""
+
+
+_NO_MENU = Menu(())
+
+
 @dataclass(frozen=True, slots=True)
 class Attribute:
     """Something that a query can constrain."""
@@ -113,6 +124,22 @@ class Attribute:
     """WORDS: the most words that one query may join by OR."""
     has_prefix: bool = False
     """WORDS: whether `Words.prefix` can be said."""
+
+    parents: tuple[str, ...] = ()
+    """The lists whose values decide which of `options` this one offers, from the top down."""
+    menus: Mapping[tuple[str, ...], Menu] = field(default_factory=dict, hash=False)
+    """By those values. A parent that is left blank has an empty one."""
+
+    def offered(self, query: Query) -> tuple[str, ...]:
+        """The options that may be added to `query`."""
+        return self._menu(query).options if self.parents else self.options
+
+    def is_lacking(self, query: Query) -> bool:
+        """Whether the form would add a term of its own for this list to `query`."""
+        return bool(self.parents) and self.name not in query and self._menu(query).is_required
+
+    def _menu(self, query: Query) -> Menu:
+        return self.menus.get(tuple(str(query.get(name, "")) for name in self.parents), _NO_MENU)
 
 
 @dataclass(frozen=True, slots=True)

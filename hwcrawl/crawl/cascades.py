@@ -1,60 +1,83 @@
-"""Finds the options of lists that the site fills only once another list is chosen from."""
+"""What is known of lists that the site fills once another list is chosen from."""
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
-from hwcrawl.crawl.entrance import Cascade, Entrance
-from hwcrawl.crawl.job import Context
-from hwcrawl.crawl.lanes import Lanes
-from hwcrawl.forms import Field, Role, Search
+from hwcrawl.crawl.filling import Filling
+from hwcrawl.forms import Field, FormError, Role, Search
 
-_SENDS_FORM = re.compile(r"__doPostBack|submit\(")
-MOST_CHOICES = 300
-"""Each option of the first list costs a request."""
+Choices = frozenset[tuple[str, str]]
+"""The lists that are set, each with its value."""
+View = Mapping[str, Field]
+"""A form's lists, by name."""
 
 
-async def with_cascades(context: Context, entrance: Entrance) -> Entrance:
-    """The entrance, with each such list given every option that it was seen to get."""
-    search = entrance.search
-    empty = {c.name for c in search.form.controls if c.kind == "select" and len(c.options) < 2}
-    fields, cascades = {field.name: field for field in search.fields}, []
-    for parent in _parents(search) if empty else ():
-        shown = await _lists_after(context, entrance, parent)
-        for name in sorted(empty):
-            if filled := {value: lists[name] for value, lists in shown.items() if name in lists}:
-                options = {o.value: o for field in filled.values() for o in field.options}
-                fields[name] = replace(next(iter(filled.values())), options=tuple(options.values()))
-                offers = {v: frozenset(o.value for o in f.options) for v, f in filled.items()}
-                cascades.append(Cascade(parent.name, name, offers))
-    search = replace(search, fields=tuple(fields.values()))
-    return replace(entrance, search=search, cascades=tuple(cascades))
+class Cascades:
+    def __init__(self, search: Search) -> None:
+        self.parents: dict[str, tuple[str, ...]] = {}
+        """For each such list, all the lists above it, from the top down."""
+        self.views: dict[Choices, View | None] = {}
+        """The lists after each set of choices; None if the site did not show them."""
+        self._blanks = search.blank
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.parents or bool(self.children(name))
+
+    @property
+    def leading(self) -> list[str]:
+        """The lists that fill others, from the top down."""
+        names = dict.fromkeys(name for above in self.parents.values() for name in above)
+        return sorted(names, key=lambda name: len(self.parents.get(name, ())))
+
+    def children(self, name: str) -> list[str]:
+        return [child for child, above in self.parents.items() if name in above]
+
+    def lists(self, name: str) -> Iterator[tuple[dict[str, str], Field | None]]:
+        """A list as each set of choices above it leaves it; None where that is not known."""
+        above = self.parents[name]
+        for choices, view in self.views.items():
+            chosen = dict(choices)
+            if chosen.keys() <= set(above) and (view is None or name in view):
+                yield chosen, view[name] if view else None
+
+    def wanted(self, filling: Filling) -> dict[str, str]:
+        """The value of each list in a chain; empty for one left blank.
+
+        A list that is set alone gets the first choices above it that offer its value.
+        """
+        names = dict.fromkeys([*self.leading, *self.parents])
+        given = {
+            name: value
+            for name, value in filling.values.items()
+            if name in names and isinstance(value, str) and value != self._blanks.get(name, "")
+        }
+        for name in reversed(names):
+            if name in given and not given.keys() >= set(self.parents.get(name, ())):
+                given |= self._first_offering(name, given)
+        return {name: given.get(name, "") for name in names}
+
+    def _first_offering(self, name: str, given: Mapping[str, str]) -> dict[str, str]:
+        known = {parent: given[parent] for parent in self.parents[name] if parent in given}
+        for chosen, field in self.lists(name):
+            if field and known.items() <= chosen.items() and offers(field, given[name]):
+                return chosen
+        raise FormError(f"{name!r} does not offer {given[name]!r}")
 
 
-def _parents(search: Search) -> list[Field]:
-    sending = {c.name for c in search.form.controls if _SENDS_FORM.search(c.node.get("onchange"))}
-    return [
-        field
-        for field in search.filters
-        if field.name in sending and field.role is Role.CHOICE
-        if len(field.options) <= MOST_CHOICES
-    ]
+def view_of(search: Search) -> View:
+    return {field.name: field for field in search.fields if field.role is Role.CHOICE}
 
 
-async def _lists_after(
-    context: Context, entrance: Entrance, parent: Field
-) -> dict[str, dict[str, Field]]:
-    """For each option of `parent`, the lists that the form then has, by name."""
-    lanes, shown = Lanes(context, entrance), {}
-    for option in parent.options:
-        key = f"{entrance.search.signature} {parent.name}={option.value}"
-        if stored := context.ledger.page(key):
-            search = lanes.search_on(stored.response)
-        else:
-            with lanes.lend() as lane:
-                response = await lanes.choose(lane, parent.name, option.value)
-            search = lanes.search_on(response)
-            context.ledger.add_page(key, response)
-        shown[option.value] = {field.name: field for field in search.filters if field.options}
-    return shown
+def offers(field: Field, value: str) -> bool:
+    return any(option.value == value for option in field.options)
+
+
+def setting(view: View, name: str, value: str) -> Filling:
+    """What sets a list to `value`, or leaves it blank. One with no blank shows its first option."""
+    field = view.get(name)
+    if value and not (field and offers(field, value)):
+        raise FormError(f"{name!r} does not offer {value!r}")
+    if field and (value or field.blank is None):
+        return Filling({name: value or field.options[0].value})
+    return Filling(field.blank or {}) if field else Filling(omitted=frozenset([name]))

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.http import Response
@@ -36,15 +35,6 @@ _ADVICE = {
 }
 
 
-class Cascade(NamedTuple):
-    """A list that the site fills once an option of another list is chosen."""
-
-    parent: str
-    child: str
-    offers: Mapping[str, frozenset[str]]
-    """The child's values for each of the parent's."""
-
-
 @dataclass(frozen=True)
 class Entrance:
     """A search, and the page that holds it."""
@@ -56,7 +46,6 @@ class Entrance:
     sets_cookie: bool
     is_live: bool
     """Whether the page was fetched in this run, so that its token matches our cookies."""
-    cascades: tuple[Cascade, ...] = ()
 
     @property
     def route(self) -> str:

@@ -7,8 +7,8 @@ remembers which result page it saw last.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -17,12 +17,14 @@ from time import monotonic
 from scrapy import Request
 from scrapy.http import Response
 
-from hwcrawl.crawl.entrance import Cascade, Entrance, check_for_wall, enter
+from hwcrawl.crawl.cascades import Cascades, setting, view_of
+from hwcrawl.crawl.entrance import Entrance, check_for_wall, enter
 from hwcrawl.crawl.errands import Unanswered, fetch
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.crawl.job import Context
+from hwcrawl.crawl.partial import whole_page
 from hwcrawl.forms import FormError, Search, find_searches
-from hwcrawl.forms.scripts import script_values
+from hwcrawl.forms.controls import node_sends
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.site import PROBE_KEY
@@ -40,9 +42,11 @@ _jars = count(1)
 class Lane:
     jar: int
     search: Search | None = None
-    """Its own copy of the form, or None if it must load one."""
+    """Its own copy of the form, as its last choice left it; None if it must load one."""
     submitted: bool = False
     """Whether that copy's token has been used."""
+    has_chosen: bool = False
+    """Whether it has sent the form by choosing from a list."""
     place: Place | None = None
     """The last page that it saw, if that page leads on."""
     busy: bool = False
@@ -50,7 +54,7 @@ class Lane:
 
     def become_stranger(self) -> None:
         """Drop its cookies, and with them whatever search the site remembers."""
-        self.jar, self.search = next(_jars), None
+        self.jar, self.search, self.has_chosen = next(_jars), None, False
 
 
 class Lanes:
@@ -59,6 +63,7 @@ class Lanes:
     def __init__(self, context: Context, entrance: Entrance) -> None:
         search = entrance.search
         self.entrance = entrance
+        self.cascades = Cascades(search)
         self.has_session = entrance.sets_cookie or search.method == "POST" or _has_token(search)
         self.tokens_last = not (self.has_session and search.form.hidden)
         """Whether one copy of the form may be submitted many times."""
@@ -89,22 +94,45 @@ class Lanes:
             lane.busy = False
 
     async def submit(self, lane: Lane, filling: Filling, is_probe: bool) -> Response:
-        for cascade in self.entrance.cascades:
-            if parent := _parent_value(cascade, filling):
-                search = self.search_on(await self.choose(lane, cascade.parent, parent))
-                filling |= Filling({cascade.parent: parent})
-                return await self.send(lane, filling.request(search))
-        request = filling.request(await self._form_of(lane))
+        wanted = self.cascades.wanted(filling)
+        search = await self.choose(lane, {name: wanted[name] for name in self.cascades.leading})
+        filling |= Filling.join(setting(view_of(search), *choice) for choice in wanted.items())
+        request = filling.request(search)
         request.meta[PROBE_KEY] = is_probe
+        lane.submitted = True
         return await self.send(lane, request)
 
-    async def choose(self, lane: Lane, name: str, value: str) -> Response:
-        """Pick an option of a list whose script then sends the form, with no button."""
-        form = (await self._form_of(lane)).form
-        sends = script_values(next(c.node for c in form.controls if c.name == name))
-        return await self.send(
-            lane, form.request({name: value, **sends}, button=None, strict=False)
-        )
+    async def choose(self, lane: Lane, wanted: Mapping[str, str]) -> Search:
+        """The lane's form, once these lists are set in turn. Each that changes sends the form."""
+        if self._needs_form(lane):
+            await self.load_form(lane)
+        elif self.has_session and wanted:
+            with suppress(Unanswered):  # The site may have forgotten this copy.
+                return await self._change(lane, wanted)
+            await self.load_form(lane)
+        return await self._change(lane, wanted)
+
+    def start_afresh(self) -> None:
+        """Make the site forget what was chosen."""
+        for lane in self._lanes:
+            if lane.has_chosen:
+                lane.become_stranger()
+
+    async def _change(self, lane: Lane, wanted: Mapping[str, str]) -> Search:
+        search = lane.search or self.entrance.search
+        for name, value in wanted.items():
+            view = view_of(search)
+            values = setting(view, name, value).values
+            if values and values != view[name].default:
+                controls = [c for c in search.form.controls if c.name == name]
+                control = next((c for c in controls if c.value == values[name]), controls[0])
+                request = search.form.send_by_script(node_sends(control.node), values)
+                lane.search, lane.has_chosen = None, True
+                response = await self.send(lane, request)
+                if not (changed := self._shown(response)):
+                    raise Unanswered(Status.FAILED, f"choosing from {name} led away from the form")
+                lane.search, lane.submitted = (search := changed), False
+        return search
 
     async def load_form(self, lane: Lane) -> None:
         response = await enter(self._context, self.entrance.url, partial(self.send, lane))
@@ -118,9 +146,14 @@ class Lanes:
         return lane.submitted and not self._needs_form(lane)
 
     def search_on(self, response: Response) -> Search:
+        if search := self._shown(response):
+            return search
+        raise Stop(Status.BLOCKED, f"{self._no_form}. The same command goes on later.")
+
+    def _shown(self, response: Response) -> Search | None:
         """The search as this page shows it. A list that was filled may have added a field."""
         first = self.entrance.search
-        names = {field.name for field in first.fields} - {c.child for c in self.entrance.cascades}
+        names = {field.name for field in first.fields} - self.cascades.parents.keys()
         try:
             grown = (s for s in find_searches(response) if names <= {f.name for f in s.fields})
             if search := first.found_on(response) or next(grown, None):
@@ -128,46 +161,27 @@ class Lanes:
         except FormError as error:
             raise Unanswered(Status.FAILED, str(error)) from None
         check_for_wall(response)
-        reason = f"{self.entrance.url} no longer shows the search form"
         if response.status >= 400:
-            raise Unanswered(Status.FAILED, f"{reason} (HTTP {response.status})")
-        raise Stop(Status.BLOCKED, f"{reason}. The same command goes on later.")
+            raise Unanswered(Status.FAILED, f"{self._no_form} (HTTP {response.status})")
+        return None
+
+    @property
+    def _no_form(self) -> str:
+        return f"{self.entrance.url} no longer shows the search form"
 
     async def send(self, lane: Lane, request: Request) -> Response:
         request.meta["cookiejar"] = lane.jar
         request.headers.setdefault("Referer", self.entrance.url)
-        response = await fetch(request)
+        reply = whole_page(request, await fetch(request))
         lane.last_used = monotonic()
-        return response
+        return await self.send(lane, reply) if isinstance(reply, Request) else reply
 
     def _needs_form(self, lane: Lane) -> bool:
         is_spent = lane.submitted and not self.tokens_last
         has_idled = monotonic() - lane.last_used > _SESSION_SECONDS
         return self.has_session and (is_spent or has_idled or not lane.search)
 
-    async def _form_of(self, lane: Lane) -> Search:
-        if self._needs_form(lane):
-            await self.load_form(lane)
-        lane.submitted = True
-        return lane.search or self.entrance.search
-
 
 def _has_token(search: Search) -> bool:
     names_session = without_session(search.action) != search.action
     return names_session or any(map(_TOKEN.search, search.form.hidden.values()))
-
-
-def _parent_value(cascade: Cascade, filling: Filling) -> str | None:
-    """The option to choose first, if the filling sets the list that it fills."""
-    child, given = (_one(filling, name) for name in (cascade.child, cascade.parent))
-    owners = [parent for parent, children in cascade.offers.items() if child in children]
-    if given in owners:
-        return given
-    if owners and (given in cascade.offers or len(owners) > 1):
-        raise FormError(f"{cascade.child}={child} needs the right choice of {cascade.parent}")
-    return owners[0] if owners else None
-
-
-def _one(filling: Filling, name: str) -> str:
-    value = filling.values.get(name, "")
-    return value if isinstance(value, str) else "".join(value[:1])

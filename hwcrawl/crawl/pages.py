@@ -28,6 +28,7 @@ from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance, Total
 from hwcrawl.results import Reading, wall
+from hwcrawl.site import PROBE_KEY
 
 logger = logging.getLogger(__name__)
 _MOST_STARTS = 3
@@ -215,6 +216,7 @@ class Pages:
             if turn and turn.request and (is_there or self._turns.may_outlive_session(turn)):
                 if not is_there:
                     lane.become_stranger()
+                    turn.request.meta[PROBE_KEY] = True
                 page = await self._send(lane, turn.request, filling, number)
                 doubt = self._turns.doubt(
                     turn, page.response, page.reading, is_stranger=not is_there

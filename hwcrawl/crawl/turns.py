@@ -121,6 +121,8 @@ def _request(response: Response, way: Link | Press | Postback) -> Request:
     form = forms[index]
     if isinstance(way, Postback):
         return form.postback(way.target, way.argument)
+    if way.sends:
+        return form.send_by_script(dict(way.sends))
     if not way.name or any(button.name == way.name for button in form.buttons):
         return form.request(button=form.button(way.name, way.value or None))
     return form.request({way.name: way.value}, button=None, strict=False)

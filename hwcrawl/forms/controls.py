@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hwcrawl.forms.dom import Node
 from hwcrawl.forms.sanitise import SPACE, TEXT_KINDS, sanitise
-from hwcrawl.forms.scripts import script_values
+from hwcrawl.scripts import script_values
 
 TICK_KINDS = frozenset({"checkbox", "radio"})
 SUBMIT_KINDS = frozenset({"submit", "image", "script"})
@@ -65,7 +65,7 @@ class Control:
 def read_control(node: Node, disabled: bool) -> Control | None:
     """The control that `node` is, if any. `disabled` says that a fieldset turns it off."""
     kind = _kind(node)
-    sends = script_values(node) if kind in ("a", "button") else {}
+    sends = node_sends(node) if kind in ("a", "button") else {}
     if kind == "a" and not sends:
         return None
     control = Control(node, "script" if sends else kind, node.get("name"), node.get("value"))
@@ -82,6 +82,11 @@ def read_control(node: Node, disabled: bool) -> Control | None:
     elif kind == "submit" and node.name == "input":
         control.value = node.attributes.get("value", "Submit")
     return control
+
+
+def node_sends(node: Node) -> dict[str, str]:
+    """What the node's script adds to its form as it sends it; empty if it does not."""
+    return script_values(node.describe("href", "onclick", "onchange"), node.get("id"))
 
 
 def option_value(node: Node) -> str:

@@ -22,8 +22,8 @@ from hwcrawl.forms.entries import Values, entry_list
 from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.labels import attach_labels
 from hwcrawl.forms.prune import FORM_TAG
-from hwcrawl.forms.scripts import postback_values
 from hwcrawl.links import resolve
+from hwcrawl.scripts import IS_PARTIAL, PAGE_KEY, in_form, postback_values
 
 
 class _Default(Enum):
@@ -46,6 +46,7 @@ class Form:
     base_url: str = field(repr=False)
     page_codec: str = field(repr=False)
     controls: list[Control] = field(default_factory=list, repr=False)
+    page_text: str = field(default="", repr=False)
 
     @property
     def action(self) -> str:
@@ -101,6 +102,8 @@ class Form:
             raise FormError(f"the form is not sent to a web address, but to {target}")
         charset = pick_charset(self.node.get("accept-charset"), self.page_codec)
         scripted = button.sends if button else {}
+        if is_partial := IS_PARTIAL in scripted:
+            scripted = in_form(scripted, self.node.get("id"), self.hidden)
         entries = entry_list(self.controls, values or {}, button, charset.name, strict)
         entries = [e for e in entries if e.name not in omit and e.name not in scripted]
         entries += entry_list([], scripted, None, charset.name, strict=False)
@@ -113,12 +116,19 @@ class Form:
         if enctype == "text/plain" and self.method != "POST":
             # Chromium goes by the form's method here, even where the button overrides it.
             body = urlencode(entries, charset).encode()
-        return Request(action, method="POST", headers=headers, body=body)
+        request = Request(action, method="POST", headers=headers, body=body)
+        if is_partial:
+            request.headers["Faces-Request"] = "partial/ajax"
+            request.meta[PAGE_KEY] = self.page_url, self.page_text
+        return request
+
+    def send_by_script(self, sends: Mapping[str, str], values: Values | None = None) -> Request:
+        """What a script sends that adds `sends` to the form, and presses no button."""
+        return self.request(values, button=Control(Node("a"), "script", "", sends=sends))
 
     def postback(self, target: str, argument: str = "", values: Values | None = None) -> Request:
         """What ASP.NET's `__doPostBack(target, argument)` sends."""
-        link = Control(Node("a"), "script", "", sends=postback_values(target, argument))
-        return self.request(values, button=link)
+        return self.send_by_script(postback_values(target, argument), values)
 
     def _setting(self, attribute: str, button: Control | None) -> str:
         if button and f"form{attribute}" in button.node:
@@ -132,6 +142,8 @@ def read_forms(response: Response) -> list[Form]:
         return []
     if response not in _read:
         _read[response] = _read_document(parse(response.text), response.url, response.encoding)
+        for form in _read[response]:
+            form.page_text = response.text
     return list(_read[response])
 
 

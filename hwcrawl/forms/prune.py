@@ -9,6 +9,7 @@ inside them is only text. Every pattern is possessive or runs to the end, so the
 import re
 
 from hwcrawl.forms.limits import check_tag
+from hwcrawl.scripts import MAY_SEND
 
 _FORM_TAGS = "form|input|select|option|optgroup|textarea|button|label|fieldset|datalist|base"
 _RAW_TAGS = "script|style|textarea|title|xmp|iframe|noembed|noframes|noscript"
@@ -34,7 +35,7 @@ _TOKEN = re.compile(
 )
 _FORM_TAG_NAMES = frozenset(_FORM_TAGS.split("|"))
 FORM_TAG = re.compile(r"<form[\s/>]", re.IGNORECASE)
-_NEEDED_IF = {"a": re.compile(r"postback|jsfcljs|submitform", re.IGNORECASE), "noscript": FORM_TAG}
+_NEEDED_IF = {"a": MAY_SEND, "noscript": FORM_TAG}
 
 
 def prune(html: str) -> str:

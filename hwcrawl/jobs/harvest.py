@@ -1,8 +1,8 @@
 """The main job: every record behind a form.
 
 Learning a field costs requests, so fields are learned in stages, each only if the planner could
-not prove its result without: none at first, then lists and ranges, then text boxes. Each stage
-starts a new planner from all the answers so far.
+not prove its result without: none at first, then lists and ranges, then text boxes and
+dependent lists. Each stage starts a new planner from all the answers so far.
 """
 
 from __future__ import annotations
@@ -183,6 +183,9 @@ def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
         lists += [field for field in fields if field.role is Role.FLAG][: _MOST_FIELDS["lists"]]
     if wants_all:
         return [ranges + lists + boxes]
+    # A chain of lists costs a request for each option on the way down.
+    boxes += [field for field in lists if survey.depends(field)]
+    lists = [field for field in lists if not survey.depends(field)]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
     has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges)
     can_list = survey.lists_everything and not has_dates

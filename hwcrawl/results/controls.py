@@ -23,13 +23,8 @@ from hwcrawl.results.reading import Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
 from hwcrawl.results.xpaths import compiled, select
+from hwcrawl.scripts import ARGUMENT, TARGET, script_values
 
-_POSTBACK = re.compile(
-    r"""(?:__doPostBack|PostBackOptions)\(\s*\\?['"]([^'"\\]*)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
-)
-_FACES_LINK = re.compile(
-    r"(?:jsfcljs|\.cljs|addSubmitParam)\([^{]{0,200}\{\\?'([^'\\]+)\\?':\\?'([^'\\]*)"
-)
 SCRIPTED_LINK = re.compile(r"""(?:location(?:\.href)?\s*=|open\()\s*['"]([^'"]+)""")
 _ARGUMENT = re.compile(r"""(?<!void)\(\s*['"]?(\d{1,9})['"]?\s*\)""")
 _PAGE_MENU = re.compile(r"pag|seite|offset|^(?:p|pg|start)$", re.IGNORECASE)
@@ -96,26 +91,21 @@ class Control:
         element, script = self.element, self._script
         if NEXT_OPTION in element.attrib:
             return self._choose(element.get("name", ""), element.get(NEXT_OPTION, ""))
-        if "(" in script or "location" in script:
-            if element.tag == "a" and (found := _POSTBACK.search(unquote(script))):
-                return Postback(found[1], found[2])
-            if found := _FACES_LINK.search(script):
-                return self._press(found[1], found[2])
-            if (found := SCRIPTED_LINK.search(script)) and (
-                url := resolve(self._page.base, found[1])
-            ):
-                return Link(url)
+        sends = script_values(unquote(script), element.get("id", ""))
+        postback = Postback(sends[TARGET], sends[ARGUMENT]) if TARGET in sends else None
+        if postback and element.tag == "a":
+            return postback
+        if sends and not postback:
+            return self._press(*next(iter(sends.items())), tuple(sends.items()))
+        if (found := SCRIPTED_LINK.search(script)) and (url := resolve(self._page.base, found[1])):
+            return Link(url)
         for name in _ADDRESS_ATTRIBUTES:
             if url := resolve(self._page.base, element.get(name, "")):
                 return Link(url)
         kind = element.get("type", "submit" if element.tag == "button" else "").lower()
         if element.tag != "a" and kind in ("submit", "image"):
             return self._press(element.get("name", ""), element.get("value", ""))
-        return (
-            Postback(found[1], found[2])
-            if (found := _POSTBACK.search(script))
-            else self._set_page()
-        )
+        return postback or self._set_page()
 
     def _choose(self, name: str, value: str) -> Turn | None:
         """A list of pages holds their addresses, or their numbers for a form or this address."""
@@ -147,9 +137,11 @@ class Control:
         around = select("ancestor::form[1]", self.element)
         return next(iter(around or select("preceding::form[1]", self.element)), None)
 
-    def _press(self, name: str, value: str) -> Press | None:
+    def _press(
+        self, name: str, value: str, sends: tuple[tuple[str, str], ...] = ()
+    ) -> Press | None:
         form = self._form()
-        return None if form is None else Press(self._page.forms.index(form), name, value)
+        return None if form is None else Press(self._page.forms.index(form), name, value, sends)
 
 
 def controls(page: Page) -> list[Control]:

@@ -51,6 +51,8 @@ class Press:
     form_index: int
     name: str
     value: str
+    sends: tuple[tuple[str, str], ...] = ()
+    """All that a script adds to the form, if one sends it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,6 +96,8 @@ class Searcher:
         await self._pages.check_standing()
 
     async def ask(self, ask: Ask) -> Answer:
+        if self.survey.would_narrow(ask.query):
+            return Answer(ask, acceptance=Acceptance.REJECTED)
         try:
             if ask.page >= MOST_PAGES_A_QUERY:
                 raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")

@@ -9,23 +9,24 @@ a resumed run learns it all again for free.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
 from scrapy.http import TextResponse
 
-from hwcrawl.crawl.cascades import with_cascades
 from hwcrawl.crawl.entrance import Entrance, find_entrances, rendered_entrances
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
-from hwcrawl.query import EVERYTHING, Interface, Query
+from hwcrawl.query import EVERYTHING, Interface, Query, Term
+from hwcrawl.survey.cascades import Chains
+from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.experiments import learn_field, take_on_trust
-from hwcrawl.survey.filters import Filter, RangeFilter
+from hwcrawl.survey.filters import ChoiceFilter, Filter, RangeFilter
 from hwcrawl.survey.guesses import Guess, Guesses
 from hwcrawl.survey.lab import Bench, Lab
 from hwcrawl.survey.names import field_named
@@ -56,6 +57,7 @@ class Survey:
         """Queries that the probes may have answered already."""
         self.page_size = 1
         self._context = context
+        self._chains = Chains(context, self.lab)
         self._given = dict(context.corrections.samples)
         """Values from the user, by field name."""
         self._anchor: Anchor
@@ -66,11 +68,12 @@ class Survey:
     @classmethod
     async def open(cls, context: Context) -> Survey:
         """Survey the best form at the site that can be made to list records."""
-        surveys = [
-            cls(context, await with_cascades(context, entrance))
-            for entrance in (await find_entrances(context))[:_MOST_FORMS]
-        ]
+        entrances = (await find_entrances(context))[:_MOST_FORMS]
+        surveys = [cls(context, entrance) for entrance in entrances]
         for survey in surveys:
+            if not survey.entrance.route:
+                await survey._chains.discover(survey.fields)
+                survey.fields = survey._chains.complete(survey.fields)
             if await shows_one_page(survey.lab, survey.entrance, survey.fields, survey.seed_words):
                 with suppress(Unanswered):
                     if rendered := await survey._rendered():
@@ -113,7 +116,16 @@ class Survey:
         )
 
     def accepts(self, query: Query) -> bool:
-        return any(atom | self._unliftable <= query.keys() for atom in self._atoms)
+        has_atom = any(atom | self._unliftable <= query.keys() for atom in self._atoms)
+        return has_atom and not self.would_narrow(query)
+
+    def would_narrow(self, query: Query) -> bool:
+        """Whether a dependent list that has no blank would filter this query unasked."""
+        return any(found.attribute.is_lacking(query) for found in self.filters.values())
+
+    def depends(self, field: Field) -> bool:
+        """Whether this list is filled only once another is chosen from."""
+        return field.name in self._chains.cascades.parents
 
     def filling(self, query: Query) -> Filling:
         return Filling.join(
@@ -141,7 +153,9 @@ class Survey:
                 )
                 raise Stop(Status.FAILED, reason)
             try:
-                scope = scope.where(field.name, self.filters[field.name].term(condition))
+                term = self.filters[field.name].term(condition)
+                terms = self._place(field, condition) if self.depends(field) else {field.name: term}
+                scope = Query({**scope, **terms})
             except ValueError as problem:
                 raise Stop(
                     Status.FAILED, f"Wrong where {'='.join(condition)!r}: {problem}."
@@ -151,18 +165,54 @@ class Survey:
     async def learn(self, fields: Iterable[Field]) -> None:
         """Find out what these fields filter, and whether the site accepts each alone."""
         for field in [*self.needed_fields, *fields]:
-            if field.name in self._done:
-                continue
-            self._done.add(field.name)
-            # Two fields accepted alone suggest that any will do, which saves a probe for each.
-            presume = sum(len(atom) == 1 for atom in self._atoms) >= 2
-            contexts = [NOTHING] * presume + [self._anchor.filling(without=field.name)]
-            for context in contexts:
-                if await self._learn_field(field, Bench(self.lab, context, self._anchor.trial)):
-                    break
+            await self._learn(field.name)
         if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
         self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
+
+    def _place(self, field: Field, condition: Condition) -> Mapping[str, Term]:
+        """The option of a dependent list that a condition means, with the choices above it."""
+        places = self._chains.places_of(field.name, condition.value)
+        if len(places) != 1:
+            above = (self.field_named(name) for name in self._chains.cascades.parents[field.name])
+            labels = " and ".join(f'"{parent.label}"' for parent in above)
+            raise ValueError(f"it is offered in {len(places)} places, so choose {labels} too")
+        return places[0]
+
+    async def _learn(self, name: str) -> None:
+        if name in self._done:
+            return
+        self._done.add(name)
+        chains = self._chains
+        for parent in chains.cascades.parents.get(name, ()):
+            await self._learn(parent)
+        await chains.explore(name)
+        self.fields = chains.complete(self.fields)
+        field = next(field for field in self.fields if field.name == name)
+        if name in chains.cascades:
+            await self._learn_chained(field)
+            for child in chains.required_by(name):
+                await self._learn(child)
+            return
+        # Two fields accepted alone suggest that any will do, which saves a probe for each.
+        presume = sum(len(atom) == 1 for atom in self._atoms) >= 2
+        for context in [NOTHING] * presume + [self._anchor.filling(without=name)]:
+            bench = Bench(self.lab, context, self._anchor.trial)
+            learned = await learn_field(bench, field) or await take_on_trust(
+                bench, self._guesses(field), may_be_empty=name in self._given
+            )
+            if learned:
+                await self._adopt(learned, bench)
+                break
+
+    async def _learn_chained(self, field: Field) -> None:
+        """A list in a chain is needed even if it filters nothing, as the way to those under it."""
+        guesses = self._anchor.guesses.items()
+        beside = (guess.filling for name, guess in guesses if name not in self._chains.cascades)
+        bench = Bench(self.lab, Filling.join(beside), self._anchor.trial)
+        first = next((option.value for option in field.options), "")
+        found, option = await learn_choice(bench, field) or (ChoiceFilter.of(field), first)
+        await self._adopt(Guess(self._chains.with_menus(found), option), bench)
 
     async def _rendered(self) -> Survey | None:
         """A survey of the same page in a browser, if it lists records there."""
@@ -188,13 +238,9 @@ class Survey:
         self.asked += start.asked
         return True
 
-    async def _learn_field(self, field: Field, bench: Bench) -> bool:
-        learned = await learn_field(bench, field) or await take_on_trust(
-            bench, self._guesses(field), may_be_empty=field.name in self._given
-        )
-        if learned is None:
-            return False
+    async def _adopt(self, learned: Guess, bench: Bench) -> None:
         found, term = learned
+        field = found.field
         if isinstance(found, RangeFilter) and await hides_when_blank(bench, found):
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
@@ -204,7 +250,6 @@ class Survey:
         alone = Bench(self.lab, NOTHING, bench.known)
         if frozenset() not in self._atoms and (await alone.ask(found, term)).matched:
             self._atoms.append(frozenset([field.name]))
-        return True
 
     def _guesses(self, field: Field) -> list[Guess]:
         if anchored := self._anchor.guesses.get(field.name):

@@ -60,7 +60,9 @@ class Widening:
         for field in switches[:_MOST_SWITCHES]:
             await (self._flip(field) if field.role is Role.FLAG else self._untick(field))
         for field in fields:
-            if field.blank is None and field.role is Role.CHOICE:
+            if field.blank is None and field.name in self._lab.pages.lanes.cascades:
+                self.unliftable.append(field)  # Without it, the lists under it would still filter.
+            elif field.blank is None and field.role is Role.CHOICE:
                 await self._lift(field)
             elif field.role is Role.RANGE and any((field.blank or {}).values()):
                 await self._open_range(field)

@@ -103,7 +103,7 @@ def test_buttons():
     assert read(form.format("<input type=image name=go alt=Next>")).next == Press(1, "go", "")
     assert read(form.format("<button name=go value=f disabled>Next</button>")).next is None
     faces = """<a href="#" onclick="mojarra.jsfcljs(f,{'f:n':'f:n'},'');return false">Next</a>"""
-    assert read(form.format(faces)).next == Press(1, "f:n", "f:n")
+    assert read(form.format(faces)).next == Press(1, "f:n", "f:n", (("f:n", "f:n"),))
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,7 @@ def _values(
     if attribute.match is Match.PREFIX:
         given = len(str(part.query.get(attribute.name, "")))
         length = max(attribute.min_length, given + (1 if coarse else 3))
-    tally = dict.fromkeys(attribute.options, 0)
+    tally = dict.fromkeys(attribute.offered(part.query), 0)
     for value, count in column.tally(rows).items():
         if not facts.filters.is_unlisted(attribute.name, value) and len(value) >= (length or 0):
             tally[value[:length]] = tally.get(value[:length], 0) + count

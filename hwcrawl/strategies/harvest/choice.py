@@ -31,7 +31,7 @@ class Chooser:
         turns = {a.name: TURNS[a.match] for a in free}
         steps: set[str] = set()
         for atom in self._facts.interface.atomic_queries:
-            lacking = atom - query.keys()
+            lacking = {self._way_to(name, query) for name in atom - query.keys()}
             if lacking and lacking <= turns.keys() and atom.union(query) not in filters.refused:
                 steps |= {n for n in lacking if turns[n] == min(map(turns.__getitem__, lacking))}
         return [a for a in free if a.name in steps]
@@ -63,9 +63,17 @@ class Chooser:
         if attribute.match is Match.PREFIX:
             length = max(attribute.min_length, len(str(part.query.get(name, ""))) + 1)
             return any(len(value) < length for value in part.tally(name))
+        if attribute.parents:
+            return not part.tally(name).keys() <= set(attribute.offered(part.query))
         if attribute.match is Match.EQUAL:
             return name in facts.filters.closed or not attribute.options
         return False
+
+    def _way_to(self, name: str, query: Query) -> str:
+        """The attribute itself, or the next list to set before it offers anything."""
+        attribute = self._facts.interface[name]
+        above = () if attribute.offered(query) else attribute.parents
+        return next((parent for parent in above if parent not in query), name)
 
     def _free(self, part: Part, spent: Names) -> list[Attribute]:
         return [a for a in self._facts.free_attributes(part.query) if a.name not in spent]

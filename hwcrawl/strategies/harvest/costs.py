@@ -77,7 +77,7 @@ class Costs:
             return min((axis.whole.stop - axis.whole.start) / axis.widest, 200) + 2
         if attribute.match is Match.PREFIX:
             return float(LETTERS ** max(1, attribute.min_length))
-        return len(attribute.options) or math.inf
+        return len(attribute.offered(part.query)) or math.inf
 
     def _refresh(self) -> None:
         held, room = self._built_for
@@ -91,6 +91,9 @@ class Costs:
         held, attribute = self._facts.held, self._facts.interface[name]
         if attribute.match is Match.RANGE:
             return _tie_shares(held.ranges[name].ticks(held.rows))
+        if sizes := [len(menu.options) for menu in attribute.menus.values() if menu.options]:
+            usual = sum(sizes) // len(sizes)
+            return Shares.of(np.full(usual, 1 / usual))
         return _value_shares(held.texts[name].codes(held.rows), len(attribute.options))
 
     def _build_table(self, names: frozenset[str]) -> Floats:

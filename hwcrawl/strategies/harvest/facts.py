@@ -108,7 +108,8 @@ class Facts:
             return min(high, most) - max(low, least) > attribute.continuous
         if attribute.match is Match.PREFIX and attribute.name not in self.scope:
             return len(str(query.get(attribute.name, ""))) < LONGEST_PREFIX
-        return attribute.name not in query
+        is_empty = attribute.parents and not attribute.offered(query)
+        return attribute.name not in query and not is_empty
 
     def count(self, part: Part) -> int | None:
         return self.limits.count(self.listing(part.query))

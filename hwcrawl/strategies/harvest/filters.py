@@ -56,6 +56,8 @@ class Filters:
     @staticmethod
     def can_say(attribute: Attribute, query: Query) -> bool:
         span = query.get(attribute.name)
+        if attribute.parents:
+            return span in attribute.offered(query) if span else not attribute.is_lacking(query)
         if not isinstance(span, Span):
             return True
         if span.low is None or span.high is None:

@@ -35,7 +35,7 @@ class Branching:
         self._name = attribute.name
         self._column = facts.held.texts[attribute.name]
         self._account = Account(proved=False)
-        is_widened = attribute.match is Match.EQUAL and attribute.shown
+        is_widened = attribute.match is Match.EQUAL and attribute.shown and not attribute.parents
         self._wider = list(part.ancestors()) if is_widened else []
 
     def run(self, is_only_way: bool) -> Task[Account]:
@@ -113,6 +113,9 @@ class Branching:
         nearby = chain.from_iterable(_by_frequency(above.tally(name)) for above in self._wider)
         if not options:
             return iter(here), nearby
+        if self._attribute.parents:
+            offered = self._attribute.offered(self._part.query)
+            return chain((value for value in here if value in offered), offered), iter(())
         listed = (value for value in chain(here, nearby) if not filters.is_unlisted(name, value))
         return chain(listed, options), iter([] if name in filters.closed else here)
 

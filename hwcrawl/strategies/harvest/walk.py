@@ -68,9 +68,9 @@ class Walk:
         """Count the options of a small select, so that the costs have something to go on."""
         facts, scope = self._facts, self.root.query
         surveys = [
-            [scope.where(attribute.name, option) for option in attribute.options]
+            [scope.where(attribute.name, option) for option in attribute.offered(scope)]
             for attribute in self._chooser.candidates(self.root, frozenset())
-            if 0 < len(attribute.options) <= SURVEY
+            if 0 < len(attribute.offered(scope)) <= SURVEY
         ]
         queries = min((each for each in surveys if facts.accepts(each[0])), key=len, default=[])
         for query in queries:
