@@ -6,14 +6,14 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := $(CURDIR)/.venv/bin
 PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-browser test-deployed lint
+.PHONY: demo test test-browser test-deployed test-webforms lint
 .SECONDARY:
 
 demo: .venv/installed
 	"$(BIN)/hwcrawl" demo
 
 test: .venv/extra-test
-	"$(BIN)/pytest" -q -n 2 -m "not deployed and not browser"
+	"$(BIN)/pytest" -q -n 2 -m "not deployed and not browser and not webforms"
 
 # Needs Chromium and npm. The tests of Splash run if SPLASH_URL names one.
 test-browser: .venv/extra-test .venv/extra-test-browser
@@ -21,6 +21,10 @@ test-browser: .venv/extra-test .venv/extra-test-browser
 
 test-deployed: .venv/extra-test .venv/extra-deploy .venv/extra-lint
 	"$(BIN)/pytest" -q -n 2 -m deployed
+
+# Needs Mono: Debian's mono-devel.
+test-webforms: .venv/extra-test
+	"$(BIN)/pytest" -q tests/webforms
 
 # import-linter reads folders, so it gets a copy that is laid out like the installed package.
 lint: .venv/extra-lint .venv/extra-test .venv/extra-playwright
