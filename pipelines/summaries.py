@@ -35,8 +35,7 @@ class SummaryPipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        job = getattr(crawler.spidercls, "job", None)
-        if getattr(job, "name", None) not in _SUMMARISED:
+        if getattr(crawler.spider, "job_name", None) not in _SUMMARISED:
             raise NotConfigured
         rule = crawler.settings.get("HWCRAWL_SUMMARY_WORDS", "auto")
         if rule not in _IS_ENGLISH:

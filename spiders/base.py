@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from scrapy import Request, Spider
+from scrapy.utils.misc import load_object
 
 from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments
@@ -22,24 +23,29 @@ from hwcrawl.signals import site_ended
 class SiteSpider(Spider):
     """Runs `job` at each address. A subclass in another project may have any `name`."""
 
-    job: ClassVar[type[Job]]
+    job: ClassVar[str]
+    """The path of a `Job` class. Scrapy imports every spider, and only one job is needed."""
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         # Names with an underscore come from the launcher, as scrapyd's `_job` does.
         launcher = {key: given.pop(key) for key in list(given) if key.startswith("_")}
         super().__init__(name, **launcher)
-        self.arguments = arguments = check_arguments(self.job.name, given)
+        job: type[Job] = load_object(self.job)
+        self.job_name = job.name
+        self.arguments = arguments = check_arguments(job.name, given)
         urls = read_addresses(arguments.urls) if arguments.urls else [str(arguments.url)]
         corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
         corrections.check_private_to(urls)
-        self.runs = [SiteRun(self.job, url, arguments, corrections, self._send) for url in urls]
-        several = arguments.state / f"{self.job.name}-{digest(urls)}"
+        self.runs = [SiteRun(job, url, arguments, corrections, self._send) for url in urls]
+        several = arguments.state / f"{job.name}-{digest(urls)}"
         self.report_folder: Path = arguments.report or (
             several if arguments.urls else self.runs[0].folder
         )
 
     async def start(self) -> AsyncIterator[Request | Item | PageItem]:
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        if width > 1:  # One more waits in line, so that no connection idles while a page is read.
+            width += 1
         most_sites = max(1, self.settings.getint("HWCRAWL_CONCURRENT_SITES"))
         running: list[SiteRun] = []
         for run in self.runs:

@@ -1,7 +1,5 @@
 """Querying capability."""
 
-from hwcrawl.jobs.capability import Capability
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class CapabilitySpider(SiteSpider):
     """Finds which queries a form accepts."""
 
     name = "capability"
-    job = Capability
+    job = "hwcrawl.jobs.capability.Capability"

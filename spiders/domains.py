@@ -1,7 +1,5 @@
 """Attribute domain discovery."""
 
-from hwcrawl.jobs.domains import Domains
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class DomainsSpider(SiteSpider):
     """Finds the values that each attribute of a form takes."""
 
     name = "domains"
-    job = Domains
+    job = "hwcrawl.jobs.domains.Domains"

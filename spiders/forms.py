@@ -1,7 +1,5 @@
 """A site's query forms."""
 
-from hwcrawl.jobs.forms import Forms
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class FormsSpider(SiteSpider):
     """Crawls a site for its query forms, and ranks them. It sends no query."""
 
     name = "forms"
-    job = Forms
+    job = "hwcrawl.jobs.forms.Forms"

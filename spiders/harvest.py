@@ -1,7 +1,5 @@
 """The main job."""
 
-from hwcrawl.jobs.harvest import Harvest
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class HarvestSpider(SiteSpider):
     """Gets every record behind a search form."""
 
     name = "harvest"
-    job = Harvest
+    job = "hwcrawl.jobs.harvest.Harvest"

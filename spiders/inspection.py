@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from hwcrawl.arguments import PROBE_BUDGET
-from hwcrawl.jobs.inspection import Inspection
 from hwcrawl.report.account import Account
 from hwcrawl.report.words import account_lines
 
@@ -16,7 +15,7 @@ class InspectSpider(SiteSpider):
     """Prints what a few dozen requests show, and writes it as a site file."""
 
     name = "inspect"
-    job = Inspection
+    job = "hwcrawl.jobs.inspection.Inspection"
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **{"budget": PROBE_BUDGET, **given})

@@ -1,7 +1,5 @@
 """What a text database is about."""
 
-from hwcrawl.jobs.qprober import QProber
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class QProberSpider(SiteSpider):
     """Classifies a database by topic, and samples it for its content summaries."""
 
     name = "qprober"
-    job = QProber
+    job = "hwcrawl.jobs.qprober.QProber"

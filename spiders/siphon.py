@@ -1,7 +1,5 @@
 """The documents behind a keyword box."""
 
-from hwcrawl.jobs.siphon import Siphon
-
 from .base import SiteSpider
 
 
@@ -9,4 +7,4 @@ class SiphonSpider(SiteSpider):
     """Downloads every document that a keyword box can find, and gives its main text."""
 
     name = "siphon"
-    job = Siphon
+    job = "hwcrawl.jobs.siphon.Siphon"
