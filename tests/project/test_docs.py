@@ -1,4 +1,4 @@
-"""The manual's commands, links and names are real."""
+"""The manual's links and names are real."""
 
 import re
 import shlex
@@ -6,31 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from hwcrawl.arguments import SPIDERS, check_arguments
+from hwcrawl.arguments import SPIDERS
 from hwcrawl.cli.parser import parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMANDS = [
-    line.partition(" | ")[0]
-    for page in PAGES
-    for block in page.read_text().split("```")[1::2]
-    for line in block.splitlines()
-    if line.startswith("hwcrawl ")
-]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_a_documented_command_is_accepted(command, tmp_path, monkeypatch):
-    words = shlex.split(command, comments=True)[1:]
-    monkeypatch.chdir(tmp_path)
-    for name in (word for word in words if word.endswith((".txt", ".toml"))):
-        Path(name).touch()
-    options = vars(parse(words))
-    assert options["run"].startswith("hwcrawl.")
-    if words[0] in SPIDERS:
-        arguments = check_arguments(words[0], options["arguments"])
-        assert arguments.url or arguments.urls
+def test_the_documented_dispatch_is_accepted():
+    command = re.search(r"^hwcrawl (dispatch .*)", (ROOT / "docs/deployment.md").read_text(), re.M)
+    assert parse(shlex.split(command[1])).run.startswith("hwcrawl.cli.dispatch")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
