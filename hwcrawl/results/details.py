@@ -79,8 +79,23 @@ def _drop_navigation(root: Element) -> None:
         else:
             named = element.tag not in ("html", "body") and _NAVIGATION.search(names_of(element))
             is_navigation = bool(named) or element.tag in ("head", "nav", "aside", "button")
-        if is_navigation and element.find(".//main") is None:
+        if (is_navigation or _is_for_visitors(element)) and not _holds_the_record(element, root):
             element.clear(keep_tail=True)
+
+
+def _is_for_visitors(element: Element) -> bool:
+    """Whether it is a form for comments or logins. A record may well be shown in an edit form."""
+    if element.tag != "form" or element.find(".//table") is not None:
+        return False
+    return bool(select(".//textarea[not(normalize-space())] | .//input[@type='password']", element))
+
+
+def _holds_the_record(element: Element, root: Element) -> bool:
+    """A wrapper of the whole page may be named after its sidebar, or be one large form."""
+    if element.find(".//main") is not None:
+        return True
+    may_hold = element.tag == "form" or element.find(".//h1") is not None
+    return may_hold and len(raw_text(element).split()) > 0.8 * len(raw_text(root).split())
 
 
 def _title(main: Element, page_title: str) -> str:

@@ -25,3 +25,17 @@ def test_the_text_is_the_main_part():
     page = """<title>Oak | Trees</title><header><h1>Trees</h1></header><div id="sidebar">Ash</div>
         <div><h2>Oak</h2><p>A <b>t</b>ree.</p><script>x()</script></div><footer>Contact</footer>"""
     assert details(response(page)) == {"title": "Oak", "text": "Oak\nA tree."}
+
+
+def test_a_form_for_comments_is_no_part_of_the_text():
+    form = "<form><label>Your remark:</label><textarea></textarea></form>"
+    page = f"<h1>Oak</h1><p>Planted by the river in the year of the flood.</p>{form}"
+    assert details(response(page))["text"] == "Oak\nPlanted by the river in the year of the flood."
+
+
+@pytest.mark.parametrize(
+    "wrapper", ['<div class="page sidebar">{}</div>', "<form><textarea></textarea>{}</form>"]
+)
+def test_a_wrapper_of_the_whole_page_is_kept(wrapper):
+    page = wrapper.format("<h1>Oak</h1><p>Planted by the river.</p>")
+    assert details(response(page))["text"] == "Oak\nPlanted by the river."
