@@ -2,7 +2,8 @@
 
 Usage: python -m benchmarks.speed [start] [cpu] [time] [spiders] [sites] [million]
 
-Each run is a process of its own, against a sandbox site that this process serves.
+Each run is a process of its own, against a sandbox site that this process serves. `spiders`
+needs the `deploy` and `test` extras.
 """
 
 import json
@@ -21,9 +22,11 @@ from typing import NamedTuple
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
 from hwcrawl.sandbox.site import Site, serve
+from tests.project.test_scrapyd import Scrapyd
 
 BIN = Path(sys.executable).parent
 HANDWRITTEN = Path(__file__).with_name("handwritten.py")
+SCRAPY_CRAWL = ["env", "SCRAPY_SETTINGS_MODULE=hwcrawl.settings", BIN / "scrapy", "crawl"]
 HIGHEST = 10**7
 FULL_SPEED = [
     *("-s", "DOWNLOAD_DELAY=0"),
@@ -116,8 +119,7 @@ def command(who, url, site):
     if who == "hwcrawl":
         return [BIN / "hwcrawl", "harvest", url, "--budget", "1000000"]
     if who == "scrapy crawl":
-        project = ["env", "SCRAPY_SETTINGS_MODULE=hwcrawl.settings", BIN / "scrapy"]
-        return [*project, "crawl", "harvest", "-a", f"url={url}", "-a", "budget=1000000"]
+        return [*SCRAPY_CRAWL, "harvest", "-a", f"url={url}", "-a", "budget=1000000"]
     given = [f"url={url}", f"cap={site.database.behaviour.cap or 0}", f"high={HIGHEST}"]
     words = [word for argument in given for word in ("-a", argument)]
     return [BIN / "scrapy", "runspider", HANDWRITTEN, *words, "-s", "HTTPCACHE_ENABLED=1", "-LINFO"]
@@ -177,16 +179,33 @@ def waiting():
 
 
 def spiders():
-    for size in 300, 3000:
-        structured, keyword = register(size, 25, 200), archive(size)
-        sites = dict.fromkeys(("harvest", "forms", "capability", "domains"), structured)
-        for spider, site in (sites | dict.fromkeys(("siphon", "qprober"), keyword)).items():
-            app = Watched(site)
-            with serve(app) as root, TemporaryDirectory() as folder:
-                words = [BIN / "hwcrawl", spider, root, *FULL_SPEED, "-O", "out.jsonl"]
-                cost = measure(words, folder)
+    with TemporaryDirectory() as home:
+        node = Scrapyd(Path(home))
+        try:
+            node.deploy()
+            for size in 300, 3000:
+                structured, keyword = register(size, 25, 200), archive(size)
+                for spider in "harvest", "forms", "capability", "domains", "siphon", "qprober":
+                    site = keyword if spider in ("siphon", "qprober") else structured
+                    print(f"{spider}, {size:,}: {each_way(spider, site, node)}")
+        finally:
+            node.kill()
+
+
+def each_way(spider, site, node):
+    """One spider's time through `hwcrawl`, and through the other two as ratios to that."""
+    app, seconds = Watched(site), []
+    with serve(app) as root:
+        for words in [BIN / "hwcrawl", spider, root], [*SCRAPY_CRAWL, spider, "-a", f"url={root}"]:
+            with TemporaryDirectory() as folder:
+                app.arrivals.clear()
+                seconds.append(measure([*words, *FULL_SPEED, "-O", "out.jsonl"], folder).seconds)
                 items = Path(folder, "out.jsonl").read_bytes().count(b"\n")
-            print(f"{spider}, {size:,}: {items:,} items, {len(app.arrivals):,} requests, {cost}")
+        requests, begun = len(app.arrivals), time.monotonic()
+        node.wait(node.schedule(spider, "out.jsonl", FULL_SPEED[1::2], url=root, fresh="true"))
+        seconds.append(time.monotonic() - begun)
+    ratios = f"scrapy crawl {seconds[1] / seconds[0]:.2f}, scrapyd {seconds[2] / seconds[0]:.2f}"
+    return f"{items:,} items, {requests:,} requests, hwcrawl {seconds[0]:.1f} s; {ratios}"
 
 
 def many_sites():
