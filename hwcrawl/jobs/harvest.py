@@ -21,7 +21,6 @@ from hwcrawl.jobs.lookups import Walk, plan_walk
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Query, Span
 from hwcrawl.report.account import Account
-from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.survey.guesses import is_range
 from hwcrawl.survey.opening import text_boxes
@@ -71,6 +70,9 @@ class Harvest(Job):
         return walk if walk and not isinstance(scope.get(walk.box.name), Span) else (survey, scope)
 
     async def _search(self, survey: Survey, scope: Query) -> None:
+        # Planners bring NumPy, which the first request need not wait for.
+        from hwcrawl.strategies.harvest import plan
+
         arguments, ledger = self.context.arguments, self.context.ledger
         searcher = self._searcher = Searcher(self.context, survey, scope)
         stages = stages_of(survey, arguments.strategy is not None)
