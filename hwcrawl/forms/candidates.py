@@ -25,6 +25,8 @@ from hwcrawl.forms.vocabulary import Vocabulary
 
 _MOST_TRIED = 8
 _PAGE_STATE = re.compile(r"__VIEWSTATE|faces\.ViewState")
+_RUN = Vocabulary("run sql, execute, execute sql, execute query")
+_SELECT = re.compile(r"\s*select\s[^;]*;?\s*$", re.IGNORECASE)
 _CHROME = Vocabulary(
     "*header, head, banner, masthead, top bar, nav*, menu*, side bar, aside, footer, quick search"
 )
@@ -121,6 +123,8 @@ def purpose_of(button: Control) -> Purpose | Kind:
     only_searches = words.SEARCH.starts(label) and not (words.AND.within(label) or "&" in label)
     value = button.value if button.node.name == "button" else ""
     names = [text for text in (name, value) if not words.SEARCH.starts(text)]
+    if _runs_a_stored_query(button):
+        return Purpose.APPLY
     for kind, phrases in words.COMMANDS.items():
         if phrases.equals(*names) if only_searches else phrases.within(label, *names):
             return kind
@@ -136,6 +140,14 @@ def purpose_of(button: Control) -> Purpose | Kind:
         name, value, button.node.describe("id", "title", "src", "class")
     )
     return Purpose.SEARCH if says_search and not words.SEND.within(label) else Purpose.UNKNOWN
+
+
+def _runs_a_stored_query(button: Control) -> bool:
+    """Whether the button runs a SELECT that its form prints and only takes parameters for."""
+    form = button.node.closest("form") if _RUN.equals(button.label) else None
+    if form is None or form.get("method").upper() == "POST" or any(form.find("textarea")):
+        return False
+    return any(_SELECT.match(statement.raw_text()) for statement in form.find("pre"))
 
 
 def _edits_rows(verbs: Vocabulary, *texts: str) -> bool:

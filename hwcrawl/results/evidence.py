@@ -27,6 +27,8 @@ _FURNITURE = re.compile(
     r"recommend\w*|spell\w*|errors?|errorlist|alert|tips|calendar|toolbar|tabs|dropdown|"
     r"complementary|contentinfo|cookie\w*|debug\w*)(?![a-z])"
 )
+_SAYS_BESIDE = re.compile(r"(?<![a-z])(?:has|with|without|no|not|non)[-_]\S+")
+_LONG_TABLE = 10
 _CONTENT = re.compile(r"(?<![a-z])(?:(?:search)?results?|main|hits)(?![a-z])")
 _COUNT = re.compile(r"[(\[]? ?\d[\d.,]* ?[)\]]?")
 _NO_DATA = frozenset({"head", "label", "button", "legend", "thead", "caption"})
@@ -113,6 +115,8 @@ class Evidence:
                 factor *= _FACET
             elif element.tag == "main" or (_CONTENT.search(names) and not _FURNITURE.search(names)):
                 factor = 1.0  # a wrapper may be called "with-sidebar"
+            elif _is_long_table(element):
+                factor = 1.0
             elif parent in self._aside or _is_furniture(element, names):
                 factor = min(factor, _ASIDE)
                 self._aside.add(element)
@@ -171,7 +175,13 @@ def gather(samples: Sequence[Sample], parsed: Sequence[Page]) -> list[Evidence]:
 def _is_furniture(element: Element, names: str) -> bool:
     if tag_of(element) in _FURNITURE_TAGS:
         return next(element.iterancestors("article", "li"), None) is None
-    return bool(_FURNITURE.search(names)) and not re.search(r"(?:has|with|no)-(?:side|nav)", names)
+    return bool(_FURNITURE.search(_SAYS_BESIDE.sub("", names)))
+
+
+def _is_long_table(element: Element) -> bool:
+    """Under its column titles, no menu or calendar has so many rows, whatever wraps it."""
+    is_headed = element.tag == "table" and len(element.findall("thead/tr/th")) > 2
+    return is_headed and len(element.findall("tbody/tr")) >= _LONG_TABLE
 
 
 def _names_a_record(link: Address, search: Address, element: Element) -> bool:

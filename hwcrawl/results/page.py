@@ -36,6 +36,8 @@ BLOCKS = frozenset({
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 SPOKEN = "data-spoken"
 """The attribute that keeps an emptied element's text for screen readers, such as "Next"."""
+ENTERED = "data-entered"
+"""The attribute that keeps what an emptied list or text area was set to."""
 NEXT_OPTION = "data-next-option"
 """On a list that counts from 1, or a box as in "[2] of 9": the value after the present one."""
 
@@ -101,6 +103,10 @@ def parse(source: str) -> tuple[Element, bool]:
         mark_up(element)
     for element in root.iter("select"):
         _note_next_option(element)
+        for chosen in element.xpath(".//option[@selected][@value != '' or not(@value)]")[:1]:
+            element.set(ENTERED, writable(text_of(chosen)))
+    for element in root.iter("textarea"):
+        element.set(ENTERED, writable(text_of(element)))
     for element in root.iter("input"):
         _note_next_number(element)
     for element in list(root.iter(*_NEVER_TEXT)):

@@ -9,12 +9,17 @@ from itertools import groupby
 from hwcrawl.results import records, words
 from hwcrawl.results.columns import URL_SUFFIX, address, cell_at
 from hwcrawl.results.naming import numbered
-from hwcrawl.results.page import Element, Page, text_of
+from hwcrawl.results.page import ENTERED, Element, Page, text_of
 from hwcrawl.results.reading import Row
 from hwcrawl.results.tables import header_above, titles
+from hwcrawl.results.urls import without_way_back
 from hwcrawl.results.xpaths import compiled, select, value
 
 _HREFS = compiled("descendant::a/@href")
+_STANDS_FOR_TEXT = (
+    f"(.//img[not(ancestor::a)]/@alt | .//@{ENTERED}"
+    " | .//input[contains('text number date email url tel', @type)]/@value)[1]"
+)
 _WORD = re.compile(r"\w")
 _CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
 
@@ -30,12 +35,12 @@ def take_rows(
 ) -> tuple[list[Row], bool]:
     """Read the records and empty them. Also says whether none seems to have been missed."""
     starts = select(record, page.root)
-    rows, taken, further = [], [], _Reader(page.base, wanted, "")
+    rows, taken, further = [], [], _Reader(page, wanted, "")
     for _, group in groupby(starts, key=_section):
         section = list(group)
         elements = records.as_elements(section, span)
         shown = headers and _header_shown(section[0], elements[0], headers)
-        reader = _Reader(page.base, *_follow(columns, link, headers, shown))
+        reader = _Reader(page, *_follow(columns, link, headers, shown))
         for start, element in zip(section, elements, strict=True):
             row = reader.read(element, shown)
             if row and not (start in (section[0], section[-1]) and _is_pager(start, row)):
@@ -109,8 +114,8 @@ def _follow(
 
 
 class _Reader:
-    def __init__(self, base: str, columns: Mapping[str, str], link: str) -> None:
-        self._base, self._link = base, link
+    def __init__(self, page: Page, columns: Mapping[str, str], link: str) -> None:
+        self._page, self._link = page, link
         self._columns = [
             (name, xpath, _whole_cell(xpath), name.endswith(URL_SUFFIX) and "@" in xpath)
             for name, xpath in columns.items()
@@ -123,7 +128,7 @@ class _Reader:
             if place is not None:
                 cells[name] = _cell_text(children[place]) if place < len(children) else ""
             elif is_url:
-                cells[name] = address(xpath, record, self._base) or ""
+                cells[name] = self._address(xpath, record) or ""
             else:
                 cells[name] = value(xpath, record)
         return cells
@@ -131,7 +136,7 @@ class _Reader:
     def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
         """The record's row; None for a repeated header, a spacer or a message."""
         children, cells = list(record), self.cells(record)
-        url = address(self._link, record, self._base) if self._link else None
+        url = self._address(self._link, record) if self._link else None
         if header and _repeats(header, children) and titles(record) == header:
             return None
         if not url and not any(map(_WORD.search, cells.values())):
@@ -139,11 +144,15 @@ class _Reader:
         is_banner = len(children) > 1 and children[0].get("colspan") == str(len(children))
         return None if is_banner else Row(cells, url)
 
+    def _address(self, xpath: str, record: Element) -> str | None:
+        url = address(xpath, record, self._page.base)
+        return url and without_way_back(url, self._page.url)
+
 
 def _cell_text(cell: Element) -> str:
-    """A cell's text, or what its icon stands for."""
+    """A cell's text, or what its icon stands for, or the value in its box."""
     text = text_of(cell)
-    return text if text or not len(cell) else value("(.//img[not(ancestor::a)]/@alt)[1]", cell)
+    return text if text or not len(cell) else value(_STANDS_FOR_TEXT, cell)
 
 
 def _repeats(header: tuple[str, ...], cells: Sequence[Element]) -> bool:

@@ -6,15 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from w3lib.url import add_or_replace_parameter
 
 from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.controls import controls
-from hwcrawl.results.page import Page
+from hwcrawl.results.page import Page, text_of
 from hwcrawl.results.reading import Link
-from hwcrawl.results.urls import Address
+from hwcrawl.results.urls import Address, resolve
 
 ALL = 1_000_000
 """The size that stands for a "show all" link."""
@@ -53,8 +53,20 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
                 not number and setting != here.params.get(name) and _lifts_limit(name, control.text)
             ):
                 offers[name].setdefault(ALL, link.url)
+    for size, url in _listed_addresses(response, page.base):
+        for name in (name for name, value in Address.of(url).params.items() if value == str(size)):
+            offers[name].setdefault(size, url)
     named = (found for name, found in offers.items() if _are_sizes(name, found, rows_shown))
     return max(named, key=len, default={})
+
+
+def _listed_addresses(response: Response, base: str) -> Iterator[tuple[int, str]]:
+    """The numbered options of lists that jump to an address."""
+    is_html = isinstance(response, HtmlResponse)
+    for option in response.xpath("//option[contains(@value, '?')]") if is_html else ():
+        number = _SIZE.fullmatch(text_of(option.root))
+        if number and (url := resolve(base, option.attrib["value"])) and is_safe_link(url):
+            yield int(number[1]), url
 
 
 def _raised_sizes(url: str, here: Address, rows_shown: int) -> Iterator[str]:

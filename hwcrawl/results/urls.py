@@ -13,6 +13,7 @@ _SESSION = re.compile(r";jsessionid=[^/?#]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
 _LAST_PART = re.compile(
     r"\w+://[^/]+/(?:[^/?]*/)*?([^/?]*\?[^=&]*=|[^/?]+/(?![^?]*/)(?![^?]*\?.*=))"
 )
+_HOLDS_ADDRESS = re.compile(r"[?&][^=&]+=[^&]*(?:[/=]|%2F|%3D)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 _PLAIN_PATH = re.compile(r"(?:/[\w%~+,:@=-][\w%~+,:@=.-]*)+/?(?:\?[^\s#]+)?", re.ASCII)
 
@@ -76,6 +77,24 @@ def common_mark(urls: Collection[str]) -> str:
     )
     found = _LAST_PART.match(shared)
     return found[1] if found else ""
+
+
+def without_way_back(url: str, listed_at: str) -> str:
+    """A record's address, less any parameter that holds the address or the query of its list."""
+    if not _HOLDS_ADDRESS.search(url):
+        return url
+    here, parts = urlsplit(listed_at), urlsplit(url)
+    asked = set(parse_qsl(here.query, keep_blank_values=True))
+
+    def leads_back(pair: str) -> bool:
+        held = unquote_plus(pair.partition("=")[2])
+        place, _, query = held.rpartition("?")
+        if (place or held).removeprefix(_origin(listed_at)) == here.path != "/":
+            return True
+        return "=" in query and not place and set(parse_qsl(query, True)) <= asked
+
+    kept = "&".join(pair for pair in parts.query.split("&") if not leads_back(pair))
+    return parts._replace(query=kept).geturl()
 
 
 def carries(url: str, typed: tuple[str, ...]) -> bool:

@@ -76,8 +76,16 @@ def _usual_lines(reads: Sequence[_Read]) -> frozenset[str]:
         if read.rows:
             usual.update(filterfalse(words.says_too_many, lines))
         elif read is reads[0] and not read.sample.typed:
-            usual.update(lines)
+            usual.update(line for line in lines if not _is_warning(line, reads))
     return frozenset(usual)
+
+
+def _is_warning(line: str, reads: Sequence[_Read]) -> bool:
+    """Whether the form's page says "too many" as its answer to a blank search, not as a notice."""
+    if not words.says_too_many(line):
+        return False
+    answers = [read for read in reads if read.rows or read.sample.nonsense]
+    return bool(answers) and not any(line in map(gist, read.lines) for read in answers)
 
 
 def _with_no_match(layout: Layout, reads: Sequence[_Read]) -> Layout:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Self
 
 from hwcrawl.crawl.filling import NOTHING, Filling
-from hwcrawl.forms import Bound, Field
+from hwcrawl.forms import Bound, Field, Op
 from hwcrawl.query import Attribute, Match, Span, Term, Words
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years
 from hwcrawl.where import Condition
@@ -103,10 +103,10 @@ class TextFilter(Filter):
 
     @classmethod
     def of(cls, field: Field, match: Match, beside: Filling = NOTHING) -> TextFilter:
-        shortest = field.hints.min_length or 0
-        return cls(
-            field, Attribute(field.name, match, shown=False, min_length=shortest), None, beside
+        attribute = Attribute(
+            field.name, match, shown=False, min_length=field.hints.min_length or 0
         )
+        return cls(field, attribute, None, _unprompted(field) | beside)
 
     def fill(self, term: Term) -> Filling:
         beside, text = self.beside, self.show(term)
@@ -199,6 +199,17 @@ class RangeFilter(Filter):
             "" if tick is None else self.scale.text(tick) for tick in (term.low, term.high)
         )
         return low if low == high else f"{low}..{high}"
+
+
+def _unprompted(field: Field) -> Filling:
+    """A choice for an operator or a subject that stands at its prompt and so voids any text."""
+    values = {}
+    if (operator := field.operator) and operator.default is None:
+        usable = (op for op in (Op.CONTAINS, Op.PREFIX, Op.EQUAL) if op in operator.options)
+        values[operator.name] = operator.options[next(usable, min(operator.options))]
+    if (subject := field.subject) and not subject.default and subject.everything is None:
+        values[subject.name] = subject.options[0].value
+    return Filling(values)
 
 
 def bounds_of(field: Field) -> tuple[Bound, Bound]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hwcrawl.crawl.entrance import Entrance
@@ -123,6 +124,12 @@ class Lab:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.trials[whole.key] = Trial(whole, page, self.pages.reader)
         return self.trials[whole.key]
+
+    async def turn_page(self, trial: Trial) -> None:
+        """Learn from a trial's second page: the list that changes with the page is the answer."""
+        with suppress(Unanswered):
+            page = await self.pages.get(trial.filling, 1)
+            self.pages.reader.learn(Sample(page.response, trial.filling.typed))
 
     def learn_only_from(self, trials: Iterable[Trial]) -> None:
         hits = [Sample(t.page.response, t.filling.typed) for t in trials if t.page and t.rows]

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
-from hwcrawl.query import Span, Words
+from hwcrawl.query import Match, Span, Words
 from hwcrawl.strategies.capability import monotone
+from hwcrawl.survey.filters import TextFilter
 from hwcrawl.survey.guesses import Guess, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
 from hwcrawl.survey.sampler import Sampler
@@ -49,9 +50,12 @@ class Opening:
         self._tried: list[Anchor] = []
 
     async def find(self) -> Anchor | None:
-        await self._try({})
+        blank = await self._try({})
         for box in text_boxes(self._fields)[:1]:
-            await self._lab.probe(Filling({box.name: NONSENSE}, (NONSENSE,)), nonsense=True)
+            nonsense = TextFilter.of(box, Match.EQUAL).fill(NONSENSE)
+            await self._lab.probe(nonsense, nonsense=True)
+        if blank.rows and blank.reading and blank.reading.next and not self._confirmed():
+            await self._lab.turn_page(blank)
         required = frozenset(f.name for f in self._fields if f.hints.required) & set(self._guesses)
         alone = list(self._guesses)[:_FIELDS_TRIED_ALONE]
         sets = list(dict.fromkeys(required | {name} for name in alone))

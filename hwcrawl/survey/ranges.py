@@ -7,19 +7,22 @@ checks that, and tells 01/02 from 02/01.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import median_low
 
 from hwcrawl.forms import Field
+from hwcrawl.links import plain_words
 from hwcrawl.query import Span
-from hwcrawl.survey.columns import holds, likely_columns
-from hwcrawl.survey.filters import RangeFilter
+from hwcrawl.survey.columns import holds, likely_columns, likeness
+from hwcrawl.survey.filters import RangeFilter, bounds_of
 from hwcrawl.survey.guesses import WIDTHS, blind_scales, spellings, widest
 from hwcrawl.survey.lab import Bench, Trial
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years, scales_of
 
 _PADDINGS = ((0, 0), (0, 1), (1, 0), (1, 1))
+_EXCLUSIVE = re.compile(r"\b[gl]t\b")
 _MOST_PROBES = 20
 
 
@@ -54,13 +57,16 @@ def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]
     ranked = []
     readings = _readings(bench, field)[:6]
     columns = [column for column, _ in readings]
+    low, high = (int(bool(_EXCLUSIVE.search(plain_words(end.name)))) for end in bounds_of(field))
+    paddings = list(dict.fromkeys([(low, high), *_PADDINGS]))
     for column, scale in readings:
-        rank = columns.index(column)
+        # A column of the field's own name is tried in every way before any other is.
+        rank = columns.index(column) - 4 * (likeness(column, field.label, field.name) == 1)
         tick = median_low(t for t in map(scale.tick, bench.column(column)) if t is not None)
         for surprise, spelling in enumerate(spellings(field, scale)):
             found = RangeFilter.of(field, scale, spelling).showing(column)
             for extra, padding in enumerate(
-                _PADDINGS if found.attribute.max_width is None else _PADDINGS[:1]
+                paddings if found.attribute.max_width is None else _PADDINGS[:1]
             ):
                 ranked.append(
                     (rank + 0.4 * surprise + 1.1 * extra, replace(found, padding=padding), tick)

@@ -1,0 +1,129 @@
+"""Lists as administration tools show them: filled from the start, with filters beside them."""
+
+from html import escape
+from urllib.parse import parse_qsl, quote, urlencode
+
+import pytest
+
+from hwcrawl.outcome import Status
+from tests.crawl.harness import ROOT, crawl
+from tests.survey.shop import pictures
+
+BOX = '<form><input type="search" name="q"><button>Search</button></form>'
+ROWS = pictures(87)
+NUMBERS = sorted(f"P{row['id']}" for row in ROWS)
+
+
+def has_text(row, asked):
+    return asked.get("q", "").lower() in row["title"].lower()
+
+
+def admin_list(above=BOX, matches=has_text, *, cap=None, link="", room="{}", wrapper="content"):
+    """Rows can be sorted by `sort`, with a minus to reverse them, and resized by `size`."""
+
+    def line(row, query):
+        back = link.format(query=quote(query, ""), address=quote(f"/search?{query}", ""))
+        cells = row["title"], row["made"], f"{row['price']:.2f}", room.format(row["room"])
+        first = f'<a href="/picture/{row["id"]}{back}">P{row["id"]}</a>'
+        return "<tr>" + "".join(f"<td>{cell}</td>" for cell in (first, *cells))
+
+    def app(environ, start_response):
+        query = environ["QUERY_STRING"]
+        asked = dict(parse_qsl(query))
+        app.asked.append(f"{environ['PATH_INFO']}?{query}")
+        order = asked.get("sort", "id")
+        found = [row for row in ROWS if matches(row, asked)]
+        found.sort(key=lambda row: row[order.lstrip("-")], reverse=order.startswith("-"))
+        page, size = int(asked.get("page", 1)), int(asked.get("size", 10))
+        shown = found[:cap][(page - 1) * size : page * size]
+        more = f'<a href="?{escape(urlencode({**asked, "page": page + 1}))}">Next</a>'
+        table = (
+            "<table><thead><tr><th>Number<th>Title<th>Made<th>Price<th>Room</thead>"
+            f"<tbody>{''.join(line(row, query) for row in shown)}</tbody></table>"
+            f"<p>{len(found)} results</p>{more * (page * size < len(found[:cap]))}"
+        )
+        start_response("200 OK", [("Content-Type", "text/html; charset=utf-8")])
+        return [f'<html><body><div class="{wrapper}">{above}{table}</div></html>'.encode()]
+
+    app.asked = []
+    return app
+
+
+def assert_complete(outcome):
+    assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.COMPLETE)
+
+
+def test_a_list_that_no_probe_changes_is_confirmed_by_its_second_page(tmp_path):
+    outcome = crawl(admin_list(matches=lambda row, asked: True), tmp_path)
+    assert_complete(outcome)
+    assert outcome.summary.requests < 20
+
+
+@pytest.mark.parametrize("wrapper", ["not-footer", "filters"])
+def test_a_wrapper_with_the_name_of_furniture_hides_no_table(tmp_path, wrapper):
+    assert_complete(crawl(admin_list(matches=lambda row, asked: True, wrapper=wrapper), tmp_path))
+
+
+@pytest.mark.parametrize("link", ["?filters={query}", "?back={address}"])
+def test_the_way_back_to_the_list_is_no_part_of_a_records_address(tmp_path, link):
+    site = admin_list(matches=lambda row, asked: asked.get("q", "") == "", link=link)
+    outcome = crawl(site, tmp_path)
+    assert outcome.column("_url") == sorted(f"{ROOT}/picture/{row['id']}" for row in ROWS)
+
+
+@pytest.mark.parametrize(
+    "room",
+    [
+        '<input name="room" value="{}">',
+        '<select name="room"><option>attic<option value="1" selected>{}</select>',
+        '<textarea name="room">{}</textarea>',
+    ],
+)
+def test_a_cell_that_can_be_edited_gives_its_value(tmp_path, room):
+    outcome = crawl(admin_list(room=room), tmp_path)
+    assert outcome.column("Room") == sorted(row["room"] for row in ROWS)
+
+
+def test_a_list_of_addresses_offers_page_sizes(tmp_path):
+    options = "".join(f'<option value="/search?size={n}">{n}' for n in (10, 50))
+    site = admin_list(f'{BOX}<select onchange="location = this.value">{options}</select>')
+    assert_complete(crawl(site, tmp_path))
+    assert not any("page=3" in address for address in site.asked)
+
+
+def test_an_operator_and_a_column_that_stand_at_their_prompts_are_chosen(tmp_path):
+    form = """<form><select name="column"><option value="">- column -<option>title<option>name
+        </select><select name="op"><option value="">Choose<option>contains<option>equals</select>
+        <input name="value"><button>Filter</button></form>"""
+    site = admin_list(form)
+    crawl(site, tmp_path)
+    assert "/search?column=title&op=contains&value=zqxjkvwq" in site.asked
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_sent"),
+    [("select * from art where title like :q", True), ("select 1; delete from art", False)],
+)
+def test_a_stored_statement_is_run_only_if_it_reads(tmp_path, statement, is_sent):
+    form = f'<form><pre>{statement}</pre><input name="q"><input type=submit value="Run SQL"></form>'
+    site = admin_list(form)
+    crawl(site, tmp_path)
+    assert any("q=" in address for address in site.asked) == is_sent
+
+
+def test_too_many_on_the_forms_own_page_is_still_a_warning(tmp_path):
+    form = '<form>Price <input name="price_min"> - <input name="price_max"><button>Search</button>'
+
+    def matches(row, asked):
+        return float(asked.get("price_min", 0)) <= row["price"] <= float(asked.get("price_max", 99))
+
+    site = admin_list(f"{form}</form>", matches)
+
+    def app(environ, start_response):
+        asked = dict(parse_qsl(environ["QUERY_STRING"]))
+        if sum(matches(row, asked) for row in ROWS) <= 30:
+            return site(environ, start_response)
+        start_response("200 OK", [])
+        return [f"<html><body>{form}</form><p>Too many results.</p></html>".encode()]
+
+    assert crawl(app, tmp_path).column("Number") == NUMBERS
