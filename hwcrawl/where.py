@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from calendar import monthrange
+from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -21,6 +23,17 @@ class Condition(NamedTuple):
         """The value as a range; an open end is empty."""
         low, dots, high = self.value.partition("..")
         return (low.strip(), high.strip()) if dots else (low, low)
+
+
+def days_of(text: str) -> tuple[date, date]:
+    """The first and last day of a year, a month or a single day."""
+    try:
+        if not (period := re.fullmatch(r"(\d{4})(?:-(\d\d))?", text)):
+            return (date.fromisoformat(text),) * 2
+        year, first, last = int(period[1]), int(period[2] or 1), int(period[2] or 12)
+        return date(year, first, 1), date(year, last, monthrange(year, last)[1])
+    except ValueError:
+        raise ValueError("write dates as YYYY-MM-DD, YYYY-MM or YYYY") from None
 
 
 def conditions(text: str) -> tuple[Condition, ...]:

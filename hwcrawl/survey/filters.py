@@ -14,7 +14,7 @@ from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Bound, Field, Op
 from hwcrawl.query import Attribute, Match, Span, Term, Words
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years
-from hwcrawl.where import Condition
+from hwcrawl.where import Condition, days_of
 
 ISO = "%Y-%m-%d"
 _WHOLE_NUMBERS = Numbers()
@@ -174,21 +174,20 @@ class RangeFilter(Filter):
         return Filling({bound.name: text}, (text,))
 
     def term(self, condition: Condition) -> Term:
-        ticks = [self._tick_of(end) if end else None for end in condition.ends]
+        ticks = [self._ticks_of(end)[i] if end else None for i, end in enumerate(condition.ends)]
         if ticks[0] is not None and ticks[1] is not None and ticks[0] > ticks[1]:
             raise ValueError("the range ends before it starts")
         return Span(*ticks)
 
-    def _tick_of(self, text: str) -> int:
+    def _ticks_of(self, text: str) -> tuple[int, int]:
+        """The first and last tick of what the user wrote."""
         if isinstance(self.scale, Dates):
-            try:
-                return date.fromisoformat(text).toordinal()
-            except ValueError:
-                raise ValueError("write dates as YYYY-MM-DD") from None
+            first, last = days_of(text)
+            return first.toordinal(), last.toordinal()
         places = self.scale.decimals
         if not re.fullmatch(rf"-?\d{{1,18}}(\.\d{{0,{places}}}0*)?", text):
             raise ValueError(f"write plain numbers, such as {self.scale.text(25 * 10**places)}")
-        return int(Decimal(text).scaleb(places))
+        return (int(Decimal(text).scaleb(places)),) * 2
 
     def value(self, cell: str) -> str | int | None:
         return self.scale.tick(cell)

@@ -91,6 +91,11 @@ MARCH = range(date(2020, 3, 1).toordinal(), date(2020, 4, 1).toordinal())
         ("kind=ferry", lambda row: row["kind"] == "ferry"),
         ("Kind=FERRY&tons=..400", lambda row: row["kind"] == "ferry" and row["tons"] <= 400),
         ("built=2020-03-01..2020-03-31", lambda row: row["built"] in MARCH),
+        ("built=2020-03", lambda row: row["built"] in MARCH),
+        (
+            "built=2020..2020-03",
+            lambda row: date(2020, 1, 1).toordinal() <= row["built"] < MARCH.stop,
+        ),
         ("tons=300..", lambda row: row["tons"] >= 300),
         ("name=mar", lambda row: row["name"].startswith("Mar")),
         ("name=nothing", lambda row: False),
@@ -109,6 +114,7 @@ def test_where_gives_just_that_part(tmp_path, where, keep):
         ("colour=red", "no field called 'colour'. It has: name"),
         ("kind=canoe", "choose from: barge, ferry, trawler, yacht"),
         ("built=03/01/2020", "YYYY-MM-DD"),
+        ("built=2020-13", "YYYY-MM"),
         ("tons=9..1", "ends before it starts"),
     ],
 )
