@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from scrapy import Request
 from w3lib.url import add_or_replace_parameters
 
 from hwcrawl.crawl.state import digest
-from hwcrawl.forms import Search
+from hwcrawl.forms import Field, Search
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +55,16 @@ class Filling:
     @cached_property
     def key(self) -> str:
         return digest(self.values, sorted(self.omitted), self.parameters, self.resize)
+
+    def as_if_uncorrected(self, search: Search, recast: Iterable[Field]) -> Filling:
+        """The same submission, spelt as it would be if these fields had their guessed roles."""
+        values, blank = dict(self.values), search.blank
+        for name, default in (pair for each in recast for pair in each.default.items()):
+            if name not in self.omitted and values.setdefault(
+                name, default
+            ) == default != blank.get(name):
+                del values[name]
+        return replace(self, values=values)
 
     def request(self, search: Search) -> Request:
         request = search.request(self.values, omit=self.omitted, strict=False)

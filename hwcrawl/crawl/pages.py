@@ -85,6 +85,8 @@ class Pages:
         self.ahead = Lookahead(self.lanes)
         self._ledger, self._outbox = context.ledger, context.outbox
         self._form = entrance.search.signature + entrance.route
+        roles = context.corrections.roles
+        self._recast = [f for f in entrance.search.fields if roles.get(f.name, f.role) != f.role]
         self._turns = Turns()
         self._signs = Signs(entrance.response, context.site)
         self._last_hit: Filling | None = None
@@ -92,14 +94,15 @@ class Pages:
         self._patience = _PATIENCE
 
     def stored(self, filling: Filling, number: int = 0) -> Page | None:
-        if not (stored := self._ledger.page(self._key(filling, number))):
+        keys = dict.fromkeys([self._key(filling, number), f"{self._form} {filling.key} {number}"])
+        if not (stored := next(filter(None, map(self._ledger.page, keys)), None)):
             return None
         page = self._read(stored.response, filling, number, stored.fetched_at)
         return None if self._is_cut_short(page) else page
 
     async def get(self, filling: Filling, number: int = 0, *, probing: bool = False) -> Page:
         """Raises `Unanswered`. With `probing`, a refusal is a finding and not a lost session."""
-        if page := self.stored(filling, number):
+        if (page := self.stored(filling, number)) and (probing or page.is_readable):
             return page
         page = await self._fetch(filling, number, probing)
         if self._is_cut_short(page) or (number and page.is_unexplained and not wall(page.response)):
@@ -112,8 +115,7 @@ class Pages:
             return page
         if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
             await self._ask_known_search()
-        if page.is_answer or probing:
-            self._ledger.add_page(page.key, page.response)
+        self._ledger.add_page(page.key, page.response)  # A site file may yet make it readable.
         if page.shows_matches:
             self._empty.clear()
         else:
@@ -152,6 +154,9 @@ class Pages:
             return bool((await self._submit(lane, filling)).reading.rows)
 
     def _key(self, filling: Filling, number: int) -> str:
+        """The same whatever roles the site file gives, so that a correction finds the pages."""
+        if self._recast:
+            filling = filling.as_if_uncorrected(self.lanes.entrance.search, self._recast)
         return f"{self._form} {filling.key} {number}"
 
     def _read(self, response: Response, filling: Filling, number: int, at: str) -> Page:

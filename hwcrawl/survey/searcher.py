@@ -52,24 +52,16 @@ class Searcher:
             found.attribute.match is Match.WORDS or found.field.is_keywords
             for found in survey.filters.values()
         )
-        asks = [Ask(query) for query in survey.asked]
-        if (earlier := ledger.note("reading")) != self._reading:
-            answers = [stored.answer for stored in ledger.answers()]
-            asks = [answer.ask for answer in answers] + asks
-            is_same_layout = earlier and earlier[0] == self._reading[0]
+        earlier: dict[Ask, None] = {}
+        if ledger.note("reading") != self._reading:
+            earlier = dict.fromkeys(stored.answer.ask for stored in ledger.answers())
             ledger.forget_readings()
-            for answer in answers:  # A refusal's page is not kept, but columns cannot change it.
-                if answer.acceptance is Acceptance.REJECTED and is_same_layout:
-                    ledger.add_answer(answer, 0)
             ledger.set_note("reading", self._reading)
             ledger.set_note(_HALF_READ, None)
-        for ask in asks:
+        for ask in [*earlier, *map(Ask, survey.asked)]:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
-            if (
-                is_new
-                and (page := self._pages.stored(survey.filling(ask.query), ask.page))
-                and page.is_answer
-            ):
+            page = self._pages.stored(survey.filling(ask.query), ask.page) if is_new else None
+            if page and (page.is_answer or (ask in earlier and page.is_readable)):
                 self._commit(ask, page)
 
     def stored_answers(self) -> Iterator[Answer]:

@@ -59,6 +59,31 @@ def test_corrected_columns_are_read_from_a_finished_runs_pages(tmp_path, counts)
     }
 
 
+class Picky(Court):
+    """Refuses short names, which a harvest finds out by asking."""
+
+    def results(self, asked, page):
+        if asked["party"] in ("a", "b", "c"):
+            return '<p class="error">Please enter a longer name.</p>'
+        return super().results(asked, page)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[results]\nrecord = "//tr[td/a]"\nlink = "td a::attr(href)"',
+        "[results]\ncount = '//main/p'\nnext = '//a[.=\"Next\"]'",
+        '[fields.court]\nrole = "display"',
+    ],
+    ids=["record and link", "count and next", "role"],
+)
+def test_other_corrections_need_no_request_either(tmp_path, text):
+    first = crawl(site := Picky(count=207, cap=40, has_dates=False), tmp_path)
+    asked = len(site.visits)
+    again = corrected(site, tmp_path, text)
+    assert (site.visits[asked:], again.column("Number")) == ([], first.column("Number"))
+
+
 def test_going_back_from_an_unfinished_correction_restores_the_records(tmp_path):
     crawl(site := Court(cap=30), tmp_path)
     corrected(site, tmp_path, '[results]\nrecord = "//tr[td][position() > 5]"', budget=2)
