@@ -19,10 +19,13 @@ from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.render.address import ROUTE, Place
 from hwcrawl.render.signs import has_scripts, is_shell
-from hwcrawl.results import Wall, wall
+from hwcrawl.results import Sample, Wall, learn_layout, wall
+from hwcrawl.results.urls import first_page
 
 _MOST_PAGES = 12
 _PAGES_FOR_A_BETTER_FORM = 2
+_SPEAKS_OF_SEARCHING = 2
+"""Beside a list, a link to some other collection is no way to this one's form."""
 _OWN_COOKIES = "in your browser and put its cookies in a site file"
 _ADVICE = {
     "captcha": "hwcrawl solves none. The same command goes on once the site stops asking.",
@@ -89,8 +92,11 @@ async def visit(context: Context, url: str) -> tuple[Response, bool]:
     return response, True
 
 
-async def find_entrances(context: Context) -> list[Entrance]:
-    """The searches at or near the site's address, best first. Stops the run if there is none."""
+async def find_entrances(context: Context, *, or_list: bool = False) -> list[Entrance]:
+    """The searches at or near the site's address, best first. Stops the run if there is none.
+
+    With `or_list`, a paged list of records at that address will do where no search does.
+    """
     try:
         start, _ = first = await load_page(context, context.site.url)
         found = _entrances(context, context.site.url, *first)
@@ -104,7 +110,9 @@ async def find_entrances(context: Context) -> list[Entrance]:
                 Status.FAILED, f"{start.url} answered HTTP {start.status}. Check the address."
             )
         if not (found and found[0].search.is_main):
-            found += await _explore(context, start, has_one=bool(found))
+            lists = _as_list(context, *first) if or_list else []
+            least = _SPEAKS_OF_SEARCHING if lists else 0
+            found += await _explore(context, start, bool(found or lists), least) + lists
         if not found:
             found = await _as_last_resort(context, start)
     except FormError as error:
@@ -161,7 +169,22 @@ def _entrances(context: Context, url: str, response: Response, is_live: bool) ->
     ]
 
 
-async def _explore(context: Context, start: Response, has_one: bool) -> list[Entrance]:
+def _as_list(context: Context, response: Response, is_live: bool) -> list[Entrance]:
+    """The page itself, if it pages through a table or through records that it counts."""
+    is_free = context.corrections.form is None and context.corrections.button is None
+    if not (is_free and (layout := learn_layout([Sample(response)]))):
+        return []
+    reading = layout.read(response)
+    if not (reading.rows and reading.next and (layout.headers or reading.total)):
+        return []
+    url = context.site.url
+    search = Search.of_address(first_page(without_session(response.url)))
+    return [Entrance(search, response, url, "Set-Cookie" in response.headers, is_live)]
+
+
+async def _explore(
+    context: Context, start: Response, has_one: bool, least_score: float
+) -> list[Entrance]:
     """Follow the likeliest links until a page has a main search form, not just a header box."""
     found: list[Entrance] = []
     seen = {context.site.url, start.url}
@@ -171,7 +194,7 @@ async def _explore(context: Context, start: Response, has_one: bool) -> list[Ent
         # With no form in hand, even a link that does not speak of searching is worth a look.
         for score, link in (leads if has_one or found else page_links)(response):
             url = without_session(link)
-            if url not in seen and context.site.contains(url):
+            if score >= least_score and url not in seen and context.site.contains(url):
                 seen.add(url)
                 heapq.heappush(queue, (-score, len(seen), url))
         if not queue or ((has_one or found) and visited >= _PAGES_FOR_A_BETTER_FORM):

@@ -35,7 +35,7 @@ def draft(entrance: Entrance, fields: Sequence[FieldNote], layout: Layout, given
         f"version = {FORMAT}",
         "\n## The form's place on its page, from 0, and its button's name or text.",
         "[form]",
-        *_setting("index", search.form.index, given.form),
+        *_setting("index", search.form.index if search.has_form else None, given.form),
         *_setting("button", button, given.button),
         f"\n## Roles: {', '.join(role.name.lower() for role in Role)}.",
         '## To give a value that is known to have matches, add: sample = "..."',

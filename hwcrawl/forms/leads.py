@@ -31,6 +31,8 @@ _NOT_A_PAGE = re.compile(
     rf"^\w+://[^/]*/[^?]*\.({_FILE_TYPES})(\?|$)|[?&](format|feed|export|output)=({_FILE_TYPES})\b",
     re.I,
 )
+_WORKSHOP = re.compile(r"/(?:new|add|create|insert|import|drop|truncate|clone)/?$")
+"""A record's own page may be called so, but no page with a search is."""
 _MOST_WORDS = 4
 
 
@@ -55,7 +57,7 @@ def page_links(response: Response) -> list[tuple[float, str]]:
         names = (*node.itertext(), *(image.get("alt", "") for image in node.iter("img")))
         text = " ".join(" ".join(names).split()) or node.get("title") or node.get("aria-label", "")
         scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
-        if not is_safe_link(url, text, node.attrib):
+        if not is_safe_link(url, text, node.attrib) or _WORKSHOP.search(urlsplit(url).path):
             unsafe.add(url)
     safe = ((score, url) for url, score in scores.items() if url not in unsafe)
     return sorted(safe, key=lambda lead: -lead[0])

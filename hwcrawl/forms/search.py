@@ -7,7 +7,7 @@ import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
@@ -15,6 +15,7 @@ from scrapy.http import Response
 from hwcrawl.forms.candidates import Candidate, Purpose, candidates_of, is_page_wide
 from hwcrawl.forms.classifier import shipped_classifier
 from hwcrawl.forms.controls import Control
+from hwcrawl.forms.dom import Node
 from hwcrawl.forms.entries import Values
 from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.form import Form, read_forms
@@ -23,6 +24,8 @@ from hwcrawl.forms.model import Field, Role
 from hwcrawl.forms.safety import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
 from hwcrawl.links import without_session
+
+_NO_FORM = -1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,8 +68,22 @@ class Search:
                 raise FormError(f"{store.name!r} stores or sends something, so it is left alone")
         return self.form.request(values, button=self.button, omit=omit, strict=strict)
 
+    @classmethod
+    def of_address(cls, url: str) -> Search:
+        """A list that stands on a page with no form, as a search with nothing to fill in."""
+        form = Form(Node("form"), _NO_FORM, url, url, "utf-8")
+        for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True):
+            form.controls.append(Control(Node("input"), "hidden", name, value))
+        return cls(form, None, (), 0.0, hashlib.sha256(url.encode()).hexdigest()[:16], False)
+
+    @property
+    def has_form(self) -> bool:
+        return self.form.index != _NO_FORM
+
     def found_on(self, response: Response) -> Search | None:
         """This search as a newer page shows it, with that page's tokens and values."""
+        if not self.has_form:
+            return self
         for form in read_forms(response):
             for candidate in candidates_of(form):
                 if _signature(candidate) == self.signature and not find_hazard(candidate):

@@ -27,7 +27,7 @@ from hwcrawl.survey.opening import text_boxes
 from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
-_MOST_FIELDS = {"ranges": 4, "lists": 8, "boxes": 4}
+_MOST_FIELDS = {"ranges": 4, "lists": 8, "side": 4, "boxes": 4}
 
 
 class Harvest(Job):
@@ -61,7 +61,7 @@ class Harvest(Job):
         if walk and not walk.is_of_amounts:
             return walk
         try:
-            survey = await Survey.open(self.context)
+            survey = await Survey.open(self.context, or_list=True)
             scope = await survey.scope(self.context.arguments.where)
         except Stop as stop:
             if walk and stop.status is Status.FAILED:
@@ -183,12 +183,15 @@ def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
     if wants_all or not (ranges or boxes):
         # A lone checkbox cannot ask for the records that it leaves out, so it splits poorly.
         lists += [field for field in fields if field.role is Role.FLAG][: _MOST_FIELDS["lists"]]
+    # Beside a needed keyword, links only narrow that keyword's matches.
+    side = [] if survey.needed_fields else survey.side_fields
+    side = [f for f in side if is_range(f) or f.role is Role.CHOICE][: _MOST_FIELDS["side"]]
     if wants_all:
-        return [ranges + lists + boxes]
+        return [ranges + lists + side + boxes]
     # A chain of lists costs a request for each option on the way down.
     boxes += [field for field in lists if survey.depends(field)]
     lists = [field for field in lists if not survey.depends(field)]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
     has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges)
     can_list = survey.lists_everything and not has_dates
-    return [[]] * can_list + [stage for stage in (ranges + lists, boxes) if stage] or [[]]
+    return [[]] * can_list + [stage for stage in (ranges + lists, side, boxes) if stage] or [[]]

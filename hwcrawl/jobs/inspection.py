@@ -41,7 +41,7 @@ class Inspection(Job):
         self._advice = ""
 
     async def work(self) -> None:
-        self._entrance = (await find_entrances(self.context))[0]
+        self._entrance = (await find_entrances(self.context, or_list=True))[0]
         try:
             await self._learn()
         except Stop as stop:  # A survey that fails is what a site file is for.
@@ -67,7 +67,7 @@ class Inspection(Job):
 
     async def _learn(self) -> None:
         self.phase = "learning the site"
-        survey = self._survey = await Survey.open(self.context)
+        survey = self._survey = await Survey.open(self.context, or_list=True)
         self._entrance, self.phase = survey.entrance, "learning the fields"
         for field in stages_of(survey, wants_all=True)[0]:
             if len(survey.lab.trials) < _ENOUGH_PROBES:

@@ -59,6 +59,7 @@ _HIDING_CLASS = re.compile(
     r"material-(?:icons|symbols)\S*)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
+_SHORTEST_CUT = 20
 _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
@@ -131,7 +132,10 @@ def _note_next_number(box: Element) -> None:
 
 def _hide_unseen(root: Element) -> None:
     for element in list(_unseen(root)):
-        if not _is_revealed_by_script(element):
+        if _is_full_text(element):
+            for stand_in in element.xpath("preceding-sibling::*[1] | following-sibling::a[1]"):
+                _empty(stand_in)
+        elif not _is_revealed_by_script(element):
             element.set(SPOKEN, writable(text_of(element)[:80]))
             _empty(element)
 
@@ -142,6 +146,15 @@ def _unseen(root: Element) -> Iterator[Element]:
     hiding = {name for name in set(_CLASSES(root)) if _HIDING_CLASS.search(name)}
     if hiding := set(filterfalse(_SHOWN_WHEN_WIDE.search, hiding)):
         yield from (element for element in root.iter() if element.get("class") in hiding)
+
+
+def _is_full_text(element: Element) -> bool:
+    """Whether this is the whole of a text that is shown cut short, beside a link for more."""
+    before = element.getprevious()
+    if before is None or len(before) or element.xpath("following-sibling::a[1][@href != '#']"):
+        return False
+    cut, whole = text_of(before).rstrip(".… "), text_of(element)
+    return _SHORTEST_CUT <= len(cut) < len(whole) and whole.startswith(cut)
 
 
 def _is_revealed_by_script(element: Element) -> bool:

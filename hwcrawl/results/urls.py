@@ -9,6 +9,10 @@ from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus, urljoin, urlsplit
 
+from w3lib.url import url_query_cleaner
+
+from hwcrawl.results.words import is_page_param
+
 _SESSION = re.compile(r";jsessionid=[^/?#]*|/\([A-Z]\(\w+\)\)", re.IGNORECASE)
 _LAST_PART = re.compile(
     r"\w+://[^/]+/(?:[^/?]*/)*?([^/?]*\?[^=&]*=|[^/?]+/(?![^?]*/)(?![^?]*\?.*=))"
@@ -77,6 +81,13 @@ def common_mark(urls: Collection[str]) -> str:
     )
     found = _LAST_PART.match(shared)
     return found[1] if found else ""
+
+
+def first_page(url: str) -> str:
+    """A list's address, less the number of a page or of a row to start from."""
+    params = Address.of(url).params
+    numbers = [name for name, value in params.items() if is_page_param(name) and value.isdecimal()]
+    return url_query_cleaner(url, numbers, remove=True, unique=False) if numbers else url
 
 
 def without_way_back(url: str, listed_at: str) -> str:

@@ -88,6 +88,11 @@ async def _learn_shown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] |
             break
         point = Span(tick, tick)
         trial = await bench.ask(found, point)
+        if trial.matched and not trial.rows:  # Too many to list, so try a value that is rarer.
+            tick = max(
+                t for t in map(found.scale.tick, bench.column(found.column or "")) if t is not None
+            )
+            trial = await bench.ask(found, point := Span(tick, tick))
         if trial.accepted and not any(found.padding):
             taken.add(found.spelling)
         elif not trial.accepted and found.attribute.is_date:

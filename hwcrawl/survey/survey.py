@@ -14,7 +14,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import zip_longest
 
-from scrapy.http import TextResponse
+from scrapy.http import Response, TextResponse
 
 from hwcrawl.crawl.entrance import Entrance, find_entrances, rendered_entrances
 from hwcrawl.crawl.errands import Unanswered
@@ -23,6 +23,7 @@ from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import EVERYTHING, Interface, Query, Term
+from hwcrawl.results import Row, Sample, learn_layout
 from hwcrawl.survey.cascades import Chains
 from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.experiments import learn_field, take_on_trust
@@ -33,6 +34,7 @@ from hwcrawl.survey.names import field_named
 from hwcrawl.survey.opening import Anchor
 from hwcrawl.survey.ranges import hides_when_blank
 from hwcrawl.survey.scripted import shows_one_page
+from hwcrawl.survey.sidebar import side_fields
 from hwcrawl.survey.start import find_start
 from hwcrawl.survey.widening import starting_point
 from hwcrawl.text import common_words, guess_language, words
@@ -49,6 +51,8 @@ class Survey:
         self.entrance = entrance
         self.fields = corrected_fields(context, entrance)
         self.lab = Lab(context, entrance, starting_point(self.fields))
+        self.side_fields: list[Field] = []
+        """Filters that the result page offers beside the form."""
         self.seed_words = seed_words(entrance)
         self.filters: dict[str, Filter] = {}
         self.caveats: list[str] = []
@@ -66,9 +70,9 @@ class Survey:
         self._done: set[str] = set()
 
     @classmethod
-    async def open(cls, context: Context) -> Survey:
+    async def open(cls, context: Context, *, or_list: bool = False) -> Survey:
         """Survey the best form at the site that can be made to list records."""
-        entrances = (await find_entrances(context))[:_MOST_FORMS]
+        entrances = (await find_entrances(context, or_list=or_list))[:_MOST_FORMS]
         surveys = [cls(context, entrance) for entrance in entrances]
         for survey in surveys:
             if not survey.entrance.route:
@@ -137,7 +141,7 @@ class Survey:
         return "&".join(f"{name}={self.filters[name].show(query[name])}" for name in query)
 
     def field_named(self, name: str) -> Field:
-        return field_named(name, self.filtering_fields)
+        return field_named(name, [*self.filtering_fields, *self.side_fields])
 
     async def scope(self, conditions: Sequence[Condition]) -> Query:
         """The query that the user's `where` means."""
@@ -188,7 +192,7 @@ class Survey:
             await self._learn(parent)
         await chains.explore(name)
         self.fields = chains.complete(self.fields)
-        field = next(field for field in self.fields if field.name == name)
+        field = next(field for field in (*self.fields, *self.side_fields) if field.name == name)
         if name in chains.cascades:
             await self._learn_chained(field)
             for child in chains.required_by(name):
@@ -225,6 +229,10 @@ class Survey:
         return None
 
     async def _open(self) -> bool:
+        if self._context.arguments.where:
+            page = self.entrance.response
+            shown = learn_layout([Sample(page)])
+            self._note_side_fields(page, shown.read(page).rows if shown else ())
         self._given |= {
             self.field_named(c.field).name: c.value for c in self._context.arguments.where
         }
@@ -236,7 +244,15 @@ class Survey:
         self._done = {field.name for field in start.widening.settled}
         self._atoms = [frozenset()] * start.takes_blank
         self.asked += start.asked
+        if listed := start.anchor.trial.page:
+            self._note_side_fields(listed.response, start.anchor.trial.rows)
         return True
+
+    def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
+        if not self.entrance.route:
+            found = [*self.side_fields, *side_fields(self.entrance.search, response, rows)]
+            free = {field.name: field for field in found if field.name not in self.lab.base.values}
+            self.side_fields = list(free.values())
 
     async def _adopt(self, learned: Guess, bench: Bench) -> None:
         found, term = learned

@@ -127,3 +127,62 @@ def test_too_many_on_the_forms_own_page_is_still_a_warning(tmp_path):
         return [f"<html><body>{form}</form><p>Too many results.</p></html>".encode()]
 
     assert crawl(app, tmp_path).column("Number") == NUMBERS
+
+
+def test_a_text_that_is_shown_cut_short_is_read_whole(tmp_path):
+    start = "On the first floor, in the "
+    room = f'<span>{start}…</span><span hidden>{start}{{}}</span> <a href="#">more</a>'
+    outcome = crawl(admin_list(room=room), tmp_path)
+    assert outcome.column("Room") == sorted(start + row["room"] for row in ROWS)
+
+
+@pytest.mark.parametrize("path", ["/search", "/search?page=3"])
+def test_a_list_with_no_form_is_paged_through(tmp_path, path):
+    site = admin_list('<a href="/products">Products</a> <a href="/art/query/new">Query</a>')
+    assert_complete(crawl(site, tmp_path, path))
+    assert all(address.startswith("/search") for address in site.asked)
+
+
+def test_a_search_that_a_list_links_to_goes_before_it(tmp_path):
+    latest = admin_list('<a href="/search">Search</a>', lambda row, asked: row["id"] > 50)
+    whole = admin_list(f"<main>{BOX}</main>")
+
+    def app(environ, start_response):
+        return (whole if environ["PATH_INFO"] == "/search" else latest)(environ, start_response)
+
+    assert_complete(crawl(app, tmp_path, "/"))
+
+
+def in_room(row, asked):
+    return has_text(row, asked) and asked.get("in", row["room"]) == row["room"]
+
+
+ROOM_LINKS = "".join(f'<a href="?in={room}">{room}</a> ' for room in ("north", "south", "east"))
+
+
+@pytest.mark.parametrize("form", ["", BOX])
+def test_links_that_filter_split_a_capped_list(tmp_path, form):
+    site = admin_list(form + ROOM_LINKS, in_room, cap=40)
+    assert_complete(crawl(site, tmp_path))
+    assert len(site.asked) < 30
+
+
+def test_where_takes_a_filter_that_is_only_a_link(tmp_path):
+    outcome = crawl(admin_list(BOX + ROOM_LINKS, in_room), tmp_path, where="in=east")
+    assert outcome.column("Number") == sorted(f"P{r['id']}" for r in ROWS if r["room"] == "east")
+
+
+def test_further_forms_for_one_list_are_combined(tmp_path):
+    def matches(row, asked):
+        is_cheap = (
+            float(asked.get("price_min", 0)) <= row["price"] <= float(asked.get("price_max", 99))
+        )
+        return is_cheap and in_room(row, asked)
+
+    forms = """<form><select name="in"><option value="">All rooms<option>north<option>south
+        <option>east</select><input type="search" name="q"><button>Search</button></form>
+        <form>Price <input name="price_min"> - <input name="price_max">
+        <button>Filter</button></form>"""
+    site = admin_list(forms, matches, cap=20)
+    assert_complete(crawl(site, tmp_path))
+    assert any("price_min=" in address for address in site.asked)

@@ -21,6 +21,7 @@ from hwcrawl.strategies.listing import Listing, Rows
 FAR_DATES = Span(date(1000, 1, 1).toordinal(), date(9999, 12, 30).toordinal())
 FIRST_SAFE_DATE = date(1753, 1, 1).toordinal()
 """SQL Server's `datetime` takes no earlier one."""
+SAMPLE, FEW_TICKS = 1000, 8
 FAR_SMALL = 2**31 - 2
 FAR_LARGE = 10**15
 
@@ -115,7 +116,18 @@ class Axis:
         return sorted(usable, key=lambda window: (window.start, -window.stop))
 
     def middle(self, window: Window) -> float:
-        """A tick that halves a search for records, on a scale that grows away from the usual."""
+        """A tick that halves a search for records.
+
+        It halves those that the other parts have in the window. Failing that, it halves a scale
+        that grows away from the usual.
+        """
+        rows = self._facts.held.rows
+        ticks = self.sorted_ticks(
+            rows[:: len(rows) // SAMPLE + 1] if self.part.above is not None else rows[:0]
+        )
+        inside = ticks[(window.start < ticks) & (ticks < window.stop)]
+        if len(inside) >= FEW_TICKS:
+            return float(inside[len(inside) // 2])
         usual = self._sign * date(2020, 1, 1).toordinal() if self.attribute.is_date else 0
         scaled = sum(math.asinh(end - usual) for end in window) / 2
         return min(max(usual + round(math.sinh(scaled)), window.start + 1), window.stop - 1)

@@ -30,6 +30,7 @@ LETTERS = 36
 WINDOW_WASTE = 1.5
 """The requests that a sweep loses for each cap of records, to overflows and part-filled pages."""
 SWEEP_START = 6
+FEW_CAPS = 3
 
 
 class Shares(NamedTuple):
@@ -68,7 +69,9 @@ class Costs:
         if attribute.match is Match.RANGE and attribute.name in part.query:
             # A span holds no NULLs, so narrowing it proves more than any other split can.
             return cost / 2
-        return cost * (2 if attribute.name in facts.leaky else 1)
+        # A range that results do not show has ties that no record warns of, and nothing to aim by.
+        is_blind = attribute.match is Match.RANGE and not attribute.shown
+        return cost * (2 if is_blind or attribute.name in facts.leaky else 1)
 
     def terms(self, part: Part, attribute: Attribute) -> float:
         """How many queries it takes to go through all of an attribute's terms."""
@@ -90,7 +93,11 @@ class Costs:
     def _measure(self, name: str) -> Shares:
         held, attribute = self._facts.held, self._facts.interface[name]
         if attribute.match is Match.RANGE:
-            return _tie_shares(held.ranges[name].ticks(held.rows))
+            ticks = held.ranges[name].ticks(held.rows)
+            # Among the first few records, a tick that a probe asked for would pass for a vast tie.
+            if len(ticks) < FEW_CAPS * self._facts.limits.room:
+                ticks = ticks[~np.isin(ticks, list(self._facts.singled_out[name]))]
+            return _tie_shares(ticks)
         if sizes := [len(menu.options) for menu in attribute.menus.values() if menu.options]:
             usual = sum(sizes) // len(sizes)
             return Shares.of(np.full(usual, 1 / usual))

@@ -36,6 +36,8 @@ class Facts:
         """Whether any query's stated total changed between its pages."""
         self.leaky: set[str] = set()
         """Attributes whose every term has been seen to miss some record."""
+        self.singled_out: defaultdict[str, set[int]] = defaultdict(set)
+        """By range attribute, the ticks whose records were listed by asking for that tick alone."""
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
         self._divided: dict[frozenset[str], float] = {}
@@ -64,6 +66,9 @@ class Facts:
             self.held.promoted.update(listing.promoted)
         if answer.records:
             self.recent.append(answer)
+            for name, term in answer.ask.query.items():
+                if isinstance(term, Span) and term.low is not None and term.low == term.high:
+                    self.singled_out[name].add(term.low)
         if answer.ask.page == 0:
             self._index(answer.ask.query)
         self.leaky.update(name for name, column in self.held.columns.items() if column.nulls)
