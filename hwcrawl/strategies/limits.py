@@ -148,9 +148,13 @@ class Limits:
 
 
 def is_common_limit(number: int) -> bool:
-    """Whether people pick `number` for a limit, as they do 25, 300, 999, 1,024 and 7,500."""
-    digits = str(number).rstrip("0")
-    is_decimal = number % 5 == 0 and digits in {"1", "15", "2", "25", "3", "4", "5", "75"}
+    """Whether people pick `number` for a limit, as they do 25, 80, 240, 350, 501 and 1,024."""
     is_binary = number >= 64 and 1 in (number.bit_count(), (number + 1).bit_count())
-    is_hundreds = number % 100 == 0 and len(digits) == 1
-    return number > 0 and (is_decimal or is_binary or is_hundreds or number in (99, 999, 9999))
+    is_tens = number % 50 == 0 or (number % 10 == 0 and number <= 120) or number in (240, 360)
+    is_one_off = any(_is_decimal(near) and not near % 100 for near in (number - 1, number + 1))
+    return number > 1 and (_is_decimal(number) or is_binary or is_tens or is_one_off)
+
+
+def _is_decimal(number: int) -> bool:
+    digits = str(number).rstrip("0")
+    return number % 5 == 0 and digits in {"1", "15", "2", "25", "3", "4", "5", "75"}

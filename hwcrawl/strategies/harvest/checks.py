@@ -10,6 +10,7 @@ from __future__ import annotations
 import random
 from collections.abc import Collection
 from itertools import pairwise
+from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
 import numpy as np
@@ -48,25 +49,59 @@ def check_listing(facts: Facts, part: Part, listing: Listing) -> Task[bool]:
     pages = COUNTED_PAGES if counted else UNCOUNTED_PAGES
     if suspect and series:
         is_words = facts.interface[series[0][0].name].match in KEYWORD_MATCHES
-        pages = (UNCOUNTED_PAGES if is_words else SUSPECT_PAGES) + listing.pages // 10
-    passed = 0
-    covered: list[str] = []
+        most = SUSPECT_PAGES + coarse * len(series[0])
+        pages = (UNCOUNTED_PAGES if is_words else most) + listing.pages // 10
+    passed, covered = 0, False
     for checks in series[:2]:
-        if not facts.leaky.issuperset(covered) and (not counted or len(checks) > FEW_CHECKS):
+        if covered and (not counted or len(checks) > FEW_CHECKS):
             break
-        answered = 0
+        if suspect and counted and _is_blind_split(facts, checks):
+            stated = yield from _count(facts, part, checks, len(listing))
+            if stated is None or stated <= len(listing):
+                covered |= stated == len(listing)
+                continue
+            pages += 2 * listing.pages  # They count more than was listed, so read them all.
+        sizes = []
         for check in checks:
             if pages > 0 and len(part) == len(listing):
                 result = yield from _ask(facts, part, check, counted)
                 pages -= max(1, result.pages)
-                answered += result.pages > 0 and not result.trouble
                 passed += len(result) > 0
-        if answered == len(checks) and sum(check.expected for check in checks) > len(listing) / 2:
-            covered.append(checks[0].name)
-    if counted:
-        return passed > 0 or bool(listing.size % 10 and not facts.limits.is_round(listing.size))
-    # With no count, a sample cannot tell a round number of records from a few more than a cap.
-    return bool(covered) if suspect else passed > 0
+                if result.pages and not result.trouble and len(result) < len(listing):
+                    sizes.append(max(check.expected, len(result)))
+        covered |= _covers(facts, checks, sizes, len(listing))
+    # A sample cannot tell a round number of records from a few more than a cap.
+    if suspect:
+        return covered
+    return passed > 0 or (
+        counted and bool(listing.size % 10) and not facts.limits.is_round(listing.size)
+    )
+
+
+def _covers(facts: Facts, checks: list[Check], sizes: list[int], listed: int) -> bool:
+    """Whether answered checks of these sizes left no place for a further record."""
+    attribute = facts.interface[checks[0].name]
+    is_split = attribute.match not in KEYWORD_MATCHES and attribute.name not in facts.leaky
+    return is_split and len(sizes) == len(checks) < MOST_CHECKS and sum(sizes) >= listed
+
+
+def _is_blind_split(facts: Facts, checks: list[Check]) -> bool:
+    attribute = facts.interface[checks[0].name]
+    return not attribute.shown and attribute.match not in KEYWORD_MATCHES
+
+
+def _count(facts: Facts, part: Part, checks: list[Check], listed: int) -> Task[int | None]:
+    """The sum of the checks' totals; None if one has none, or has one that may be cut too."""
+    total = 0
+    for check in checks:
+        query = part.query.where(check.name, check.term)
+        if not facts.listing(query).has(0):
+            yield Ask(query)
+        stated = facts.listing(query).stated
+        if stated is None or stated >= listed:
+            return None
+        total += stated
+    return total if len(checks) < MOST_CHECKS else None
 
 
 def _is_suspect(facts: Facts, listing: Listing, counted: bool) -> bool:
@@ -167,6 +202,9 @@ def _values(
     for value, count in column.tally(rows).items():
         if not facts.filters.is_unlisted(attribute.name, value) and len(value) >= (length or 0):
             tally[value[:length]] = tally.get(value[:length], 0) + count
+    if coarse and length == 1:  # In the order of names, a cut hides the letters not yet seen.
+        letters = ascii_uppercase if "".join(tally).isupper() else ascii_lowercase
+        tally |= {letter: 0 for letter in letters if not {letter, letter.upper()} & tally.keys()}
     last = {value[:length] for value in column.tally(rows[-1:])}
     page = facts.limits.page_size
 

@@ -58,6 +58,34 @@ def test_a_silent_cut_is_found(attributes, cap, number, counts):
     assert "would go unnoticed" in verdict.reason
 
 
+@pytest.mark.parametrize("counts", [Counts.CAPPED, Counts.ABSENT])
+@pytest.mark.parametrize("cap", [60, 101, 350])
+@pytest.mark.parametrize(
+    "attribute",
+    [KIND, replace(KIND, shown=False), replace(PRICE, shown=False), NAME, BLURB],
+    ids=["select", "unshown select", "unshown range", "prefix", "keywords"],
+)
+def test_a_cut_that_hides_one_record_is_never_complete(attribute, cap, counts):
+    data = [*rows(cap), {**rows(1)[0], "kind": "song", "name": "Zed", "blurb": "the"}]
+    silent = {"cap": cap, "counts": counts, "overflow": Overflow.SILENT, "sorted_by": "name"}
+    result, verdict = harvest(shop(data, (attribute,), **silent))
+    assert len(result.ids) == len(data) or not verdict.complete
+
+
+def test_a_select_with_blanks_does_not_clear_a_round_total():
+    data = [
+        {"kind": None if n % 4 == 0 else "book" if n % 2 else "film", "n": n} for n in range(101)
+    ]
+    silent = {"cap": 100, "counts": Counts.CAPPED, "overflow": Overflow.SILENT, "sorted_by": "n"}
+    assert not harvest(shop(data, (KIND,), **silent))[1].complete
+
+
+@pytest.mark.parametrize("attribute", [KIND, replace(KIND, shown=False), NAME])
+def test_a_round_total_is_cleared_by_the_counts_of_a_split(attribute):
+    result, verdict = harvest(shop(rows(500), (attribute,)))
+    assert verdict.complete and result.asks <= 50 + (len(attribute.options) or 26)
+
+
 @pytest.mark.parametrize("attributes", [(KIND, PRICE), (NAME,), (BLURB,)])
 def test_a_long_uncounted_listing_of_round_length_is_not_complete(attributes):
     database = shop(rows(501), attributes, cap=500, counts=Counts.ABSENT, overflow=Overflow.SILENT)
