@@ -47,3 +47,17 @@ def test_the_first_line_of_a_link_in_a_crowded_cell_is_the_title():
     cells = learned_rows(item, "<tr><th>Page<th>Changed")[0].cells
     assert list(cells) == ["Page", "title", "address", "snippet", "Changed"]
     assert cells["title"] == book(0)["title"] + ","
+
+
+def test_a_record_that_matches_by_title_and_by_text_keeps_its_link():
+    def section(numbers):
+        items = (
+            f'<li><a href="/w/{n}">{book(n)["title"]}</a><p>{book(n)["text"]}' for n in numbers
+        )
+        return f"<h2>Matches</h2><ul class=hits>{''.join(items)}</ul>"
+
+    pages = [
+        Sample(response(section(range(n, n + 8)) + section(range(n, n + 9)), f"/s?q={q}"), (q,))
+        for n, q in [(0, "oak"), (20, "elm")]
+    ]
+    assert learn_layout(pages).read(pages[0].response).rows[1].url == f"{ORIGIN}/w/1"
