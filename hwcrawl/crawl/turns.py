@@ -21,6 +21,7 @@ from hwcrawl.forms import FormError, read_forms
 from hwcrawl.links import without_session
 from hwcrawl.query import Precision
 from hwcrawl.results import Link, Postback, Press, Reading
+from hwcrawl.results.urls import carries
 from hwcrawl.text import words
 
 _REMEMBERED = 256
@@ -80,7 +81,10 @@ class Turns:
 
     def carries_query(self, request: Request, typed: Sequence[str]) -> bool:
         """A blank search leaves nothing to look for, so the site's other links speak for it."""
-        return _holds(request.url, typed) if _is_telling(typed) else self._carried == {True}
+        if _is_telling(typed):
+            return _holds(request.url, typed)
+        worded = tuple(text for text in typed if not text.isdecimal())
+        return carries(request.url, worded) or self._carried == {True}
 
     def may_outlive_session(self, turn: Turn) -> bool:
         """Whether to try a turn with no cookies. Its total will tell if the right search came."""

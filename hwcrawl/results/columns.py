@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from statistics import fmean
 from urllib.parse import urlsplit
 
@@ -15,7 +15,7 @@ from hwcrawl.results.controls import SCRIPTED_LINK
 from hwcrawl.results.fields import Field, split
 from hwcrawl.results.naming import name_for, numbered
 from hwcrawl.results.page import HEADINGS, Element, lines_of, names_of, tag_of, text_of
-from hwcrawl.results.records import RUN
+from hwcrawl.results.records import RUN, section_sizes
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select, value
 
@@ -36,7 +36,6 @@ _RECORD_LINKS = (
 )
 _MOST_COLUMNS = 120
 _MOST_ICONS = 6
-_MOST_SECTIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +192,7 @@ def _either(one: Column, other: Column, listings: Sequence[Listing]) -> Column:
 def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[Listing]) -> float:
     """How likely a link is to lead to the record's own page. Not at all, if 0 or less."""
     rest = iter(column.urls)
-    sections = (size for listing in listings for size in _section_sizes(listing))
+    sections = (size for listing in listings for size in section_sizes(listing.records))
     distinct = sum(len(set(islice(rest, size)) - {None}) for size in sections)
     found = [(url, text) for url, text in zip(column.urls, column.values, strict=True) if url]
     present, unique = len(found) / len(column.urls), distinct / len(found)
@@ -213,12 +212,6 @@ def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[List
     is_attachment = not is_title and all(looks_like_file(url) for url, _ in found[:20])
     merits = is_title + echoes / 2 + on_site + length - 1.5 * elsewhere - 2 * is_attachment
     return 6 * present * unique**2 + merits
-
-
-def _section_sizes(listing: Listing) -> list[int]:
-    """A record may stand in each of a few sections, such as matches by title and by text."""
-    sizes = [len(list(run)) for _, run in groupby(listing.records, lambda r: r.getparent())]
-    return sizes if len(sizes) <= _MOST_SECTIONS else [len(listing.records)]
 
 
 def _place(url: str) -> str:

@@ -165,7 +165,9 @@ def _with_columns(
         # The last run may have taken in whatever follows the list.
         shown = {page: found[:-1] for page, found in shown.items() if len(found) > 1} or shown
     # Pages whose columns differ are read by their own header, so learn from one kind.
-    kinds = Counter(by_page.values())
+    # The form's page may have other tables beside its list, so the answers' headers come first.
+    answered = [names for page, names in by_page.items() if names and not page.is_form]
+    kinds = Counter(answered or by_page.values())
     headers = max(kinds, key=lambda titles: (len(titles), kinds[titles]), default=())
     listings = [
         Listing(page.page.base, records)

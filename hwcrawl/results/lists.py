@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from statistics import fmean, median
 
 from hwcrawl.results import words
@@ -18,7 +19,7 @@ from hwcrawl.results.candidates import may_stand_alone, seeds
 from hwcrawl.results.evidence import Evidence, Piece
 from hwcrawl.results.labels import opening_label
 from hwcrawl.results.page import BLOCKS, HEADINGS, Element
-from hwcrawl.results.records import left_out, runs
+from hwcrawl.results.records import left_out, runs, section_sizes
 from hwcrawl.results.shapes import Norm, kind_of, shape_of
 from hwcrawl.results.urls import Address
 from hwcrawl.results.xpaths import compiled, select
@@ -94,7 +95,10 @@ class _Candidate:
         """The shape of address that best tells the members apart, and the share that it does."""
         distinct: Counter[str] = Counter()
         for pieces in self.lists:
-            distinct.update(shape for shape, _ in {x for p in pieces for x in p.links.items()})
+            rest = iter(pieces)
+            for size in section_sizes([piece.nodes[0] for piece in pieces]):
+                links = {link for piece in islice(rest, size) for link in piece.links.items()}
+                distinct.update(shape for shape, _ in links)
         shape, count = distinct.most_common(1)[0] if distinct else ("", 0)
         return shape, count / max(len(self.members), 1)
 

@@ -29,7 +29,7 @@ _PLAIN_NEXT = re.compile(
 _ASIDE = re.compile(r"(?<=\w) \(.*\)$")
 """As in "Next page (Oak tree)"."""
 _NEXT_NAME = re.compile(r"next|forward|load-?more|weiter")
-_ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?right|right[-_]?arrow")
+_ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?(?:circle-)?right|right[-_]?arrow")
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
 _ARROW = re.compile(r"\[?(?:[>›→▶►▸❯⟩＞⇒]|->)\]?")
 _DOUBLE_ARROW = re.compile(r"\[?(?:>>|»|››|≫)\]?")
@@ -202,7 +202,13 @@ class Pager:
             return False
         there = Address.of(turn.url)
         now, then = _positions(self._here), _positions(there)
-        if any(there.params.get(k) != v for k, v in self._here.params.items() if k not in now):
+        # A pager may leave out what the session keeps, or what the site never asked for.
+        given = (
+            self._here.params | there.params
+            if _stands_in(control.element, _PAGER)
+            else there.params
+        )
+        if any(given.get(k) != v for k, v in self._here.params.items() if k not in now):
             return False
         if _listing(there.path) != _listing(self._here.path) or any(
             re.search(r"sort|order", name)

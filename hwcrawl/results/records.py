@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from itertools import islice, takewhile
+from itertools import groupby, islice, takewhile
 from statistics import median_high
 
 from lxml import etree
@@ -18,6 +18,7 @@ RUN = "record"
 TAKEN = "data-taken"
 """The attribute that marks where a record stood."""
 _LONGEST_RUN = 40
+_MOST_SECTIONS = 3
 _SPANNING = etree.XPath("boolean(tr/*/@colspan | tr/*/@rowspan)")
 
 
@@ -51,6 +52,12 @@ def as_elements(starts: Sequence[Element], span: int) -> list[Element]:
 
 def _parents(starts: Sequence[Element]) -> set[Element]:
     return {parent for start in starts if (parent := start.getparent()) is not None}
+
+
+def section_sizes(starts: Sequence[Element]) -> list[int]:
+    """A record may stand in each of a few sections, such as matches by title and by text."""
+    sizes = [len(list(section)) for _, section in groupby(starts, lambda e: e.getparent())]
+    return sizes if len(sizes) <= _MOST_SECTIONS else [len(starts)]
 
 
 def left_out(starts: Sequence[Element]) -> Iterator[Element]:

@@ -61,3 +61,25 @@ def test_a_record_that_matches_by_title_and_by_text_keeps_its_link():
         for n, q in [(0, "oak"), (20, "elm")]
     ]
     assert learn_layout(pages).read(pages[0].response).rows[1].url == f"{ORIGIN}/w/1"
+
+
+def test_a_pager_of_icons_need_not_repeat_every_parameter():
+    pager = '<div class="paging"><a href="/s?q=oak&page=2"><i class="icon"></i></a></div>'
+    reading = Layout("//ol/li", columns={"text": "."}).read(response(ROWS + pager, "/s?q=oak&n=10"))
+    assert reading.next == Link(f"{ORIGIN}/s?q=oak&page=2")
+
+
+def test_a_wider_table_on_the_front_page_does_not_name_the_columns():
+    def rows(first, more=""):
+        cells = '<tr><td>{date}<td><a href="/c/{id}">{title}</a><td>{author}' + more
+        return "".join(cells.format_map(book(n)) for n in range(first, first + 10))
+
+    front = (
+        f"<table class=list><tr><th>Day<th>Branch<th>Owner<th>Size{rows(50, '<td>{year}')}</table>"
+    )
+    head = "<table class=list><tr><th>Age<th>Message<th>Author"
+    pages = [Sample(response(front, "/"))] + [
+        Sample(response(f"{head}{rows(n)}</table>", f"/s?q={q}"), (q,))
+        for n, q in [(0, "oak"), (20, "elm")]
+    ]
+    assert learn_layout(pages).read(pages[1].response).rows[0].url == f"{ORIGIN}/c/1000"

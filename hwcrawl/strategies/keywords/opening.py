@@ -39,18 +39,23 @@ def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator
     if any(len(trail.keys) >= max(width, 3) and trail.ids for trail in account.trails.values()):
         return  # A resumed run has its union already.
     yield from _scouts(box, vocabulary, account)
-    for keys in _unions(box, vocabulary, account) if width > 1 else ():
-        yield (query := box.query(keys[:width]))
-        if account.trails[query].ids:
-            return
+    if width == 1:
+        return
+    for most in width, max(2, width // 3):  # A site may limit the length of a query.
+        for keys in _unions(box, vocabulary, account, most):
+            yield (query := box.query(keys[:most]))
+            if account.trails[query].ids:
+                return
 
 
 def _scouts(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
     """The commonest keys, one by one. Their pages also make the sample that tells which are."""
     tried: set[str] = set()
-    found = pages = refused = 0
+    found = pages = refused = repeats = 0
     while len(tried) < _MOST_SCOUTS and refused < _FEWEST_SCOUTS:
-        if found >= max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and len(account.held) >= _SAMPLE:
+        # Where results are not ranked, common keys all begin with the same records.
+        has_sample = len(account.held) >= _SAMPLE or repeats >= _FEWEST_SCOUTS - 1
+        if found >= max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and has_sample:
             return
         if not (untried := [key for key in vocabulary.commonest(_MOST_SCOUTS) if key not in tried]):
             return
@@ -58,11 +63,12 @@ def _scouts(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Quer
         yield (query := box.query(untried[:1]))
         trail = account.trails[query]
         found += bool(trail.ids)
+        repeats += trail.listing.is_open and 4 * trail.recent_new < trail.recent_listed
         refused += trail.listing.overflow and not trail.ids
         pages = max(pages, trail.matches // account.page_size)
 
 
-def _unions(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[list[str]]:
+def _unions(box: Box, vocabulary: Vocabulary, account: Account, width: int) -> Iterator[list[str]]:
     """Keys to join by OR, best first: initials, then words, then only words that no site refuses.
 
     Many engines drop a language's commonest words from a union in silence, even if they search for
@@ -79,6 +85,6 @@ def _unions(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[list
     listed = common_words(guess_language(whole[:50]))
     common = [key for key in whole if key in listed and ignored.isdisjoint(listed[:5])]
     plain = [key for key in whole if key not in listed]
-    mixed = common[: min(box.attribute.max_any_of, _LONGEST_OR) // 4 + 1] + plain
+    mixed = common[: width // 4 + 1] + plain
     choices = initials, mixed, [key for key in plain if len(key) > 4]
     return (keys for keys in choices if len(keys) > 1)
