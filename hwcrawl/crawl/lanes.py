@@ -112,6 +112,10 @@ class Lanes:
             await self.load_form(lane)
         return await self._change(lane, wanted)
 
+    def stranger(self) -> Lane:
+        """A lane as it is once its session has ended: it has a form, and no cookies."""
+        return Lane(next(_jars), self.entrance.search, last_used=monotonic())
+
     def start_afresh(self) -> None:
         """Make the site forget what was chosen."""
         for lane in self._lanes:

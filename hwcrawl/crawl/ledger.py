@@ -140,6 +140,10 @@ class Ledger:
             (key, *facts, now(), zlib.compress(response.body, 1)),
         )
 
+    def fetched_at(self, key: str) -> str | None:
+        row = self._db.execute("SELECT fetched_at FROM pages WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else None
+
     def last_fetch(self) -> str | None:
         row = self._db.execute("SELECT fetched_at FROM pages ORDER BY rowid DESC").fetchone()
         return str(row[0]) if row else None

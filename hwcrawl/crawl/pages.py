@@ -8,7 +8,9 @@ has moved on or its session has expired, the query is paged through again from t
 from __future__ import annotations
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 from scrapy import Request
 from scrapy.http import Response
@@ -18,12 +20,13 @@ from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.lanes import Lane, Lanes
-from hwcrawl.crawl.ledger import now
+from hwcrawl.crawl.ledger import age_of, now
 from hwcrawl.crawl.lookahead import Lookahead
 from hwcrawl.crawl.reader import Reader
 from hwcrawl.crawl.resizing import resize_requests
 from hwcrawl.crawl.signs import Signs
 from hwcrawl.crawl.turns import Doubt, Turns
+from hwcrawl.forms import FormError
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance, Total
@@ -35,6 +38,8 @@ _MOST_STARTS = 3
 _PATIENCE = 10
 _MOST_PATIENCE = 80
 """After so many empty replies in a row, a search that had matches is sent again."""
+_PAUSE = timedelta(minutes=10)
+_SHIFTED = "shifted"
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,9 @@ class Pages:
         """Raises `Unanswered`. With `probing`, a refusal is a finding and not a lost session."""
         if (page := self.stored(filling, number)) and (probing or page.is_readable):
             return page
+        before = number and self._ledger.fetched_at(self._key(filling, number - 1))
+        if before and age_of(before) > _PAUSE:
+            await self._compare(filling, number - 1)
         page = await self._fetch(filling, number, probing)
         if self._is_cut_short(page) or (number and page.is_unexplained and not wall(page.response)):
             page = await self._fetch(filling, number, probing)
@@ -123,7 +131,7 @@ class Pages:
         await self.check_standing(after=self._patience)
         return page
 
-    async def check_standing(self, after: int = 2) -> None:
+    async def check_standing(self, after: int = 1) -> None:
         """Stop if the last empty replies came from a block that no words or markup gave away."""
         if len(self._empty) >= after:
             self._patience = min(2 * self._patience, _MOST_PATIENCE)
@@ -138,6 +146,27 @@ class Pages:
             reason = f"The site no longer answers a search that it answered before.{said}"
             raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")
         self._empty.clear()
+
+    @property
+    def have_shifted(self) -> bool:
+        """Whether a page, fetched again, ended elsewhere: a row may have slipped between two."""
+        return bool(self._ledger.note(_SHIFTED))
+
+    async def check_for_shifts(self, filling: Filling, pages: int) -> None:
+        """Fetch up to three pages of a listing again, since it has no total to show a change."""
+        note, step = f"compared {self._key(filling, pages)}", max(2, -(-pages // 4))
+        if not (self._ledger.note(note) or self.lanes.hold_places):
+            with suppress(Unanswered):
+                for number in range(step - 1, pages - 1, step):
+                    await self._compare(filling, number)
+            self._ledger.set_note(note, True)
+
+    async def _compare(self, filling: Filling, number: int) -> None:
+        volatile = self.reader.layout.volatile
+        if (old := self.stored(filling, number)) and old.reading.rows:
+            new = await self._fetch(filling, number, probing=False)
+            if new.reading.rows and not _ends_alike(old, new, volatile):
+                self._ledger.set_note(_SHIFTED, True)
 
     async def check_tokens(self, filling: Filling) -> None:
         """Find out whether a used token still works, by sending a known search with one."""
@@ -202,10 +231,25 @@ class Pages:
             page = await self._submit(lane, filling, probing)
             if not self.lanes.has_session or page.shows_matches:
                 return page
-            if (had_served and self._is_lost(page)) if probing else not page.says_no_match:
+            if probing:
+                is_lost = had_served and self._is_lost(page)
+            else:
+                is_lost = not page.says_no_match or (had_served and await self._hides_expiry())
+            if is_lost:
                 lane.search = None
                 return await self._submit(lane, filling)
             return page
+
+    async def _hides_expiry(self) -> bool:
+        """Whether a search that has matches gets "no matches" once its session is gone."""
+        note, known = f"hides expiry {self._form}", self._last_hit
+        if self._ledger.note(note) is None and known and self.lanes.entrance.sets_cookie:
+            self._ledger.set_note(note, True)  # Other lanes take care until the reply is in.
+            with suppress(Unanswered, FormError):
+                reply = await self.lanes.submit(self.lanes.stranger(), known, is_probe=True)
+                reading = self.reader.layout.read(reply, known.typed)
+                self._ledger.set_note(note, reading.total == Total(0))
+        return bool(self._ledger.note(note))
 
     async def _turn(self, filling: Filling, number: int) -> Page:
         before = filling.key, number - 1
@@ -236,7 +280,7 @@ class Pages:
         with self.lanes.lend((filling.key, number - 1)) as lane:
             response = self.ahead.claim(request.url) or await self.lanes.send(lane, request)
             page = await self._arrive(lane, response, filling, number)
-            if not (self.lanes.has_session and self._is_lost(page)):
+            if not (self.lanes.has_session and (self._is_lost(page) or page.says_no_match)):
                 return page
             await self.lanes.load_form(lane)
             again = request.replace(url=without_session(request.url))
@@ -278,3 +322,9 @@ class Pages:
         """A script may well stop after a message, so only a page that lists records is judged."""
         is_list = (page.reading.rows and not page.reading.single) or not page.reading.fits
         return bool(is_list) and self._signs.is_cut_short(page.response)
+
+
+def _ends_alike(old: Page, new: Page, volatile: frozenset[str]) -> bool:
+    """Either the link or the cells of the last row may change while it stays the same record."""
+    one, other = old.reading.rows[-1], new.reading.rows[-1]
+    return bool(one.url and one.url == other.url) or one.look(volatile) == other.look(volatile)

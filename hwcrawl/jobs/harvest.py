@@ -95,6 +95,13 @@ class Harvest(Job):
             await searcher.drive(self._planner, first=self._before_next_ask)
             if self._has_all():
                 break
+        if (
+            self._planner
+            and self._planner.verdict().complete
+            and not self._planner.expected_records()
+        ):
+            pages = sum(stored.answer.ask.query == scope for stored in ledger.answers())
+            await survey.lab.pages.check_for_shifts(survey.filling(scope), pages)
 
     def findings(self) -> Findings:
         found = self._walk.findings() if self._walk else self._search_findings()
@@ -116,6 +123,9 @@ class Harvest(Job):
             retry=bool(searcher.failures),
         )
         doubts = searcher.doubts
+        if searcher.survey.lab.pages.have_shifted:
+            doubts.append("the data changed during the crawl, so a row may have been passed over")
+            found = replace(found, coverage=None)
         if unconfirmed := searcher.unconfirmed():
             doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
             found = replace(found, coverage=None) if found.complete else found

@@ -1,9 +1,11 @@
 """Sites whose listings hide records without saying so."""
 
 import random
+from datetime import timedelta
 
 import pytest
 
+from hwcrawl.crawl import pages
 from hwcrawl.outcome import Status
 from tests.awkward.court import Court, assert_whole, cases, is_whole, select
 from tests.crawl.harness import crawl
@@ -135,6 +137,26 @@ def test_data_that_changes_loses_no_lasting_record(tmp_path, change):
     assert {case.number for case in site.cases} <= set(held) or (
         outcome.summary.status is Status.EXHAUSTED and "changed" in outcome.summary.reason
     )
+
+
+def test_a_deletion_in_an_uncounted_listing_is_noticed(tmp_path):
+    class Shrinking(Court):
+        def window(self, listed, page):
+            if page == 15 and len(self.cases) == self.count:
+                del self.cases[3], listed[3]
+            return super().window(listed, page)
+
+    summary = crawl(Shrinking(count=488, counts=False, has_dates=False), tmp_path).summary
+    assert summary.status is Status.EXHAUSTED and "changed" in summary.reason
+
+
+@pytest.mark.parametrize("changes", [False, True])
+def test_a_change_during_a_pause_is_noticed_though_the_total_stays(tmp_path, monkeypatch, changes):
+    crawl(site := Court(count=187, has_dates=False), tmp_path, budget=15)
+    if changes:
+        site.cases = [*site.cases[1:], cases(188)[-1]]
+    monkeypatch.setattr(pages, "age_of", lambda at: timedelta(days=1))
+    assert (crawl(site, tmp_path).summary.status is Status.COMPLETE) != changes
 
 
 class Keyless(Court):

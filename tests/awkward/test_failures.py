@@ -8,7 +8,15 @@ import pytest
 
 from hwcrawl.forms.limits import MAX_CONTROLS
 from hwcrawl.outcome import Status
-from tests.awkward.court import Court, Reply, assert_admits_loss, assert_complete, assert_whole
+from tests.awkward.court import (
+    TOWNS,
+    Court,
+    Reply,
+    assert_admits_loss,
+    assert_complete,
+    assert_whole,
+    select,
+)
 from tests.awkward.test_sessions import Sessions
 from tests.crawl.harness import crawl
 
@@ -64,6 +72,22 @@ def test_a_site_that_starts_to_find_nothing_is_not_believed(tmp_path):
     assert crawl(site, tmp_path).summary.status is Status.BLOCKED
     site.after = 10_000
     assert_whole(crawl(site, tmp_path), site)
+
+
+def test_a_block_that_starts_with_the_last_search_is_not_its_answer(tmp_path):
+    class ByCourt(Court):
+        size, counts = 50, False
+
+        def controls(self):
+            return select("court", "Court", [*TOWNS, "east"][::-1]).replace('value=""', "disabled")
+
+        def matches(self, asked):
+            return super().matches(asked) if asked.get("court") else []
+
+    crawl(clean := ByCourt(), tmp_path / "clean")
+    nothing = clean.page(clean.form() + clean.no_match())
+    site = turning(ByCourt, nothing, len(clean.visits) - 1)
+    assert crawl(site, tmp_path).summary.status is Status.BLOCKED
 
 
 @pytest.mark.parametrize("lasts", [1, 99])

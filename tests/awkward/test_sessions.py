@@ -84,6 +84,23 @@ class Silent(Sessions):
         return ""
 
 
+class FindsNothing(Sessions):
+    """Only the form's page opens a session, and without one nothing matches."""
+
+    def serve(self, visit):
+        if len(self.visits) in self.restarts:
+            self.sessions.clear()
+        if visit.fields and self.name_in(visit) not in self.sessions:
+            return self.page(self.form() + self.no_match())
+        return super().serve(visit)
+
+
+@pytest.mark.parametrize("restart", [18, 25, 31])
+def test_no_matches_from_a_lost_session_is_not_believed(tmp_path, restart):
+    site = FindsNothing(count=160, cap=30, counts=False, restarts=[restart])
+    assert_whole(crawl(site, tmp_path, width=3), site)
+
+
 @pytest.mark.parametrize("method", ["get", "post"])
 @pytest.mark.parametrize("cap", [None, 30])
 def test_searches_held_in_the_session_do_not_mix(tmp_path, cap, method):
