@@ -42,7 +42,13 @@ class Chooser:
     def choose(self, part: Part, spent: Names, most_terms: float) -> Attribute | None:
         """The cheapest candidate, with a strong preference for a split that has been begun."""
         costs = self._costs
-        candidates = [a for a in self.candidates(part, spent) if costs.terms(part, a) <= most_terms]
+        # Held records cannot be matched to the terms of what results do not show.
+        pages = len(part) / self._facts.limits.page_size
+        candidates = [
+            a
+            for a in self.candidates(part, spent)
+            if costs.terms(part, a) + (0 if a.shown else pages) <= most_terms
+        ]
         if len(candidates) < 2:
             return next(iter(candidates), None)
         free, size = self._free(part, spent), self._facts.size(part)

@@ -26,6 +26,7 @@ class Filters:
         self._interface = interface
         self._known = known
         self._options = {a.name: frozenset(a.options) for a in interface.attributes}
+        self._emptied: set[str] = set()
         self._answered: set[frozenset[str]] = set()
         self._unanswered: Counter[frozenset[str]] = Counter()
         self._untested: dict[str, dict[Query, tuple[Term, int]]] = {n: {} for n in self._options}
@@ -103,6 +104,8 @@ class Filters:
             self.closed.add(name)
         if name in self._untested and (answer.records or answer.overflow):
             self._test_effect(answer, name, term)
+        elif answer.acceptance is Acceptance.ACCEPTED:
+            self._emptied.add(name)
 
     def _test_effect(self, answer: Answer, name: str, term: Term) -> None:
         """An attribute is ignored if terms that exclude each other list the same long result."""
@@ -114,7 +117,9 @@ class Filters:
         has_same_count = (
             above is not None and above.stated is not None and above.total == answer.total
         )
-        is_long = (answer.records or has_same_count) and (answer.more or answer.overflow)
+        # With no rows to compare, equal counts may only be where the site stops counting.
+        is_alike = answer.records or (has_same_count and name not in self._emptied)
+        is_long = is_alike and (answer.more or answer.overflow)
         if result != other_result:
             del self._untested[name]
             self.ignored.discard(name)

@@ -143,7 +143,7 @@ class Forecast:
             return np.empty(0)
         stops = np.concatenate([start + np.outer(widths, WIDTHS).ravel(), near, near + 1])
         stops = np.unique(np.round(np.append(stops, [start, start + 1])))
-        return stops[stops < stop if records else stops <= stop]
+        return stops[stops < stop] if records else np.unique(np.minimum(stops, stop))
 
     def _by_density(self, widths: Ticks, is_refuted: bool) -> Guess:
         if is_refuted or not self.density.value:

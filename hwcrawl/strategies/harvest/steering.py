@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hwcrawl.query import Span
 from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
 from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.forecast import Forecast, Stretch, Ticks
+from hwcrawl.strategies.harvest.forecast import Density, Forecast, Stretch, Ticks
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import is_needle
 
@@ -39,6 +39,11 @@ class Enclosure(NamedTuple):
     """Its count, or else a guess."""
     is_counted: bool
     sample: Ticks
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether all that is known of it is that it holds too many."""
+        return not (self.is_counted or len(self.sample))
 
     def remaining(self, cursor: float, tally: int) -> Stretch:
         stop, passed = self.window.stop, tally - self.tally
@@ -81,16 +86,23 @@ class Steering:
         if not self._tally and (len(held) or self._axis.is_far(start)):
             # The empty ticks before the first record say nothing of the density after it.
             start = held[0] if len(held) else stop
+            self.forecast.density = Density()
         if start < stop:
             self.forecast.density.add(stop - start, records)
         self.cursor, self.last_size = stop, records
         self._tally += records
         # Of enclosures with one end, the latest knows most.
         latest = {each.window.stop: each for each in self._enclosures if each.window.stop > stop}
-        self._enclosures = list(latest.values())
+        kept = list(latest.values())
+        self._enclosures = [each for each in kept[:-1] if not self._is_spent(each)] + kept[-1:]
+
+    def _is_spent(self, enclosure: Enclosure) -> bool:
+        """Whether the records passed are enough to explain why it overflowed."""
+        return enclosure.is_blind and self._tally - enclosure.tally > self._room / 2
 
     def enclose(self, window: Window, part: Part) -> None:
         listing, sample = self._facts.listing(part.query), self.held_before(window.stop)
+        self._notice_ceiling(window, self._limits.count(listing))
         count = self._limits.estimate(listing)
         if part is self._axis.part:
             with_value = (len(sample) + 1) / (len(part) + 1) if self._axis.attribute.shown else 1
@@ -99,8 +111,18 @@ class Steering:
             records = max(self._room, len(sample)) * FIRST_GUESS * 2 ** min(30, len(self.refuted))
         else:
             records = max(count, self._room + 1) if self._limits.overflows(listing) else count
+        if count is None and not len(listing):  # Records held from elsewhere are no sample of it.
+            sample = sample[:0]
         enclosure = Enclosure(window, self._tally, records, count is not None, sample)
         insort(self._enclosures, enclosure, key=lambda each: each.window.stop)
+
+    def _notice_ceiling(self, window: Window, count: int | None) -> None:
+        """A count that stays the same after records were passed is where the site stops."""
+        if self._axis.attribute.continuous or count != self._limits.largest_total:
+            return
+        around = (e for e in self._enclosures if e.is_counted and e.window.stop >= window.stop)
+        if any(each.records == count and each.tally < self._tally for each in around):
+            self._limits.doubt(count)
 
     def explained(self) -> float | None:
         """The end of an enclosure whose count leaves no unseen record."""
@@ -142,11 +164,14 @@ class Steering:
         stop = self._forecast_stop(most)
         inner = Window(cursor, self._enclosures[0].window.stop if self._enclosures else most)
         is_lost = self.last_size == 0 and not len(self.held_before(inner.stop)) and self._is_crowded
-        if stop is None or is_lost:
+        if stop is None or is_lost or (self._is_still_full and stop >= inner.stop):
             stop = axis.middle(inner)
         if refuted:
             too_wide = refuted[0].window
-            stop = min(stop, axis.middle(too_wide) if len(refuted) > RETRIES else too_wide.stop - 1)
+            is_near = stop - cursor > 0.8 * (too_wide.stop - cursor)
+            if len(refuted) > RETRIES or (is_near and refuted[0].is_blind):
+                stop = min(stop, axis.middle(too_wide))
+            stop = min(stop, too_wide.stop - 1)
         return max(cursor + 1, min(stop, most))
 
     @property
@@ -155,18 +180,29 @@ class Steering:
         return limits.room if limits.room < math.inf else max(limits.longest, limits.page_size)
 
     @property
+    def _is_still_full(self) -> bool:
+        """Whether only empty windows have been taken from the narrowest that overflowed."""
+        return self.last_size == 0 and any(e.tally == self._tally for e in self._enclosures[:1])
+
+    @property
     def _is_crowded(self) -> bool:
         """Whether a window that overflowed still holds more than fits."""
         if not self._enclosures or (inner := self._enclosures[0]).window == self._axis.whole:
             return False
-        return inner.records - (self._tally - inner.tally) > self._limits.room
+        left = inner.records - (self._tally - inner.tally)
+        return left > self._limits.room and not self._is_spent(inner)
 
     def _should_ask_rest(self, stop: float) -> bool:
         limits = self._limits
         if not self._enclosures:
             return limits.has_totals or not self._tally or math.isinf(limits.room)
         is_sparse = self.last_size is not None and self.last_size < limits.room / 4
-        return is_sparse and not len(self.held_before(stop)) and not self._is_crowded
+        is_hopeless = self._is_crowded or self._is_still_full
+        return is_sparse and not len(self.held_before(stop)) and not is_hopeless
+
+    def _refutes_density(self, enclosure: Enclosure) -> bool:
+        width = enclosure.window.stop - self.cursor
+        return not enclosure.is_blind or width < 2 * self.forecast.width_of(self._room)
 
     def _forecast_stop(self, most: float) -> float | None:
         limits, is_far, room = self._limits, self._axis.is_far, self._room
@@ -185,5 +221,5 @@ class Steering:
             [each._replace(stop=math.inf) if is_far(each.stop) else each for each in stretches],
             room,
             risk,
-            is_retry=bool(self.refuted),
+            is_retry=any(map(self._refutes_density, self.refuted)),
         )

@@ -33,7 +33,7 @@ HEAVY = 0.7
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Sweep:
     """What the lanes of one sweep share."""
 
     facts: Facts
@@ -49,17 +49,17 @@ def sweep(
     facts: Facts, part: Part, attribute: Attribute, cover: Cover, has_idle_lane: Callable[[], bool]
 ) -> Task[Account]:
     axis = Axis(facts, part, attribute)
-    job = Job(facts, axis, cover, has_idle_lane, Account(proved=axis.is_partition))
+    shared = Sweep(facts, axis, cover, has_idle_lane, Account(proved=axis.is_partition))
     swept = None
     while (wanted := _around_records(facts, axis) if axis.is_boundless else axis.whole) != swept:
         done = swept or Window(wanted.stop, wanted.stop)
         for start, stop in ((wanted.start, done.start), (done.stop, wanted.stop)):
             cuts = [tick for tick in axis.safe_ticks if start < tick < stop]
             for stretch in pairwise([start, *cuts, stop] if start < stop else []):
-                yield Lane(job, Window(*stretch)).run()
+                yield Lane(shared, Window(*stretch)).run()
         yield JOIN
         swept = wanted
-    return job.account
+    return shared.account
 
 
 def _around_records(facts: Facts, axis: Axis) -> Window:
@@ -82,12 +82,12 @@ def _around_records(facts: Facts, axis: Axis) -> Window:
 class Lane:
     """One stretch of a sweep."""
 
-    def __init__(self, job: Job, stretch: Window) -> None:
-        self._job, self._facts, self._axis = job, job.facts, job.axis
-        self._name = job.axis.attribute.name
-        self._steering = Steering(job.facts, job.axis, stretch.start)
+    def __init__(self, shared: Sweep, stretch: Window) -> None:
+        self._shared, self._facts, self._axis = shared, shared.facts, shared.axis
+        self._name = shared.axis.attribute.name
+        self._steering = Steering(shared.facts, shared.axis, stretch.start)
         self._stop = stretch.stop
-        self._asked = deque(w for w in job.axis.asked() if w.start < stretch.stop)
+        self._asked = deque(w for w in shared.axis.asked() if w.start < stretch.stop)
         self._unanswered: list[Window] = []
         self._lists_overflows = True
 
@@ -104,10 +104,10 @@ class Lane:
                 steering.advance(stop)
             elif (middle := self._share()) is not None:
                 far_half, self._stop = Window(middle, self._stop), middle
-                yield Lane(self._job, far_half).run()
+                yield Lane(self._shared, far_half).run()
             else:
                 yield from self._take(self._next_window())
-        self._job.loads.pop(self, None)
+        self._shared.loads.pop(self, None)
         yield JOIN
 
     def _reuse(self, window: Window) -> Task[None]:
@@ -122,29 +122,33 @@ class Lane:
         if self._follows_order or is_resuming:
             return None
         middle, windows = self._steering.halfway(self._stop)
-        loads = self._job.loads
+        loads = self._shared.loads
         loads[self] = windows = windows if middle > self._steering.cursor else 0
         # Each new lane wastes a few requests, so only one with much left to do makes one.
         limits = self._facts.limits
         least = max(2, WINDOWS_TO_SHARE * math.cbrt(limits.page_size / limits.room))
         is_heavy = windows >= max(least, HEAVY * max(loads.values()))
-        return middle if is_heavy and self._job.has_idle_lane() else None
+        return middle if is_heavy and self._shared.has_idle_lane() else None
 
     def _next_window(self) -> Window:
-        cursor = self._steering.cursor
-        most = min(self._stop, cursor + self._axis.widest)
-        if self._asked and self._axis.listing(self._asked[0]).ended:
-            most = min(most, self._asked[0].start)
-        return Window(cursor, self._steering.next_stop(most, wants_rest=self._follows_order))
+        stop = self._steering.next_stop(self._reach, wants_rest=self._follows_order)
+        return Window(self._steering.cursor, stop)
+
+    @property
+    def _reach(self) -> float:
+        """The furthest that a window from the cursor is worth taking."""
+        most = min(self._stop, self._steering.cursor + self._axis.widest)
+        is_read = self._asked and self._axis.listing(self._asked[0]).ended
+        return min(most, self._asked[0].start) if is_read else most
 
     def _take(self, window: Window) -> Task[None]:
         facts, steering = self._facts, self._steering
         part, is_single = steering.part(window), window.stop - window.start <= 1
         if is_single or not facts.filters.accepts(part.query):
             spent = frozenset([self._name] if is_single else [])
-            account = yield from self._job.cover(part, spent)
+            account = yield from self._shared.cover(part, spent)
         else:
-            to_the_cap = self._follows_order and window.stop >= self._stop
+            to_the_cap = self._follows_order and window.stop >= self._reach
             reading = yield from read(facts, part, to_the_cap=to_the_cap, halves=True)
             count = facts.limits.estimate(facts.listing(part.query))
             steering.forecast.counted(len(part) if reading is Reading.WHOLE else count)
@@ -156,13 +160,13 @@ class Lane:
                 yield from self._overflowed(window, part)
                 return
             account = account_of(facts, part, reading)
-        self._job.account.add(account)
+        self._shared.account.add(account)
         steering.advance(window.stop, len(part) + account.missing)
 
     def _overflowed(self, window: Window, part: Part) -> Task[None]:
         facts, steering = self._facts, self._steering
         steering.enclose(window, part)
-        if self._follows_order and window.stop >= self._stop:
+        if self._follows_order and window.stop >= self._reach:
             yield from self._follow_order(part)
         elif (
             len(steering.refuted) > RETRIES

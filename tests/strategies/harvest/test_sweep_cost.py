@@ -1,0 +1,33 @@
+"""However a site hides its overflow, a sweep never creeps along tick by tick."""
+
+import random
+from datetime import date
+
+import pytest
+
+from hwcrawl.query import Attribute, Match
+from hwcrawl.sandbox.database import Counts, Overflow
+from tests.strategies.harvest.shop import PAGE, harvest, shop
+
+RECORDS = 337
+FIRST_DAY = date(1999, 9, 1).toordinal()
+SPREADS = {
+    "even": lambda dice: dice.randrange(3000),
+    "growing": lambda dice: int(9000 * dice.random() ** 0.2),
+    "two eras": lambda dice: dice.choice([0, 7000]) + dice.randrange(400),
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize("order", [{}, {"sorted_by": "day", "descending": True}], ids=len)
+@pytest.mark.parametrize("counts", [Counts.EXACT, Counts.CAPPED, Counts.ABSENT])
+@pytest.mark.parametrize("overflow", [Overflow.NO_ROWS, Overflow.ANNOUNCED])
+def test_the_cost_stays_near_the_floor(spread, order, counts, overflow):
+    dice = random.Random(f"{spread}{order}{counts}")
+    days = [{"day": FIRST_DAY + SPREADS[spread](dice)} for _ in range(RECORDS)]
+    day = Attribute("day", Match.RANGE, is_date=True, open_ended=dice.random() < 0.5)
+    atoms = dice.choice([((),), (("day",),)])
+    site = shop(days, (day,), atoms, cap=2 * PAGE, counts=counts, overflow=overflow, **order)
+    result, _ = harvest(site, concurrency=dice.choice([1, 4]))
+    assert len(result.ids) == RECORDS
+    assert result.asks < 2 * RECORDS / PAGE + 40
