@@ -101,6 +101,12 @@ class Limits:
     def has_counts(self) -> bool:
         return self.exact and self.largest_total > 0
 
+    @property
+    def counts_overflows(self) -> bool:
+        """Whether a query too large to list has a count all the same, as far as has been seen."""
+        is_capped = self._announces or self.cap is not None
+        return self.has_counts and (self.largest_total > self.longest or not is_capped)
+
     def count(self, listing: Listing) -> int | None:
         """The number of matches, where the site's word for it stands."""
         stated = listing.stated

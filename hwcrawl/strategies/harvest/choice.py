@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES
 from hwcrawl.strategies.harvest.costs import Costs
@@ -11,6 +13,8 @@ from hwcrawl.strategies.harvest.held import Part
 Names = frozenset[str]
 MORE_THAN_PROBES = 6
 """The queries on one attribute which show that an earlier walk chose it."""
+REREADING = 2.5
+"""How much more a check may cost where it has to list the records again."""
 TURNS = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
 """The order in which to fill an atomic query. Spans and keywords need answers to steer by."""
 
@@ -42,13 +46,9 @@ class Chooser:
     def choose(self, part: Part, spent: Names, most_terms: float) -> Attribute | None:
         """The cheapest candidate, with a strong preference for a split that has been begun."""
         costs = self._costs
-        # Held records cannot be matched to the terms of what results do not show.
-        pages = len(part) / self._facts.limits.page_size
-        candidates = [
-            a
-            for a in self.candidates(part, spent)
-            if costs.terms(part, a) + (0 if a.shown else pages) <= most_terms
-        ]
+        candidates = self.candidates(part, spent)
+        if most_terms < math.inf:
+            candidates = [a for a in candidates if self._can_check(part, spent, a, most_terms)]
         if len(candidates) < 2:
             return next(iter(candidates), None)
         free, size = self._free(part, spent), self._facts.size(part)
@@ -60,6 +60,15 @@ class Chooser:
             return whole / (3 if sunk == begun else 1) - 2 * sunk
 
         return min(candidates, key=cost)
+
+    def _can_check(self, part: Part, spent: Names, attribute: Attribute, most: float) -> bool:
+        """A part that is held costs one request if its count shows that; else it is read again."""
+        if self._costs.terms(part, attribute) > most:
+            return False
+        if attribute.shown and self._facts.limits.counts_overflows:
+            return True
+        free = self._free(part, spent)
+        return self._costs.split(part, len(part), attribute, free, rereads=True) <= REREADING * most
 
     def leaks(self, part: Part, attribute: Attribute) -> bool:
         """Whether there is reason to think that a split by `attribute` missed some of `part`."""

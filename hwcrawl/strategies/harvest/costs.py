@@ -54,7 +54,13 @@ class Costs:
         self._table = cache(self._build_table)
 
     def split(
-        self, part: Part, size: float, attribute: Attribute, others: Sequence[Attribute]
+        self,
+        part: Part,
+        size: float,
+        attribute: Attribute,
+        others: Sequence[Attribute],
+        *,
+        rereads: bool = False,
     ) -> float:
         """The requests to finish `part`, of `size` matches, by `attribute` and then `others`."""
         self._refresh()
@@ -64,7 +70,7 @@ class Costs:
         names = frozenset(a.name for a in ahead[:LOOK_AHEAD])
         cost = float(self._split(np.array([size]), attribute.name, names)[0])
         unseen = size - len(part)
-        if facts.limits.has_totals and unseen < size / 10:
+        if facts.limits.has_totals and unseen < size / 10 and not rereads:
             cost = min(cost, self.terms(part, attribute) + unseen * PAGES_A_NEEDLE)
         if attribute.match is Match.RANGE and attribute.name in part.query:
             # A span holds no NULLs, so narrowing it proves more than any other split can.

@@ -18,6 +18,7 @@ from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.forecast import Density, Forecast, Stretch, Ticks
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import is_needle
+from hwcrawl.strategies.limits import ESTIMATE_ERROR
 
 RETRIES = 3
 """Overflows from one cursor after which the window is at least halved."""
@@ -189,7 +190,8 @@ class Steering:
         """Whether a window that overflowed still holds more than fits."""
         if not self._enclosures or (inner := self._enclosures[0]).window == self._axis.whole:
             return False
-        left = inner.records - (self._tally - inner.tally)
+        is_estimate = inner.is_counted and not self._limits.has_counts
+        left = inner.records / (ESTIMATE_ERROR if is_estimate else 1) - (self._tally - inner.tally)
         return left > self._limits.room and not self._is_spent(inner)
 
     def _should_ask_rest(self, stop: float) -> bool:

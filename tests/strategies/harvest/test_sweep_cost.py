@@ -7,7 +7,7 @@ import pytest
 
 from hwcrawl.query import Attribute, Match
 from hwcrawl.sandbox.database import Counts, Overflow
-from tests.strategies.harvest.shop import PAGE, harvest, shop
+from tests.strategies.harvest.shop import PAGE, harvest, rows, shop
 
 RECORDS = 337
 FIRST_DAY = date(1999, 9, 1).toordinal()
@@ -31,3 +31,11 @@ def test_the_cost_stays_near_the_floor(spread, order, counts, overflow):
     result, _ = harvest(site, concurrency=dice.choice([1, 4]))
     assert len(result.ids) == RECORDS
     assert result.asks < 2 * RECORDS / PAGE + 40
+
+
+def test_a_second_look_is_skipped_where_it_would_list_everything_again():
+    data, atoms = rows(1337), (("kind",), ("price",))
+    capped = {"cap": 200, "counts": Counts.AT_LEAST, "overflow": Overflow.NO_ROWS}
+    result, verdict = harvest(shop(data, atoms=atoms, **capped))
+    assert len(result.ids) == len(data) and not verdict.complete
+    assert result.asks < 1.5 * len(data) / PAGE
