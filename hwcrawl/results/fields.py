@@ -205,11 +205,14 @@ def _has_words(text: str | None) -> bool:
     return text is not None and any(map(str.isalpha, text))
 
 
+def is_highlight(element: Element) -> bool:
+    is_inline = element.tag != "a" and element.tag not in BLOCKS
+    return element.tag == "mark" or (is_inline and bool(HIGHLIGHT.search(element.get("class", ""))))
+
+
 def _is_prose(found: Sequence[Element], group: Sequence[Element], stems: frozenset[str]) -> bool:
     first = found[0]
-    if first.tag in ("mark", "sub", "sup") or (
-        first.tag != "a" and first.tag not in BLOCKS and HIGHLIGHT.search(first.get("class", ""))
-    ):
+    if first.tag in ("sub", "sup") or is_highlight(first):
         return True
     counts = Counter(child.getparent() for child in found)
     if first.tag == "br":  # Fields come in a few numbers, and the lines of a text in any.

@@ -150,10 +150,10 @@ class _Candidate:
         return (1 + fmean(counted or [0])) * (0.9 if junk else 1) * (1 if changes else 0.4)
 
     def _is_nested(self) -> bool:
-        starts = {start for found in self.starts.values() for start in found}
-        parents = {start.getparent() for start in starts}
+        nodes = {node for found in self.pieces.values() for piece in found for node in piece.nodes}
+        parents = {node.getparent() for node in nodes}
         return any(
-            parent is not None and not starts.isdisjoint((parent, *parent.iterancestors()))
+            parent is not None and not nodes.isdisjoint((parent, *parent.iterancestors()))
             for parent in parents
         )
 

@@ -76,7 +76,8 @@ def remove(starts: Sequence[Element], span: int) -> None:
     """Empty the records, so that their words are not taken for the page's."""
     is_start = set(starts).__contains__
     for run in runs(starts, span) if span > 1 else zip(starts):
-        # The last run may have taken in the pager.
-        for node in run if is_start(run[-1].getnext()) else run[:1]:
+        # The last run may have taken in the pager, though never as a term's definition.
+        is_closed = is_start(run[-1].getnext())
+        for node in run if is_closed else (run[0], *takewhile(lambda e: e.tag == "dd", run[1:])):
             node.clear(keep_tail=span == 1)
         run[0].set(TAKEN, "")

@@ -6,8 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from lxml import etree
+
 from hwcrawl.results import records, words
 from hwcrawl.results.columns import URL_SUFFIX, address, cell_at
+from hwcrawl.results.fields import is_highlight
 from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import ENTERED, Element, Page, text_of
 from hwcrawl.results.reading import Row
@@ -135,8 +138,10 @@ class _Reader:
 
     def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
         """The record's row; None for a repeated header, a spacer or a message."""
-        children, cells = list(record), self.cells(record)
         url = self._address(self._link, record) if self._link else None
+        if self._link and not url and _drop_highlights(record):
+            url = self._address(self._link, record)
+        children, cells = list(record), self.cells(record)
         if header and _repeats(header, children) and titles(record) == header:
             return None
         if not url and not any(map(_WORD.search, cells.values())):
@@ -147,6 +152,15 @@ class _Reader:
     def _address(self, xpath: str, record: Element) -> str | None:
         url = address(xpath, record, self._page.base)
         return url and without_way_back(url, self._page.url)
+
+
+def _drop_highlights(record: Element) -> bool:
+    """Some sites highlight even their own text, such as a rank, and so shift the fields."""
+    highlights = list(filter(is_highlight, record.iterdescendants()))
+    for element in highlights:
+        element.tag = "mark"
+    etree.strip_tags(record, "mark")
+    return bool(highlights)
 
 
 def _cell_text(cell: Element) -> str:

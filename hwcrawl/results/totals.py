@@ -116,7 +116,8 @@ class Mention(NamedTuple):
 
 
 def mentions(lines: Iterable[str], typed: Sequence[str] = ()) -> list[Mention]:
-    short = (line for line in lines if len(line) <= _LONGEST_LINE and _DIGIT.search(line))
+    longest = _LONGEST_LINE + sum(map(len, typed))  # The line may repeat a long query.
+    short = (line for line in lines if len(line) <= longest and _DIGIT.search(line))
     return [found for line in short if not line.isdigit() for found in _mentions(line, typed)]
 
 

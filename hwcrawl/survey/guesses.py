@@ -27,6 +27,8 @@ from hwcrawl.where import Condition
 _DATE_SPELLINGS = (ISO, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%Y%m%d")
 _PLACEHOLDER_PARTS = {"[yaj]{4}": "%Y", "mm": "%m", "dd|jj|tt|gg": "%d"}
 _BEGINNINGS = ("a", "ma", "mar", "s", "st", "con", "1", "an", "smith", "be", "pro", "e", "20")
+_OTHER_LANGUAGES = ("de", "и", "der", "的", "の", "i", "في")
+"""A stock page is often in English, whatever language the records are in."""
 _BY_TYPE = {
     ValueType.NUMBER: ("1", "10", "100", "1000", "2"),
     ValueType.CODE: ("1", "A", "10001", "100", "0001", "A1", "12345678", "9780306406157"),
@@ -162,6 +164,7 @@ def _texts(field: Field, words: Sequence[str]) -> list[str]:
         hints.placeholder if re.search(r"\d", hints.placeholder or "") else None,
     ]
     ours = [word for pair in zip(words, _BEGINNINGS, strict=False) for word in pair]
+    ours[6:6] = _OTHER_LANGUAGES
     if not field.is_keywords:
         ours = [*_BY_TYPE.get(field.value_type, ()), *_BEGINNINGS]
     ours[6:6] = WILDCARDS

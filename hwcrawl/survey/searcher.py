@@ -16,6 +16,7 @@ from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record, Span
 from hwcrawl.results import Row
 from hwcrawl.strategies.planner import Gap, Strategy
+from hwcrawl.survey.columns import wordless_columns
 from hwcrawl.survey.survey import Survey
 
 MOST_PAGES_A_QUERY = 200_000
@@ -36,6 +37,7 @@ class Searcher:
         self._failures_in_a_row = 0
         listings = [(trial.filling.typed, trial.rows) for trial in survey.lab.hits]
         self.identity = Identity(context.ledger, listings, survey.lab.layout.volatile)
+        self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         rules = sorted(self.identity.links.passing), self.identity.key_column
         layout = replace(survey.lab.layout, wanted={}).to_dict()
         columns = digest(list(self._pages.reader.columns.items()))
@@ -183,7 +185,11 @@ class Searcher:
             for name, found in self.survey.filters.items()
             if found.column in cells and found.column
         }
-        text = " ".join(cell for name, cell in cells.items() if not name.endswith(" url"))
+        text = " ".join(
+            cell
+            for name, cell in cells.items()
+            if name not in self._wordless and not name.endswith(" url")
+        )
         return Record(id_, values, text)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
 from hwcrawl.query import Query, Words
-from hwcrawl.survey.columns import likely_columns, likeness
+from hwcrawl.survey.columns import is_measure, likely_columns, likeness
 from hwcrawl.survey.filters import ChoiceFilter, plain
 from hwcrawl.survey.lab import Lab, Trial
 from hwcrawl.survey.opening import Anchor, Opening, text_boxes
@@ -94,6 +94,7 @@ async def _look_again(lab: Lab, anchor: Anchor, box: Field) -> dict[str, Trial]:
     columns = likely_columns(box, rows)
     if columns and not box.is_keywords and likeness(columns[0], box.label, box.name):
         del columns[1:]
+    columns = [column for column in columns if not is_measure(rows, column)] or columns
     texts = (" ".join(row.cells.get(column, "") for column in columns) for row in rows)
     seen = Counter(word for text in texts for word in dict.fromkeys(words(text)))
     long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]

@@ -14,7 +14,7 @@ from dataclasses import replace
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Field, Op
 from hwcrawl.query import Match, Term, Words
-from hwcrawl.survey.columns import holds, likely_columns, likeness
+from hwcrawl.survey.columns import holds, is_measure, likely_columns, likeness
 from hwcrawl.survey.filters import TextFilter
 from hwcrawl.survey.lab import NONSENSE, Bench, Trial
 from hwcrawl.text import grams
@@ -32,7 +32,7 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
     """The filter, and a term that has matches."""
     columns = likely_columns(field, bench.known.rows)
     if field.is_keywords or field.subject:
-        columns.sort(key=lambda column: -_wordiness(bench, column))
+        columns.sort(key=lambda c: (is_measure(bench.known.rows, c), -_wordiness(bench, c)))
     samples = [(c, p) for c in columns for p in _patterns(field, bench.column(c))]
     for column, pattern in samples[:_MOST_SAMPLES]:
         found = TextFilter.of(field, Match.EQUAL, _beside(field, column))

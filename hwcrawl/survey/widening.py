@@ -17,7 +17,8 @@ from hwcrawl.survey.lab import NONSENSE, Lab, Trial
 from hwcrawl.survey.tabs import lift_tabs
 from hwcrawl.text import words
 
-_WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}")
+_NEGATION = f"NOT {NONSENSE}"
+_WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}", _NEGATION)
 _MOST_MODES = 4
 _MOST_SWITCHES = 8
 _MOST_SIZES = 4
@@ -92,6 +93,8 @@ class Widening:
             trial = await self._lab.probe(Filling({box.name: text}))
             shown = sum(text in " ".join(row.cells.values()) for row in trial.rows)
             is_literal = text.strip() and 2 * shown > len(trial.rows)
+            if wildcard == _NEGATION and trial.rows:  # It may have been searched for as a word.
+                is_literal = trial.repeats(await self._lab.probe(Filling({box.name: "not"})))
             if (
                 trial.rows
                 and not is_literal

@@ -83,3 +83,39 @@ def test_a_wider_table_on_the_front_page_does_not_name_the_columns():
         for n, q in [(0, "oak"), (20, "elm")]
     ]
     assert learn_layout(pages).read(pages[1].response).rows[0].url == f"{ORIGIN}/c/1000"
+
+
+def test_a_count_beside_a_long_query():
+    query = " OR ".join(book(n)["title"] for n in range(20))
+    page = response(f"<p>Results 1-10 of 690 for {query}</p>{ROWS}")
+    assert Layout("//ol/li", columns={"text": "."}).read(page, (query,)).total.number == 690
+
+
+def test_a_highlighted_rank_does_not_shift_the_fields():
+    def item(n, each):
+        link = f'<strong><a href="/d/{n}">{each["title"]}</a></strong>'
+        return f"<tr><td>{n + 1}. {link} {each['author']}"
+
+    def page(items):
+        return response(f"<table class=hits>{items}</table>")
+
+    pages = [
+        Sample(page("".join(item(n, book(n)) for n in range(k, k + 9))), ("x",)) for k in (0, 9)
+    ]
+    marked = item(7, book(7)).replace("8.", '<strong class="keyword">8</strong>.')
+    row = learn_layout(pages).read(page(item(6, book(6)) + marked)).rows[1]
+    assert (row.url, row.cells["title"]) == (f"{ORIGIN}/d/7", book(7)["title"])
+
+
+def test_the_links_inside_the_last_definition_are_no_second_list():
+    def page(first, word):
+        inner = '<dl><dt><a href="/p/{id}#{genre}">{genre}</a><dd>{text}</dl>'
+        item = '<dt><a href="/p/{id}">{title}</a><dd><div>{author}</div>' + inner * 3 + "</dd>"
+        items = "".join(item.format_map(book(n)) for n in range(first, first + 4))
+        return Sample(
+            response(f"<div class=results><dl>{items}</dl></div>", f"/s?q={word}"), (word,)
+        )
+
+    pages = [Sample(response("<form><input name=q></form>")), page(0, "oak"), page(9, "elm")]
+    rows = learn_layout(pages).read(pages[1].response).rows
+    assert [row.url for row in rows] == [f"{ORIGIN}/p/{1000 + n}" for n in range(4)]

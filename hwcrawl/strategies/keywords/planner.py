@@ -105,16 +105,25 @@ class KeywordPlanner:
         if unread := [
             each for each in account.trails.values() if each.keys and each.listing.is_open
         ]:
-            yield from _sweep(max(unread, key=_breadth))
+            yield from _sweep(max(unread, key=self._breadth))
         if box.attribute.match is Match.WORDS and not self._gleaner.vocabulary.stem:
             forms = two_forms(self._gleaner.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)
 
+    def _breadth(self, trail: Trail) -> tuple[float, float]:
+        """A listing's matches, and for want of a count, how many records show its keys.
 
-def _breadth(trail: Trail) -> float:
-    """A listing's matches. Between rough counts, a union gets the benefit of the doubt."""
-    is_rough_union = len(trail.keys) > 2 and trail.listing.stated is None
-    return trail.matches * (1.25 if is_rough_union else 1)
+        Between rough counts, a union gets the benefit of the doubt.
+        """
+        is_rough_union = len(trail.keys) > 2 and trail.listing.stated is None
+        vocabulary = self._gleaner.vocabulary
+        shown_by = vocabulary.table["records"][vocabulary.rows(trail.keys)].sum()
+        matches = trail.matches
+        if not trail.listing.total:
+            alone = (self._account.trails.get(self._box.query([key])) for key in trail.keys)
+            counts = (each.matches for each in alone if each and each.listing.total)
+            matches = max(counts, default=self._account.page_size)
+        return matches * (1.25 if is_rough_union else 1), shown_by
 
 
 def _sweep(trail: Trail) -> Iterator[Ask]:

@@ -1,0 +1,67 @@
+"""Keyword sites at which a careless choice of words wastes requests."""
+
+import re
+
+import pytest
+
+from hwcrawl.query import Acceptance, Answer
+from hwcrawl.sandbox.database import run
+from hwcrawl.sandbox.engine import BOX, Engine, Manners
+from hwcrawl.strategies.keywords import KeywordPlanner
+from tests.crawl.harness import crawl
+from tests.keywords.library import Library, documents
+
+TEXTS = documents(63)
+
+
+class Watched(Library):
+    def __init__(self, texts, **manners):
+        super().__init__(texts, **manners)
+        self.queries = []
+
+    def _search(self, query, page):
+        self.queries.append(query)
+        return super()._search(query, page)
+
+
+def test_dates_sizes_and_fixed_text_are_not_searched_for(tmp_path):
+    class Stamped(Watched):
+        def _search(self, query, page):
+            beside = rb"\g<0><i>9\1 bytes</i><u>\1 March 2019</u><em>Shelf</em>"
+            return re.sub(rb"Paper (\d+)</a>", beside, super()._search(query, page))
+
+    site = Stamped(TEXTS, cap=20)
+    assert len(crawl(site, tmp_path).items) == len(TEXTS)
+    assert not {"bytes", "march", "2019"} & {word for q in site.queries for word in q.split()}
+
+
+@pytest.mark.parametrize("negates", [True, False])
+def test_a_negation_lists_everything_only_where_it_is_no_word(tmp_path, negates):
+    class Negating(Library):
+        def _matches(self, query):
+            if negates and query.startswith("NOT "):
+                return list(range(len(self.texts)))
+            return super()._matches(query)
+
+    site = Negating(TEXTS[:33] + [f"{text} not" for text in TEXTS[33:]], all_of=None, counts=False)
+    outcome = crawl(site, tmp_path)
+    assert len(outcome.items) == len(TEXTS)
+    assert ('"NOT ' in outcome.summary.reason, outcome.summary.requests < 30) == (negates, negates)
+
+
+def test_an_english_page_over_russian_records_is_soon_opened(tmp_path):
+    site = Watched([f"война и мир {word}" for word in "абвгдежзиклм"])
+    assert len(crawl(site, tmp_path).items) == 12
+    assert site.queries.index("и") < 14
+
+
+def test_a_union_is_shortened_for_a_site_that_refuses_long_queries():
+    class Terse(Engine):
+        def answer(self, ask):
+            if BOX in ask.query and len(ask.query[BOX].words) > 12:
+                return Answer(ask, acceptance=Acceptance.REJECTED)
+            return super().answer(ask)
+
+    engine = Terse(documents(500), Manners(max_any_of=32))
+    result = run(KeywordPlanner(engine.interface, BOX), engine, budget=70)
+    assert len(result.ids) >= 495
