@@ -123,7 +123,7 @@ class Lane:
             return None
         middle, windows = self._steering.halfway(self._stop)
         loads = self._shared.loads
-        loads[self] = windows = windows if middle > self._steering.cursor else 0
+        loads[self] = windows = windows if self._steering.cursor < middle < self._stop else 0
         # Each new lane wastes a few requests, so only one with much left to do makes one.
         limits = self._facts.limits
         least = max(2, WINDOWS_TO_SHARE * math.cbrt(limits.page_size / limits.room))

@@ -30,6 +30,8 @@ def test_the_cost_stays_near_the_floor(spread, order, counts, overflow):
     site = shop(days, (day,), atoms, cap=2 * PAGE, counts=counts, overflow=overflow, **order)
     result, _ = harvest(site, concurrency=dice.choice([1, 4]))
     assert len(result.ids) == RECORDS
+    spans = [answer.ask.query["day"] for answer in result.answers if answer.ask.query]
+    assert all(date.fromordinal(end) for s in spans for end in (s.low, s.high) if end is not None)
     assert result.asks < 2 * RECORDS / PAGE + 40
 
 
