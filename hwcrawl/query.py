@@ -117,6 +117,10 @@ class Attribute:
     """RANGE: the most ticks that one span may cover."""
     continuous: bool = False
     """RANGE: values may lie between ticks, so neighbouring spans must share an end."""
+    lone_end: int = 0
+    """RANGE: 1 if a span can have only a low end, and -1 if only a high one."""
+    sorts: bool = False
+    """RANGE: with such a span, even one with no end, the results are sorted away from its end."""
     is_date: bool = False
     """RANGE: a tick is a day, numbered as by `date.toordinal`."""
 

@@ -121,7 +121,7 @@ def _read_neighbours(stream: list[Control | str | None]) -> None:
 
 
 def _cell_labels(document: Node, controls: Mapping[Node, Control]) -> dict[Node, str]:
-    """Labels in another cell: in a row above the controls, or to the right of a checkbox."""
+    """Labels in another cell: in the row above, at the head of the row, or after a checkbox."""
     headers: dict[Node, str] = {}
     above: list[Node] = []
     for row in document.find("tr"):
@@ -134,6 +134,9 @@ def _cell_labels(document: Node, controls: Mapping[Node, Control]) -> dict[Node,
         if len(cells) == len(above) > 1 and not has_own_labels:
             for header, nodes in zip(above, held, strict=True):
                 headers.update(dict.fromkeys(nodes[:1], header.text()))
+        if len(cells) > 3 and cells[0].name == "th" and not any(held[:2]) and all(held[-2:]):
+            # The cells between a row's heading and its operator only describe the field.
+            headers.update({nodes[0]: cells[0].text() for nodes in held[-2:]})
         if held and held[0] and not cells[0].text():
             for nodes, right, others in zip(held, cells[1:], held[1:], strict=False):
                 if len(nodes) == 1 and controls[nodes[0]].kind in TICK_KINDS and not others:

@@ -27,7 +27,7 @@ from hwcrawl.survey.opening import text_boxes
 from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
-_MOST_FIELDS = {"ranges": 4, "lists": 8, "side": 4, "boxes": 4}
+_MOST_FIELDS = {"ranges": 4, "lists": 8, "bounds": 2, "side": 4, "boxes": 4}
 
 
 class Harvest(Job):
@@ -196,12 +196,17 @@ def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
     # Beside a needed keyword, links only narrow that keyword's matches.
     side = [] if survey.needed_fields else survey.side_fields
     side = [f for f in side if is_range(f) or f.role is Role.CHOICE][: _MOST_FIELDS["side"]]
+    bounds = survey.bounds[: _MOST_FIELDS["bounds"]]
     if wants_all:
-        return [ranges + lists + side + boxes]
+        return [ranges + [field for field in bounds if not field.operator] + lists + side + boxes]
     # A chain of lists costs a request for each option on the way down.
     boxes += [field for field in lists if survey.depends(field)]
     lists = [field for field in lists if not survey.depends(field)]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
-    has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges)
+    has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges) or any(
+        field.value_type is ValueType.DATE and not field.operator for field in bounds
+    )
     can_list = survey.lists_everything and not has_dates
-    return [[]] * can_list + [stage for stage in (ranges + lists, side, boxes) if stage] or [[]]
+    return [[]] * can_list + [
+        stage for stage in (ranges + bounds + lists, side, boxes) if stage
+    ] or [[]]

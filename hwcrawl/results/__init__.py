@@ -5,7 +5,7 @@ any page of that site. Nothing here does I/O.
 """
 
 from hwcrawl.results.details import details
-from hwcrawl.results.facets import facets
+from hwcrawl.results.facets import facets, sort_links
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.learn import SELECTORS, check_selectors, learn_layout, learn_messages
 from hwcrawl.results.reading import Link, Postback, Press, Reading, Row, Sample, Turn
@@ -15,5 +15,5 @@ from hwcrawl.results.walls import Wall, wall
 __all__ = [
     "ALL", "SELECTORS", "Layout", "Link", "Postback", "Press", "Reading", "Row", "Sample", "Turn",
     "Wall", "check_selectors", "details", "facets", "learn_layout", "learn_messages", "page_sizes",
-    "wall",
+    "sort_links", "wall",
 ]  # fmt: skip

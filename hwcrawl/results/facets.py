@@ -1,10 +1,10 @@
-"""Links that narrow a list, each by giving one more parameter a value."""
+"""Links that narrow or sort a list by adding to its address."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from scrapy.http import Response
 
@@ -15,6 +15,7 @@ from hwcrawl.results.reading import Row
 from hwcrawl.results.urls import Address, resolve
 
 _ARRANGES = re.compile(r"sort|order|^(?:dir|view|format|lang\w*|locale|display)$", re.IGNORECASE)
+_OTHER_WAY = {"asc": "desc", "desc": "asc", "ASC": "DESC", "DESC": "ASC"}
 _NARROWS = re.compile(r"facet|filter|refine")
 
 
@@ -38,6 +39,19 @@ def facets(response: Response, rows: Sequence[Row]) -> dict[str, dict[str, str]]
     shown = [name for name in labels if not cells.isdisjoint(labels[name].values())]
     names = dict.fromkeys([*shown, *(name for name in labels if name in marked)])
     return {name: labels[name] for name in names if len(labels[name]) > 1}
+
+
+def sort_links(response: Response, column: str) -> Iterator[dict[str, str]]:
+    """The parameters that the link in a column's title sets, and then those of the other way."""
+    page = Page(response)
+    here = Address.of(page.url)
+    for link in page.root.xpath("//th//a[@href]"):
+        url = resolve(page.base, link.get("href", "")) if text_of(link).startswith(column) else None
+        if url and (there := Address.of(url))[:2] == here[:2] and is_safe_link(url):
+            added = dict(sorted(there.params.items() - here.params.items()))
+            yield added
+            flipped = {name: _OTHER_WAY.get(value, value) for name, value in added.items()}
+            yield flipped if flipped != added else {n: f"-{value}" for n, value in added.items()}
 
 
 def _may_filter(name: str) -> bool:

@@ -55,7 +55,7 @@ _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "text
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?<!\S)(?:sr[-_]only|visually-?hidden|screen-?reader(?:-text)?|element-invisible|"
-    r"hidden|d-(?:(?:sm|md|lg)-)?none|(?:sm|md|lg):hidden|visible-xs\S*|"
+    r"hidden|hide|d-(?:(?:sm|md|lg)-)?none|(?:sm|md|lg):hidden|visible-xs\S*|"
     r"material-(?:icons|symbols)\S*)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")

@@ -77,8 +77,10 @@ def header_above(row: Element, width: int) -> tuple[str, ...]:
     above = [other for other in _ROWS_ABOVE(row) if other.tag == row.tag]
     above = [other for other in above if len(other) > 1 or width == 1]  # not a group's name
     for header in reversed(squared(above)):
-        if len(header) == width and any(names := titles(header)) and _is_header(header, row):
-            return names
+        names = titles(header)  # Blank cells may stand over columns that this list leaves out.
+        is_as_wide = len(names) == width or (len(names) > width > 2 and not any(names[width:]))
+        if is_as_wide and any(names) and _is_header(header, row):
+            return names[:width]
     # The last column, of buttons, often has no head at all.
     short = (h for h in squared(above) if len(h) == width - 1 > 1 and {c.tag for c in h} == {"th"})
     return next(((*titles(header), "") for header in short), ())

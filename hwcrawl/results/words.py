@@ -143,7 +143,7 @@ ALL = re.compile(
 )
 
 PAGE_PARAM = re.compile(
-    r"(?:^|[^a-z])(?:p|pg|pn|pno|o|ofs|from|first|skip|seite|strona|whence)$|"
+    r"(?:^|[^a-z])(?:p|pg|pn|pno|o|ofs|from|first|skip|pos|seite|strona|whence)$|"
     r"^debut_|pag(?:e(?!_id)|ina)|offset|"
     r"start(?!.?(?:date|year|time))|cursor|after|next|topdoc",
     re.IGNORECASE,

@@ -215,7 +215,7 @@ def bounds_of(field: Field) -> tuple[Bound, Bound]:
     """A range's two ends. A lone box for a date or a number is both."""
     if field.low and field.high:
         return field.low, field.high
-    box = Bound(field.name, hints=field.hints)
+    box = field.low or field.high or Bound(field.name, hints=field.hints)
     return box, box
 
 

@@ -24,6 +24,7 @@ from hwcrawl.forms import Field, Role
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import EVERYTHING, Interface, Query, Term
 from hwcrawl.results import Row, Sample, learn_layout
+from hwcrawl.survey.bounds import bounds_among, is_bound, learn_bound
 from hwcrawl.survey.cascades import Chains
 from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.experiments import learn_field, take_on_trust
@@ -68,6 +69,7 @@ class Survey:
         self._atoms: list[frozenset[str]] = []
         self._unliftable: frozenset[str] = frozenset()
         self._done: set[str] = set()
+        self._tried_bounds: set[str] = set()
 
     @classmethod
     async def open(cls, context: Context, *, or_list: bool = False) -> Survey:
@@ -101,6 +103,11 @@ class Survey:
         """The fields without which no query is known to list records."""
         names = self._unliftable.union(self._anchor.guesses)
         return [field for field in self.fields if field.name in names]
+
+    @property
+    def bounds(self) -> list[Field]:
+        """The fields that can be one end of a range."""
+        return bounds_among([*self.fields, *self.side_fields], self._anchor.trial.rows)
 
     @property
     def lists_everything(self) -> bool:
@@ -169,7 +176,7 @@ class Survey:
     async def learn(self, fields: Iterable[Field]) -> None:
         """Find out what these fields filter, and whether the site accepts each alone."""
         for field in [*self.needed_fields, *fields]:
-            await self._learn(field.name)
+            await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
         if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
         self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
@@ -208,6 +215,17 @@ class Survey:
             if learned:
                 await self._adopt(learned, bench)
                 break
+
+    async def _learn_bound(self, field: Field) -> None:
+        """A box that can compare is left to serve as a text box, unless it can also sort."""
+        if field.name in self.filters or field.name in self._tried_bounds:
+            return
+        self._tried_bounds.add(field.name)
+        bench = Bench(self.lab, self._anchor.filling(without=field.name), self._anchor.trial)
+        learned = await learn_bound(bench, field)
+        if learned and (learned[0].attribute.sorts or not field.operator):
+            self._done.add(field.name)
+            await self._adopt(Guess(*learned), bench)
 
     async def _learn_chained(self, field: Field) -> None:
         """A list in a chain is needed even if it filters nothing, as the way to those under it."""

@@ -1,5 +1,6 @@
 """Lists as administration tools show them: filled from the start, with filters beside them."""
 
+import re
 from html import escape
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -186,3 +187,20 @@ def test_further_forms_for_one_list_are_combined(tmp_path):
     site = admin_list(forms, matches, cap=20)
     assert_complete(crawl(site, tmp_path))
     assert any("price_min=" in address for address in site.asked)
+
+
+def test_a_pager_that_posts_a_position_is_followed(tmp_path):
+    site = admin_list()
+
+    def app(environ, start_response):
+        if position := dict(parse_qsl(environ["wsgi.input"].read().decode())).get("pos"):
+            environ["QUERY_STRING"] = f"page={int(position) // 10 + 1}"
+        button = (
+            r"<form method=post><input type=hidden name=pos value={}><button>&gt;</button></form>"
+        )
+        html = site(environ, start_response)[0].decode()
+        link = r'<a href="[^"]*page=(\d+)">Next</a>'
+        html = re.sub(link, lambda found: button.format(10 * int(found[1]) - 10), html)
+        return [html.replace("Room</thead>", "Room<td colspan=2></thead>").encode()]
+
+    assert_complete(crawl(app, tmp_path))

@@ -9,6 +9,7 @@ from collections.abc import Hashable
 from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
 from hwcrawl.strategies.harvest.filters import Filters, constraints
 from hwcrawl.strategies.harvest.held import Held, Part
+from hwcrawl.strategies.harvest.spelling import Spelling
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 
@@ -38,6 +39,9 @@ class Facts:
         """Attributes whose every term has been seen to miss some record."""
         self.singled_out: defaultdict[str, set[int]] = defaultdict(set)
         """By range attribute, the ticks whose records were listed by asking for that tick alone."""
+        self.spelling = Spelling()
+        prefixes = (a for a in interface.attributes if a.match is Match.PREFIX)
+        self._needs_spelling = any(a.min_length > 1 for a in prefixes)
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
         self._divided: dict[frozenset[str], float] = {}
@@ -66,6 +70,9 @@ class Facts:
             self.held.promoted.update(listing.promoted)
         if answer.records:
             self.recent.append(answer)
+            for record in answer.records if self._needs_spelling else ():
+                text = " | ".join(map(str, [record.text, *record.values.values()]))
+                self.spelling.learn(text, asked=tuple(map(str, answer.ask.query.values())))
             for name, term in answer.ask.query.items():
                 if isinstance(term, Span) and term.low is not None and term.low == term.high:
                     self.singled_out[name].add(term.low)
@@ -106,6 +113,8 @@ class Facts:
         ]
 
     def _is_free(self, attribute: Attribute, query: Query) -> bool:
+        if attribute.lone_end:  # It cannot ask for the records that it leaves out.
+            return False
         if attribute.match is Match.RANGE:
             span = query.get(attribute.name)
             low, high = ends(span if isinstance(span, Span) else Span())

@@ -7,6 +7,7 @@ needs no asking in any other part.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, product
@@ -14,13 +15,18 @@ from string import ascii_lowercase, digits
 
 from hwcrawl.query import Acceptance, Attribute, Match, Query
 from hwcrawl.strategies.harvest.account import Account, Cover
+from hwcrawl.strategies.harvest.costs import LETTERS
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import Reading, first_page, is_whole, read
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
+from hwcrawl.strategies.planner import Gap
 
 MOST_GUESSES = 1500
 """Terms that no record of the part suggests, to be tried in search of a few missing records."""
+_NAME = re.compile(r"(?=.*[^\W\d]{4})\D{4}")
+FRUITLESS_GUESSES = 300
+"""For two letters. Longer beginnings hit more rarely, and get more."""
 ALPHABET = 150
 """The commonest characters seen, which are tried after every prefix."""
 WIDE_FILL = 0.9
@@ -35,6 +41,7 @@ class Branching:
         self._name = attribute.name
         self._column = facts.held.texts[attribute.name]
         self._account = Account(proved=False)
+        self._has_given_up = False
         is_widened = attribute.match is Match.EQUAL and attribute.shown and not attribute.parents
         self._wider = list(part.ancestors()) if is_widened else []
 
@@ -140,10 +147,37 @@ class Branching:
         # Where names start with letters, every guess in letters goes before any with a digit.
         is_wordy = all(prefix[len(stem) :].isalpha() for prefix in seen[:20])
         likely = [letter for letter in letters if letter.isalpha() or not is_wordy]
-        guesses = chain(spelt_with(likely), spelt_with(letters) if is_wordy else ())
+        guesses: Iterator[str] = chain(spelt_with(likely), spelt_with(letters) if is_wordy else ())
+        if not stem and length > 1 and self._holds_names:
+            guesses = iter(()) if self._has_given_up else self._beginnings(length)
         # Those asked before come first, so that they are not asked again in another case.
         asked = map(str, self._facts.terms_asked(self._part.query, self._name))
         return chain(asked, seen), guesses
+
+    @property
+    def _holds_names(self) -> bool:
+        """Whether the values are words, which begin as other words do, and not codes."""
+        some = self._column.values[:50]
+        return 2 * sum(bool(_NAME.match(value)) for value in some) > len(some)
+
+    def _beginnings(self, length: int) -> Iterator[str]:
+        """The likeliest beginnings of a word, until so many in a row have found nothing."""
+        column, held, fruitless = self._column, len(self._part), 0
+        tried: set[str] = set()
+        cases = str.lower, str.capitalize, str.upper
+        usual = max(cases, key=lambda case: sum(v[:2] == case(v[:2]) for v in column.values[:50]))
+        for beginning in self._facts.spelling.beginnings(length):
+            if beginning not in tried:
+                tried.add(beginning)
+                yield beginning if column.ignores_case else usual(beginning)
+                fruitless = 0 if held < (held := len(self._part)) else fruitless + 1
+            few = FRUITLESS_GUESSES * (length - 1) ** 2
+            if fruitless >= (few if self._facts.spelling.is_informed else LETTERS**length):
+                self._has_given_up = True
+                self._account.leaks = True
+                reason = f"The least likely beginnings of {self._name} were not tried."
+                self._account.gaps.append(Gap(self._part.query, reason, None))
+                return
 
     def _letters(self) -> list[str]:
         """The characters seen, then the other letters and digits, in both cases if that matters."""

@@ -13,13 +13,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from hwcrawl.query import Acceptance, Ask, Attribute, Match
+from hwcrawl.query import Acceptance, Ask, Attribute, Match, Span
 from hwcrawl.strategies.harvest import checks
 from hwcrawl.strategies.harvest.account import Account, account_of, add_residue
 from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES, Boxes
 from hwcrawl.strategies.harvest.choice import Chooser, Names
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.ladder import climb
 from hwcrawl.strategies.harvest.reading import Reading, first_page, read
 from hwcrawl.strategies.harvest.sweep import sweep
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
@@ -116,7 +117,7 @@ class Walk:
         """Split by one attribute after another while records may remain. None if none can."""
         first: Account | None = None
         worth = math.inf
-        while attribute := self._chooser.choose(part, spent, worth):
+        while attribute := self._next_split(part, spent, worth):
             held = len(part)
             account = yield from self._split(part, attribute, spent, is_first=first is None)
             first, spent = first or account, spent | {attribute.name}
@@ -133,12 +134,26 @@ class Walk:
             elif worth < math.inf and len(part) == held:
                 self.sampled, first.leaks = held, False
             else:
-                first.leaks = self._chooser.leaks(part, attribute)
+                first.leaks = account.leaks or self._chooser.leaks(part, attribute)
                 if not first.leaks and worth == math.inf and (worth := self._cross_check(part)):
                     continue
             if not first.leaks:
                 break
         return first
+
+    def _next_split(self, part: Part, spent: Names, worth: float) -> Attribute | None:
+        """A lone bound that sorts wastes no page. One that does not is the last resort."""
+        interface = self._facts.interface
+        bounds = [
+            attribute
+            for attribute in interface.attributes
+            if attribute.lone_end
+            and attribute.name not in spent
+            and worth == math.inf
+            and interface.accepts(part.query.where(attribute.name, Span()))
+        ]
+        sorting = next((attribute for attribute in bounds if attribute.sorts), None)
+        return sorting or self._chooser.choose(part, spent, worth) or next(iter(bounds), None)
 
     def _cross_check(self, part: Part) -> float:
         """The queries that a second split is worth, to see if the first missed anything."""
@@ -155,6 +170,8 @@ class Walk:
         def cover(child: Part, also_spent: Names = frozenset()) -> Task[Account]:
             return self._cover(child, spent | also_spent)
 
+        if attribute.lone_end:
+            return (yield from climb(facts, part, attribute))
         if attribute.match is Match.RANGE:
             return (yield from sweep(facts, part, attribute, cover, self._has_idle_lane))
         if attribute.match not in KEYWORD_MATCHES:

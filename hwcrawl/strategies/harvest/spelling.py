@@ -1,0 +1,78 @@
+"""How words begin, for a box that demands several letters of a name at once.
+
+A search by prefix lists only names with that prefix, but their other words and cells are spelt in
+the same way as the names that are still unseen.
+"""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from string import ascii_lowercase, digits
+
+from hwcrawl.text import common_words
+
+_WORD_START = re.compile(r"(?<![^\W_])(?=([^\W\d_][^|]{0,7}))")
+_ENOUGH_SAMPLES, _MOST_SAMPLES = 1000, 50_000
+_ALPHABET = 60
+_WEIGHTS = (0.6, 0.15, 0.2, 0.05)
+"""For what follows: this whole beginning, its last two letters, its last letter, and anything."""
+_GROWTH = 1.2
+
+
+class Spelling:
+    def __init__(self) -> None:
+        self._samples: set[str] = set()
+        self._next: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """The characters seen after each context. A caret stands for the start of a word."""
+        self._next[""].update(4 * ascii_lowercase + digits)
+        self.learn(" | ".join(common_words()))
+
+    @property
+    def is_informed(self) -> bool:
+        """Whether so many words were seen that what is unlikely by them is indeed rare."""
+        return len(self._samples) >= _ENOUGH_SAMPLES
+
+    def learn(self, text: str, asked: tuple[str, ...] = ()) -> None:
+        """Words that begin as was `asked` say nothing of how others begin."""
+        if len(self._samples) > _MOST_SAMPLES:
+            return
+        for sample in sorted(set(_WORD_START.findall(text.lower())) - self._samples):
+            self._samples.add(sample)
+            known = max((len(term) for term in asked if sample.startswith(term.lower())), default=0)
+            for place, character in islice(enumerate(sample), known, None):
+                for context in dict.fromkeys(_contexts(sample[:place])):
+                    self._next[context][character] += 1
+
+    def beginnings(self, length: int) -> Iterator[str]:
+        """Every beginning of that length, likeliest first. They start over as more is learned."""
+        while True:
+            enough = _GROWTH * len(self._samples) + 10
+            for beginning in self._ranked(length):
+                yield beginning
+                if len(self._samples) > enough:
+                    break
+            else:
+                return
+
+    def _ranked(self, length: int) -> Iterator[str]:
+        alphabet = {*ascii_lowercase, *digits, *dict(self._next[""].most_common(_ALPHABET))}
+        queue = [(-1.0, "")]
+        while queue:
+            rank, text = heapq.heappop(queue)
+            if len(text) >= length and not text.endswith(" "):  # Sites trim a query.
+                yield text
+                continue
+            tallies = [self._next.get(context, Counter()) for context in _contexts(text)]
+            shares = [w / (t.total() + 2) for w, t in zip(_WEIGHTS, tallies, strict=True)]
+            for character in alphabet:
+                if character.isalnum() or text[-1:].strip():
+                    chance = sum(s * t[character] for s, t in zip(shares, tallies, strict=True))
+                    heapq.heappush(queue, (rank * chance, text + character))
+
+
+def _contexts(text: str) -> tuple[str, ...]:
+    return f"^{text}", text[-2:], text[-1:], ""

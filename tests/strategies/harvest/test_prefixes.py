@@ -1,0 +1,27 @@
+"""Boxes that match the beginning of a name."""
+
+import random
+
+from hwcrawl.query import Ask, Attribute, Interface, Match, Query
+from hwcrawl.sandbox.database import Behaviour, HiddenDatabase
+from hwcrawl.strategies.harvest import plan
+
+SYLLABLES = [first + second for first in "bdkmstvz" for second in ("a", "er", "o", "ul")]
+
+
+def names(count):
+    dice = random.Random(0)
+    words = ("".join(dice.choices(SYLLABLES, k=3)) for _ in range(3 * count))
+    return [{"name": " ".join(three)} for three in zip(words, words, words, strict=True)]
+
+
+def test_three_letters_are_guessed_from_the_other_words_seen():
+    box = Attribute("name", Match.PREFIX, min_length=3)
+    form = Interface((box,), 25, atomic_queries=(frozenset(["name"]),))
+    site, planner = HiddenDatabase(names(300), form, Behaviour(cap=50)), plan(form)
+    planner.observe(site.answer(Ask(Query({"name": "mer"}))))
+    held = set()
+    for _ in range(400):  # Of 17,576 beginnings, about 130 have matches.
+        planner.observe(answer := site.answer(planner.propose(1)[0]))
+        held |= {record.id for record in answer.records}
+    assert len(held) > 270
