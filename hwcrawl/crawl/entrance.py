@@ -72,11 +72,12 @@ async def enter(
 ) -> Response:
     """A page fetched now, past the site's terms if the user accepts them."""
     response = await send(Request(url))
-    found = wall(response) if context.arguments.consent else None
-    if found and found.kind == "consent" and (agreement := acceptance(response)):
-        response = await send(agreement)
-        if without_session(response.url) != url:
-            response = await send(Request(url))
+    for _ in range(2 if context.arguments.consent else 0):  # The session may end on the way.
+        found = wall(response)
+        if found and found.kind == "consent" and (agreement := acceptance(response)):
+            response = await send(agreement)
+            if without_session(response.url) != url:
+                response = await send(Request(url))
     return response
 
 

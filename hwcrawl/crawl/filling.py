@@ -52,6 +52,11 @@ class Filling:
         resized = [f"{self.resize} a page"] if self.resize else []
         return ", ".join([*filled, *lifted, *added, *resized]) or "the blank form"
 
+    @property
+    def unsent(self) -> frozenset[str]:
+        """The controls that the request says nothing of, as a checkbox that is clear."""
+        return self.omitted.union(name for name, value in self.values.items() if value == [])
+
     @cached_property
     def key(self) -> str:
         return digest(self.values, sorted(self.omitted), self.parameters, self.resize)

@@ -47,6 +47,10 @@ class Lane:
     """Whether that copy's token has been used."""
     has_chosen: bool = False
     """Whether it has sent the form by choosing from a list."""
+    dropped: frozenset[str] | None = None
+    """The controls that none of its searches has sent; None before the first."""
+    paged: Filling | None = None
+    """Its last search, if it went on to later pages through the session."""
     place: Place | None = None
     """The last page that it saw, if that page leads on."""
     busy: bool = False
@@ -55,6 +59,7 @@ class Lane:
     def become_stranger(self) -> None:
         """Drop its cookies, and with them whatever search the site remembers."""
         self.jar, self.search, self.has_chosen = next(_jars), None, False
+        self.dropped = self.paged = None
 
 
 class Lanes:
@@ -67,6 +72,9 @@ class Lanes:
         self.has_session = entrance.sets_cookie or search.method == "POST" or _has_token(search)
         self.tokens_last = not (self.has_session and search.form.hidden)
         """Whether one copy of the form may be submitted many times."""
+        self.posts_to_session = entrance.sets_cookie and search.method == "POST"
+        self.remembers = False
+        """Whether one search bears on the next, so that each needs a session of its own."""
         self.hold_places = False
         """Whether paging has turned out to need the lane that started the query."""
         self._context = context
@@ -95,6 +103,11 @@ class Lanes:
 
     async def submit(self, lane: Lane, filling: Filling, is_probe: bool) -> Response:
         wanted = self.cascades.wanted(filling)
+        # A form that lives in the session never learns that a checkbox was cleared.
+        may_keep = self.posts_to_session and not filling.unsent <= (lane.dropped or frozenset())
+        if lane.dropped is not None and (self.remembers or may_keep):
+            lane.become_stranger()
+        lane.dropped = filling.unsent
         search = await self.choose(lane, {name: wanted[name] for name in self.cascades.leading})
         filling |= Filling.join(setting(view_of(search), *choice) for choice in wanted.items())
         request = filling.request(search)
@@ -113,8 +126,8 @@ class Lanes:
         return await self._change(lane, wanted)
 
     def stranger(self) -> Lane:
-        """A lane as it is once its session has ended: it has a form, and no cookies."""
-        return Lane(next(_jars), self.entrance.search, last_used=monotonic())
+        """A lane for one errand, with no cookies."""
+        return Lane(next(_jars), last_used=monotonic())
 
     def start_afresh(self) -> None:
         """Make the site forget what was chosen."""

@@ -18,6 +18,7 @@ from scrapy.http import Response
 from hwcrawl.crawl.entrance import Entrance, check_for_wall
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import Filling
+from hwcrawl.crawl.habits import Habits
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.lanes import Lane, Lanes
 from hwcrawl.crawl.ledger import age_of, now
@@ -26,7 +27,6 @@ from hwcrawl.crawl.reader import Reader
 from hwcrawl.crawl.resizing import resize_requests
 from hwcrawl.crawl.signs import Signs
 from hwcrawl.crawl.turns import Doubt, Turns
-from hwcrawl.forms import FormError
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance, Total
@@ -92,6 +92,8 @@ class Pages:
         self._form = entrance.search.signature + entrance.route
         roles = context.corrections.roles
         self._recast = [f for f in entrance.search.fields if roles.get(f.name, f.role) != f.role]
+        self._habits = Habits(self._ledger, self._form, self.lanes, self._resubmit)
+        self._has_consent = context.arguments.consent
         self._turns = Turns()
         self._signs = Signs(entrance.response, context.site)
         self._last_hit: Filling | None = None
@@ -117,8 +119,7 @@ class Pages:
             page = await self._fetch(filling, number, probing)
         if self._is_cut_short(page):
             raise Unanswered(Status.FAILED, "its reply was cut short")
-        if not page.reading.rows:
-            check_for_wall(page.response)
+        self._check_for_wall(page)
         if page.reading.acceptance is Acceptance.FAILED:
             return page
         if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
@@ -168,19 +169,13 @@ class Pages:
             if new.reading.rows and not _ends_alike(old, new, volatile):
                 self._ledger.set_note(_SHIFTED, True)
 
-    async def check_tokens(self, filling: Filling) -> None:
-        """Find out whether a used token still works, by sending a known search with one."""
-        note = f"tokens last {self._form}"
-        if self._ledger.note(note) is None:
-            self._ledger.set_note(note, self.lanes.tokens_last or await self._resends(filling))
-        self.lanes.tokens_last = self._ledger.note(note)
+    async def check_tokens(self, known: Filling) -> None:
+        """Find out what a used form and session are still good for."""
+        if first := self.stored(known):
+            await self._habits.check_reuse(known, first.reading)
 
-    async def _resends(self, filling: Filling) -> bool:
-        with self.lanes.lend() as lane:
-            if not lane.submitted:
-                await self._submit(lane, filling)
-            self.lanes.tokens_last = True
-            return bool((await self._submit(lane, filling)).reading.rows)
+    async def _resubmit(self, lane: Lane, known: Filling) -> Reading:
+        return (await self._submit(lane, known, probing=True)).reading
 
     def _key(self, filling: Filling, number: int) -> str:
         """The same whatever roles the site file gives, so that a correction finds the pages."""
@@ -207,9 +202,15 @@ class Pages:
             framed = await self.lanes.send(lane, Request(url, headers={"Referer": response.url}))
             page = self._read(framed, filling, number, now())
         lane.place = (filling.key, number) if page.reading.next else None
+        is_held = self.lanes.hold_places and self.lanes.entrance.sets_cookie
+        if number and is_held and page.reading.rows:
+            lane.paged = filling
         return page
 
     async def _submit(self, lane: Lane, filling: Filling, probing: bool = False) -> Page:
+        paged, lane.paged = lane.paged, None
+        if paged and not self._habits.knows_paging and (first := self.stored(paged)):
+            await self._habits.check_paging(lane, paged, first.reading)
         # Once the site is known to work, a probe's odd syntax is the likely cause of a fault.
         response = await self.lanes.submit(lane, filling, probing and self.reader.layout.confirmed)
         page = await self._arrive(lane, response, filling, 0)
@@ -233,23 +234,14 @@ class Pages:
                 return page
             if probing:
                 is_lost = had_served and self._is_lost(page)
+            elif page.says_no_match:
+                is_lost = had_served and await self._habits.hides_expiry(self._last_hit)
             else:
-                is_lost = not page.says_no_match or (had_served and await self._hides_expiry())
+                is_lost = True
             if is_lost:
                 lane.search = None
                 return await self._submit(lane, filling)
             return page
-
-    async def _hides_expiry(self) -> bool:
-        """Whether a search that has matches gets "no matches" once its session is gone."""
-        note, known = f"hides expiry {self._form}", self._last_hit
-        if self._ledger.note(note) is None and known and self.lanes.entrance.sets_cookie:
-            self._ledger.set_note(note, True)  # Other lanes take care until the reply is in.
-            with suppress(Unanswered, FormError):
-                reply = await self.lanes.submit(self.lanes.stranger(), known, is_probe=True)
-                reading = self.reader.layout.read(reply, known.typed)
-                self._ledger.set_note(note, reading.total == Total(0))
-        return bool(self._ledger.note(note))
 
     async def _turn(self, filling: Filling, number: int) -> Page:
         before = filling.key, number - 1
@@ -306,9 +298,15 @@ class Pages:
             else:
                 return page
             lane.search = None
-        if not page.reading.rows:
-            check_for_wall(page.response)
+        self._check_for_wall(page)
         raise Unanswered(Status.FAILED, "the site keeps losing the search before this page")
+
+    def _check_for_wall(self, page: Page) -> None:
+        """Terms that the user accepts come back only because the session has ended."""
+        if not page.reading.rows and (found := wall(page.response)):
+            if found.kind == "consent" and self._has_consent:
+                raise Unanswered(Status.FAILED, "the site keeps ending the session")
+            check_for_wall(page.response)
 
     def _is_portable(self, request: Request, filling: Filling) -> bool:
         return request.method == "GET" and (

@@ -32,7 +32,7 @@ def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
     return frozenset(
         name
         for name in names
-        if _was_seen_to_change(name, rows)
+        if (_was_seen_to_change(name, rows) and not _tells_rows_apart(name, pages))
         or _is_rank(name, pages)
         or _reads_volatile(name, [text for row in rows if (text := row.cells.get(name))], has_links)
     )
@@ -45,6 +45,11 @@ def _was_seen_to_change(name: str, rows: Sequence[Row]) -> bool:
         if row.url and text is not None and seen.setdefault(row.url, text) != text:
             return True
     return False
+
+
+def _tells_rows_apart(name: str, pages: Sequence[Sequence[Row]]) -> bool:
+    """Whether it differs within one page too, as where a case has a row for each party."""
+    return any(_was_seen_to_change(name, page) for page in pages)
 
 
 def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:

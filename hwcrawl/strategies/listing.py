@@ -35,7 +35,7 @@ class Listing:
         self._rows = array("i")
         self._distinct: set[int] | None = None
         self._first = self._previous = array("i")
-        self._barren = 0
+        self._barren = self._widest = 0
         self._early: dict[int, tuple[Answer, list[int]]] = {}
 
     @property
@@ -71,6 +71,13 @@ class Listing:
         """Whether the last page read, though promised, brought nothing new."""
         return self.pages > 1 and self._barren > 0
 
+    @property
+    def unthinned_size(self) -> int | None:
+        """If pages before the last were short, the size that it would have with all pages full."""
+        if self.pages > 2 and self.size - len(self._previous) < (self.pages - 1) * self._widest:
+            return self.pages * self._widest
+        return None
+
     def has(self, page: int) -> bool:
         return page < self.pages or page in self._early
 
@@ -90,6 +97,7 @@ class Listing:
             self._note_rows(rows)
         self._first = self._first or page
         self._previous = page
+        self._widest = max(self._widest, len(page))
         self.repeats |= is_loop
         self.pages += 1
         self.ended = is_loop or not answer.more or self._barren == BARREN_PAGES

@@ -68,7 +68,7 @@ class Faces(Sessions):
         state = hidden(name := f"{self.prefix}.faces.ViewState", key)
         return parts | {
             "f": f'<form id="f" method="post" action="/search.xhtml">{hidden("f", "f")}'
-            '<label>Party <input name="f:party"></label>'
+            + '<label>Party <input name="f:party"></label>' * (not self.has_towns)
             + select("f:court", "Court", TOWNS, view["court"], CHANGE * self.has_towns)
             + f'{parts["f:towns"]}<input type="submit" name="f:j_idt12" value="Search">'
             + parts["f:results"]

@@ -109,7 +109,9 @@ def _is_suspect(facts: Facts, listing: Listing, counted: bool) -> bool:
         return is_common_limit(listing.size)
     is_short = listing.total is not None and listing.total.number > len(listing)
     stops_abruptly = listing.ends_blank and not listing.size % facts.limits.page_size
-    return facts.limits.is_round(listing.size) or is_short or listing.repeats or stops_abruptly
+    # A site may withhold some rows only after it has cut the list.
+    is_round = facts.limits.is_round(listing.size) or is_common_limit(listing.unthinned_size or 0)
+    return is_round or is_short or listing.repeats or stops_abruptly
 
 
 def sample(facts: Facts, part: Part, other_than: Collection[str]) -> Task[int]:

@@ -101,7 +101,7 @@ def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
     if stated is not None and not len(listing) - promoted <= stated <= max(len(listing), len(part)):
         limits.exact = False
         is_sound &= stated < len(listing)
-    if len(part) > max(len(listing), stated or 0):
+    if len(part) > max(len(listing), limits.count(listing) or 0):
         # In a narrower part this may only mean that the site matches values in its own way.
         return Reading.PARTIAL if part.above is None else Reading.UNSURE
     return Reading.WHOLE if is_sound else Reading.UNSURE
