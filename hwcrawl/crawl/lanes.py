@@ -119,8 +119,8 @@ class Lanes:
         """The lane's form, once these lists are set in turn. Each that changes sends the form."""
         if self._needs_form(lane):
             await self.load_form(lane)
-        elif self.has_session and wanted:
-            with suppress(Unanswered):  # The site may have forgotten this copy.
+        if self.has_session and wanted:
+            with suppress(Unanswered):  # The session may have ended.
                 return await self._change(lane, wanted)
             await self.load_form(lane)
         return await self._change(lane, wanted)
@@ -160,7 +160,7 @@ class Lanes:
 
     def has_used_form(self, lane: Lane) -> bool:
         """Whether its next search would be sent with a form that has served before."""
-        return lane.submitted and not self._needs_form(lane)
+        return (lane.submitted or lane.has_chosen) and not self._needs_form(lane)
 
     def search_on(self, response: Response) -> Search:
         if search := self._shown(response):

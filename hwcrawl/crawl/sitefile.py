@@ -67,7 +67,7 @@ def read_site_file(path: Path) -> SiteFile:
         headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
     return SiteFile(
         form=data.get("form", {}).get("index"),
-        button=data.get("form", {}).get("button"),
+        button=" ".join(data.get("form", {}).get("button", "").split()) or None,
         roles={name: Role[f["role"].upper()] for name, f in fields.items() if "role" in f},
         samples={name: f["sample"] for name, f in fields.items() if "sample" in f},
         results=data.get("results", {}),
@@ -78,7 +78,7 @@ def read_site_file(path: Path) -> SiteFile:
 def _check(value: object, shape: Any, keys: list[str]) -> None:
     """Messages name keys and never values, which may be secrets."""
     if isinstance(shape, tuple):
-        if value not in shape:
+        if str(value).lower() not in shape:
             raise _Fault(keys, f"must be one of: {', '.join(shape)}")
     elif not isinstance(shape, dict):
         if type(value) is not shape:

@@ -127,6 +127,21 @@ def widest(filter_: RangeFilter) -> Span:
     )
 
 
+def objection_to(field: Field, sample: str) -> str | None:
+    """Why a user's sample cannot be put into a field, if it cannot."""
+    scales = blind_scales(field) if is_range(field) else []
+    filters: list[Filter] = [RangeFilter.of(field, scale, ISO) for scale in scales]
+    objection = None
+    for filter_ in filters or [ChoiceFilter.of(field)] * (field.role is Role.CHOICE):
+        try:
+            filter_.term(Condition(field.name, sample))
+        except ValueError as problem:
+            objection = objection or str(problem)
+        else:
+            return None
+    return objection
+
+
 def _series(
     field: Field, given: str | None, words: Sequence[str], seen: Sequence[str] = ()
 ) -> Iterator[Iterator[Guess]]:

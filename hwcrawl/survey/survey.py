@@ -8,6 +8,7 @@ a resumed run learns it all again for free.
 
 from __future__ import annotations
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -29,7 +30,7 @@ from hwcrawl.survey.cascades import Chains
 from hwcrawl.survey.choices import learn_choice
 from hwcrawl.survey.experiments import learn_field, take_on_trust
 from hwcrawl.survey.filters import ChoiceFilter, Filter, RangeFilter
-from hwcrawl.survey.guesses import Guess, Guesses
+from hwcrawl.survey.guesses import Guess, Guesses, objection_to
 from hwcrawl.survey.lab import Bench, Lab
 from hwcrawl.survey.names import field_named
 from hwcrawl.survey.opening import Anchor
@@ -41,6 +42,7 @@ from hwcrawl.survey.widening import starting_point
 from hwcrawl.text import common_words, guess_language, words
 from hwcrawl.where import Condition
 
+logger = logging.getLogger(__name__)
 _MOST_FORMS = 3
 _TEXT_GUESSES = 3
 
@@ -247,6 +249,12 @@ class Survey:
         return None
 
     async def _open(self) -> bool:
+        for field in self.fields:
+            sample = self._context.corrections.samples.get(field.name)
+            if sample and (objection := objection_to(field, sample)):
+                logger.warning(
+                    "The sample %r for %s is not used: %s.", sample, field.name, objection
+                )
         if self._context.arguments.where:
             page = self.entrance.response
             shown = learn_layout([Sample(page)])

@@ -98,9 +98,11 @@ def test_each_kind_of_link_pages_on_and_expired_views_are_made_again(tmp_path, l
     assert_complete(crawl(site, tmp_path, width=4), site)
 
 
-@pytest.mark.parametrize("prefix", ["javax", "jakarta"])
-def test_a_list_is_filled_by_a_partial_response(tmp_path, prefix):
-    site = Faces(prefix=prefix, link_script=LINKS["ajax"], has_towns=True, cap=20, restarts=[30])
+@pytest.mark.parametrize(("prefix", "restart"), [("javax", 4), ("javax", 12), ("jakarta", 30)])
+def test_a_list_is_filled_by_a_partial_response(tmp_path, prefix, restart):
+    site = Faces(
+        prefix=prefix, link_script=LINKS["ajax"], has_towns=True, cap=20, restarts=[restart]
+    )
     assert_complete(crawl(site, tmp_path, width=2), site)
     assert any(visit.fields.get("f:town") == "Frome" for visit in site.visits)
 

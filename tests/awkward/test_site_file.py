@@ -129,6 +129,18 @@ def test_any_role_may_be_given_to_any_field(tmp_path, role):
     assert outcome.summary.status is not Status.COMPLETE or len(outcome.items) == site.count
 
 
+def test_a_file_is_read_as_people_type_it(tmp_path):
+    text = '[form]\nbutton = "Find\xa0cases "\n[fields.q]\nrole = "Text"'
+    (tmp_path / "site.toml").write_text(text, "utf-8")
+    read = read_site_file(tmp_path / "site.toml")
+    assert (read.button, read.roles) == ("Find cases", {"q": "text"})
+
+
+def test_a_sample_that_cannot_be_used_is_named(tmp_path, caplog):
+    corrected(Court(count=5), tmp_path, '[fields.filed_from]\nsample = "31/01/2021"')
+    assert "'31/01/2021' for filed_from is not used: write dates as YYYY-MM" in caplog.text
+
+
 def test_a_field_that_the_form_lacks_is_named(tmp_path):
     summary = corrected(Court(), tmp_path, '[fields.partie]\nrole = "text"').summary
     assert (summary.status, summary.requests) == (Status.FAILED, 1)
