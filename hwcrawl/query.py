@@ -7,7 +7,7 @@ are plain strings, and numbers and dates are whole *ticks* (days, cents, units).
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -32,6 +32,10 @@ class Span:
 
     def __contains__(self, tick: int) -> bool:
         return (self.low is None or self.low <= tick) and (self.high is None or tick <= self.high)
+
+    def is_inside(self, other: Span) -> bool:
+        ends = (self.low, other.low), (self.high, other.high)
+        return all(limit is None if end is None else end in other for end, limit in ends)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,19 @@ class Query(Mapping[str, Term]):
 
     def without(self, name: str) -> Query:
         return Query({other: term for other, term in self._terms.items() if other != name})
+
+    def is_inside(self, other: Query, prefixes: Collection[str] = ()) -> bool:
+        """Whether this keeps every term of `other`, or narrows its spans or its `prefixes`."""
+
+        def narrows(name: str, outer: Term) -> bool:
+            term = self._terms.get(name)
+            if isinstance(term, Span) and isinstance(outer, Span):
+                return term.is_inside(outer)
+            if name in prefixes and isinstance(term, str) and isinstance(outer, str):
+                return term.startswith(outer)
+            return term == outer
+
+        return all(narrows(name, outer) for name, outer in other.items())
 
     def __getitem__(self, name: str) -> Term:
         return self._terms[name]

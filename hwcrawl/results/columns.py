@@ -89,6 +89,7 @@ def learn_columns(
             _headed(records, headers, stems, "") if headers else split(records, ".", stems)
         )
     columns = [_column(found, listings) for found in list(fields)[:_MOST_COLUMNS]]
+    columns = [column for column in columns if not (headers and _is_button(column))]
     own = _own_link([*columns, *_record_links(columns, listings)], listings)
     if own and not headers and (other := _stand_in(own, columns)):
         columns[columns.index(own)] = own = _either(own, other, listings)
@@ -223,6 +224,12 @@ def _place(url: str) -> str:
 def _is_safe(column: Column) -> bool:
     label = next(filter(None, column.values), "") if column.is_constant else ""
     return fmean(is_safe_link(url, label) for url in [*filter(None, column.urls)][:20]) > 0.5
+
+
+def _is_button(column: Column) -> bool:
+    """Whether an untitled cell is one link in every row: a script tells which record it is for."""
+    is_one_link = any(column.urls) and len(set(column.urls)) == 1
+    return is_one_link and column.is_constant and not column.field.label
 
 
 def _is_data(column: Column, headers: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from hwcrawl.survey.filters import TextFilter
 from hwcrawl.survey.guesses import Guess, is_range
 from hwcrawl.survey.lab import Bench
 from hwcrawl.survey.ranges import learn_range
-from hwcrawl.survey.texts import learn_keyword_syntax, learn_text
+from hwcrawl.survey.texts import is_heeded, learn_keyword_syntax, learn_text
 
 
 async def learn_field(bench: Bench, field: Field) -> Guess | None:
@@ -27,6 +27,8 @@ async def take_on_trust(bench: Bench, guesses: Sequence[Guess], may_be_empty: bo
     """Take a field for what it looks like, if a guess has an effect."""
     for found, term in guesses:
         trial = await bench.ask(found, term)
+        if isinstance(found, TextFilter) and not await is_heeded(bench, found, trial):
+            return None
         if (trial.matched or (trial.accepted and may_be_empty)) and not bench.was_ignored(trial):
             if isinstance(found, TextFilter) and isinstance(term, Words):
                 found = await learn_keyword_syntax(bench, found, term.words[0])

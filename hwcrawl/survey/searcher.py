@@ -13,7 +13,7 @@ from hwcrawl.crawl.pages import Page
 from hwcrawl.crawl.state import digest
 from hwcrawl.forms import FormError
 from hwcrawl.outcome import Missing, Status, Stop
-from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record, Span
+from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Row
 from hwcrawl.strategies.planner import Gap, Strategy
 from hwcrawl.survey.columns import wordless_columns
@@ -36,7 +36,9 @@ class Searcher:
         self._pages = survey.lab.pages
         self._failures_in_a_row = 0
         listings = [(trial.filling.typed, trial.rows) for trial in survey.lab.hits]
-        self.identity = Identity(context.ledger, listings, survey.lab.layout.volatile)
+        self.identity = Identity(
+            context.ledger, listings + _seen_at_first(survey), survey.lab.layout.volatile
+        )
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         rules = sorted(self.identity.links.passing), self.identity.key_column
         layout = replace(survey.lab.layout, wanted={}).to_dict()
@@ -136,9 +138,10 @@ class Searcher:
 
     def _can_ask(self, query: Query) -> bool:
         filters = self.survey.filters
+        prefixes = [name for name in filters if filters[name].attribute.match is Match.PREFIX]
         return (
             all(name in filters and filters[name].takes(term) for name, term in query.items())
-            and all(_is_within(query.get(name), term) for name, term in self.scope.items())
+            and query.is_inside(self.scope, prefixes)
             and self.survey.accepts(query)
         )
 
@@ -193,8 +196,9 @@ class Searcher:
         return Record(id_, values, text)
 
 
-def _is_within(term: object, outer: object) -> bool:
-    if isinstance(term, Span) and isinstance(outer, Span):
-        ends = (term.low, outer.low), (term.high, outer.high)
-        return all(limit is None if end is None else end in outer for end, limit in ends)
-    return term == outer
+def _seen_at_first(survey: Survey) -> list[tuple[tuple[str, ...], tuple[Row, ...]]]:
+    """The records that the form's own page lists too, whose links may tell of another query."""
+    layout = survey.lab.layout
+    known = {mark for trial in survey.lab.hits for mark in trial.marks}
+    rows = layout.read(survey.entrance.response).rows
+    return [((), tuple(row for row in rows if row.url and row.look(layout.volatile) in known))]

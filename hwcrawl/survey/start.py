@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
 from hwcrawl.query import Query, Words
+from hwcrawl.results import Row
 from hwcrawl.survey.columns import is_measure, likely_columns, likeness
 from hwcrawl.survey.filters import ChoiceFilter, plain
 from hwcrawl.survey.lab import Lab, Trial
@@ -53,6 +54,9 @@ async def find_start(
         guesses = {} if blank.rows else guesses
     widened = await lab.probe(Anchor(guesses, found.trial).filling())
     anchor = Anchor(guesses, widened if widened.rows else found.trial)
+    arranging = [field for field in filters if _lists_columns(field, anchor.trial.rows)]
+    widening.settled += arranging
+    filters = [field for field in filters if field not in arranging]
     asked = [] if guesses else await _look_past_blanks(lab, anchor.trial, filters)
     again = await _look_again(lab, anchor, box) if box else {}
     lab.learn_only_from([anchor.trial, *again.values()])
@@ -70,6 +74,13 @@ async def _blank(lab: Lab, found: Anchor) -> Trial:
         if blank.rows or blank.message == form_page.message:
             lab.disown(blank)
     return blank
+
+
+def _lists_columns(field: Field, rows: Sequence[Row]) -> bool:
+    """Whether a list offers the results' own columns, to show or sort by and not to filter."""
+    columns = {plain(name) for row in rows[:1] for name in row.cells}
+    named = sum(plain(option.label) in columns for option in field.options)
+    return field.role is Role.CHOICE and named > max(2, len(field.options) / 2)
 
 
 async def _look_past_blanks(lab: Lab, blank: Trial, fields: Sequence[Field]) -> list[Query]:

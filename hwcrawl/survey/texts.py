@@ -15,7 +15,7 @@ from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Field, Op
 from hwcrawl.query import Match, Term, Words
 from hwcrawl.survey.columns import holds, is_measure, likely_columns, likeness
-from hwcrawl.survey.filters import TextFilter
+from hwcrawl.survey.filters import TextFilter, plain
 from hwcrawl.survey.lab import NONSENSE, Bench, Trial
 from hwcrawl.text import grams
 
@@ -33,6 +33,7 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
     columns = likely_columns(field, bench.known.rows)
     if field.is_keywords or field.subject:
         columns.sort(key=lambda c: (is_measure(bench.known.rows, c), -_wordiness(bench, c)))
+    columns.sort(key=lambda column: plain(column) != plain(field.label))
     samples = [(c, p) for c in columns for p in _patterns(field, bench.column(c))]
     for column, pattern in samples[:_MOST_SAMPLES]:
         found = TextFilter.of(field, Match.EQUAL, _beside(field, column))
@@ -44,7 +45,7 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
         only_starts = cells and all(text.casefold().startswith(word) for text in cells)
         if pattern is _LATER_WORD and only_starts:
             continue  # It found other records, that happen to start with it.
-        if trial.matched and await _is_heeded(bench, found, trial):
+        if trial.matched and await is_heeded(bench, found, trial):
             return await _classify(bench, found, word, trial, is_first=pattern is _FIRST_WORD)
         if pattern is _FIRST_WORD and cell != word and not trial.rows:
             whole = await bench.ask(found, cell)
@@ -53,9 +54,15 @@ async def learn_text(bench: Bench, field: Field) -> tuple[TextFilter, Term] | No
     return None
 
 
-async def _is_heeded(bench: Bench, found: TextFilter, trial: Trial) -> bool:
+async def is_heeded(bench: Bench, found: TextFilter, trial: Trial) -> bool:
     """A word that every record holds looks ignored, but nonsense then tells."""
-    return not (bench.was_ignored(trial) and (await bench.ask(found, NONSENSE)).matched)
+    if not (bench.was_ignored(trial) or bench.only_sorts(trial)):
+        return True
+    if (nonsense := await bench.ask(found, NONSENSE)).matched and not bench.was_ignored(nonsense):
+        # The box changes how records are shown, so these rows will not be seen again.
+        trial.is_disowned = nonsense.is_disowned = True
+        return False
+    return not (nonsense.matched or nonsense.is_disowned)
 
 
 async def learn_keyword_syntax(bench: Bench, found: TextFilter, word: str) -> TextFilter:

@@ -204,3 +204,43 @@ def test_a_pager_that_posts_a_position_is_followed(tmp_path):
         return [html.replace("Room</thead>", "Room<td colspan=2></thead>").encode()]
 
     assert_complete(crawl(app, tmp_path))
+
+
+def test_a_prefix_in_where_is_extended_past_the_cap(tmp_path):
+    form = '<form><label>Number <input name="number"></label><button>Search</button></form>'
+    site = admin_list(
+        form, lambda row, asked: f"P{row['id']}".startswith(asked.get("number", "")), cap=10
+    )
+    assert_complete(crawl(site, tmp_path, where="number=P"))
+
+
+def test_a_list_of_the_columns_is_no_filter(tmp_path):
+    options = "<option><option>Number<option>Title<option>Made<option>Room"
+    site = admin_list(
+        f'<form><input name="q"><select name="a">{options}</select><button>Search</button></form>'
+    )
+    assert_complete(crawl(site, tmp_path))
+    assert not any("a=Room" in address for address in site.asked)
+
+
+def test_a_box_that_only_shortens_the_cells_is_no_filter(tmp_path):
+    site = admin_list('<form>Title <input name="title"><button>Search</button></form>', cap=40)
+
+    def app(environ, start_response):
+        html = site(environ, start_response)[0]
+        is_filled = dict(parse_qsl(environ["QUERY_STRING"])).get("title")
+        return [re.sub(rb'<a href="/picture[^>]*>P', b"<a>", html) if is_filled else html]
+
+    outcome = crawl(app, tmp_path)
+    assert len(outcome.items) == 40
+    assert len(site.asked) < 25
+
+
+def test_a_coded_way_back_is_seen_to_differ_from_the_front_pages(tmp_path):
+    site = admin_list(matches=lambda row, asked: "q" not in asked, link="?from=PLACE")
+
+    def app(environ, start_response):
+        place = environ["QUERY_STRING"].encode().hex().encode() or b"00"
+        return [site(environ, start_response)[0].replace(b"PLACE", place)]
+
+    assert not any("?" in url for url in crawl(app, tmp_path).column("_url"))

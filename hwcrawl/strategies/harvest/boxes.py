@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hwcrawl.query import Acceptance, Answer, Ask, Match, Query
-from hwcrawl.strategies.harvest.facts import Facts, is_inside
+from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
 from hwcrawl.strategies.keywords import KeywordPlanner
@@ -78,7 +78,7 @@ class Boxes:
             facts = self._facts
             planner = KeywordPlanner(facts.interface, name, query, self._seed, self._seed_words)
             search = self.searches[query, name] = Search(planner)
-            answers = {a.ask: a for a in facts.recent if is_inside(a.ask.query, query)}
+            answers = {a.ask: a for a in facts.recent if a.ask.query.is_inside(query)}
             answers |= {a.ask: a for a in self._backlog.pop((query, name), ())}
             for answer in answers.values():
                 search.observe(answer)

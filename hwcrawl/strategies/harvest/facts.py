@@ -40,8 +40,8 @@ class Facts:
         self.singled_out: defaultdict[str, set[int]] = defaultdict(set)
         """By range attribute, the ticks whose records were listed by asking for that tick alone."""
         self.spelling = Spelling()
-        prefixes = (a for a in interface.attributes if a.match is Match.PREFIX)
-        self._needs_spelling = any(a.min_length > 1 for a in prefixes)
+        self._prefixes = [a.name for a in interface.attributes if a.match is Match.PREFIX]
+        self._needs_spelling = any(interface[name].min_length > 1 for name in self._prefixes)
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
         self._divided: dict[frozenset[str], float] = {}
@@ -53,7 +53,7 @@ class Facts:
         if not (query or answer.ask.page or answer.records or answer.overflow):
             # Many sites answer an empty search with an empty list.
             answer = Answer(answer.ask, acceptance=Acceptance.REJECTED)
-        is_wanted = is_inside(query, self.scope)
+        is_wanted = query.is_inside(self.scope, self._prefixes)
         listing = self.listing(query)
         listing.add(answer, (self.held if is_wanted else self._outside).add(answer.records))
         self.limits.learn(answer, listing)
@@ -120,7 +120,7 @@ class Facts:
             low, high = ends(span if isinstance(span, Span) else Span())
             least, most = ends(attribute.bounds)
             return min(high, most) - max(low, least) > attribute.continuous
-        if attribute.match is Match.PREFIX and attribute.name not in self.scope:
+        if attribute.match is Match.PREFIX:
             return len(str(query.get(attribute.name, ""))) < LONGEST_PREFIX
         is_empty = attribute.parents and not attribute.offered(query)
         return attribute.name not in query and not is_empty
@@ -162,7 +162,11 @@ class Facts:
         if not isinstance(given, Span):
             return list(self._asked_below.get(hash((query, name)), ()))
         spans = self._asked_below.get(hash((query.without(name), name)), ())
-        return [span for span in spans if span != given and _is_within(span, given)]
+        return [
+            span
+            for span in spans
+            if isinstance(span, Span) and span != given and span.is_inside(given)
+        ]
 
     @property
     def beliefs(self) -> Hashable:
@@ -171,18 +175,6 @@ class Facts:
         sets = filters.ignored, filters.closed, filters.caseless, filters.refused, self.leaky
         sizes = tuple(len(each) for each in (*sets, self.held.promoted))
         return limits.cap, limits.exact, limits.ceiling, tuple(filters.orders.items()), sizes
-
-
-def is_inside(query: Query, other: Query) -> bool:
-    """Whether `query` keeps every term of `other`, or narrows its spans."""
-    return all(_is_within(query.get(name), term) for name, term in other.items())
-
-
-def _is_within(term: Term | None, other: Term) -> bool:
-    if not (isinstance(term, Span) and isinstance(other, Span)):
-        return term == other
-    (low, high), (least, most) = ends(term), ends(other)
-    return least <= low and high <= most
 
 
 def ends(span: Span) -> tuple[float, float]:

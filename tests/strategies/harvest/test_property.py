@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from hwcrawl.query import Match
 from hwcrawl.sandbox.database import Counts, run
 from hwcrawl.strategies.harvest import STRATEGIES, plan
-from hwcrawl.strategies.harvest.facts import is_inside
 from tests.strategies.harvest.worlds import world
 
 BUDGET = 3000
@@ -28,7 +28,8 @@ def test_planner(seed):
 
     assert result.finished
     assert_truthful(verdict, result.ids, case)
-    assert all(is_inside(answer.ask.query, case.scope) for answer in result.answers)
+    prefixes = [a.name for a in case.database.interface.attributes if a.match is Match.PREFIX]
+    assert all(answer.ask.query.is_inside(case.scope, prefixes) for answer in result.answers)
     assert all(case.database.accepts(answer.ask.query) for answer in result.answers)
     if case.database.behaviour.counts is not Counts.MISSTATED:
         assert case.findable() <= result.ids
