@@ -54,15 +54,17 @@ def page(html: str) -> WSGIApplication:
 
 
 def listing(rows: int = 25, pages: int = 4, options: int = 20, depth: int = 5) -> WSGIApplication:
+    total = rows * pages - 3  # A round total would call for checks.
+
     def app(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         asked = parse_qs(environ["QUERY_STRING"], keep_blank_values=True)
         choices = "".join(f"<option>kind {n}" for n in range(options))
         html = form(f'<select name="kind"><option value="">All{choices}</select>')
         if asked and not any(asked["q"] + asked["kind"]):
             number = int(asked.get("page", ["1"])[0])
-            shown = range((number - 1) * rows, number * rows)
+            shown = range((number - 1) * rows, min(number * rows, total))
             lines = "".join(f'<tr><td><a href="/r/{n}">R{n}</a><td>Deed {n % 97}' for n in shown)
-            html += f"<p>{rows * pages} results</p><table><tr><th>Number<th>Title{lines}</table>"
+            html += f"<p>{total} results</p><table><tr><th>Number<th>Title{lines}</table>"
             html += f'<a href="?q=&amp;kind=&amp;page={number + 1}">Next</a>' * (number < pages)
         elif asked:
             html += "<p>No results found.</p>"
@@ -110,8 +112,11 @@ def main() -> None:
     base = harvest(listing())
     print(f"{'a small site':20} {base.seconds:5.1f} s {base.megabytes:5.0f} MB")
     for name, usual in {"rows": 500, "pages": 200, "options": 2000, "depth": 90}.items():
+        # On a few pages, nesting costs less than the noise of starting.
+        beside = {"pages": 1000} if name == "depth" else {}
+        base = harvest(listing(**beside)) if beside else base
         for size in usual, 10 * usual:
-            cost = harvest(listing(**{name: size}))
+            cost = harvest(listing(**{name: size}, **beside))
             extra = (
                 f"{cost.seconds - base.seconds:+5.1f} s {cost.megabytes - base.megabytes:+5.0f} MB"
             )

@@ -111,12 +111,22 @@ class Node:
 
 class _Builder(TreeBuilder):
     made = 0
+    may_have_paragraph = False
+
+    def elementInScope(self, target: Any, variant: str | None = None) -> bool:
+        """Every block tag asks for an open <p>, and html5lib would search the stack each time."""
+        if target == "p" and self.may_have_paragraph:
+            self.may_have_paragraph = any(node.name == "p" for node in self.openElements)
+        if target == "p" and not self.may_have_paragraph:
+            return False
+        return bool(super().elementInScope(target, variant))
 
     def documentClass(self) -> Node:
         return Node("#document")
 
     def elementClass(self, name: str, namespace: str | None) -> Node:
         self.made += 1
+        self.may_have_paragraph |= name == "p"
         check(self.made, MAX_ELEMENTS, "elements around its forms")
         check(len(self.openElements), MAX_DEPTH, "levels of nesting")
         return Node(name, namespace, self.formPointer)
