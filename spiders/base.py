@@ -53,7 +53,7 @@ class SiteSpider(Spider):
             while len(running := [each for each in running if not each.summary]) >= most_sites:
                 await self.crawler.signals.wait_for(site_ended)
             running.append(run)
-            for output in run.start(width):
+            for output in run.start(width, is_closing=lambda: not self.crawler.crawling):
                 yield output
 
     def closed(self, reason: str) -> None:

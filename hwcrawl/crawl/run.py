@@ -55,9 +55,12 @@ class SiteRun:
         self._job: Job | None = None
         self._errands: Errands | None = None
         self._emitted = 0
+        self._is_closing: Callable[[], bool] = lambda: False
+        self._is_wrapped_up = False
 
-    def start(self, width: int) -> Output:
+    def start(self, width: int, is_closing: Callable[[], bool] = lambda: False) -> Output:
         """Begin or resume, with at most `width` requests in flight."""
+        self._is_closing = is_closing
         return self._guarded(self._start(width))
 
     def on_response(self, response: Response) -> Output:
@@ -78,7 +81,7 @@ class SiteRun:
     def interrupt(self) -> None:
         """End the run, if it has not ended, because the crawl is closing."""
         if not self.summary:
-            self._end(Stop(Status.INTERRUPTED, "Stopped early. Run the same command to go on."))
+            self._end(_interrupted())
 
     def _start(self, width: int) -> Output:
         ledger = open_ledger(self.folder, self._arguments)
@@ -102,7 +105,11 @@ class SiteRun:
 
     def _advance(self, new: list[Waiting]) -> Output:
         assert self._job and self._errands
-        if not self._errands.waiting:
+        # After Ctrl-C, this reply may be the last chance to hand Scrapy an item.
+        if (self._is_closing() or not self._errands.waiting) and not self._is_wrapped_up:
+            self._is_wrapped_up = True
+            if self._errands.waiting:
+                self._errands.stop = self._errands.stop or _interrupted()
             self._job.wrap_up()
         self._job.context.ledger.commit()
         pages = self._job.context.outbox.take(everything=not self._errands.waiting)
@@ -215,6 +222,10 @@ class SiteRun:
             max_age=0,
         )
         return digest(repr(asked), repr(self._corrections))
+
+
+def _interrupted() -> Stop:
+    return Stop(Status.INTERRUPTED, "Stopped early. Run the same command to go on.")
 
 
 def _keep(summary: Summary) -> dict[str, object]:

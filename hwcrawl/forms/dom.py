@@ -119,7 +119,7 @@ class _Builder(TreeBuilder):
             self.may_have_paragraph = any(node.name == "p" for node in self.openElements)
         if target == "p" and not self.may_have_paragraph:
             return False
-        return bool(super().elementInScope(target, variant))
+        return bool(super().elementInScope(target, variant))  # type: ignore[no-untyped-call]
 
     def documentClass(self) -> Node:
         return Node("#document")

@@ -18,11 +18,13 @@ from hwcrawl.jobs.account import account_of
 from hwcrawl.jobs.changes import report_changes
 from hwcrawl.jobs.details import Details
 from hwcrawl.jobs.lookups import Walk, plan_walk
+from hwcrawl.jobs.sightings import forget_sightings, keep_sightings
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Query, Span
 from hwcrawl.report.account import Account
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.survey.guesses import is_range
+from hwcrawl.survey.lab import Lab
 from hwcrawl.survey.opening import text_boxes
 from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
@@ -40,10 +42,12 @@ class Harvest(Job):
         self._walk: Walk | None = None
         self._details = Details(context)
         self._changes = ""
+        self._labs: list[Lab] = []
 
     async def work(self) -> None:
         arguments, ledger = self.context.arguments, self.context.ledger
         self.phase = "learning the site"
+        forget_sightings(ledger)
         way = await self._find_way()
         if isinstance(way, Walk):
             self._walk, self.feed_is_ready, self.phase = way, True, "looking up"
@@ -61,7 +65,7 @@ class Harvest(Job):
         if walk and not walk.is_of_amounts:
             return walk
         try:
-            survey = await Survey.open(self.context, or_list=True)
+            survey = await Survey.open(self.context, or_list=True, labs=self._labs)
             scope = await survey.scope(self.context.arguments.where)
         except Stop as stop:
             if walk and stop.status is Status.FAILED:
@@ -102,6 +106,14 @@ class Harvest(Job):
         ):
             pages = sum(stored.answer.ask.query == scope for stored in ledger.answers())
             await survey.lab.pages.check_for_shifts(survey.filling(scope), pages)
+
+    def wrap_up(self) -> None:
+        ledger = self.context.ledger
+        if self._labs and not (
+            self.feed_is_ready or self.context.arguments.where or ledger.record_count()
+        ):
+            keep_sightings(ledger, self._labs[-1])
+            self.feed_is_ready = True
 
     def findings(self) -> Findings:
         found = self._walk.findings() if self._walk else self._search_findings()

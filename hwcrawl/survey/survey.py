@@ -74,11 +74,18 @@ class Survey:
         self._tried_bounds: set[str] = set()
 
     @classmethod
-    async def open(cls, context: Context, *, or_list: bool = False) -> Survey:
-        """Survey the best form at the site that can be made to list records."""
+    async def open(
+        cls, context: Context, *, or_list: bool = False, labs: list[Lab] | None = None
+    ) -> Survey:
+        """Survey the best form at the site that can be made to list records.
+
+        `labs` gets each form's lab as it is tried, for a caller that may be stopped midway.
+        """
         entrances = (await find_entrances(context, or_list=or_list))[:_MOST_FORMS]
         surveys = [cls(context, entrance) for entrance in entrances]
         for survey in surveys:
+            if labs is not None:
+                labs.append(survey.lab)
             if not survey.entrance.route:
                 await survey._chains.discover(survey.fields)
                 survey.fields = survey._chains.complete(survey.fields)

@@ -119,6 +119,14 @@ def test_a_search_form_with_a_captcha_blocks(tmp_path):
     assert "CAPTCHA" in summary.reason
 
 
+@pytest.mark.parametrize("budget", [4, 9])
+def test_a_budget_spent_on_probes_gives_the_records_that_they_showed(tmp_path, budget):
+    first = crawl(site := Court(), tmp_path, budget=budget)
+    assert first.summary.status is Status.BUDGET and len(first.items) >= site.size
+    assert_complete(whole := crawl(site, tmp_path), site)
+    assert set(first.column("_id")) <= set(whole.column("_id"))
+
+
 def test_an_error_page_is_not_kept(tmp_path):
     site = turning(Court, Reply("<html>Out of order</html>", 503), 4, cap=30)
     assert crawl(site, tmp_path).summary.status is not Status.COMPLETE

@@ -44,6 +44,23 @@ def test_the_same_command_goes_on_after_a_signal(tmp_path, how):
     assert (summary["status"], summary["items"]) == ("complete", 300)
 
 
+def test_items_that_wait_for_the_end_are_written_after_ctrl_c(tmp_path):
+    site, midway = register(900), threading.Event()
+
+    def app(environ, start_response):
+        if len(site.visits) == 30:
+            midway.set()
+        return site(environ, start_response)
+
+    with serve(app) as root:
+        words = ["domains", root, "-O", "out.json", *FULL_SPEED, "-s", "DOWNLOAD_DELAY=0.05"]
+        with subprocess.Popen([BIN / "hwcrawl", *words], cwd=tmp_path, env=ENVIRONMENT) as crawler:
+            assert midway.wait(120)
+            crawler.send_signal(signal.SIGINT)
+    values = [(i["attribute"], i["value"]) for i in json.loads((tmp_path / "out.json").read_text())]
+    assert (crawler.returncode, len(set(values))) == (130, len(values)) and values
+
+
 def test_each_address_in_a_file_has_its_own_ending(tmp_path):
     with serve(register(25)) as first, serve(register(35)) as second:
         urls = [first, f"{second}nowhere", second]
