@@ -89,7 +89,8 @@ class Errands:
             try:
                 errand = group.source()
             except Stop as stop:
-                self.stop = stop
+                if not group.running:  # Those under way may need further requests to finish.
+                    self.stop = stop
                 break
             if errand:
                 group.running += 1

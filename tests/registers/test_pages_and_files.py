@@ -91,6 +91,11 @@ def test_each_file_is_fetched_once_and_named_with_its_digest(tmp_path, width):
     assert "/privacy.pdf" not in court.visits
 
 
+def test_a_limit_waits_for_the_files_of_its_records(tmp_path):
+    outcome = crawl(Court(), tmp_path, details=True, files=tmp_path / "files", limit=2, width=4)
+    assert [len(item["_files"]) for item in outcome.items] == [2, 2]
+
+
 @pytest.mark.parametrize("reply", [(500, "text/html", "Oops"), (200, "text/html", "<p>Later")])
 def test_a_file_that_fails_is_missing_until_a_later_run_gets_it(tmp_path, reply):
     court, given = Court(), {"details": True, "files": tmp_path / "files"}
