@@ -148,6 +148,14 @@ class Feeds(_Group):
             ) from None
         if isinstance(storage := self._get_storage(uri, options), LocalStorage):
             storage.check(["_source"] if spider.name in SPIDERS and not options["fields"] else [])
+        elif _would_spoil(template, options) and not isinstance(storage, StdoutFeedStorage):
+            raise UsageError(f"cannot append to a remote {options['format']} file. Give it with -O")
+
+
+def _would_spoil(template: str, options: dict[str, Any]) -> bool:
+    """A remote storage appends by putting a second file's bytes after the first one's."""
+    is_lines = options["format"] in ("jsonl", "jsonlines", "jl")
+    return options["mode"] == "append" and not is_lines and "time)s" not in template
 
 
 def _may_hold_data(slot: FeedSlot) -> bool:
