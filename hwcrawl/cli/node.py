@@ -17,6 +17,8 @@ from hwcrawl.outcome import UsageError
 PROJECT = "hwcrawl"
 TIMEOUT = (5, 60)
 """Seconds to connect and to answer. A node's first job waits while it lists the spiders."""
+POLL_TIMEOUT = 5
+"""Nodes are polled in turn, so one that hangs must not hold up the rest for long."""
 
 
 class Node:
@@ -39,7 +41,7 @@ class Node:
         return self.pending | self.running
 
     def refresh(self) -> None:
-        jobs = self._call("GET", "listjobs.json", params={"project": PROJECT})
+        jobs = self._call("GET", "listjobs.json", params={"project": PROJECT}, timeout=POLL_TIMEOUT)
         self.pending, self.running, self.finished = (
             {job["id"] for job in jobs[state]} for state in ("pending", "running", "finished")
         )
@@ -76,7 +78,8 @@ class Node:
         return answer
 
     def _request(self, method: str, path: str, **options: Any) -> requests.Response:
-        reply = requests.request(method, f"{self._url}/{path}", timeout=TIMEOUT, **options)
+        options.setdefault("timeout", TIMEOUT)
+        reply = requests.request(method, f"{self._url}/{path}", **options)
         if reply.status_code == HTTPStatus.UNAUTHORIZED:
             raise UsageError(f"{self.name} wants a password: put it in its address or in ~/.netrc")
         if reply.status_code >= HTTPStatus.INTERNAL_SERVER_ERROR:

@@ -76,10 +76,13 @@ class Scrapyd:
     def status(self, report):
         return statuses(self.folder / report)[0]
 
+    def signal(self, number):
+        os.killpg(self._process.pid, number)
+
     def kill(self):
         """As a power cut would: the server and its jobs at once."""
         if self._process.poll() is None:
-            os.killpg(self._process.pid, signal.SIGKILL)
+            self.signal(signal.SIGKILL)
             self._process.wait()
 
 
@@ -173,6 +176,26 @@ def test_dispatch_moves_the_jobs_of_a_dead_node(start_node, tmp_path):
             busy.kill()
     assert (process.returncode, statuses(tmp_path / "dispatch")) == (0, ["complete"])
     assert len(read_csv(tmp_path / "dispatch" / f"{source_name(root)}.csv")) == 200
+
+
+def test_a_dead_node_that_comes_back_gives_up_the_job_that_moved(node, start_node, tmp_path):
+    nodes, site = [node, start_node()], small_site(400)
+    with serve(site) as root:
+        command = dispatch_command(tmp_path, [root], nodes, SLOW)
+        with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT) as process:
+            wait_for(lambda: len(site.visits) > 3)
+            other, dead = sorted(
+                nodes, key=lambda node: len(node.call("GET", "listjobs")["running"])
+            )
+            [job] = dead.call("GET", "listjobs")["running"]
+            dead.signal(signal.SIGSTOP)
+            try:
+                wait_for(lambda: other.call("GET", "listjobs")["running"])
+            finally:
+                dead.signal(signal.SIGCONT)
+            assert "Interrupted" in dead.wait(job["id"])
+    assert (process.returncode, statuses(tmp_path / "dispatch")) == (0, ["complete"])
+    assert len(read_csv(tmp_path / "dispatch" / f"{source_name(root)}.csv")) == 400
 
 
 def test_ctrl_c_cancels_the_dispatched_jobs_and_the_same_command_goes_on(node, tmp_path):
