@@ -49,7 +49,7 @@ SAFE_DEFAULTS: dict[str, Any] = {
 
 COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
-        "hwcrawl.middlewares.render.RenderMiddleware": 30,
+        "hwcrawl.render.middleware.RenderMiddleware": 30,
         "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "hwcrawl.middlewares.robots.RobotsMiddleware": 100,

@@ -15,10 +15,11 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from hwcrawl.crawl.entrance import check_for_wall, visit
+from hwcrawl.crawl.entrance import check_for_wall, is_worth_keeping
 from hwcrawl.crawl.errands import Errand, Unanswered, fetch
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.ledger import Item, StoredRecord
+from hwcrawl.crawl.own_pages import own_page
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.jobs.files import Files, is_file
 from hwcrawl.links import is_safe_link, looks_like_file, without_session
@@ -120,16 +121,20 @@ class Details:
             read.add(without_session(reply.response.url))
         if self._context.arguments.details and record.url and record.url not in read:
             try:
-                pages.append(await self._own_page(record.url))
+                pages.append(await self._own_page(record.url, record.cells))
             except Unanswered as failure:
                 self._miss(record.url, failure)
         item = item_of(record, *(part for page in pages for part in (page.cells, page.blocks)))
         files += [url for page in pages for url in page.files]
         self._await_files(_Draft(item, list(dict.fromkeys(map(_address, files)))))
 
-    async def _own_page(self, url: str) -> RecordPage:
+    async def _own_page(self, url: str, cells: Mapping[str, str]) -> RecordPage:
         _check_link(url)
-        response, _ = await visit(self._context, url)
+        ledger = self._context.ledger
+        stored = ledger.page(url)
+        response = stored.response if stored else await own_page(self._context, url, cells.values())
+        if not stored and is_worth_keeping(response):
+            ledger.add_page(url, response)
         check_for_wall(response)
         _check_reply(response)
         if self._files and is_file(response):

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from urllib.parse import urldefrag
-
-from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from hwcrawl.crawl.errands import Unanswered, fetch
+from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.job import Context
 from hwcrawl.crawl.ledger import StoredPage, StoredRecord
+from hwcrawl.crawl.own_pages import own_page, page_address
 from hwcrawl.crawl.state import digest
 from hwcrawl.links import is_safe_link
 from hwcrawl.outcome import Missing, Status, Stop
@@ -44,7 +42,7 @@ async def open_keyword_box(context: Context) -> tuple[Searcher, Attribute]:
 
 def address_of(record: StoredRecord) -> str:
     """What a record's document is fetched by. A result without a link is its own document."""
-    return urldefrag(record.url).url if record.url else record.id
+    return page_address(record.url) if record.url else record.id
 
 
 class Documents:
@@ -52,12 +50,12 @@ class Documents:
 
     def __init__(self, context: Context) -> None:
         self.missing: list[Missing] = []
-        self._ledger = context.ledger
+        self._context, self._ledger = context, context.ledger
         self._has_any = False
         self._failures_in_a_row = 0
 
     def stored(self, url: str) -> StoredPage | None:
-        return self._ledger.page(f"document {urldefrag(url).url}")
+        return self._ledger.page(f"document {page_address(url)}")
 
     async def get(self, record: StoredRecord) -> tuple[str, Document] | None:
         """The document's identity and content, or None if it went into `missing`."""
@@ -66,7 +64,7 @@ class Documents:
         if not record.url:
             return record.id, listed
         try:
-            response = await self._download(address_of(record), listed.title)
+            response = await self._download(address_of(record), listed.title, shown)
         except Unanswered as failure:
             self._fail(record.url, failure)
             return None
@@ -75,12 +73,12 @@ class Documents:
         identity = self._identify(document, response)
         return identity, document._replace(title=document.title or listed.title)
 
-    async def _download(self, url: str, listed_title: str) -> Response:
+    async def _download(self, url: str, listed_title: str, cells: list[str]) -> Response:
         if page := self.stored(url):
             return page.response
         if not is_safe_link(url):
             raise Unanswered(Status.FAILED, "The link looks as if it changes something.")
-        response = await fetch(Request(url))
+        response = await own_page(self._context, url, cells)
         if response.status >= 400:
             raise Unanswered(Status.FAILED, f"The site answered HTTP {response.status}.")
         # A document may be about logins or blocks; then it has the title that the result gave.
@@ -102,7 +100,7 @@ class Documents:
         """The identity of the first document with the same content or the same final address."""
         title, text = document.title, " ".join(document.text.split())
         content = text if len(text) >= _TELLING_LENGTH else (title, text or response.body.hex())
-        marks = [digest(content), digest(urldefrag(response.url).url)]
+        marks = [digest(content), digest(page_address(response.url))]
         if document.canonical:  # Some sites give every page the same one, so it is not enough.
             marks.append(digest(document.canonical, title, text[:_TELLING_LENGTH]))
         known = (self._ledger.note(f"same as {mark}") for mark in marks)

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 MARK = "_hwcrawl"
 """The hidden field whose value is the page that holds the real form."""
 ROUTE = "_hwcrawl_route"
+BROWSER, DIRECT, SHOWN = "browser", "direct", "shown"
 _NUMBER, _SEEN, _CURSOR = "_hwcrawl_page", "_hwcrawl_seen", "_hwcrawl_key"
 
 Values = dict[str, list[str]]
@@ -19,7 +20,7 @@ class Place:
 
     page: str
     route: str = ""
-    """How the form's searches are answered: "browser" or "direct"."""
+    """How the form's searches are answered: `BROWSER` or `DIRECT`. With `SHOWN`, it is no form."""
     values: Values = field(default_factory=dict)
     number: int = 0
     seen: int = 0

@@ -1,4 +1,8 @@
-"""Chromium, through Playwright."""
+"""Chromium, through scrapy-playwright.
+
+Its download handler starts the browser, makes each tab's context and page, and ends them. It would
+also let a page fetch for itself, past Scrapy's middlewares, so our route replaces its own.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +11,16 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any
 from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
+from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import Settings
+from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
 
 from hwcrawl.render.network import ASSET, DATA, DOCUMENT, Traffic
 from hwcrawl.render.tab import SETTLE_SECONDS, RenderError, Tab, find_chromium, script
@@ -35,36 +43,55 @@ def _explained() -> Iterator[None]:
         raise RenderError(f"Chromium failed: {cause}") from error
 
 
-class Chromium:
-    """One browser for the whole crawl, started when it is first needed."""
+class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
+    """One browser for the whole crawl.
+
+    It is not in `DOWNLOAD_HANDLERS`, where it would start Playwright with every crawl.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._settings = crawler.settings
-        self._driver: playwright.Playwright | None = None
-        self._browser: playwright.Browser | None = None
-        self._starting = asyncio.Lock()
+        super().__init__(crawler)
+        launch = {
+            "executable_path": find_chromium(crawler.settings),
+            "args": [*_NO_NETWORK, "--disable-gpu"],
+            "handle_sigint": False,
+            # Chromium will not start with its sandbox as root.
+            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+        }
+        # Not the project's settings, which may name a browser that has a network.
+        self.config = Config.from_settings(Settings({"PLAYWRIGHT_LAUNCH_OPTIONS": launch}))
+        self._context_options = {
+            "user_agent": crawler.settings["USER_AGENT"],
+            "viewport": {"width": 1600, "height": 900},
+            "reduced_motion": "reduce",
+            "service_workers": "block",
+            "accept_downloads": False,
+        }
+        self._numbers = count()
+        self._launched = asyncio.ensure_future(self._launch())  # It has missed `engine_started`.
 
     def tab(self, traffic: Traffic) -> Tab:
         return ChromiumTab(traffic, self)
 
-    async def new_context(self) -> playwright.BrowserContext:
-        async with self._starting:
-            self._driver = self._driver or await playwright.async_playwright().start()
-            if not (self._browser and self._browser.is_connected()):
-                self._browser = await self._driver.chromium.launch(
-                    executable_path=find_chromium(self._settings),
-                    args=_NO_NETWORK,
-                    handle_sigint=False,
-                    # Chromium will not start with its sandbox as root.
-                    chromium_sandbox=not (hasattr(os, "geteuid") and os.geteuid() == 0),
-                )
-        return await self._browser.new_context(
-            user_agent=self._settings["USER_AGENT"], service_workers="block", accept_downloads=False
-        )
+    async def new_page(self) -> playwright.Page:
+        """An empty page, in a context of its own, with no route."""
 
-    async def close(self) -> None:
-        if self._driver:
-            await self._driver.stop()
+        async def stay_empty(page: playwright.Page, _: Request) -> None:
+            await page.route("**", lambda route: route.fulfill(body=""))
+
+        await self._launched
+        meta = {
+            "playwright": True,
+            "playwright_context": f"tab {next(self._numbers)}",
+            "playwright_context_kwargs": self._context_options,
+            "playwright_include_page": True,
+            "playwright_page_init_callback": stay_empty,
+        }
+        request = Request("http://hwcrawl.invalid/", meta=meta)
+        await self.download_request(request)
+        page: playwright.Page = request.meta["playwright_page"]
+        await page.unroute("**")
+        return page
 
 
 class ChromiumTab(Tab):
@@ -73,21 +100,21 @@ class ChromiumTab(Tab):
     def __init__(self, traffic: Traffic, chromium: Chromium) -> None:
         super().__init__(traffic)
         self._chromium = chromium
-        self._context: playwright.BrowserContext | None = None
+        self._is_open = False
         self._pending = 0
         self._served = 0
 
     async def _load(self) -> None:
         with _explained():
-            if self._context:
+            if self._is_open and not self._page.is_closed():
                 with suppress(playwright.Error):
                     await self._evaluate("localStorage.clear(), sessionStorage.clear()")
-                await self._page.goto("about:blank")  # Or an address with a # would not reload.
+                if "#" in self.traffic.page:  # Such an address would only scroll the page.
+                    await self._page.goto("about:blank")
             else:
-                self._context = await self._chromium.new_context()
-                await self._context.add_init_script(script("driver.js"))
-                await self._context.route("**/*", self._serve)
-                self._page = await self._context.new_page()
+                self._page, self._is_open = await self._chromium.new_page(), True
+                await self._page.context.add_init_script(script("driver.js"))
+                await self._page.context.route("**/*", self._serve)
             try:
                 await self._page.goto(self.traffic.page, wait_until="commit", timeout=0)
             except playwright.Error as error:
@@ -100,13 +127,13 @@ class ChromiumTab(Tab):
             await self._settle()
 
     async def close(self) -> None:
-        if self._context:
+        if self._is_open:
             with suppress(playwright.Error):
-                await self._context.close()
+                await self._page.context.close()
 
-    async def _read(self) -> Mapping[str, str]:
+    async def _read(self) -> Mapping[str, Any]:
         with _explained():
-            page: Mapping[str, str] = await self._evaluate("hwcrawl.snapshot()")
+            page: Mapping[str, Any] = await self._evaluate("hwcrawl.snapshot()")
         return page
 
     async def _evaluate(self, expression: str) -> Any:
@@ -152,9 +179,8 @@ class ChromiumTab(Tab):
         if kind is None or (kind == DOCUMENT and request.frame != self._page.main_frame):
             return None
         body = request.post_data_buffer or b""
-        response = await self.traffic.fetch(
-            kind, request.url, request.method, request.headers, body
-        )
+        headers = request.headers if kind == ASSET else await request.all_headers()  # With cookies.
+        response = await self.traffic.fetch(kind, request.url, request.method, headers, body)
         if response and kind == DOCUMENT and response.url != urldefrag(request.url).url:
             # Scrapy has followed a redirect. The page must know its real address.
             self.traffic.network.keep(response.url, response)

@@ -1,42 +1,110 @@
 // Runs in the page before its own scripts. It is ES5, which is all that Splash's WebKit knows.
 window.hwcrawl = (function () {
   "use strict";
-  var QUIET_MS = 120, LONGEST_TIMER_MS = 5000, DEEPEST_TIMER = 2, LONGEST_MESSAGE = 200;
+  var QUIET_MS = 120, QUIET_IF_BLANK_MS = 1500, LONGEST_TIMER_MS = 5000;
+  var DEEPEST_TIMER = 2, DEEPEST_YIELD = 20, LONGEST_MESSAGE = 200;
   var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:']";
-  var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null;
+  var CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
+  var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, roots = [];
+  var requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
+  var windowed = null;  // The list that draws only some of its rows.
 
+  function array(items) {
+    return Array.prototype.slice.call(items);
+  }
+
+  // With no root, it looks in the whole page, open shadow roots included.
   function all(selector, root) {
-    return Array.prototype.slice.call((root || document).querySelectorAll(selector));
+    if (root) return array(root.querySelectorAll(selector));
+    return roots.reduce(function (found, each) { return found.concat(all(selector, each)); }, []);
+  }
+
+  // Scrolling and resizing take effect with the next frames, which a busy machine draws late.
+  // Splash draws none.
+  function awaitFrames(then) {
+    if (!window.IntersectionObserver) return;
+    frames++;
+    nextFrame(function () { nextFrame(function () { frames--; if (then) then(); }); });
   }
 
   function stir() {
     lastChange = Date.now();
   }
 
-  new MutationObserver(stir).observe(document, {childList: true, characterData: true, subtree: true});
+  var observer = new MutationObserver(function (changes) {
+    isRead = false;
+    if (changes.some(function (change) { return change.type !== "attributes"; })) stir();
+  });
+
+  function watch(root) {
+    roots.push(root);
+    observer.observe(root, {childList: true, characterData: true, attributes: true, subtree: true});
+  }
+
+  watch(document);
+  var attachShadow = Element.prototype.attachShadow;
+  if (attachShadow) Element.prototype.attachShadow = function (options) {
+    var root = attachShadow.call(this, options);
+    if (options.mode === "open") watch(root);
+    return root;
+  };
+
+  // What awaits a timer runs a few promise jobs after it, and counts as a part of it.
+  function leaveTimer(jobs) {
+    if (jobs) Promise.resolve(jobs - 1).then(leaveTimer); else depth = 0;
+  }
 
   // A short timer may be a debounce or a late result, so it is waited for. One that sets itself
   // again and again is a clock, and is not.
-  ["Timeout", "Interval"].forEach(function (kind) {
-    var set = window["set" + kind], clear = window["clear" + kind];
-    window["set" + kind] = function (callback, delay) {
-      var given = Array.prototype.slice.call(arguments), level = depth + 1, id;
+  [
+    ["setTimeout", "clearTimeout"], ["setInterval", "clearInterval"], ["requestIdleCallback", "cancelIdleCallback"]
+  ].forEach(function (names) {
+    var set = window[names[0]], clear = window[names[1]], kind = /Idle/.test(names[0]) ? "idle" : "";
+    if (!set) return;
+    window[names[0]] = function (callback, delay) {
+      var given = array(arguments), level = depth + 1, id;
       if (typeof callback !== "function") return set.apply(window, given);
       given[0] = function () {
-        if (timers[id]) stir();
-        delete timers[id];
+        if (timers[kind + id]) stir();
+        delete timers[kind + id];
         depth = level++;
-        try { return callback.apply(this, arguments); } finally { depth = 0; }
+        try { return callback.apply(this, arguments); } finally { leaveTimer(8); }
       };
       id = set.apply(window, given);
-      if (level <= DEEPEST_TIMER && !(delay >= LONGEST_TIMER_MS)) timers[id] = true;
+      if (level <= (delay > 10 ? DEEPEST_TIMER : DEEPEST_YIELD) && !(delay >= LONGEST_TIMER_MS)) timers[kind + id] = true;
       return id;
     };
-    window["clear" + kind] = function (id) {
-      delete timers[id];
+    window[names[1]] = function (id) {
+      delete timers[kind + id];
       clear.call(window, id);
     };
   });
+
+  // React works in slices, and asks for the next with a message.
+  var post = MessagePort.prototype.postMessage;
+  MessagePort.prototype.postMessage = function () {
+    stir();
+    return post.apply(this, arguments);
+  };
+  window.addEventListener("load", stir);
+
+  // The crawler hears of a request a little after the page has made it.
+  function track(start) {
+    requests++;
+    start(function () { requests--; stir(); });
+  }
+
+  var fetch = window.fetch, send = XMLHttpRequest.prototype.send;
+  window.fetch = function () {
+    var reply = fetch.apply(window, arguments);
+    track(function (done) { reply.then(done, done); });
+    return reply;
+  };
+  XMLHttpRequest.prototype.send = function () {
+    var request = this;
+    send.apply(request, arguments);
+    if (request.readyState !== 4) track(function (done) { request.addEventListener("loadend", done, {once: true}); });
+  };
 
   // Gives each control a name that is the same on every load. Only boxes to tick share one.
   function nameControls() {
@@ -63,8 +131,7 @@ window.hwcrawl = (function () {
   }
 
   function fire(element, type, properties) {
-    var event = document.createEvent("Event");
-    event.initEvent(type, true, true);
+    var event = new Event(type, {bubbles: true, cancelable: true, composed: true});
     Object.keys(properties || {}).forEach(function (key) { event[key] = properties[key]; });
     return element.dispatchEvent(event);
   }
@@ -96,33 +163,153 @@ window.hwcrawl = (function () {
     if (box.checked !== wanted && (wanted || box.type === "checkbox")) box.click();
   }
 
+  function isBlank() {
+    return !all(CONTROLS + ", a, p, h1").length;
+  }
+
+  function hasText(element) {
+    return /\S/.test(element.textContent);
+  }
+
+  function ancestors(element) {
+    var parent = element.parentElement;
+    return parent ? [parent].concat(ancestors(parent)) : [];
+  }
+
+  // A long list may draw only the rows in sight, and keep the room for the others with a style.
+  // Gives its lowest row, if there is such room below.
+  function lastDrawnRow(list) {
+    var length = list.textContent.length;
+    var boxes = [list].concat(ancestors(list).slice(0, 3).filter(function (box) {
+      return box.textContent.length === length;
+    }));
+    var sized = boxes.concat(list.lastElementChild, list.lastElementChild.firstElementChild || [], list.nextElementSibling || []);
+    if (!sized.some(function (box) { return /(height|padding|bottom)[^;]*\d\d(\.\d+)?px/.test(box.getAttribute("style")); })) return null;
+    var last = null, edge = null, box = boxes[boxes.length - 1];
+    array(list.children).filter(hasText).forEach(function (row) {
+      var rect = row.getBoundingClientRect();
+      if (rect.height && !(edge && edge.bottom >= rect.bottom)) { last = row; edge = rect; }
+    });
+    var end = box.getBoundingClientRect().top - box.scrollTop + box.scrollHeight;
+    return last && end - edge.bottom > edge.height / 2 + 10 && isScrolled(list) ? last : null;
+  }
+
+  function isScrolled(list) {
+    return [list].concat(ancestors(list)).some(function (box) { return box.scrollHeight > box.clientHeight + 1; });
+  }
+
+  function windowEnd() {
+    var lists = all("div, tbody, ul, ol").filter(function (list) { return list.childElementCount > 3; });
+    lists.sort(function (a, b) { return b.textContent.length - a.textContent.length; });
+    return lists.reduce(function (row, list) { return row || lastDrawnRow(list); }, null);
+  }
+
+  function grids() {
+    return all("[role=grid], [role=treegrid], [role=table]").filter(function (grid) {
+      return grid.tagName !== "TABLE" && !grid.querySelector("tr") && grid.querySelector("[role=row]");
+    });
+  }
+
+  // Grids draw only the columns in sight, so each gets the room for all of them.
+  function widenGrids() {
+    grids().forEach(function (grid) {
+      var lack = all("[role=row]", grid).slice(0, 4).reduce(function (most, row) {
+        return Math.max(most, row.offsetWidth - grid.offsetWidth);
+      }, 0);
+      if (lack < 20 || grid.hwcrawlIsWide) return;
+      var width = grid.offsetWidth + lack + 50 + "px";
+      [grid].concat(ancestors(grid)).forEach(function (box) { box.style.minWidth = width; });
+      grid.hwcrawlIsWide = true;
+      awaitFrames(stir);
+    });
+  }
+
+  // Other records may take the place of a list that was scrolled, and their first must be drawn.
+  function rewind() {
+    all("*").forEach(function (box) { if (box.scrollTop) box.scrollTop = 0; });
+  }
+
   function flag(element, attribute, isOn) {
     if (isOn) element.setAttribute(attribute, ""); else element.removeAttribute(attribute);
   }
 
   // A message that waits unseen, such as "No results", would mislead the reader of results.
   function isHiddenMessage(element) {
-    return document.body && document.body.contains(element) &&
-      !/^(OPTION|DATALIST)$/.test(element.tagName) &&
+    return !/^(HEAD|TITLE|META|OPTION|DATALIST|BODY)$/.test(element.tagName) &&
       getComputedStyle(element).display === "none" &&
       element.textContent.length < LONGEST_MESSAGE &&
       !element.matches(CONTROLS + ", label") && !element.querySelector(CONTROLS);
   }
 
-  function record(element, copy, index) {
-    if (/^(SCRIPT|NOSCRIPT|TEMPLATE|STYLE)$/.test(element.tagName) || isHiddenMessage(element)) {
-      if (copy.parentNode) copy.parentNode.removeChild(copy);
-    } else if (element.tagName === "OPTION") {
-      flag(copy, "selected", element.selected);
-    } else if (element.tagName === "INPUT") {
-      copy.setAttribute("value", element.value);
-      flag(copy, "checked", element.checked);
+  // Copies the page as a visitor sees it into a document that runs and fetches nothing.
+  function copier() {
+    var inert = document.implementation.createHTMLDocument(""), tables = grids(), gridded = [];
+
+    function fill(copy, element) {
+      var slotted = element.assignedNodes ? element.assignedNodes() : [];
+      array(slotted.length ? slotted : (element.shadowRoot || element).childNodes).forEach(function (node) {
+        var inner = node.nodeType === 3 ? inert.createTextNode(node.data) : node.nodeType === 1 && copyOf(node);
+        if (inner) copy.appendChild(inner);
+      });
+      return copy;
     }
-    if (/^(A|BUTTON|INPUT|LI|SPAN|DIV)$/.test(element.tagName)) copy.setAttribute("data-hwcrawl-n", index);
+
+    function add(parent, tag) {
+      return parent.appendChild(inert.createElement(tag));
+    }
+
+    function place(element, attribute, side) {
+      return Number(element.getAttribute(attribute)) || element.getBoundingClientRect()[side];
+    }
+
+    // A grid's elements may come in any order, and its pinned columns have rows of their own.
+    function addRows(section, tag, cells) {
+      var rows = {};
+      cells.forEach(function (cell) {
+        var row = cell.closest("[role=row]") || cell, top = place(row, "aria-rowindex", "top");
+        (rows[top] = rows[top] || []).push(cell);
+        gridded.push(cell);
+      });
+      Object.keys(rows).sort(function (a, b) { return a - b; }).forEach(function (top) {
+        var row = add(section, "tr");
+        rows[top].sort(function (a, b) { return place(a, "aria-colindex", "left") - place(b, "aria-colindex", "left"); });
+        rows[top].forEach(function (cell) { fill(add(row, tag), cell); });
+      });
+    }
+
+    function tableOf(grid) {
+      var table = inert.createElement("table"), parts = [["thead", "th", "[role=columnheader]"], ["tbody", "td", CELLS]];
+      parts.forEach(function (part) {
+        addRows(add(table, part[0]), part[1], all(part[2], grid).filter(function (cell) {
+          return cell.getClientRects().length && !cell.querySelector(part[2]);
+        }));
+      });
+      flag(table.lastChild, "data-hwcrawl-window", windowed && grid.contains(windowed));
+      return table;
+    }
+
+    function copyOf(element) {
+      var isGridded = gridded.length && element.hasAttribute("role") && gridded.indexOf(element) >= 0;
+      if (isGridded || /^(SCRIPT|NOSCRIPT|TEMPLATE|STYLE)$/.test(element.tagName) || isHiddenMessage(element)) return null;
+      var copy = inert.importNode(element, false);
+      if (element.tagName === "OPTION") flag(copy, "selected", element.selected);
+      if (element.tagName === "INPUT") {
+        copy.setAttribute("value", element.value);
+        flag(copy, "checked", element.checked);
+      }
+      if (element.hasAttribute("data-hwcrawl")) flag(copy, "data-hwcrawl-unseen", !element.getClientRects().length);
+      if (/^(A|BUTTON|INPUT|LI|SPAN|DIV)$/.test(element.tagName)) copy.setAttribute("data-hwcrawl-n", element.hwcrawlIndex);
+      if (element === windowed) flag(copy, "data-hwcrawl-window", true);
+      if (tables.indexOf(element) >= 0) copy.appendChild(tableOf(element));
+      return element.tagName === "svg" ? copy : fill(copy, element);
+    }
+
+    return copyOf;
   }
 
   var actions = {
     fill: function (name, values) {
+      rewind();
       named(name).forEach(function (control) {
         if (control.tagName === "SELECT") choose(control, values);
         else if (/^(radio|checkbox)$/.test(control.type)) tick(control, values.indexOf(control.value) >= 0);
@@ -131,6 +318,7 @@ window.hwcrawl = (function () {
     },
 
     press: function (name) {
+      rewind();
       named(name)[0].click();
     },
 
@@ -143,15 +331,29 @@ window.hwcrawl = (function () {
     },
 
     click: function (index) {
-      all("*")[index].click();
+      var control = all("*")[index];
+      rewind();
+      control.click();
     },
 
-    scroll: function () {
+    slide: function () {
+      var row = windowEnd();
+      if (!row) return;
+      windowed = row.parentElement;
+      row.scrollIntoView(true);
+    },
+
+    // Goes on, for up to so many rounds, while the list grows at once.
+    scroll: function (rounds) {
+      var size = all("*").length;
       all("body *").forEach(function (element) {
-        if (element.scrollHeight > element.clientHeight) element.scrollTop = element.scrollHeight;
+        if (element.scrollHeight <= element.clientHeight) return;
+        element.scrollTop = element.scrollHeight;
+        if (element.scrollTop) element.dispatchEvent(new Event("scroll"));
       });
       window.scrollTo(0, document.documentElement.scrollHeight);
       fire(document, "scroll");
+      if (rounds > 1) awaitFrames(function () { if (all("*").length > size) actions.scroll(rounds - 1); });
     }
   };
 
@@ -160,21 +362,30 @@ window.hwcrawl = (function () {
 
     act: function (name, given) {
       stir();
+      isRead = isRead && name !== "fill";
       actions[name].apply(null, given);
+      awaitFrames();
     },
 
     isSettled: function () {
-      return document.readyState === "complete" && !Object.keys(timers).length &&
-        Date.now() - lastChange >= QUIET_MS;
+      widenGrids();
+      return document.readyState === "complete" && !requests && !frames && !Object.keys(timers).length &&
+        Date.now() - lastChange >= (isBlank() ? QUIET_IF_BLANK_MS : QUIET_MS);
     },
 
-    // The page as HTML, with what its controls now hold.
+    // The page as HTML, with what its controls now hold; without it, if that has not changed.
     snapshot: function () {
+      var page = {url: location.href, base: document.baseURI};
+      if (isRead && !observer.takeRecords().length) return page;
       nameControls();
-      var copy = document.implementation.createHTMLDocument("").importNode(document.documentElement, true);
-      var copies = [copy].concat(all("*", copy));
-      all("*").forEach(function (element, index) { record(element, copies[index], index); });
-      return {url: location.href, base: document.baseURI, html: copy.outerHTML};
+      all("*").forEach(function (element, index) { element.hwcrawlIndex = index; });
+      var row = windowEnd();
+      if (row) windowed = row.parentElement;
+      page.html = copier()(document.documentElement).outerHTML;
+      page.slides = Boolean(row);
+      observer.takeRecords();
+      isRead = true;
+      return page;
     }
   };
 })();

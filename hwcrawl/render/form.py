@@ -7,6 +7,7 @@ action, so that a script-built login or order form is left alone too.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -19,9 +20,10 @@ from hwcrawl.forms import Control, Option, Search, find_searches, form_words, re
 from hwcrawl.forms.candidates import Purpose, purpose_of
 from hwcrawl.render.address import MARK, ROUTE, Place, Values
 from hwcrawl.render.paging import as_response, is_onward
-from hwcrawl.render.tab import Snapshot
+from hwcrawl.render.tab import Snapshot, text_of
 
 _NAME = "data-hwcrawl"
+_UNSEEN = "data-hwcrawl-unseen"
 _LOOSE = "hwcrawl-loose"
 _BUTTONS = ".//button | .//input[@type='submit' or @type='button' or @type='image']"
 _INPUTS = (
@@ -29,20 +31,30 @@ _INPUTS = (
     ".//input[not(@type='submit' or @type='button' or @type='image' or @type='hidden')]"
 )
 _IN_ROW = "ancestor::tbody[preceding-sibling::thead or count(tr[.//input or .//select]) > 12]"
+_OPENS = re.compile(r"^(?:toggle|open|show)\b", re.IGNORECASE)
 _CLUES = ("type", "name", "id", "class", "placeholder", "aria-label", "role", "title")
 
 
 @dataclass
 class RenderedForm:
+    url: str
     search: Search
     snapshot: Snapshot
+    opener: str | None = None
+    """The button that must be pressed to bring the form into sight."""
+    address: tuple[str, str] | None = None
+    """The page to which a lone box has turned out to lead, and the parameter for its text."""
     is_live: bool = False
     """Whether it has turned out to search as one types, while Enter leaves the results."""
 
     @classmethod
-    def find(cls, snapshot: Snapshot) -> RenderedForm | None:
+    def find(cls, url: str, snapshot: Snapshot, opener: str | None = None) -> RenderedForm | None:
         searches = find_searches(_respond(_prepared(snapshot), snapshot))
-        return cls(searches[0], snapshot) if searches else None
+        return cls(url, searches[0], snapshot, opener) if searches else None
+
+    @property
+    def is_in_sight(self) -> bool:
+        return any(_UNSEEN not in control.node for control in self.controls)
 
     @property
     def button(self) -> str | None:
@@ -93,8 +105,18 @@ class RenderedForm:
         return as_response(root, self.snapshot, place.page)
 
 
+def opener_of(snapshot: Snapshot) -> str | None:
+    """A button in sight that says only "search", and so may open a search that is not."""
+    for button in _prepared(snapshot).xpath(f"//button[@{_NAME} and not(@{_UNSEEN})]"):
+        label = text_of(button) or button.get("aria-label") or button.get("title") or ""
+        bare = E.button(_OPENS.sub("", label), {"class": button.get("class", "")})
+        if _purpose(bare) is Purpose.SEARCH:
+            return button.get(_NAME)
+    return None
+
+
 def options_of(snapshot: Snapshot, name: str) -> list[Option]:
-    found = snapshot.tree().xpath(f"//select[@{_NAME}=$name]//option", name=name)
+    found = snapshot.view.root.xpath(f"//select[@{_NAME}=$name]//option", name=name)
     return [Option(o.get("value", o.text_content()), o.text_content().strip()) for o in found]
 
 
@@ -104,7 +126,7 @@ def _respond(root: HtmlElement, snapshot: Snapshot) -> HtmlResponse:
 
 def _prepared(snapshot: Snapshot) -> HtmlElement:
     root = snapshot.tree()
-    for control in root.xpath(f"//*[@{_NAME}]"):
+    for control in root.xpath(f"//*[@{_NAME}][not(.//input)]"):  # A dialog may pose as a button.
         control.set("name", control.get(_NAME))
         if control.tag not in ("input", "select", "textarea", "button"):
             control.tag = "button"  # A link or the like that only runs a script.
@@ -113,6 +135,9 @@ def _prepared(snapshot: Snapshot) -> HtmlElement:
             control.attrib.pop("disabled", None)  # As it often is until something is filled in.
     for form in root.xpath("//form[starts-with(@action, 'javascript:')]"):
         del form.attrib["action"]
+    for button in root.xpath(f"//form//button[@{_UNSEEN}]"):
+        if _purpose(button) is Purpose.ASIDE:  # Such as the "Close" for small screens.
+            button.drop_tree()
     _gather_loose_controls(root)
     for button in root.xpath("//*[@type='button']"):
         if _searches(button) and (button.get("form") or button.xpath("ancestor::form")):
@@ -120,10 +145,16 @@ def _prepared(snapshot: Snapshot) -> HtmlElement:
     return root
 
 
-def _searches(button: HtmlElement) -> bool:
+def _purpose(button: HtmlElement) -> object:
     source = b"<form>%b</form>" % html.tostring(button, with_tail=False).replace(b" form=", b" f=")
     controls = read_forms(HtmlResponse("http://button.invalid", body=source))[0].controls
-    return bool(controls) and purpose_of(controls[0]) in (Purpose.SEARCH, Purpose.APPLY)
+    return purpose_of(controls[0]) if controls else None
+
+
+def _searches(button: HtmlElement) -> bool:
+    """A bare icon that "displays" or "refreshes" something is one of a widget's tools."""
+    purpose, has_words = _purpose(button), text_of(button) or button.get("value")
+    return purpose is Purpose.SEARCH or (purpose is Purpose.APPLY and bool(has_words))
 
 
 def _says_search(box: HtmlElement) -> bool:

@@ -1,38 +1,43 @@
 """Learns by experiment how a page asks for its data, so that the browser can be dropped.
 
 A search that lists records shows which request brings them, and turning its page shows what moves.
-Changing one control at a time shows where each one goes. Last, two checks: the shortcut must
-predict the request that the page makes with every control changed, and it must get the same
-records as the page for a new search. If anything is in doubt, the crawl stays in the browser.
+Changing one control at a time shows where each one goes. Last, the checks: the shortcut must
+predict the request that the page makes with every control changed, and get the same records as the
+page for a second page and a new search. If anything is in doubt, the crawl stays in the browser.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.forms import Control
 from hwcrawl.render.address import Place, Values
+from hwcrawl.render.finding import commonest_word
 from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.network import DATA, DOCUMENT, Exchange
-from hwcrawl.render.replies import Replies, records_of
-from hwcrawl.render.shortcut import NoShortcut, Shortcut, Spelling, Turn
+from hwcrawl.render.replies import Replies, facts_of, records_of
+from hwcrawl.render.shortcut import NoShortcut, Shortcut, Spelling
 from hwcrawl.render.slots import Slot, changes, slots_of
 from hwcrawl.render.tab import Snapshot
 from hwcrawl.render.visit import Visit
-from hwcrawl.render.watching import first_page, positions, source_of, turn_after
+from hwcrawl.render.watching import first_page, page_after, positions, source_of, turn_between
 
 _FREE_TEXT = ("text", "search", "textarea")
 _COMMON_TEXTS = ("a", "the")
 _SAMPLES = {"date": "2011-03-{:02}", "month": "20{:02}-03", "number": "17{:02}"}
 
-Search = Callable[[Values], Awaitable[Exchange | None]]
+
+class _Baseline(NamedTuple):
+    values: Values
+    snapshot: Snapshot
+    first: Exchange
+    second: Exchange | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Learner:
         self,
         form: RenderedForm,
         options: dict[str, list[str]],
-        visit: Callable[[], AbstractAsyncContextManager[Visit]],
+        visit: Visit,
         send: Callable[[Request, str | None], Awaitable[Response]],
     ) -> None:
         self._form, self._options, self._visit, self._send = form, options, visit, send
@@ -59,50 +64,57 @@ class Learner:
 
     async def learn(self) -> Learned:
         """Raises `NoShortcut`."""
-        values, snapshot, exchange, turn = await self._baseline()
-        shortcut = Shortcut(exchange.request, values, turn=turn)
+        values, snapshot, first, second = await self._baseline()
+        shortcut = Shortcut(first.request, values, turn=second and turn_between(first, second))
+        replies = Replies.learn(snapshot, first.response) if first.kind == DATA else None
         trials = {name: self._trial(name, values) for name in values}
         trials = {name: trial for name, trial in trials.items() if trial != values[name]}
         answers = []
-        async with self._searches(exchange, snapshot) as search:
-            for name in sorted(trials, key=lambda name: name not in self._boxes):
-                sent = await search(values | {name: trials[name]})
-                if sent:
-                    answers.append(_gist(sent.response))
-                    self._map(shortcut, name, trials[name], sent.request)
-            mapped = {name: trials[name] for name in (*shortcut.spellings, *shortcut.switches)}
-            if not mapped or all(answer == _gist(exchange.response) for answer in answers):
-                raise NoShortcut("the search runs within the page")
-            if len(mapped) > 1:
-                self._check_request(shortcut, values | mapped, await search(values | mapped))
-            other = self._other_search(shortcut, exchange.response)
-            await self._check_records(shortcut, other, await search(other))
-        replies = Replies.learn(snapshot, exchange.response) if exchange.kind == DATA else None
+        for name in sorted(trials, key=lambda name: name not in self._boxes):
+            if sent := await self._search(first, values | {name: trials[name]}):
+                answers.append(_gist(sent.response))
+                self._map(shortcut, name, trials[name], sent.request)
+        mapped = {name: trials[name] for name in (*shortcut.spellings, *shortcut.switches)}
+        if not mapped or all(answer == _gist(first.response) for answer in answers):
+            raise NoShortcut("the search runs within the page")
+        if len(mapped) > 1:
+            sent = await self._search(first, values | mapped)
+            self._check_request(shortcut, values | mapped, sent)
+        other = self._other_search(shortcut, first.response)
+        await self._check_records(shortcut, Place("", "", other), await self._search(first, other))
+        if shortcut.turn:
+            cursor = facts_of(first.response).get(shortcut.turn.cursor, "")
+            place = Place("", "", values).next(len(records_of(first.response)), cursor)
+            await self._check_records(shortcut, place, second)
         return Learned(shortcut, replies, frozenset(values.keys() - mapped.keys()))
 
-    async def _baseline(self) -> tuple[Values, Snapshot, Exchange, Turn | None]:
+    async def _baseline(self) -> _Baseline:
         """A search that has a second page, or failing that the one that lists most."""
-        found: list[tuple[Values, Snapshot, Exchange, Turn | None]] = []
+        visit, found = self._visit, []
         for values in self._broad_searches():
-            async with self._visit() as visit:
-                snapshot = await visit.search(values)
-                exchange = source_of(snapshot, values)
-                if exchange is None:
-                    continue
-                if exchange.kind == DOCUMENT:
-                    return values, snapshot, exchange, None
-                has_next = await visit.has_next()
-                seen = snapshot.exchanges + ((await visit.turn()).exchanges if has_next else ())
-                turn = turn_after(exchange, seen)
-                if turn or has_next:
-                    return values, snapshot, exchange, turn
-                found.append((values, snapshot, exchange, None))
+            await visit.search_anew(values)
+            snapshot = visit.snapshot
+            if (first := source_of(snapshot, values)) is None:
+                continue
+            if first.kind == DOCUMENT:
+                return _Baseline(values, snapshot, first)
+            has_next = await visit.has_next()
+            seen = snapshot.exchanges + ((await visit.turn()).exchanges if has_next else ())
+            if second := page_after(first, seen):
+                return _Baseline(values, snapshot, first, second)
+            found.append(_Baseline(values, snapshot, first))
+            if has_next:
+                break
         if not found:
             raise NoShortcut("no request brings the records that the page shows")
-        best = max(found, key=lambda trial: len(records_of(trial[2].response)))
-        if positions(best[2], best[0]):
-            raise NoShortcut("no search showed a second page")
+        best = max(found, key=lambda trial: len(records_of(trial.first.response)))
+        if positions(best.first, best.values):
+            raise NoShortcut("no search asked for a second page")
         return best
+
+    async def _search(self, like: Exchange, values: Values) -> Exchange | None:
+        """A search's request for data, if it makes one."""
+        return first_page(like, (await self._visit.search(values)).exchanges, values)
 
     def _broad_searches(self) -> Iterator[Values]:
         blank = self._form.defaults
@@ -159,31 +171,15 @@ class Learner:
             if others := [v for v in self._options.get(name, ()) if v not in values[name]]:
                 return values | {name: others[:1]}
         text = " ".join(cell for record in records_of(response) for cell in record)
-        common = Counter(re.findall(r"[^\W\d]{4,}", text)).most_common(1)
+        common = commonest_word(text)
         boxes = [name for name in self._boxes if name in shortcut.spellings]
-        return values | {boxes[0]: [common[0][0]]} if boxes and common else values
+        return values | {boxes[0]: [common]} if boxes and common else values
 
-    async def _check_records(
-        self, shortcut: Shortcut, values: Values, sent: Exchange | None
-    ) -> None:
+    async def _check_records(self, shortcut: Shortcut, place: Place, sent: Exchange | None) -> None:
         page = self._form.snapshot.url if sent and sent.kind == DATA else None
-        response = await self._send(shortcut.request_for(Place("", values=values)), page)
+        response = await self._send(shortcut.request_for(place), page)
         if sent is None or _gist(response) != _gist(sent.response):
             raise NoShortcut("without the browser, the request gets other records")
-
-    @asynccontextmanager
-    async def _searches(self, like: Exchange, page: Snapshot) -> AsyncIterator[Search]:
-        """Gives a function that runs a search and returns its request for data, if it made one."""
-        stays = sum(exchange.kind == DOCUMENT for exchange in page.exchanges) == 1
-        async with self._visit() as shared:
-
-            async def search(values: Values) -> Exchange | None:
-                if stays:
-                    return first_page(like, (await shared.search(values)).exchanges, values)
-                async with self._visit() as visit:
-                    return first_page(like, (await visit.search(values)).exchanges, values)
-
-            yield search
 
 
 def _gist(response: Response) -> tuple[int, list[list[str]]]:

@@ -12,8 +12,8 @@ from urllib.parse import urldefrag, urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
-from scrapy.http.request import NO_CALLBACK
+from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK, VerboseCookie
 
 from hwcrawl.links import address_acts
 from hwcrawl.middlewares import errors
@@ -44,8 +44,9 @@ class Network:
         self.kept: OrderedDict[str, tuple[float, Response]] = OrderedDict()
         self.sources: set[str] = set()
         """The addresses, less their queries, that have given data."""
-        self.withheld: Exception | None = None
-        """Why a script or a style was refused. The page may work without it."""
+        self._issued: set[tuple[str, str]] = set()
+        """The cookies that came in replies. Scrapy's jar has the latest of them."""
+        self._scripted: set[str] = set()
         self._crawler = crawler
         self._cookiejar = cookiejar
 
@@ -59,7 +60,19 @@ class Network:
         ):
             meta["max_retry_times"] = 1
         request = request.replace(meta=meta, callback=NO_CALLBACK)
-        return await self._crawler.engine.download_async(request)
+        response = await self._crawler.engine.download_async(request)
+        for header in response.headers.getlist("Set-Cookie"):
+            self._issued.update(_cookies(header.decode("latin-1"))[:1])
+        return response
+
+    def script_cookies(self, header: str) -> list[VerboseCookie]:
+        """Those of a browser's cookies that a script set. Once sent, they stay in Scrapy's jar."""
+        pairs = dict(pair for pair in _cookies(header) if pair not in self._issued)
+        if pairs.keys() - self._scripted:  # A page may set one and load itself again.
+            self._scripted.update(pairs)
+            for url in [url for url, (_, r) in self.kept.items() if isinstance(r, HtmlResponse)]:
+                del self.kept[url]
+        return [{"name": name, "value": value, "path": "/"} for name, value in pairs.items()]
 
     def count(self, event: str) -> None:
         self._crawler.stats.inc_value(f"hwcrawl/render/{event}")
@@ -84,7 +97,10 @@ class Traffic:
     is_loading: bool = True
     exchanges: list[Exchange] = field(default_factory=list)
     failure: Exception | None = None
+    withheld: Exception | None = None
+    """Why a script or a style was refused. The page may work without it."""
     status: int = 200
+    documents: int = 0
 
     async def fetch(
         self,
@@ -101,9 +117,11 @@ class Traffic:
             return None
         given = {k: v for k, v in headers.items() if not k.lower().startswith(_OUR_HEADERS)}
         request = Request(urldefrag(url).url, method=method, headers=given, body=body)
+        cookies = self.network.script_cookies(headers.get("cookie", ""))
+        self.documents += kind == DOCUMENT
         response = self.network.recall(request.url) if method == "GET" else None
         if response is None:
-            response = await self._download(kind, request)
+            response = await self._download(kind, request.replace(cookies=cookies))
         if response is not None and kind != ASSET:
             self.exchanges.append(Exchange(kind, request, response))
         return response
@@ -118,7 +136,7 @@ class Traffic:
             response = await network.send(request, None if kind == DOCUMENT else self.page)
         except Exception as error:
             if kind == ASSET and isinstance(error, errors.RobotsRefused | errors.OffSite):
-                network.withheld = error
+                self.withheld = error
             elif matters or isinstance(error, errors.BudgetSpent | errors.Stopped):
                 self.failure = self.failure or error
             return None
@@ -132,6 +150,11 @@ class Traffic:
         if request.method == "GET" and self.status < 400 and (is_file or self.is_loading):
             network.keep(request.url, response)
         return response
+
+
+def _cookies(header: str) -> list[tuple[str, str]]:
+    pairs = (part.partition("=") for part in header.split(";"))
+    return [(name.strip(), value.strip()) for name, equals, value in pairs if equals]
 
 
 def _source(url: str) -> str:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from urllib.parse import urljoin, urlsplit
 
-from lxml import html
+from lxml import etree, html
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 from scrapy.http import HtmlResponse
 
-from hwcrawl.render.tab import Snapshot
+from hwcrawl.render.tab import Snapshot, text_of
 from hwcrawl.results import words
 
 _INDEX = "data-hwcrawl-n"
@@ -20,13 +21,17 @@ _DISABLED = (
     "(. | ..)[@disabled or @aria-disabled='true' or "
     "contains(concat(@class, ' '), 'disabled ')] | ancestor-or-self::*[@hidden]"
 )
-_CLICKABLE = "//a | //button | //input[@type='button' or @type='submit'] | //li | //span | //div"
+_CLICKABLE = (
+    "//*[self::a or self::button or self::input[@type='button' or @type='submit'] or "
+    "(self::li or self::span or self::div) and (@role='button' or not(*))"
+    " and not(ancestor::a or ancestor::button)][not(@data-hwcrawl-unseen)]"
+    "[string-length(normalize-space()) < 50]"
+)
+_UNWANTED = "//base | //link | //meta[@charset or @http-equiv] | //mark[not(node())]"
+_WINDOW = "//*[@data-hwcrawl-window][*]"
+_PAGE_IN_PATH = re.compile(rf"/(?:(?:p|{words.PAGE})[/=_-]?)?\d+(?:\.html?)?/?$")
 _MOST_TWINS = 2
 """A pager may stand above and below the results; more twins than that belong to the records."""
-
-
-def text_of(element: HtmlElement) -> str:
-    return " ".join(" ".join(element.itertext()).split())
 
 
 def is_onward(element: HtmlElement) -> bool:
@@ -40,27 +45,26 @@ def is_onward(element: HtmlElement) -> bool:
     return bool(_ONWARD.fullmatch(text) or _ONWARD.fullmatch(spoken) or is_named)
 
 
-def next_control(root: HtmlElement, number: int) -> int | None:
+def next_control(snapshot: Snapshot, number: int) -> int | None:
     """The index of the element that leads on from page `number`, counted from 0."""
-    controls = [e for e in root.xpath(_CLICKABLE) if _is_control(e)]
-    onward = list(filter(is_onward, controls))
+    controls = snapshot.view.root.xpath(_CLICKABLE)
+    onward = [e for e in controls if is_onward(e) and _stays_in_list(e, snapshot)]
     twins = Counter(map(text_of, onward))
     onward = [e for e in onward if twins[text_of(e)] <= _MOST_TWINS]
     onward.sort(key=lambda e: text_of(e) == "»")  # Beside a single arrow, it leads to the end.
-    found = onward or [e for e in controls if _is_page_number(e, number + 2)]
+    numbers = (e for e in controls if _is_page_number(e, number + 2))
+    found = onward or [e for e in numbers if _stays_in_list(e, snapshot)]
     return int(found[0].get(_INDEX)) if found and not found[0].xpath(_DISABLED) else None
 
 
-def _is_control(element: HtmlElement) -> bool:
-    """Whether a click may do something. A link to another path goes to another page of the site."""
-    if element.tag in ("li", "span", "div"):
-        return len(element) == 0 and not element.xpath("ancestor::a | ancestor::button")
-    target = element.get("href", "#")
-    return (
-        target.startswith(("#", "?", "javascript:"))
-        or bool(re.search(r"[?/]\D*\d", target))
-        or not target
-    )
+def _stays_in_list(control: HtmlElement, snapshot: Snapshot) -> bool:
+    """A link to another path, such as a manual's next chapter, leaves the results."""
+    target = control.get("href", "")
+    if target.startswith("javascript:"):
+        return True
+    here, there = (urlsplit(url) for url in (snapshot.url, urljoin(snapshot.base, target)))
+    listing = _PAGE_IN_PATH.sub("", here.path).rstrip("/")
+    return target[:1] in "#" or _PAGE_IN_PATH.sub("", there.path).rstrip("/") == listing
 
 
 def _is_page_number(element: HtmlElement, number: int) -> bool:
@@ -94,12 +98,26 @@ def drop_earlier(root: HtmlElement, earlier: HtmlElement) -> bool:
     return bool(best)
 
 
+def drop_overlap(root: HtmlElement, earlier: HtmlElement) -> bool:
+    """Take out of a sliding list the rows that it drew `earlier` too. Say whether any are left."""
+    seen = Counter(text_of(row) for rows in earlier.xpath(_WINDOW)[:1] for row in rows)
+    for rows in root.xpath(_WINDOW)[:1]:
+        for row in list(rows):
+            seen[text := text_of(row)] -= 1
+            if seen[text] >= 0 or not text:
+                row.drop_tree()
+        return len(rows) > 0
+    return False
+
+
 def as_response(
     root: HtmlElement, snapshot: Snapshot, url: str, next_url: str | None = None
 ) -> HtmlResponse:
-    for element in root.xpath(f"//*[@{_INDEX}]"):
-        del element.attrib[_INDEX]
-    for element in root.xpath("//base | //link | //meta[@charset or @http-equiv]"):
+    etree.strip_attributes(root, _INDEX)
+    # Elsewhere a bare fragment leads nowhere; an application may keep its pages there.
+    for link in root.xpath("//a[starts-with(@href, '#/') or starts-with(@href, '#!')]"):
+        link.set("href", urljoin(snapshot.base, link.get("href")))
+    for element in root.xpath(_UNWANTED):
         element.drop_tree()
     head = root.find("head")
     if head is None:

@@ -2,6 +2,10 @@
 // no reply yet in `hwcrawlCalls`. A call is known by its turn, since its address may hold the time.
 var hwcrawlCalls = {}, hwcrawlStep = 0;
 
+function hwcrawlCookie() {
+  try { return document.cookie; } catch (error) { return ""; }  // A page that is being left has none.
+}
+
 function hwcrawlIsFrame(url) {
   return Array.prototype.some.call(document.querySelectorAll("iframe, frame"), function (frame) {
     return frame.src.split("#")[0] === url.split("#")[0];
@@ -20,6 +24,7 @@ function hwcrawlIsFrame(url) {
     if (key in hwcrawlReplies) {
       setTimeout(function () { done(hwcrawlReplies[key]); }, 0);
     } else {
+      if (link.host === location.host) headers.cookie = hwcrawlCookie();
       hwcrawlCalls[key] = {url: link.href, method: method.toUpperCase(), headers: headers, body: String(body || "")};
     }
   }

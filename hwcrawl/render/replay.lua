@@ -30,6 +30,7 @@ function main(splash, args)
       if next(assets) then return {assets = assets} end
       for _, navigation in ipairs(navigations) do
         if not splash:jsfunc("hwcrawlIsFrame")(navigation.url) then
+          navigation.cookie = splash:evaljs("hwcrawlCookie()")
           return {navigation = navigation}
         end
       end

@@ -4,30 +4,43 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from urllib.parse import quote, urljoin
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urljoin
 
 from scrapy.http import HtmlResponse, Response, TextResponse
-from w3lib.html import remove_tags, replace_entities
+from w3lib.html import replace_entities
 
-from hwcrawl.query import Acceptance, Precision
+from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.render.address import Place
-from hwcrawl.render.paging import as_response, text_of
-from hwcrawl.render.shortcut import Turn
-from hwcrawl.render.tab import Snapshot
+from hwcrawl.render.links import LinkPattern, own_links
+from hwcrawl.render.paging import as_response
+from hwcrawl.render.shortcut import NoShortcut, Turn
+from hwcrawl.render.tab import Snapshot, View, text_of
 from hwcrawl.results import Reading, Row, jsonreply
+from hwcrawl.results.urls import resolve
 
-_ROWS_COMPARED = 5
+_ROWS_COMPARED = 8
+_SHOWN = "//text()[not(parent::option)]"
 _MARKUP = re.compile(r"</(?:a|b|i|em|strong|span|mark|p|div)>")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _HREF = re.compile(r"""<a\s[^>]*href=["']([^"']+)""")
+_TOTAL_HEADERS = ("X-Total-Count", "X-Total", "X-WP-Total", "Content-Range")
 _NO_MORE = re.compile(r"has_?(?:more|next)\w*$", re.IGNORECASE)
+
+
+def _load(response: Response) -> Any:
+    """The reply's JSON. Search engines answer a batch of queries, of which the first lists."""
+    data = jsonreply.load(response)
+    batch = data.get("results", data.get("responses")) if isinstance(data, dict) else None
+    first = batch[0] if isinstance(batch, list) and batch else None
+    return first if isinstance(first, dict) and isinstance(first.get("hits"), list | dict) else data
 
 
 def records_of(response: Response) -> list[list[str]]:
     """The texts of each record in JSON, or of each line in HTML."""
-    if (data := jsonreply.load(response)) is not None:
+    if (data := _load(response)) is not None:
         rows = jsonreply.read_json(data, jsonreply.record_path(data) or "", response).rows
         return [[_plain(cell) for cell in row.cells.values()] for row in rows]
     if isinstance(response, HtmlResponse):
@@ -38,10 +51,9 @@ def records_of(response: Response) -> list[list[str]]:
 
 def shows(snapshot: Snapshot, response: Response) -> bool:
     """Whether the page shows the records of this reply."""
-    root = snapshot.tree()
-    for select in root.xpath("//select | //datalist"):
-        select.drop_tree()
-    shown, records = text_of(root), records_of(response)[:_ROWS_COMPARED]
+    if not (records := records_of(response)[:_ROWS_COMPARED]):
+        return False
+    shown = " ".join(" ".join(snapshot.view.root.xpath(_SHOWN)).split())
     found = [any(len(cell) > 2 and cell[:40] in shown for cell in record) for record in records]
     return 2 * sum(found) > len(found)
 
@@ -49,13 +61,19 @@ def shows(snapshot: Snapshot, response: Response) -> bool:
 def is_whole_in(snapshot: Snapshot, response: Response) -> bool:
     """Whether scripts have added next to nothing to the page that this reply holds."""
     sent = {line for (line, *_) in records_of(response)}
-    shown = [_plain(text) for text in snapshot.tree().xpath("//body//text()") if text.strip()]
+    shown = [_plain(text) for text in snapshot.view.root.xpath("//body//text()") if text.strip()]
     return sum(line not in sent for line in shown) <= len(shown) // 20
 
 
 def facts_of(response: Response) -> dict[str, str]:
-    data = jsonreply.load(response)
-    return jsonreply.flatten(data) if isinstance(data, dict) else {}
+    """What a reply says beside its records."""
+    return _facts(_load(response))
+
+
+def _facts(data: Any) -> dict[str, str]:
+    if not isinstance(data, dict):
+        return {}
+    return jsonreply.flatten({k: v for k, v in data.items() if not isinstance(v, list)})
 
 
 @dataclass(frozen=True)
@@ -66,30 +84,39 @@ class Replies:
     records: str = ""
     """The path of the records in JSON; empty for HTML."""
     names: Mapping[str, str] = field(default_factory=dict)
-    link: tuple[str, str, str] | None = None
-    """A record's address: what comes before a cell, that cell's name, and what comes after."""
+    link: LinkPattern | None = None
 
     @classmethod
     def learn(cls, snapshot: Snapshot, response: Response) -> Replies:
-        data = jsonreply.load(response)
+        """Raises `NoShortcut` if the reply cannot give what the page shows."""
+        data = _load(response)
         if data is None:
             return cls(snapshot)
         path = jsonreply.record_path(data) or ""
         rows = jsonreply.read_json(data, path, response).rows[:_ROWS_COMPARED]
-        return cls(snapshot, path, _headers(snapshot, rows), _link(snapshot, rows))
+        if len(rows) < 2:
+            raise NoShortcut("no list of records was found in the page's data")
+        replies = cls(snapshot, path, _headers(snapshot, rows), LinkPattern.learn(snapshot, rows))
+        shown = own_links(snapshot, rows)
+        if all(shown) and not (replies.link or replies._url(rows[0]) in shown[0]):
+            raise NoShortcut("the page's data does not tell the links of its records")
+        return replies
 
     def page(self, response: Response, place: Place, turn: Turn | None) -> Response:
-        data = jsonreply.load(response)
+        data = _load(response)
         if self.records and data is not None:
             reading = jsonreply.read_json(data, self.records, response)
-            following = _following(reading, facts_of(response), place, turn)
+            reading = replace(reading, total=reading.total or _total_in_headers(response))
+            following = _following(reading, _facts(data), place, turn)
             body = json.dumps(self._content(reading, place, following)).encode()
             headers = {"Content-Type": "application/json"}
-            return TextResponse(place.url, status=response.status, headers=headers, body=body)
+            return TextResponse(
+                place.url, status=response.status, headers=headers, body=body, encoding="utf-8"
+            )
         if self.records or not isinstance(response, TextResponse):
             return response.replace(url=place.url, status=max(response.status, 502))
         text = f"<table>{response.text}" if re.match(r"\s*<t[rb]", response.text) else response.text
-        fragment = Snapshot(place.url, self.snapshot.base, f"<html>{text}", response.status, ())
+        fragment = Snapshot(place.url, self.snapshot.base, View(f"<html>{text}"), response.status)
         next_url = place.next().url if turn else None
         return as_response(fragment.tree(), fragment, place.url, next_url)
 
@@ -104,14 +131,22 @@ class Replies:
 
     def _record(self, row: Row) -> dict[str, str]:
         cells = {self.names.get(name, name): _plain(cell) for name, cell in row.cells.items()}
-        links = (found[1] for cell in row.cells.values() if (found := _HREF.search(cell)))
-        url = replace_entities(next(links, ""))
+        return cells | {"url": url} if (url := self._url(row)) else cells
+
+    def _url(self, row: Row) -> str | None:
         if self.link:
-            before, name, after = self.link
-            url = before + quote(row.cells.get(name, ""), safe="/%:?=&#") + after
-        if url or row.url:
-            cells["url"] = urljoin(self.snapshot.base, url) if url else str(row.url)
-        return cells
+            return self.link.write(row)
+        for cell in row.cells.values():
+            if "<" in cell and (found := _HREF.search(cell)):
+                href = replace_entities(found[1])
+                return resolve(self.snapshot.base, href) or urljoin(self.snapshot.base, href)
+        return row.url
+
+
+def _total_in_headers(response: Response) -> Total | None:
+    texts = (response.headers.get(name) or b"" for name in _TOTAL_HEADERS)
+    numbers = (text.rpartition(b"/")[2] for text in texts)
+    return next((Total(int(number)) for number in numbers if number.isdigit()), None)
 
 
 def _following(
@@ -130,13 +165,14 @@ def _following(
 
 
 def _plain(cell: str) -> str:
-    return " ".join((replace_entities(remove_tags(cell)) if _MARKUP.search(cell) else cell).split())
+    is_marked = "</" in cell and _MARKUP.search(cell)
+    return " ".join((replace_entities(_TAG.sub("", cell)) if is_marked else cell).split())
 
 
 def _headers(snapshot: Snapshot, rows: Sequence[Row]) -> dict[str, str]:
     """For each field that the page shows as a table's column, that column's header."""
     names: dict[str, str] = {}
-    for table in snapshot.tree().iter("table"):
+    for table in snapshot.view.root.iter("table"):
         headers = [text_of(th) for th in table.xpath("(.//tr[th])[1]/th")]
         shown = [[text_of(td) for td in tr.findall("td")] for tr in table.xpath(".//tr[td]")]
         for header, column in zip(headers, zip(*shown[: len(rows)], strict=False), strict=False):
@@ -149,26 +185,3 @@ def _headers(snapshot: Snapshot, rows: Sequence[Row]) -> dict[str, str]:
                 ):
                     names[name] = header
     return names
-
-
-def _link(snapshot: Snapshot, rows: Sequence[Row]) -> tuple[str, str, str] | None:
-    """The pattern by which the page makes a link for each record out of one of its cells."""
-    links = [urljoin(snapshot.base, href) for href in snapshot.tree().xpath("//a/@href")]
-    distinct = [
-        name for name in rows[0].cells if len({r.cells.get(name) for r in rows}) == len(rows)
-    ]
-    patterns = Counter(
-        pattern for row in rows for pattern in dict.fromkeys(_patterns(row, distinct, links))
-    )
-    return next((p for p, count in patterns.items() if count == len(rows) > 1), None)
-
-
-def _patterns(
-    row: Row, names: Sequence[str], links: Sequence[str]
-) -> Iterator[tuple[str, str, str]]:
-    for link in links:
-        for name in names:
-            if cell := quote(row.cells.get(name, ""), safe="/%:?=&#"):
-                before, found, after = link.rpartition(cell)
-                if found:
-                    yield before, name, after

@@ -58,6 +58,8 @@ class Turn:
     first: int = 0
     cursor: str = ""
     """The name of the fact in a reply that is the next page's cursor."""
+    end: Turn | None = None
+    """What moves with it, where a request names both ends of its page."""
 
     def write(self, place: Place) -> Any:
         if self.cursor:
@@ -92,6 +94,7 @@ class Shortcut:
 
     def request_for(self, place: Place) -> Request:
         slots = self.slots(place.values)
-        if self.turn and place.number:
-            slots[self.turn.slot] = self.turn.write(place)
+        turn = self.turn if place.number else None
+        while turn:
+            slots[turn.slot], turn = turn.write(place), turn.end
         return with_slots(self.request, slots)

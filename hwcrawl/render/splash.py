@@ -20,6 +20,7 @@ from w3lib.url import canonicalize_url
 from hwcrawl.middlewares.errors import explain
 from hwcrawl.render.network import ASSET, DATA, DOCUMENT, Traffic
 from hwcrawl.render.tab import SETTLE_SECONDS, RenderError, Tab, script
+from hwcrawl.site import host_of
 
 # scrapy-splash imports this from where Scrapy no longer has it.
 scrapy.utils.url.canonicalize_url = canonicalize_url  # type: ignore[attr-defined]
@@ -78,7 +79,7 @@ class SplashTab(Tab):
         self._actions: list[str] = []
         self._assets: dict[str, str] = {}
         self._replies: dict[str, object] = {}
-        self._page: Mapping[str, str] = {}
+        self._page: Mapping[str, Any] = {}
 
     async def _load(self) -> None:
         await self._go(self.traffic.page)
@@ -91,11 +92,13 @@ class SplashTab(Tab):
     async def close(self) -> None:
         pass
 
-    async def _read(self) -> Mapping[str, str]:
+    async def _read(self) -> Mapping[str, Any]:
         return self._page
 
-    async def _go(self, url: str, method: str = "GET", body: str = "") -> None:
+    async def _go(self, url: str, method: str = "GET", body: str = "", cookie: str = "") -> None:
         headers = {"Content-Type": "application/x-www-form-urlencoded"} if body else {}
+        if host_of(url) == host_of(self._document[0]):
+            headers["cookie"] = cookie
         response = await self.traffic.fetch(DOCUMENT, url, method, headers, body.encode())
         if response:
             address = url if url.partition("#")[0] == response.url else response.url

@@ -5,10 +5,12 @@ from __future__ import annotations
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources import files
 from importlib.util import find_spec
-from typing import Protocol
+from typing import Any, Protocol
 
 from lxml import html
 from lxml.html import HtmlElement
@@ -46,30 +48,53 @@ def script(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
+def text_of(element: HtmlElement) -> str:
+    return " ".join(" ".join(element.itertext()).split())
+
+
+@dataclass(frozen=True)
+class View:
+    """What a page shows. Snapshots share one while the page stays the same."""
+
+    html: str
+    slides: bool = False
+    """Whether a list in it has further rows that it draws only when they are scrolled to."""
+
+    @cached_property
+    def root(self) -> HtmlElement:
+        """Shared, so only to be read."""
+        return html.document_fromstring(self.html.encode(errors="replace"), parser=_PARSER)
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.root)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """A page at rest, and what it fetched since the snapshot before."""
 
     url: str
     base: str
-    html: str
-    status: int
-    exchanges: tuple[Exchange, ...]
+    view: View
+    status: int = 200
+    exchanges: tuple[Exchange, ...] = ()
 
     def tree(self) -> HtmlElement:
-        source = self.html.encode(errors="replace")
-        return html.document_fromstring(source, parser=_PARSER)
+        """A copy that may be changed."""
+        return deepcopy(self.view.root)
 
 
 class Tab(ABC):
-    """One page in a browser, with a session of its own."""
+    """One page in a browser."""
 
     def __init__(self, traffic: Traffic) -> None:
         self.traffic = traffic
+        self._view = View("")
 
-    async def load(self) -> None:
-        """Open the page afresh, so that no earlier search can show through."""
-        self.traffic = traffic = Traffic(self.traffic.network, self.traffic.page)
+    async def load(self, page: str) -> None:
+        """Open a page afresh, so that no earlier search can show through."""
+        self.traffic = traffic = Traffic(self.traffic.network, page)
         await self._load()
         traffic.is_loading = False
         traffic.network.count("page_loads")
@@ -88,7 +113,7 @@ class Tab(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    async def _read(self) -> Mapping[str, str]:
+    async def _read(self) -> Mapping[str, Any]:
         """What `hwcrawl.snapshot()` in driver.js gives."""
 
     async def snapshot(self) -> Snapshot:
@@ -97,7 +122,9 @@ class Tab(ABC):
             raise traffic.failure
         page = await self._read()
         exchanges, traffic.exchanges = tuple(traffic.exchanges), []
-        return Snapshot(page["url"], page["base"], page["html"], traffic.status, exchanges)
+        if "html" in page:
+            self._view = View(page["html"], page["slides"])
+        return Snapshot(page["url"], page["base"], self._view, traffic.status, exchanges)
 
 
 class Browser(Protocol):
@@ -113,7 +140,7 @@ def find_chromium(settings: BaseSettings) -> str | None:
 def choose_renderer(wanted: str, settings: BaseSettings) -> str | None:
     """The renderer to use for the `render` argument, or None if there is none."""
     available = {
-        "playwright": find_spec("playwright") and find_chromium(settings),
+        "playwright": find_spec("scrapy_playwright") and find_chromium(settings),
         "splash": settings["SPLASH_URL"],
     }
     return next((name for name in available if available[name] and wanted in (name, "auto")), None)

@@ -4,76 +4,157 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from lxml.html import HtmlElement
+from w3lib.url import add_or_replace_parameter
 
-from hwcrawl.render.address import Values
+from hwcrawl.render.address import Place, Values
 from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.network import DOCUMENT
-from hwcrawl.render.paging import drop_earlier, next_control, text_of
+from hwcrawl.render.paging import drop_earlier, drop_overlap, next_control
 from hwcrawl.render.tab import Snapshot, Tab
+
+_SCROLLS = 25
+_WORDS_OF_A_MESSAGE = 12
 
 
 class Visit:
     def __init__(self, tab: Tab, form: RenderedForm) -> None:
         self.tab = tab
-        self.values = form.defaults
-        self.is_new = True
-        self.number = 0
         self.snapshot = form.snapshot
+        self.number = 0
+        self.goes_on = False
+        """What `has_next` last said."""
         self._form = form
-        self._earlier: Snapshot | None = None
-        self._scrolled: Snapshot | None = None
+        self._values: Values | None = None
+        """What the controls hold; None until the form is loaded."""
+        self._clicks = 0
+        self._is_paged = False
+        """Whether a click or scrolling has taken the first records out of the page."""
+        self._shown: HtmlElement | None = None
+        """The present page less the records of earlier ones."""
+        self._ahead: tuple[Snapshot, HtmlElement] | None = None
+        """The next page, if scrolling has brought it already."""
+        self._control: int | None = None
+        self._is_stuck = False
+
+    def leads_to(self, place: Place) -> bool:
+        return self._values == place.values and self.number < place.number
+
+    async def search_anew(self, values: Values) -> None:
+        """Search so that no earlier search can show through.
+
+        Loading can take seconds, as when a page builds an index. So the page is kept if it then
+        plainly answers: it shows something else, and not what it showed with more added; or it
+        showed only a message, and still does.
+        """
+        before = self.snapshot
+        if self._may_keep_page(values):
+            after = await self.search(values)
+            if after.view.text == before.view.text:
+                new = set(after.view.text.split()).difference(self._form.snapshot.view.text.split())
+                is_answer = 0 < len(new) < _WORDS_OF_A_MESSAGE
+            else:
+                is_answer = not drop_earlier(after.tree(), before.view.root)
+            if is_answer:
+                return
+        self._values = None
+        await self.search(values)
 
     async def search(self, values: Values) -> Snapshot:
-        changed = {name: new for name, new in values.items() if new != self.values[name]}
-        for name, new in changed.items():
-            await self.tab.act("fill", name, new)
-        self.values, self.number, self._earlier, self._scrolled = values, 0, None, None
-        self.is_new = False
-        filled = await self.tab.snapshot()
-        form = self._form
-        if form.button:
-            await self.tab.act("press", form.button)
-        elif not form.is_live:
-            await self.tab.act("enter")
-        sent = await self.tab.snapshot()
-        if (
-            not form.button
-            and not form.is_live
-            and _has_jumped(form.snapshot, filled, sent, changed)
-        ):
-            form.is_live, self.values = True, form.defaults
-            await self.tab.load()
-            return await self.search(values)
-        self.snapshot = replace(sent, exchanges=filled.exchanges + sent.exchanges)
+        """Search from the page as it stands, unless the last search has led away from the form."""
+        form, texts = self._form, [text for given in values.values() for text in given]
+        if form.address and any(texts):
+            await self.tab.load(add_or_replace_parameter(*form.address, texts[0]))
+            self.snapshot = await self.tab.snapshot()
+        else:
+            self.snapshot = await self._submit(values)
+        self._values, self.number, self._clicks, self._is_paged = values, 0, 0, False
+        self._shown, self._ahead, self._is_stuck = None, None, False
         return self.snapshot
 
     async def has_next(self) -> bool:
-        """Whether there is a page after this one. An endless list is scrolled to find out."""
-        root = self.snapshot.tree()
-        if next_control(root, self.number) is not None:
-            return self._earlier is None or self._earlier.html != self.snapshot.html
-        if self._scrolled is None:
-            await self.tab.act("scroll")
-            self._scrolled = await self.tab.snapshot()
-        return drop_earlier(self._scrolled.tree(), root) or self._scrolled.status >= 400
+        """Whether there is a page after this one. A list with no pager is scrolled to find out."""
+        root = self.snapshot.view.root
+        if self._ahead is None and self.snapshot.view.slides:
+            slid, self._is_paged = await self._act("slide"), True
+            self._ahead = (slid, new) if drop_overlap(new := slid.tree(), root) else None
+            self.snapshot = self.snapshot if self._ahead else replace(slid, exchanges=())
+        self._control = None if self._ahead else next_control(self.snapshot, self._clicks)
+        if self._ahead is None and self._control is None:
+            scrolled = await self._act("scroll", _SCROLLS if self.number else 1)
+            if scrolled.view is not self.snapshot.view or scrolled.status >= 400:
+                has_grown = drop_earlier(new := scrolled.tree(), root)
+                self._is_paged |= not has_grown and scrolled.view.text != self.snapshot.view.text
+                self._ahead = (scrolled, new) if has_grown or scrolled.status >= 400 else None
+        self.goes_on = bool(self._ahead) or (self._control is not None and not self._is_stuck)
+        return self.goes_on
 
     async def turn(self) -> Snapshot:
         """Go to the next page, of which `has_next` has told."""
-        if self._scrolled is None:
-            await self.tab.act("click", next_control(self.snapshot.tree(), self.number))
-        self._earlier, self.snapshot = self.snapshot, self._scrolled or await self.tab.snapshot()
-        self.number, self._scrolled = self.number + 1, None
+        earlier = self.snapshot.view
+        if self._ahead:
+            self.snapshot, self._shown = self._ahead
+        else:
+            self.snapshot = await self._act("click", self._control)
+            self._shown, self._clicks = self.snapshot.tree(), self._clicks + 1
+            self._is_stuck = self.snapshot.view.text == earlier.text
+            self._is_paged |= not drop_earlier(self._shown, earlier.root)
+        self.number, self._ahead = self.number + 1, None
         return self.snapshot
 
     def page(self) -> HtmlElement:
-        """What is shown, less the records of earlier pages that a growing list still holds."""
-        root = self.snapshot.tree()
-        if self._earlier:
-            drop_earlier(root, self._earlier.tree())
-        return root
+        """What is shown, less the records of earlier pages that the list still holds."""
+        return self.snapshot.tree() if self._shown is None else self._shown
+
+    async def _act(self, action: str, *arguments: object) -> Snapshot:
+        await self.tab.act(action, *arguments)
+        return await self.tab.snapshot()
+
+    async def _submit(self, values: Values) -> Snapshot:
+        form = self._form
+        if self._values is None or self._has_left():
+            await self.tab.load(form.url)
+            if form.opener:
+                await self.tab.act("press", form.opener)
+            self._values = form.defaults
+        changed = {name: new for name, new in values.items() if new != self._values[name]}
+        for name, new in changed.items():
+            await self.tab.act("fill", name, new)
+        if form.is_live:
+            return await self.tab.snapshot()
+        if form.button:
+            sent = await self._act("press", form.button)
+        else:
+            filled = await self.tab.snapshot()
+            sent = await self._act("enter")
+            if _has_jumped(form.snapshot, filled, sent, changed):
+                form.is_live, self._values = True, None
+                return await self._submit(values)
+            sent = replace(sent, exchanges=filled.exchanges + sent.exchanges)
+        if self.tab.traffic.documents > 1:
+            form.address = form.address or _address(sent, values)
+        return sent
+
+    def _has_left(self) -> bool:
+        paths = {urlsplit(shown.url).path for shown in (self.snapshot, self._form.snapshot)}
+        return self.tab.traffic.documents > 1 or len(paths) > 1
+
+    def _may_keep_page(self, values: Values) -> bool:
+        """A page may well ignore an emptied box, or stay at its page number."""
+        if self._values in (None, values) or self._is_paged or self._form.address:
+            return False
+        assert self._values is not None
+        is_emptied = any(any(self._values[name]) and not any(values[name]) for name in values)
+        return not (is_emptied or self._has_left() or self.tab.traffic.status >= 400)
+
+
+def _address(sent: Snapshot, values: Values) -> tuple[str, str] | None:
+    """The address of a lone box's results, and the parameter in it that holds the text."""
+    texts = [text for given in values.values() for text in given]
+    names = [name for name, text in parse_qsl(urlsplit(sent.url).query) if [text] == texts]
+    return (sent.url, names[0]) if len(values) == len(names) == 1 else None
 
 
 def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
@@ -84,4 +165,4 @@ def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values
     told = unquote_plus(" ".join([sent.url, *(r.url + r.body.decode("latin-1") for r in loads)]))
     texts = [re.escape(text) for values in typed.values() for text in values if text]
     is_carried = re.search(rf"[=/](?:{'|'.join(texts)})(?:[& ]|$)", told)
-    return bool(texts) and not is_carried and text_of(filled.tree()) != text_of(start.tree())
+    return bool(texts) and not is_carried and filled.view.text != start.view.text

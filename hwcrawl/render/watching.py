@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from urllib.parse import urlsplit
 
@@ -18,9 +19,10 @@ from hwcrawl.results import words
 
 def source_of(snapshot: Snapshot, values: Values) -> Exchange | None:
     """The request that brought the first records on a page."""
-    for exchange in reversed(snapshot.exchanges[1:]):  # The first one is the form's own page.
+    for exchange in reversed(snapshot.exchanges):
         if exchange.kind == DOCUMENT:
-            return exchange if is_whole_in(snapshot, exchange.response) else None
+            is_result = exchange is not snapshot.exchanges[0]  # That one holds the form.
+            return exchange if is_result and is_whole_in(snapshot, exchange.response) else None
         if shows(snapshot, exchange.response):
             return first_page(exchange, snapshot.exchanges, values)
     return None
@@ -40,18 +42,20 @@ def positions(exchange: Exchange, values: Values) -> list[int]:
     return [int(text) if text.isdecimal() else 1 for text in held if text not in typed]
 
 
-def turn_after(first: Exchange, exchanges: Sequence[Exchange]) -> Turn | None:
-    """What moves between two pages; None if the page turns without asking for more."""
-    later = _alike(first, exchanges[exchanges.index(first) + 1 :])
-    if not later:
-        return None
+def page_after(first: Exchange, exchanges: Sequence[Exchange]) -> Exchange | None:
+    """None if the page turns without asking for more."""
+    return next(iter(_alike(first, exchanges[exchanges.index(first) + 1 :])), None)
+
+
+def turn_between(first: Exchange, second: Exchange) -> Turn:
     before = slots_of(first.request)
-    moves = changes(before, slots_of(later[0].request)).items()
+    moves = changes(before, slots_of(second.request)).items()
     turns = [turn for slot, held in moves if (turn := _turn(first, slot, before.get(slot), held))]
     named = [turn for turn in turns if _is_position(turn.slot)] or turns
     if len(named) != 1:
         raise NoShortcut("it is not clear what in the request turns the page")
-    return named[0]
+    ends = (turn for turn in turns if turn not in named and not (turn.step or turn.cursor))
+    return replace(named[0], end=next(ends, None))
 
 
 def _turn(first: Exchange, slot: Slot, start: object, held: object) -> Turn | None:

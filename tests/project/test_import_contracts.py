@@ -23,6 +23,8 @@ PACKAGES = ["spiders", "pipelines", *(p.parent.name for p in ROOT.glob("hwcrawl/
         ("forms/job.py", "hwcrawl.results", 1),
         ("results/job.py", "hwcrawl.strategies", 1),
         ("strategies/job.py", "hwcrawl.crawl", 1),
+        ("middlewares/job.py", "hwcrawl.render", 1),
+        ("middlewares/job.py", "hwcrawl.crawl", 1),
         ("query.py", "hwcrawl.forms", 1),
         ("strategies/job.py", "scrapy", 1),
         ("strategies/job.py", "lxml.html", 1),

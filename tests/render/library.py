@@ -11,11 +11,18 @@ from tests.middlewares.wire import Reply, Server
 WORDS = ["river", "garden", "winter", "harbour", "lantern", "meadow", "thunder"]
 GENRES = ["poetry", "drama", "essay"]
 SIZE = 10
-PACKAGES = ["datatables.net@2", "jquery@3", "react@18", "react-dom@18", "vue@3"]
+PACKAGES = [
+    "datatables.net@2",
+    "jquery@3",
+    "react@18",
+    "react-dom@18",
+    "tabulator-tables@6",
+    "vue@3",
+]
 
 
 def install_packages(folder):
-    if not (folder / "package.json").exists():
+    if not all((folder / "node_modules" / name.partition("@")[0]).exists() for name in PACKAGES):
         subprocess.run(["npm", "install", "--silent", "--prefix", folder, *PACKAGES], check=True)
     return folder / "node_modules"
 
@@ -57,6 +64,8 @@ class Library(Server):
         if hit.path in self.routes:
             return super().reply(hit)
         self.hits.append(hit)
+        if url.path == "/api/slice" and "visitor=v1" not in hit.headers.get("Cookie", ""):
+            return Reply(403)
         if view := getattr(self, "view_" + url.path.rpartition("/")[2], None):
             body = hit.body.decode()
             given = json.loads(body) if body[:1] == "{" else dict(parse_qsl(body or url.query))
@@ -87,6 +96,15 @@ class Library(Server):
     def view_pages(self, given):
         found = self.find(**given["filter"])
         return {"items": _page(found, given["page"]), "total": len(found)}
+
+    def view_slice(self, given):
+        return self.find(**given)[int(given["_start"]) : int(given["_end"])]
+
+    def view_book(self, given):
+        return self.books[int(given["id"]) - 1000]
+
+    def view_all(self, _):
+        return self.books
 
     def view_shelves(self, given):
         return sorted({book["shelf"] for book in self.find(**given)})

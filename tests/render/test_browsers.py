@@ -34,7 +34,7 @@ def page_loads(done):
 @pytest.mark.parametrize(
     ("page", "render"),
     [
-        *((page, "auto") for page in ("datatables", "react", "vue", "fragments", "written")),
+        *((page, "auto") for page in ("datatables", "suggest", "vue", "fragments", "written")),
         *((page, "splash") for page in ("datatables", "react", "fragments", "written")),
     ],
 )
@@ -132,6 +132,7 @@ def test_an_expired_token_is_renewed(library, run):
         ("capability", "atomic_queries", {"[[]]"}),
         ("domains", "value", {"poetry", "drama", "essay"}),
         ("siphon", "title", {"Book"}),
+        ("qprober", "categories", {"['Root']"}),
     ],
 )
 def test_the_other_spiders(library, run, spider, key, expected):
@@ -140,6 +141,38 @@ def test_the_other_spiders(library, run, spider, key, expected):
         library.routes[f"/book/{book['id']}"] = Reply(200, HTML, text.format(**book).encode())
     done = run(f"{library.url}/react.html", spider)
     assert {str(item[key]) for item in done.items} >= expected
+
+
+def test_an_application_with_a_dialog_a_cookie_and_pages_of_its_own(library, run):
+    del library.books[12:]
+    done = run(f"{library.url}/app.html", details="true", settings={"LOG_LEVEL": "INFO"})
+    assert {item["_url"]: item["Binding"] for item in done.items} == {
+        f"{library.url}/app.html#/{book['genre']}/{book['id']}": f"Cloth, {book['year']}"
+        for book in library.books
+    }
+    assert "Rendering every page" not in done.log
+    assert done.summary["requests"] == len(library.hits)
+
+
+def test_siphon_gets_an_applications_documents(library, run):
+    del library.books[12:]
+    done = run(f"{library.url}/app.html", "siphon")
+    assert {item["title"] for item in done.items} == {book["title"] for book in library.books}
+    assert all("Cloth" in item["text"] for item in done.items)
+
+
+def test_a_grid_that_draws_only_what_is_in_sight(library, run):
+    done = run(f"{library.url}/grid.html")
+    assert sorted((item["Title"], item["Genre"], item["Year"]) for item in done.items) == sorted(
+        (book["title"], book["genre"], str(book["year"])) for book in library.books
+    )
+
+
+def test_splash_sends_a_scripts_cookie(library, run):
+    page = b"<script>document.cookie = 'visitor=v1'; fetch('/api/slice?_start=0&_end=1')</script>"
+    library.routes["/start"] = Reply(200, HTML, page)
+    run(f"{library.url}/start", render="splash")
+    assert library.hits[-1].headers["Cookie"] == "visitor=v1"
 
 
 def test_the_report_runs_nothing_and_fetches_nothing(library, tmp_path):

@@ -20,8 +20,8 @@ from hwcrawl.render.paging import drop_earlier, next_control
 from hwcrawl.render.replies import Replies
 from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
 from hwcrawl.render.slots import slots_of, with_slots
-from hwcrawl.render.tab import Snapshot
-from hwcrawl.render.watching import first_page, turn_after
+from hwcrawl.render.tab import Snapshot, View
+from hwcrawl.render.watching import first_page, page_after, turn_between
 from hwcrawl.site import META_KEY, Site
 
 PAGE = "http://a.test/app?lang=en#/search"
@@ -38,7 +38,7 @@ def snapshot(body):
         element.set("data-hwcrawl-n", str(index))
         if element.tag in ("input", "select", "button"):
             element.set("data-hwcrawl", element.get("id", f"c{index}"))
-    return Snapshot(PAGE, PAGE, html.tostring(root, encoding="unicode"), 200, ())
+    return Snapshot(PAGE, PAGE, View(html.tostring(root, encoding="unicode")))
 
 
 @quick
@@ -88,7 +88,7 @@ def test_a_time_stamp_is_not_taken_for_a_value_that_it_holds():
     ],
 )
 def test_only_a_search_is_offered_as_a_form(body, names):
-    form = RenderedForm.find(snapshot(body))
+    form = RenderedForm.find(PAGE, snapshot(body))
     assert (form and set(form.defaults)) == names
     if form:
         (search,) = find_searches(form.page(Place(PAGE, "browser"), {}, ()))
@@ -106,13 +106,16 @@ def test_only_a_search_is_offered_as_a_form(body, names):
         ("<table><tr><td><span>1</span></td><td><span>2</span></td></tr></table>", None),
         ("<p><button>Show more</button></p>" * 5, None),
         ("<a href='/guide/install/'>Next</a>", None),
+        ("<a href='/guide/part-2/'>Next</a>", None),
+        ("<a href='/app/page/2/'>Next</a>", "Next"),
+        ("<button data-hwcrawl-unseen>Show more</button>", None),
         ("<button>Next month</button>", None),
     ],
 )
 def test_the_way_to_the_next_page(body, wanted):
-    root = snapshot(body).tree()
-    index = next_control(root, 0)
-    assert (None if index is None else list(root.iter())[index].text) == wanted
+    page = snapshot(body)
+    index = next_control(page, 0)
+    assert (None if index is None else list(page.tree().iter())[index].text) == wanted
 
 
 def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():
@@ -160,6 +163,7 @@ def test_with_no_renderer_the_message_says_what_to_install(library, run, page):
     [
         (["page=0&draw=1", "page=1&draw=2"], "page=2&draw=1"),
         (["q=a", "q=a&page=2"], "q=a&page=3"),
+        (["_start=0&_end=2&draw=1", "_start=2&_end=4&draw=2"], "_start=4&_end=6&draw=1"),
         (["from=0&_=100", "from=2&_=907"], "from=4&_=100"),
     ],
 )
@@ -167,6 +171,6 @@ def test_paging_is_learned_from_the_first_page_when_two_load_at_once(queries, th
     reply = TextResponse(PAGE, body=b'[{"name": "Ash"}, {"name": "Elm"}]')
     seen = [Exchange(DATA, Request(f"http://a.test/api?{query}"), reply) for query in queries]
     first = first_page(seen[-1], seen, {})
-    shortcut = Shortcut(first.request, {}, turn=turn_after(first, seen))
+    shortcut = Shortcut(first.request, {}, turn=turn_between(first, page_after(first, seen)))
     assert shortcut.request_for(Place(PAGE)).url.endswith(queries[0])
     assert shortcut.request_for(Place(PAGE, number=2, seen=4)).url.endswith(third)

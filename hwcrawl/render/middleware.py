@@ -1,4 +1,4 @@
-"""Answers the addresses of `hwcrawl.render`'s facades, which are never sent to a site."""
+"""Answers the addresses of the facades, which are never sent to a site."""
 
 from __future__ import annotations
 
@@ -10,9 +10,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from hwcrawl.middlewares.errors import OffSite
-from hwcrawl.render.address import Place
+from hwcrawl.render.address import SHOWN, Place
 from hwcrawl.render.network import Network
 from hwcrawl.render.tab import Browser, NoRenderer, choose_renderer
+from hwcrawl.render.tabs import Tabs
 from hwcrawl.site import META_KEY, Site
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._browsers: dict[str, Browser] = {}
+        self._tabs: dict[Site, Tabs] = {}
         self._facades: dict[tuple[Site, str], Facade] = {}
         crawler.signals.connect(self._close, scrapy_signals.spider_closed)
 
@@ -42,16 +44,20 @@ class RenderMiddleware:
         # What the facade sends has been redirected and retried already.
         request.meta.update(dont_redirect=True, dont_retry=True, dont_merge_cookies=True)
         await self._forget_ended_sites()
-        return await self._facade(site, place.page, request.meta.get("cookiejar")).answer(place)
+        if site not in self._tabs:
+            network = Network(self._crawler, site, request.meta.get("cookiejar"))
+            self._tabs[site] = Tabs(self._browser(site.render), network)
+        if place.route == SHOWN:
+            return await self._tabs[site].show(place.page)
+        return await self._facade(site, place.page).answer(place)
 
-    def _facade(self, site: Site, page: str, cookiejar: object) -> Facade:
+    def _facade(self, site: Site, page: str) -> Facade:
         # Imported late, as is each browser: most crawls need none of them.
         from hwcrawl.render.facade import Facade
 
         if (site, page) not in self._facades:
-            network = Network(self._crawler, site, cookiejar)
             may_drop = self._crawler.settings.getbool("HWCRAWL_DROP_BROWSER")
-            self._facades[site, page] = Facade(page, self._browser(site.render), network, may_drop)
+            self._facades[site, page] = Facade(page, self._tabs[site], may_drop)
         return self._facades[site, page]
 
     def _browser(self, wanted: str) -> Browser:
@@ -69,9 +75,11 @@ class RenderMiddleware:
         return self._browsers[name]
 
     async def _forget_ended_sites(self) -> None:
-        ended = [self._facades.pop(key) for key in list(self._facades) if key[0].stopped]
-        for facade in ended:
-            await facade.close()
+        ended = [self._tabs.pop(site) for site in list(self._tabs) if site.stopped]
+        if ended:
+            self._facades = {key: f for key, f in self._facades.items() if not key[0].stopped}
+        for tabs in ended:
+            await tabs.close()
 
     async def _close(self) -> None:
         for browser in self._browsers.values():
