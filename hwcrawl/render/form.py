@@ -111,7 +111,7 @@ def opener_of(snapshot: Snapshot) -> str | None:
         label = text_of(button) or button.get("aria-label") or button.get("title") or ""
         bare = E.button(_OPENS.sub("", label), {"class": button.get("class", "")})
         if _purpose(bare) is Purpose.SEARCH:
-            return button.get(_NAME)
+            return str(button.get(_NAME))
     return None
 
 

@@ -7,9 +7,6 @@ from contextlib import closing
 import openpyxl
 import pyarrow.parquet
 import pytest
-from pyftpdlib.authorizers import DummyAuthorizer
-from pyftpdlib.handlers import FTPHandler
-from pyftpdlib.servers import FTPServer
 
 from hwcrawl.outcome import UsageError
 from hwcrawl.sandbox.site import serve
@@ -20,6 +17,9 @@ from tests.feeds.exporting import open_feeds, read_csv
 @pytest.fixture
 def ftp(tmp_path):
     """The address of a server that keeps its files in `tmp_path`."""
+    from pyftpdlib.authorizers import DummyAuthorizer
+    from pyftpdlib.handlers import FTPHandler
+    from pyftpdlib.servers import FTPServer
 
     class Handler(FTPHandler):
         authorizer = DummyAuthorizer()
@@ -57,7 +57,8 @@ def test_each_format_arrives_whole(ftp, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["csv", "json", "sqlite", "xlsx", "parquet"])
-def test_a_remote_file_is_not_spoilt_by_appending(ftp, kind):
+def test_a_remote_file_is_not_spoilt_by_appending(kind):
+    ftp = "ftp://feeds.invalid"  # Feeds are only checked here; nothing connects.
     with pytest.raises(UsageError, match="with -O"):
         open_feeds(f"{ftp}/out.{kind}", "append")
     open_feeds(f"{ftp}/%(time)s.{kind}", "append")
