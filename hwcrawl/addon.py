@@ -53,7 +53,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "hwcrawl.middlewares.robots.RobotsMiddleware": 100,
-        "hwcrawl.middlewares.cache.CacheMiddleware": 540,
+        "hwcrawl.crawl.cache.CacheMiddleware": 540,
         "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
         "hwcrawl.middlewares.stock.RetryMiddleware": 550,
         # After any cache, whose hits cost no time and no budget.
