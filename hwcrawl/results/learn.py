@@ -22,7 +22,7 @@ from hwcrawl.results.lists import find_list, given_list
 from hwcrawl.results.page import Element, Page, text_of
 from hwcrawl.results.reading import Sample
 from hwcrawl.results.records import TAKEN, as_elements
-from hwcrawl.results.rows import count_links
+from hwcrawl.results.rows import bears_mark, count_links
 from hwcrawl.results.tables import header_above, heads_the_rest, titles
 from hwcrawl.results.urls import common_mark
 from hwcrawl.results.voice import with_voice
@@ -137,7 +137,7 @@ def _second_list(
         for urls, first, page in zip(found, listed, pages, strict=True)
     )
     elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.barren)
-    if adds and not elsewhere and all(mark in url for urls in found for url in urls):
+    if adds and not elsewhere and all(bears_mark(url, mark) for urls in found for url in urls):
         yield other
 
 

@@ -67,8 +67,12 @@ def _section(start: Element) -> Element | None:
 def count_links(page: Page, mark: str) -> int:
     """How many links that are left on the page lead to a record's page."""
     hrefs = _HREFS(page.root) if mark else ()
-    # A facet's address may share the records' folder, but it has parameters.
-    return sum(mark in href and ("?" in mark or "?" not in href) for href in hrefs)
+    return sum(bears_mark(href, mark) for href in hrefs)
+
+
+def bears_mark(address: str, mark: str) -> bool:
+    """A facet's or an export's address may share the records' folder, but it has parameters."""
+    return mark in address and ("?" in mark or "?" not in address)
 
 
 def _is_pager(element: Element, row: Row) -> bool:

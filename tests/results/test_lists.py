@@ -86,6 +86,19 @@ def test_two_lists_in_different_markup():
     assert Layout.from_dict(layout.to_dict()) == layout
 
 
+def test_export_links_in_the_records_folder_are_no_second_list():
+    def page(q, shown):
+        kinds = ("default", "array", "one a line", "object")
+        links = "".join(f'<li><a href="/node/all.json?q={q}&as={k}">{k}</a>' for k in kinds)
+        top = '<a href="/node/all">All</a>' * (q == "elm")
+        template = replace(CARDS, count="", chrome=f"{{form}}{top}{{main}}<ul>{links}</ul>")
+        return Sample(template.render(q, shown, len(shown)), (q,))
+
+    pages = [page("oak", books(8)), page("elm", books(20, 26))]
+    layout = learn_layout([*samples(replace(CARDS, count=""))[:2], *pages])
+    assert len(layout.read(pages[0].response).rows) == 8
+
+
 def test_a_look_alike_on_every_page_is_no_record():
     template = replace(
         GALLERY["only links"], chrome='{form}{main}<ol><li><a href="/d/0">Help</a></ol>'
