@@ -34,6 +34,7 @@ SEARCH = Vocabulary(
     шукати, знайти, търс*, αναζήτηση, بحث, ابحث, جستجو, חיפוש, חפש, खोज*, ค้นหา, 検索, 絞り込, 絞込,
     探す, 搜, 查询, 查詢, 查找, 检索, 檢索, 筛选, 검색, 찾기, 조회"""
 )
+RESULTS = Vocabulary("*results, *ergebnis*, treffer*, résultats, resultados, risultati, wyniki")
 APPLY = Vocabulary(
     """apply, update, refresh, show, display, view, list, run, anwenden, aktualisieren, anzeigen,
     appliquer, actualiser, afficher, aplicar, actualizar, mostrar, ver, applica, aggiorna, mostra,

@@ -81,6 +81,8 @@ def _why_doubted(candidate: Candidate, probability: float) -> Objection | None:
     elif candidate.method == "GET":
         is_filter = candidate.purpose is Purpose.APPLY or _has_filter_parts(candidate)
         is_search = probability >= 0.5 or is_filter or _is_plain_lookup(candidate)
+    elif _is_posted_lookup(candidate):
+        return None
     else:
         says, shaped = _says_search(candidate), _has_filter_parts(candidate)
         if not says and not shaped:
@@ -100,7 +102,8 @@ def _says_search(candidate: Candidate) -> bool:
     zones = zones_of(candidate)
     own = (zones[zone] for zone in ("form", "markup", "button-markup", "name", "prompt", "hidden"))
     legends = {control.legend for control in candidate.inputs}
-    return form_words.SEARCH.within(_target(candidate), *own, *legends)
+    target = _target(candidate)
+    return form_words.SEARCH.within(target, *own, *legends) or form_words.RESULTS.within(target)
 
 
 def _is_plain_lookup(candidate: Candidate) -> bool:
@@ -113,6 +116,14 @@ def _is_plain_lookup(candidate: Candidate) -> bool:
         return False
     boxes = [field for field in candidate.filters if field.role in (Role.TEXT, Role.RANGE)]
     return bool(boxes) and not form_words.TRANSACTION.within(*zones_of(candidate).values())
+
+
+def _is_posted_lookup(candidate: Candidate) -> bool:
+    """A register of people asks for names as a contact form does, but sends them to its results."""
+    target = urlsplit(candidate.action).path.rstrip("/").rpartition("/")[2]
+    is_named = form_words.RESULTS.within(target) or form_words.SEARCH.within(target)
+    is_elsewhere = candidate.action != candidate.form.page_url
+    return is_named and is_elsewhere and _is_plain_lookup(candidate)
 
 
 def _has_filter_parts(candidate: Candidate) -> bool:

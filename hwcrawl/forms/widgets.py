@@ -115,6 +115,8 @@ class Widget:
 
     def _is_prompt(self, option: Option) -> bool:
         label = option.label
+        if self.first.multiple and option.value not in ("0", "-1"):
+            return False  # Such a list can be left empty, so even "---" is a value.
         values = {other.value.lower() for other in self.options}
         return (
             words.PROMPT.within(label)
