@@ -19,6 +19,10 @@ class RecordLinks:
     def __init__(self, listings: Sequence[Listed], volatile: frozenset[str]) -> None:
         self.passing: set[str] = set()
         """The names of the parameters to drop; "#" stands for the fragment."""
+        self._constant: dict[str, str] = {}
+        """The parameters that every probe's links had alike, as they were written."""
+        self._pinned: dict[str, str] = {}
+        """Those that later turned out to echo the query, and so keep their first value."""
         self._kept = {name for _, rows in listings for name in _telling(rows)}
         for typed, rows in listings:
             self.notice_echoes(typed, rows)
@@ -28,32 +32,53 @@ class RecordLinks:
             if before != [self._distinct(rows) for _, rows in listings]:
                 self.passing.remove(name)
         # From here on ids are given out, so a part that links have had stays in them.
+        seen = {pair for _, rows in listings for row in rows for pair in _pairs(row.url or "")}
+        names = Counter(map(_name, seen))
+        self._constant = {_name(pair): pair for pair in seen if names[_name(pair)] == 1}
         self._kept |= {n for _, rows in listings for row in rows for n in _parts(row.url or "")}
 
-    def notice_echoes(self, typed: Sequence[str], rows: Sequence[Row]) -> None:
-        """Drop from now on any part that holds typed text and never told rows apart."""
+    def notice_echoes(self, typed: Sequence[str], rows: Sequence[Row], page: int = 0) -> None:
+        """Ignore from now on any part that holds typed text or the page's number in every row."""
         texts = [text.casefold() for text in typed if len(text) > 1]
-        for url in (row.url for row in rows if row.url and texts and "=" in row.url):
-            for name, value in _parts(url).items():
-                is_new = name not in self._kept and name not in self.passing
-                if is_new and any(text in value.casefold() for text in texts):
-                    (self._kept if name in _telling(rows) else self.passing).add(name)
+        # Pages and rows are counted from 0 or from 1.
+        places = {str(n + start) for n in (page, page * len(rows)) for start in (0, 1) if page}
+        url = next((row.url for row in rows if row.url), "")
+        for name, value in _parts(url).items() if "=" in url else ():
+            is_constant = name in self._constant
+            is_open = (is_constant or name not in self._kept) and name not in self.passing
+            is_place = is_constant and value in places and self._constant[name][-2:] in ("=0", "=1")
+            if is_open and (is_place or any(text in value.casefold() for text in texts)):
+                self._settle(name, is_telling=name in _telling(rows))
+
+    def _settle(self, name: str, *, is_telling: bool) -> None:
+        constant = self._constant.pop(name, None)
+        if is_telling:
+            self._kept.add(name)
+        elif constant:
+            self._pinned[name] = constant
+        else:
+            self.passing.add(name)
 
     def clean(self, url: str) -> str:
         url = without_session(url)
         if "?" not in url and "#" not in url:
             return url
         rest, mark, fragment = url.partition("#")
-        path, _, query = rest.partition("?")
-        kept = "&".join(pair for pair in query.split("&") if pair and self._stays(pair))
+        path, named = rest.partition("?")[0], ((_name(pair), pair) for pair in _pairs(rest))
+        kept = "&".join(self._pinned.get(n, pair) for n, pair in named if n not in self.passing)
         tail = "" if "#" in self.passing else mark + fragment
         return f"{path}?{kept}{tail}" if kept else path + tail
 
-    def _stays(self, pair: str) -> bool:
-        return unquote_plus(pair.partition("=")[0]) not in self.passing
-
     def _distinct(self, rows: Iterable[Row]) -> int:
         return len({self.clean(row.url) for row in rows if row.url})
+
+
+def _pairs(url: str) -> list[str]:
+    return list(filter(None, url.partition("#")[0].partition("?")[2].split("&")))
+
+
+def _name(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
 
 
 def _parts(url: str) -> dict[str, str]:

@@ -157,8 +157,9 @@ class Searcher:
 
     def _commit(self, ask: Ask, page: Page) -> Answer:
         reading = page.reading
-        if not ask.page:
-            self.identity.links.notice_echoes(self.survey.filling(ask.query).typed, reading.rows)
+        self.identity.links.notice_echoes(
+            self.survey.filling(ask.query).typed, reading.rows, ask.page
+        )
         rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
         ids = self.identity.ids(ask, rows)
         shown = self.survey.show(ask.query)
