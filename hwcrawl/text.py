@@ -89,7 +89,8 @@ def common_words(language: str | None = None) -> list[str]:
 
 def guess_language(sample: Iterable[str]) -> str | None:
     """The listed language whose common words occur most among these words, if any do."""
-    sample = list(sample)
+    # The letters of an A to Z are words in many a language.
+    sample = [word for word in sample if len(word) > 1 or not word.isascii()]
     hits = {
         language: sum(map(set(listed.split()).__contains__, sample))
         for language, listed in _COMMON.items()

@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
-from itertools import chain, count, islice
+from itertools import chain, count, filterfalse, islice
 from string import printable
 from typing import NamedTuple
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role, ValueType
-from hwcrawl.query import Match, Span, Term
+from hwcrawl.query import Match, Span, Term, Words
 from hwcrawl.results import Row
 from hwcrawl.survey.columns import likely_columns
 from hwcrawl.survey.filters import ISO, ChoiceFilter, Filter, RangeFilter, TextFilter, bounds_of
@@ -76,9 +76,18 @@ class Guesses:
     def advance(self, refused: bool) -> None:
         if refused and len(self._series) > 1:
             del self._series[0]
+        elif refused and self._series and self.current and _is_small_word(self.current):
+            # An index that refuses one stop word refuses the rest.
+            self._series[0] = filterfalse(_is_small_word, self._series[0])
         while self._series and not (guess := next(self._series[0], None)):
             del self._series[0]
         self.current = guess if self._series else None
+
+
+def _is_small_word(guess: Guess) -> bool:
+    """One character of a script without spaces is a whole word."""
+    word = "".join(guess.term.words) if isinstance(guess.term, Words) else ""
+    return word.isalnum() and len(word.encode()) <= 3 and word.isascii()
 
 
 def is_range(field: Field) -> bool:

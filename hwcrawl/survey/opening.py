@@ -63,7 +63,9 @@ class Opening:
             if self._confirmed():
                 break
             if round_ == 2 and not any(tried.trial.accepted for tried in self._tried[1:]):
-                sets = await self._atomic_queries() or sets
+                # A keyword box may only have refused the words that it was given.
+                boxes = [s for s in sets[:1] if any(self._sampler.fields[n].is_keywords for n in s)]
+                sets = list(dict.fromkeys([*boxes, *(await self._atomic_queries() or sets)]))
             for names in sets:
                 if self._confirmed() or self._is_spent():
                     break
