@@ -12,21 +12,40 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Field, FormError, Option, Role, Search, find_searches
+from hwcrawl.forms import Field, FormError, Option, Role, Search, find_searches, read_forms
+from hwcrawl.forms.candidates import candidates_of
+from hwcrawl.forms.safety import find_hazard
 from hwcrawl.results import Row, facets
+from hwcrawl.survey.filters import plain
 
 
 def side_fields(search: Search, response: Response, rows: Sequence[Row]) -> list[Field]:
     """The further fields of `search` on a page that lists `rows`. None is sent while blank."""
     if search.method != "GET":
         return []
-    taken = {control.name for control in search.form.controls}
+    taken = {control.name for control in search.form.controls if control.kind != "hidden"}
     found = []
     for field in [*_in_other_forms(search, response), *_in_links(response, rows)]:
         if taken.isdisjoint((field.name, *field.names)):
             taken.update(field.names)
             found.append(replace(field, blank={}))
     return found
+
+
+def preset_filters(search: Search, response: Response, rows: Sequence[Row]) -> Iterator[Field]:
+    """The lists and ticked boxes outside `search` that seem to be narrowing its `rows`."""
+    own = {control.name for control in search.form.controls}
+    in_every_row = set.intersection(*(set(map(plain, row.cells.values())) for row in rows))
+    with suppress(FormError):
+        for form in read_forms(response):
+            candidate = candidates_of(form)[0]
+            for field in () if find_hazard(candidate) else candidate.filters:
+                chosen = field.default.get(field.name) or ()
+                values = {chosen} if isinstance(chosen, str) else set(chosen)
+                labels = {plain(o.label) for o in field.options if o.value in values}
+                is_telling = labels & in_every_row or (labels and not search.has_form)
+                if is_telling and field.name not in own:
+                    yield field
 
 
 def _in_other_forms(search: Search, response: Response) -> Iterator[Field]:

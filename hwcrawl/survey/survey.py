@@ -36,7 +36,7 @@ from hwcrawl.survey.names import field_named
 from hwcrawl.survey.opening import Anchor
 from hwcrawl.survey.ranges import hides_when_blank
 from hwcrawl.survey.scripted import shows_one_page
-from hwcrawl.survey.sidebar import side_fields
+from hwcrawl.survey.sidebar import preset_filters, side_fields
 from hwcrawl.survey.start import find_start
 from hwcrawl.survey.widening import starting_point
 from hwcrawl.text import common_words, guess_language, words
@@ -278,7 +278,9 @@ class Survey:
         self._atoms = [frozenset()] * start.takes_blank
         self.asked += start.asked
         if listed := start.anchor.trial.page:
-            self._note_side_fields(listed.response, start.anchor.trial.rows)
+            self._note_side_fields(listed.response, rows := start.anchor.trial.rows)
+            preset = preset_filters(self.entrance.search, listed.response, rows) if rows else ()
+            self.caveats += [f'the page filters by "{field.label}" of itself' for field in preset]
         return True
 
     def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:

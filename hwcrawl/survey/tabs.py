@@ -14,6 +14,7 @@ from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.links import is_safe_link, resolve
+from hwcrawl.results.facets import other_views
 from hwcrawl.survey.lab import Lab, Trial
 
 _STATE = re.compile(r"stat(?:e|us)$", re.IGNORECASE)
@@ -45,6 +46,13 @@ async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
         else:
             if any(value.lower() in _OVER for value in offered):
                 caveats.append(f'the form cannot ask for the records with another "{name}"')
+    views = other_views(usual.page.response) if not context.values else {}
+    untried = [name for name in views if name not in {*shown, *dict(tabs)}]
+    for name in untried[:_MOST_TABS]:
+        # What this lists and the blank search does not, a later check will notice.
+        usual, view = await lab.probe(), Filling({name: views[name]})
+        if (trial := await lab.probe(view)).overlaps(usual) and trial.exceeds(usual):
+            lab.base |= view
     return caveats
 
 
