@@ -9,10 +9,15 @@ from scrapy.http import Response
 
 from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.results import wall
-from hwcrawl.results.page import Page
+from hwcrawl.results.page import Page, text_of
 from hwcrawl.site import Site
 
-_FRAME_TAG = re.compile(rb"<i?frame\s", re.IGNORECASE)
+_SHOWS_RESULTS = re.compile(
+    r"(?:show|view|display|list|see|afficher|voir|ver|mostrar) (?:\w+ ){0,2}"
+    r"(?:results|records|matches|hits|list|résultats|resultados)\W*"
+    r"|(?:treffer|ergebnis)\w* anzeigen\W*",
+    re.IGNORECASE,
+)
 _RESULT_FRAME = re.compile(r"result|list|hits|treffer|main|content", re.IGNORECASE)
 _OPENING_TAG = re.compile(rb"<html", re.IGNORECASE)
 _CLOSING_TAG = re.compile(rb"</html", re.IGNORECASE)
@@ -46,13 +51,16 @@ class Signs:
         return bool(is_document) and not _CLOSING_TAG.search(body)
 
     def frame(self, response: Response) -> str | None:
-        """The address of the results, if this page is little more than a frame around them."""
-        if not _FRAME_TAG.search(response.body):
-            return None
+        """The address of the results, if this page is little more than a frame or link to them."""
         page = Page(response)
-        if len(self._new_lines(page)) > _FEW_LINES:
+        if len(new := self._new_lines(page)) > _FEW_LINES:
             return None
         ranked = []
+        for link in page.root.iter("a"):
+            text, url = text_of(link), resolve(page.base, link.get("href", ""))
+            is_new = _SHOWS_RESULTS.fullmatch(text) and any(text in line for line in new)
+            if is_new and self._site.contains(url) and is_safe_link(url, text):
+                ranked.append((1, url))
         for frame in page.root.iter("frame", "iframe"):
             source = frame.get("src", "").strip()
             url = resolve(page.base, source)

@@ -194,7 +194,8 @@ def _names_a_record(link: Address, search: Address, element: Element) -> bool:
 
 
 def _size(text: str) -> float:
-    """Many short fields say more than one long one. Labels and punctuation say nothing."""
-    if text.endswith(":") or not any(map(str.isalnum, text)):
+    """Many short fields say more than one long one. Labels and an A to Z say nothing."""
+    is_initial = len(text) == 1 and text.isupper()
+    if is_initial or text.endswith(":") or not any(map(str.isalnum, text)):
         return 0
     return 8 + min(len(text), 100)

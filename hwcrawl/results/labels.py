@@ -80,9 +80,13 @@ def labelled(group: Sequence[Element]) -> tuple[Pairs, dict[Element, str]]:
         taken[child] = f"starts-with({_TEXT},{literal(label)})"
         step = f"{name_test(child)}[{taken[child]}]"
         pairs.add(label, step, label.split()[-1] if label[-1] not in ":：" else label[-1], [child])
-    if not pairs.covers_text and any(child.tag == "br" for child in children):
+    if not pairs.covers_text and any(map(_is_divider, children)):
         _add_loose(group, pairs)
     return pairs, taken
+
+
+def _is_divider(element: Element) -> bool:
+    return element.tag == "br" or text_of(element) in ("|", "·", "•", "/", "-", "–", "—")
 
 
 def _recurring(labels: dict[Element, str], records: int) -> Iterator[tuple[Element, str]]:

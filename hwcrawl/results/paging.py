@@ -134,6 +134,8 @@ class Pager:
 
     def _skips(self, turn: Turn, found: Sequence[Control]) -> bool:
         """Whether a numbered link stops short of this one: "▶" may mean the last page."""
+        if isinstance(turn, Press):
+            return self._press_skips(turn, found)
         if not isinstance(turn, Link):
             return False
         there, now = Address.of(turn.url), _positions(self._here)
@@ -148,6 +150,18 @@ class Pager:
                     if is_alike and least < _positions(other).get(name, 0) < far:
                         return True
         return False
+
+    def _press_skips(self, turn: Press, found: Sequence[Control]) -> bool:
+        """A "next" that a script sends may mean the next ten pages."""
+        number = "" if self._index is None else str(self._index + 2)
+        following = (c.turn() for c in found if number and c.text == number)
+        return any(
+            isinstance(other, Press)
+            and other.name == turn.name
+            and (other.value + turn.value).isdecimal()
+            and (len(other.value), other.value) < (len(turn.value), turn.value)
+            for other in following
+        )
 
     def _without_own_token(self, url: str) -> str:
         """A token marks a link that acts, unless this search itself was sent with one."""

@@ -11,7 +11,7 @@ from lxml import etree
 from hwcrawl.results.page import SPOKEN, Element, names_of, text_of
 from hwcrawl.results.preformatted import writable
 
-_MAX_SPAN = 50
+_MAX_SPAN = {"colspan": 50, "rowspan": 1000}
 _SORT_MARKS = re.compile(r"^[▲▼△▽▴▾↑↓⇅↕⬆⬇^ ]+|(?: ?[▲▼△▽▴▾↑↓⇅↕⬆⬇^:]){1,4}$")
 _HEADER_NAME = re.compile(r"head|hdr|categor|caption")
 _DIGIT = re.compile(r"\d")
@@ -29,7 +29,7 @@ _PLAIN_TEXT = etree.XPath(
 
 def span_of(cell: Element, attribute: str) -> int:
     span = cell.get(attribute, "")
-    return min(int(span), _MAX_SPAN) or 1 if span.isdecimal() and len(span) < 5 else 1
+    return min(int(span), _MAX_SPAN[attribute]) or 1 if span.isdecimal() and len(span) < 5 else 1
 
 
 def squared(rows: Sequence[Element]) -> list[Element]:

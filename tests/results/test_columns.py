@@ -209,3 +209,9 @@ def test_the_header_of_a_grid_is_found(top):
     assert [row.cells for row in layout.read(grid([7])).rows] == [
         {"Number": "CV-0007", "Party": "hhhhh", "Town": "Alby"}
     ]
+
+
+def test_a_cell_may_span_many_rows():
+    table = '<table><tr><td rowspan="80">Ash<td>0' + "".join(f"<tr><td>{n}" for n in range(1, 80))
+    rows = Layout("//tr", columns={"ward": "*[1]", "n": "*[2]"}).read(response(table)).rows
+    assert [row.cells for row in rows] == [{"ward": "Ash", "n": str(n)} for n in range(80)]

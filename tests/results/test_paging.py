@@ -196,3 +196,9 @@ def test_a_next_link_may_repeat_the_token_that_the_search_was_sent_with():
     link = f'<a href="{THERE}&csrf=7">Next</a>'
     assert read(link, f"{HERE}&csrf=7").next == Link(f"{ORIGIN}{THERE}&csrf=7")
     assert read(link).next is None
+
+
+def test_a_scripted_next_that_means_the_next_ten_pages_is_passed_over():
+    form = '<form><input name="q" value="oak"><input type="hidden" name="page" value="2"></form>'
+    links = '<b>2</b> <a href="javascript:go(3)">3</a> <a href="javascript:go(11)">Next</a>'
+    assert read(f'{form}<p class="paging">{links}</p>', page=1).next == Press(0, "page", "3")
