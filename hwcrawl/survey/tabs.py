@@ -29,11 +29,12 @@ async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
     usual = await lab.probe(context)
     if not usual.page:
         return []
+    response = usual.page.response
     search = lab.pages.lanes.entrance.search
     shown = {name for field in search.fields for name in field.names}
     tabs = [
         (name, offered)
-        for name, offered in _linked_values(usual.page.response).items()
+        for name, offered in _linked_values(response).items()
         if name not in shown and _hides(name, search.form.hidden.get(name), offered)
     ]
     caveats = []
@@ -46,7 +47,7 @@ async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
         else:
             if any(value.lower() in _OVER for value in offered):
                 caveats.append(f'the form cannot ask for the records with another "{name}"')
-    views = other_views(usual.page.response) if not context.values else {}
+    views = other_views(response) if not context.values else {}
     untried = [name for name in views if name not in {*shown, *dict(tabs)}]
     for name in untried[:_MOST_TABS]:
         # What this lists and the blank search does not, a later check will notice.
