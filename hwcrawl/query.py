@@ -134,6 +134,8 @@ class Attribute:
     """RANGE: the most ticks that one span may cover."""
     continuous: bool = False
     """RANGE: values may lie between ticks, so neighbouring spans must share an end."""
+    present: int | None = None
+    """RANGE: the tick of today, where ticks are days or years."""
     lone_end: int = 0
     """RANGE: 1 if a span can have only a low end, and -1 if only a high one."""
     sorts: bool = False

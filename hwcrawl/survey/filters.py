@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Self
 
 from hwcrawl.crawl.filling import NOTHING, Filling
-from hwcrawl.forms import Bound, Field, Op
+from hwcrawl.forms import Bound, Field, Op, ValueType
 from hwcrawl.query import Attribute, Match, Span, Term, Words
 from hwcrawl.survey.scales import Dates, Numbers, Scale, Years
 from hwcrawl.where import Condition, days_of
@@ -19,6 +19,7 @@ from hwcrawl.where import Condition, days_of
 ISO = "%Y-%m-%d"
 _WHOLE_NUMBERS = Numbers()
 _BLANKS = frozenset({"", "-", "--", "–", "—"})
+_YES_AND_NO = ("true", "yes", "✔", "✓", "☑"), ("false", "no", "✘", "✗", "☐")
 _TERMS: dict[Match, type] = {Match.RANGE: Span, Match.WORDS: Words}
 _FIRST_DAY, _LAST_DAY = date(1000, 1, 1).toordinal(), date.max.toordinal()
 
@@ -75,7 +76,14 @@ class ChoiceFilter(Filter):
     def options_by_text(self) -> dict[str, str]:
         options = self.field.options
         by_value = {plain(option.value): option.value for option in options}
-        return by_value | {plain(option.label): option.value for option in options}
+        by_text = by_value | {plain(option.label): option.value for option in options}
+        marks = (
+            dict.fromkeys(same, by_text[text])
+            for same in _YES_AND_NO
+            for text in same
+            if text in by_text
+        )
+        return {text: value for mark in marks for text, value in mark.items()} | by_text
 
     def fill(self, term: Term) -> Filling:
         return Filling({self.field.name: str(term)}, (str(term),))
@@ -152,6 +160,7 @@ class RangeFilter(Filter):
             max_width=1 if low is high else None,
             continuous=isinstance(scale, Numbers) and scale.decimals > 0,
             is_date=isinstance(scale, Dates),
+            present=_present(field, scale),
         )
         return cls(field, attribute, scale=scale, spelling=spelling)
 
@@ -209,6 +218,12 @@ def _unprompted(field: Field) -> Filling:
     if (subject := field.subject) and not subject.default and subject.everything is None:
         values[subject.name] = subject.options[0].value
     return Filling(values)
+
+
+def _present(field: Field, scale: Scale) -> int | None:
+    if isinstance(scale, Dates):
+        return date.today().toordinal()
+    return date.today().year if field.value_type is ValueType.YEAR else None
 
 
 def bounds_of(field: Field) -> tuple[Bound, Bound]:

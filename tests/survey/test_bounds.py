@@ -1,5 +1,6 @@
 """A range with one end gets past a cap."""
 
+import re
 from datetime import date
 
 import pytest
@@ -74,3 +75,22 @@ def test_where_takes_the_one_end_and_includes_it(tmp_path, is_exclusive):
     assert outcome.column("Number") == sorted(f"P{r['id']}" for r in ROWS if r["made"].day >= 8)
     refused = crawl(site, tmp_path / "closed", where="date_from=2013-01-08..2013-01-09")
     assert "one end only" in refused.summary.reason
+
+
+def test_a_box_for_one_year_is_not_asked_for_decades_to_come(tmp_path):
+    this_year = date.today().year
+    years = {row["id"]: this_year - row["id"] % 5 for row in ROWS}
+
+    def matches(row, asked):
+        return asked.get("year", str(years[row["id"]])) == str(years[row["id"]])
+
+    site = admin_list(form('<label>Year <input name="year"></label>'), matches, cap=20)
+
+    def app(environ, start_response):
+        html = site(environ, start_response)[0].decode().replace("<th>Number", "<th>Year<th>Number")
+        row = r'<tr>(?=<td><a href="/picture/(\d+))'
+        return [re.sub(row, lambda found: f"<tr><td>{years[int(found[1])]}", html).encode()]
+
+    assert_complete(crawl(app, tmp_path))
+    assert f"/search?year={this_year + 1}" in site.asked
+    assert f"/search?year={this_year + 5}" not in site.asked

@@ -11,7 +11,7 @@ from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
 
 Names = frozenset[str]
-MORE_THAN_PROBES = 6
+MORE_THAN_PROBES = 7
 """The queries on one attribute which show that an earlier walk chose it."""
 REREADING = 2.5
 """How much more a check may cost where it has to list the records again."""
@@ -57,7 +57,8 @@ class Chooser:
 
         def cost(attribute: Attribute) -> float:
             whole, sunk = costs.split(part, size, attribute, free), paid[attribute.name]
-            return whole / (3 if sunk == begun else 1) - 2 * sunk
+            are_probes = part.above is None and sunk < MORE_THAN_PROBES
+            return whole / (3 if sunk == begun else 1) - (0 if are_probes else 2 * sunk)
 
         return min(candidates, key=cost)
 

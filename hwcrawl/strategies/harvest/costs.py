@@ -29,8 +29,9 @@ LOOK_AHEAD = 6
 LETTERS = 36
 WINDOW_WASTE = 1.5
 """The requests that a sweep loses for each cap of records, to overflows and part-filled pages."""
-SWEEP_START = 6
-FEW_CAPS = 3
+SWEEP_START, NARROW_START = 6, 40
+"""The windows that it takes to find the records. Narrow ones must pass many empty ticks."""
+FEW_CAPS, MODEST_CAPS = 3, 15
 
 
 class Shares(NamedTuple):
@@ -68,6 +69,10 @@ class Costs:
         ahead = [a for a in others if a is not attribute and a.match in (Match.EQUAL, Match.RANGE)]
         ahead.sort(key=lambda a: len(a.options) or (0 if a.match is Match.RANGE else math.inf))
         names = frozenset(a.name for a in ahead[:LOOK_AHEAD])
+        can_sweep = any(a.match is Match.RANGE and a.shown and not a.max_width for a in others)
+        if can_sweep and facts.limits.estimate(facts.listing(part.query)) is None:
+            # A sweep suits a part of any size, whereas a list ahead of it pays only in a vast one.
+            size = min(size, max(2 * len(part), MODEST_CAPS * facts.limits.room))
         cost = float(self._split(np.array([size]), attribute.name, names)[0])
         unseen = size - len(part)
         if facts.limits.has_totals and unseen < size / 10 and not rereads:
@@ -77,6 +82,8 @@ class Costs:
             return cost / 2
         # A range that results do not show has ties that no record warns of, and nothing to aim by.
         is_blind = attribute.match is Match.RANGE and not attribute.shown
+        # Of two ranges that seem alike, dates are the more evenly spread and the less often blank.
+        cost *= 0.9 if attribute.is_date else 1
         return cost * (2 if is_blind or attribute.name in facts.leaky else 1)
 
     def terms(self, part: Part, attribute: Attribute) -> float:
@@ -133,11 +140,12 @@ class Costs:
         each = np.interp(children, SIZES, self._table(others))
         if attribute.match is Match.RANGE:
             is_tie = children > limits.room
+            start = NARROW_START if attribute.max_width else SWEEP_START
             spread = sizes - (children * is_tie) @ values
             waste = WINDOW_WASTE if limits.room > limits.page_size else WINDOW_WASTE / 2
             waste = waste / 4 if name in self._facts.filters.orders else waste
             swept = spread * (1 / limits.page_size + waste / limits.room)
-            return np.asarray(((each + 1) * is_tie) @ values + swept + SWEEP_START)
+            return np.asarray(((each + 1) * is_tie) @ values + swept + start)
         if limits.has_totals:
             # A count ends the search early, so a rare value is asked only if a record lies beyond.
             beyond = np.cumsum((share * values)[::-1])[::-1] - share * values / 2

@@ -6,7 +6,17 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Hashable
 
-from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query, Span, Term
+from hwcrawl.query import (
+    Acceptance,
+    Answer,
+    Attribute,
+    Interface,
+    Match,
+    Precision,
+    Query,
+    Span,
+    Term,
+)
 from hwcrawl.strategies.harvest.filters import Filters, constraints
 from hwcrawl.strategies.harvest.held import Held, Part
 from hwcrawl.strategies.harvest.spelling import Spelling
@@ -42,6 +52,7 @@ class Facts:
         self.spelling = Spelling()
         self._prefixes = [a.name for a in interface.attributes if a.match is Match.PREFIX]
         self._needs_spelling = any(interface[name].min_length > 1 for name in self._prefixes)
+        self._stops_counting = False
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
         self._divided: dict[frozenset[str], float] = {}
@@ -65,6 +76,7 @@ class Facts:
 
     def _add_wanted(self, answer: Answer, listing: Listing) -> None:
         self.note_size(answer.total.number if answer.total else 0)
+        self._stops_counting |= bool(answer.total and answer.total.precision is Precision.AT_LEAST)
         self.moved |= listing.moved
         if listing.steady and (listing.pages > 2 or listing.ended):
             self.held.promoted.update(listing.promoted)
@@ -139,8 +151,9 @@ class Facts:
         if (estimate := limits.estimate(self.listing(part.query))) is not None:
             return max(len(part), estimate, 1)
         if part.above is None:
-            guess: float = self.largest_part or max(UNCOUNTED_SIZE * limits.longest, 2 * len(part))
-            return max(len(part), guess, 1)
+            if self.largest_part and not self._stops_counting:
+                return max(len(part), self.largest_part)
+            return max(UNCOUNTED_SIZE * limits.longest, 2 * len(part), self.largest_part, 1)
         guess = self._divided.get(frozenset(part.query)) or self.size(part.above) / BRANCHES
         return max(len(part), guess, 1.3 * limits.longest, 1)
 

@@ -24,6 +24,7 @@ from hwcrawl.strategies.harvest.tasks import JOIN, Task
 
 EMPTY_WINDOWS = 24
 """How far past the last record to look, where windows have a greatest width but no end."""
+FUTURE_WINDOWS = 2
 MOST_UNANSWERED = 6
 """Ever narrower windows without a reply, after which the widest of them is given up."""
 WINDOWS_TO_SHARE = 8
@@ -73,9 +74,17 @@ def _around_records(facts: Facts, axis: Axis) -> Window:
     if not seen or not axis.attribute.shown:
         seen.append(next((t for t in axis.whole if not axis.is_far(t)), axis.middle(axis.whole)))
     first, last = min(seen) // axis.widest, max(seen) // axis.widest
+    start, stop = first - margin, last + 1 + margin
+    # Unless some record lies in the future, a few months or years of it are enough.
+    present = axis.attribute.present
+    is_coarse = not axis.attribute.is_date or axis.widest >= 28
+    if present and is_coarse and max(map(abs, seen)) <= present:
+        if last >= 0:
+            stop = min(stop, present // axis.widest + 1 + FUTURE_WINDOWS)
+        else:  # The sweep runs backwards.
+            start = max(start, -present // axis.widest - FUTURE_WINDOWS)
     return Window(
-        max(axis.whole.start, (first - margin) * axis.widest),
-        min(axis.whole.stop, (last + 1 + margin) * axis.widest),
+        max(axis.whole.start, start * axis.widest), min(axis.whole.stop, stop * axis.widest)
     )
 
 
@@ -119,13 +128,15 @@ class Lane:
 
     def _share(self) -> float | None:
         is_resuming = len(self._asked) > WINDOWS_TO_SHARE
-        if self._follows_order or is_resuming:
+        # Where only its last page shows an overflow, a new lane's first guesses are too dear.
+        limits = self._facts.limits
+        is_blind = not limits.warns and limits.room > limits.page_size
+        if self._follows_order or is_resuming or is_blind:
             return None
         middle, windows = self._steering.halfway(self._stop)
         loads = self._shared.loads
         loads[self] = windows = windows if self._steering.cursor < middle < self._stop else 0
         # Each new lane wastes a few requests, so only one with much left to do makes one.
-        limits = self._facts.limits
         least = max(2, WINDOWS_TO_SHARE * math.cbrt(limits.page_size / limits.room))
         is_heavy = windows >= max(least, HEAVY * max(loads.values()))
         return middle if is_heavy and self._shared.has_idle_lane() else None

@@ -25,6 +25,7 @@ from hwcrawl.strategies.harvest.reading import Reading, first_page, read
 from hwcrawl.strategies.harvest.sweep import sweep
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
 from hwcrawl.strategies.harvest.tree import Branching
+from hwcrawl.strategies.planner import Gap
 
 SURVEY = 12
 """The most options to count in order to size a scope that cannot be asked whole."""
@@ -104,6 +105,9 @@ class Walk:
             reading = yield from read(facts, part, to_the_cap=True)
         if account is None or reading is Reading.WHOLE:
             return account_of(facts, part, reading)
+        if reading is Reading.PARTIAL and facts.count(part) is None and not account.gaps:
+            reason = "It has more matches than the site lists, and narrower queries may miss some."
+            account.gaps.append(Gap(part.query, reason, None))
         return add_residue(facts, part, account)
 
     def _needs_splitting(self, part: Part, reading: Reading) -> bool:
