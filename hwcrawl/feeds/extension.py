@@ -20,7 +20,7 @@ from scrapy.utils.defer import deferred_from_coro
 from hwcrawl.arguments import SPIDERS
 from hwcrawl.feeds import blocks
 from hwcrawl.feeds.storage import LocalStorage
-from hwcrawl.outcome import UsageError
+from hwcrawl.outcome import Status, UsageError
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +69,10 @@ class _Group(FeedExporter):
             slot.store_empty = False
             if slot.batch_id == 1:
                 logger.warning("No items, so %s was left as it was.", slot.uri)
+        elif not slot.itemcount and isinstance(slot.storage, LocalStorage):
+            # An empty file says that there is nothing, which only a finished run can say.
+            status = Status(self.crawler.stats.get_value("hwcrawl/status", Status.COMPLETE))
+            slot.store_empty &= status.is_finished
         try:
             await super()._close_slot(slot, spider)
         except Exception as error:  # Scrapy would let it pass unseen.

@@ -57,8 +57,11 @@ def test_a_page_with_no_form_exits_1_and_keeps_standard_output_for_the_feed(tmp_
         return [b"<p>Nothing here.</p>"]
 
     with serve(app) as root:
-        result = run("hwcrawl", "harvest", root, "-O", "-:json", *FULL_SPEED, cwd=tmp_path)
+        result = run(
+            "hwcrawl", "harvest", root, "-o", "-:json", "-o", "out.csv", *FULL_SPEED, cwd=tmp_path
+        )
     assert (result.returncode, json.loads(result.stdout)) == (1, [])
+    assert not (tmp_path / "out.csv").exists()
 
 
 @pytest.mark.parametrize(
