@@ -168,9 +168,10 @@ class Lanes:
         raise Stop(Status.BLOCKED, f"{self._no_form}. The same command goes on later.")
 
     def _shown(self, response: Response) -> Search | None:
-        """The search as this page shows it. A list that was filled may have added a field."""
+        """The search as this page shows it. A choice may have added a list, or taken one away."""
         first = self.entrance.search
-        names = {field.name for field in first.fields} - self.cascades.parents.keys()
+        lists = list(view_of(first))
+        names = {field.name for field in first.fields}.difference(lists[1:])
         try:
             grown = (s for s in find_searches(response) if names <= {f.name for f in s.fields})
             if search := first.found_on(response) or next(grown, None):

@@ -60,15 +60,18 @@ class Widening:
         switches = [field for field in fields if field.role is Role.FLAG or _is_preticked(field)]
         for field in switches[:_MOST_SWITCHES]:
             await (self._flip(field) if field.role is Role.FLAG else self._untick(field))
+        refused = []
         for field in fields:
             if field.blank is None and field.name in self._lab.pages.lanes.cascades:
                 self.unliftable.append(field)  # Without it, the lists under it would still filter.
             elif field.blank is None and field.role is Role.CHOICE:
-                await self._lift(field)
+                refused += [field] * (not await self._lift(field, may_wait=True))
             elif field.role is Role.RANGE and any((field.blank or {}).values()):
                 await self._open_range(field)
             elif field.blank is None:
                 self.caveats.append(f'the form always filters by "{field.label}"')
+        for field in refused:  # Another list may have stood in the way, as a town does of a state.
+            await self._lift(field, may_wait=False)
         self.caveats += await lift_tabs(self._lab, self._context)
 
     async def leave_out(self, box: Field) -> bool:
@@ -181,17 +184,23 @@ class Widening:
                 return
         self.caveats.append(f'records outside the widest "{field.label}", or with none, are hidden')
 
-    async def _lift(self, field: Field) -> None:
-        """A list with no "any" may be lifted by leaving it out, or may not be a filter at all."""
+    async def _lift(self, field: Field, may_wait: bool) -> bool:
+        """A list with no "any" may be lifted by leaving it out, or may not be a filter at all.
+
+        False if it is left for later, because the site refused another of its options.
+        """
         usual = await self._probe()
         current = usual.filling.values.get(field.name) or field.default.get(field.name) or ()
         chosen = {current} if isinstance(current, str) else set(current)
         others = [Filling({field.name: o.value}) for o in field.options if o.value not in chosen]
         if not others:
-            return None
+            return True
         other = await self._probe(others[0])
+        if may_wait and not other.accepted:
+            return False
         if other.overlaps(usual) or not other.accepted:
-            return await self._choose_mode(field, usual, others)
+            await self._choose_mode(field, usual, others)
+            return True
         for lifted in Filling(omitted=frozenset(field.names)), Filling({field.name: ""}):
             trial = await self._probe(lifted)
             parts = (usual.count or 0) + (other.count or 0)
@@ -199,16 +208,16 @@ class Widening:
                 self._lab.base |= lifted
                 self._context |= lifted
                 self.has_lifted = True
-                return None
+                return True
         self.unliftable.append(field)
-        return None
+        return True
 
     async def _choose_mode(self, field: Field, usual: Trial, others: Sequence[Filling]) -> None:
         """Options that share records, as "titles" and "full text" do: keep the widest."""
         best, choice, differ = usual, NOTHING, len(others) > _MOST_MODES
         for option in others[:_MOST_MODES]:
             trial = await self._probe(option)
-            differ |= trial.failed or (trial.accepted and trial.count != usual.count)
+            differ |= not trial.accepted or trial.count != usual.count
             if trial.exceeds(best):
                 best, choice = trial, option
         self._lab.base |= choice

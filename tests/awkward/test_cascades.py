@@ -7,9 +7,19 @@ import pytest
 
 from hwcrawl.jobs.domains import Domains
 from hwcrawl.outcome import Status
-from tests.awkward.court import Court, Reply, assert_complete, assert_whole, hidden, is_whole
+from tests.awkward.court import (
+    TOWNS,
+    Court,
+    Reply,
+    assert_complete,
+    assert_whole,
+    hidden,
+    is_whole,
+    select,
+)
 from tests.crawl.harness import crawl
 
+ALL = '<option value="">All</option>'
 LEVELS = ("state", "county", "town")
 PLACES = [
     tuple(place.split("/"))
@@ -132,6 +142,34 @@ def test_where_may_name_a_town_alone_unless_it_has_a_namesake(tmp_path, kind):
     )
     outcome = crawl(site, tmp_path, where="town=Newton&state=Bute")
     assert outcome.column("Number") == site.numbers_in("Bute", "Lake", "Newton")
+
+
+@pytest.mark.parametrize("kind", ["appearing lists", "no blank county"])
+def test_a_form_that_opens_with_a_choice_made(tmp_path, kind):
+    class Preset(Chained):
+        def serve(self, visit):
+            opening = {"state": "Bute", "__VIEWSTATE": json.dumps([[["", {}]] * 3, None])}
+            return super().serve(visit._replace(fields=visit.fields or opening))
+
+    assert_complete(crawl(site := Preset(cap=10, **KINDS[kind]), tmp_path), site)
+
+
+@pytest.mark.parametrize("needs_town", [False, True])
+def test_lists_that_only_the_sites_own_script_refills_are_never_complete(tmp_path, needs_town):
+    class Scripted(Court):
+        def controls(self):
+            lists = select("court", "Court", TOWNS) + select("town", "Town", TOWNS["north"])
+            return '<label>Party <input name="party"></label>' + lists.replace(ALL, "")
+
+        def results(self, asked, page):
+            towns = [*TOWNS.get(asked.get("court"), ()), *[None] * (not needs_town)]
+            if not asked.get("court") or asked.get("town") not in towns:
+                return '<p class="error">Please select a court and one of its towns.</p>'
+            return super().results(asked, page)
+
+    outcome = crawl(site := Scripted(), tmp_path)
+    assert outcome.summary.status is Status.EXHAUSTED
+    assert is_whole(outcome, site) != needs_town
 
 
 def test_a_chain_is_only_sampled_if_the_blank_form_lists_everything(tmp_path):
