@@ -13,7 +13,8 @@ from hwcrawl.links import is_safe_link
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.results import wall
-from hwcrawl.results.documents import Document, read_document
+from hwcrawl.results.documents import Document, Frame, best_title, frame_of, read_document
+from hwcrawl.survey.lab import NONSENSE, Lab
 from hwcrawl.survey.opening import text_boxes
 from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
@@ -53,6 +54,14 @@ class Documents:
         self._context, self._ledger = context, context.ledger
         self._has_any = False
         self._failures_in_a_row = 0
+        self._frame: Frame = {}
+
+    def learn_frame(self, lab: Lab) -> None:
+        """From now on, leave out of each text what the site shows even when nothing matches."""
+        for trial in lab.trials.values():
+            is_empty = not (trial.rows or lab.layout.suggests)
+            if trial.page and trial.filling.typed == (NONSENSE,) and is_empty:
+                self._frame = frame_of(trial.page.response)
 
     def stored(self, url: str) -> StoredPage | None:
         return self._ledger.page(f"document {page_address(url)}")
@@ -60,7 +69,7 @@ class Documents:
     async def get(self, record: StoredRecord) -> tuple[str, Document] | None:
         """The document's identity and content, or None if it went into `missing`."""
         shown = [cell for name, cell in record.cells.items() if cell and not name.endswith(" url")]
-        listed = Document(shown[0] if shown else "", "\n".join(shown))
+        listed = Document(record.cells.get("title") or next(iter(shown), ""), "\n".join(shown))
         if not record.url:
             return record.id, listed
         try:
@@ -69,9 +78,9 @@ class Documents:
             self._fail(record.url, failure)
             return None
         self._has_any, self._failures_in_a_row = True, 0
-        document = read_document(response)
+        document = read_document(response, self._frame)
         identity = self._identify(document, response)
-        return identity, document._replace(title=document.title or listed.title)
+        return identity, document._replace(title=best_title(document, listed.title))
 
     async def _download(self, url: str, listed_title: str, cells: list[str]) -> Response:
         if page := self.stored(url):

@@ -104,6 +104,7 @@ class Siphon(Job):
         self.phase = "learning the site"
         searcher, box = await open_keyword_box(self.context)
         arguments, survey = self.context.arguments, searcher.survey
+        self._documents.learn_frame(survey.lab)
         interface = replace(survey.interface, attributes=(box,))
         planner: Planner
         if name := arguments.strategy:

@@ -50,7 +50,11 @@ _BLOCK_TAG = re.compile(
 _OF_PAGES = re.compile(rf"\s*{words.OF}\s*(\d{{1,6}})\b")
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\t]*+\0(?:\0|[^\S\t])*+(?=\d)")
 # Browsers read on after the end of the body, and libxml2 does not know that the others are empty.
-_MISREAD = re.compile(r"<(?:/body|/html|wbr|source|track|embed)\b[^<>]*>", re.IGNORECASE)
+# It also takes the end of a doctype's own declarations for the start of the body.
+_MISREAD = re.compile(
+    r"<(?:(?:/body|/html|wbr|source|track|embed)\b[^<>]*|!doctype[^<>\[]*\[[^\]]{0,2000}\]\s*)>",
+    re.IGNORECASE,
+)
 _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASS = re.compile(

@@ -5,6 +5,7 @@ from warcio import ArchiveIterator
 
 from hwcrawl.jobs.siphon import Siphon
 from hwcrawl.outcome import Status
+from hwcrawl.results.documents import Document, best_title
 from hwcrawl.sandbox.site import serve
 from tests.cli.commands import FULL_SPEED, run
 from tests.crawl.harness import ROOT, crawl
@@ -61,6 +62,26 @@ def test_formats_repeats_and_failures(tmp_path):
     assert "2 of the addresses repeated a document" in summary.reason
 
 
+def test_unnamed_furniture_is_left_out_and_a_generic_title_gives_way(tmp_path):
+    class Framed(Library):
+        def __call__(self, environ, start_response):
+            (body,) = super().__call__(environ, start_response)
+            body = body.replace(b"<main>", b"<main><div>Welcome to the stacks</div>")
+            return [
+                b'<!DOCTYPE html [<!ENTITY dot "&#183;">]>'
+                + body.replace(b"Paper", b"Working paper")
+            ]
+
+    library = Framed(TEXTS[:12])
+    for number, title in (1, "Archive"), (2, "Paper 2 | Archive"), (3, "Paper 3: a study"):
+        body = f"<title>{title}</title><main><p>Paper {number}</p><p>Words</p></main>"
+        library.replies[number] = "200 OK", HTML, body.encode()
+    _, items = siphon(library, tmp_path)
+    assert items[1]["text"] == "Working paper 1\nWords"
+    titles = [items[number]["title"].removeprefix("Working paper ") for number in (1, 2, 3)]
+    assert titles == ["1", "2", "3: a study"]
+
+
 def test_a_spent_budget_is_resumed_without_downloading_again(tmp_path):
     library = Library(TEXTS)
     summary, first = siphon(library, tmp_path, budget=40)
@@ -105,3 +126,8 @@ def test_the_command_writes_a_feed_a_warc_file_and_a_summary(tmp_path):
         }
     assert pages == {f"{root}doc/{n}": library.page(n) for n in range(15)}
     assert "paper#15#-1\n" in (tmp_path / "report" / "Root-127.0.0.1.txt").read_text()
+
+
+def test_a_shortened_title_is_completed_from_the_text():
+    document = Document("Archive", "Menu\nRivers of the north\nThey flow.")
+    assert best_title(document, "Rivers of the...") == "Rivers of the north"
