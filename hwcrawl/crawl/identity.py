@@ -1,7 +1,8 @@
 """Decides which rows are the same record.
 
-A record is known by its link, else by a key column, else by all its stable cells. None of these is
-trusted for good: a row that has a known key but other stable cells gets a wider id of its own.
+A record is known by its link, if that stays the same from list to list, else by a key column, else
+by all its stable cells. None of these is trusted for good: a row that has a known key but other
+stable cells gets a wider id of its own.
 Rows with no link can be identical, so they are numbered within their query's listing.
 """
 
@@ -77,8 +78,8 @@ class Identity:
         return None
 
     def clean(self, row: Row) -> Row:
-        url, wanted = row.url and self.links.clean(row.url), row.wanted and self._clean(row.wanted)
-        return Row(self._clean(row.cells), url, wanted)
+        wanted = row.wanted and self._clean(row.wanted)
+        return Row(self._clean(row.cells), row.url and self.links.own(row.url), wanted)
 
     def _clean(self, cells: dict[str, str]) -> dict[str, str]:
         further = {n: self.links.clean(url) for n, url in cells.items() if n.endswith(" url")}
@@ -86,7 +87,7 @@ class Identity:
 
     def key(self, row: Row) -> str:
         """The id of the first record that looks like this clean row."""
-        if row.url:
+        if row.url and self.links.identify:
             return _hash(row.url)
         if key := row.cells.get(self.key_column or ""):
             return _hash(key)
@@ -94,6 +95,8 @@ class Identity:
 
     def ids(self, ask: Ask, rows: Sequence[Row]) -> list[str]:
         """An id for each clean row of a page."""
+        if not self.links.identify:
+            rows = [Row(row.cells, None) for row in rows]
         keys = [self.key(row) for row in rows]
         first: dict[str, Mapping[str, str]] = {}
         stored = self._ledger.records(keys)

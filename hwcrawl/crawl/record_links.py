@@ -11,6 +11,7 @@ from hwcrawl.results import Row
 
 Listed = tuple[Sequence[str], Sequence[Row]]
 """What was typed, and the rows that it listed."""
+_FEW_ROWS = 3
 
 
 class RecordLinks:
@@ -31,6 +32,11 @@ class RecordLinks:
             self.passing.add(name)
             if before != [self._distinct(rows) for _, rows in listings]:
                 self.passing.remove(name)
+        self.identify = self._agree_with_cells(listings, volatile)
+        """False where a link names a place in one list of results, or holds a fresh token."""
+        every = (row for _, rows in listings for row in rows)
+        pairs = {(without_session(row.url), row.look(volatile)) for row in every if row.url}
+        self._depend_on_session = not self.identify and len(dict(pairs)) < len(pairs)
         # From here on ids are given out, so a part that links have had stays in them.
         seen = {pair for _, rows in listings for row in rows for pair in _pairs(row.url or "")}
         names = Counter(map(_name, seen))
@@ -59,6 +65,12 @@ class RecordLinks:
         else:
             self.passing.add(name)
 
+    def own(self, url: str) -> str | None:
+        """A record's address. None if it leads elsewhere once another search has been made."""
+        if self.identify:
+            return self.clean(url)
+        return None if self._depend_on_session else without_session(url)
+
     def clean(self, url: str) -> str:
         url = without_session(url)
         if "?" not in url and "#" not in url:
@@ -68,6 +80,21 @@ class RecordLinks:
         kept = "&".join(self._pinned.get(n, pair) for n, pair in named if n not in self.passing)
         tail = "" if "#" in self.passing else mark + fragment
         return f"{path}?{kept}{tail}" if kept else path + tail
+
+    def _agree_with_cells(self, listings: Sequence[Listed], volatile: frozenset[str]) -> bool:
+        """Whether rows that come again in another list mostly do so with both link and cells."""
+        seen: set[object] = set()
+        agreements: Counter[bool] = Counter()
+        lists = (
+            frozenset((self.clean(row.url), row.look(volatile)) for row in rows if row.url)
+            for _, rows in listings
+        )
+        for pairs in dict.fromkeys(lists):
+            looks = Counter(look for _, look in pairs)
+            telling = [(url, look) for url, look in pairs if looks[look] == 1 and len(look) > 1]
+            agreements.update(pair in seen for pair in telling if not seen.isdisjoint(pair))
+            seen.update(telling, *telling)
+        return agreements[False] < max(_FEW_ROWS, agreements[True])
 
     def _distinct(self, rows: Iterable[Row]) -> int:
         return len({self.clean(row.url) for row in rows if row.url})

@@ -16,7 +16,7 @@ from hwcrawl.survey.searcher import Searcher
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
     survey, identity = searcher.survey, searcher.identity
     search = survey.entrance.search
-    has_links = any(item.get("_url") for item in samples)
+    has_links = identity.links.identify and any(item.get("_url") for item in samples)
     facts = {
         "Form": survey.entrance.url,
         "Sent as": f"{search.method} {without_session(search.action)}",

@@ -23,6 +23,9 @@ _STANDS_FOR_TEXT = (
     f"(.//img[not(ancestor::a)]/@alt | .//@{ENTERED}"
     " | .//input[contains('text number date email url tel', @type)]/@value)[1]"
 )
+_SUM = re.compile(
+    r"(?:(?:grand|page|sub) ?)?(?:totals?|totale?|summe|gesamt|итого|合計|合计):?", re.I
+)
 _WORD = re.compile(r"\w")
 _CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
 
@@ -46,7 +49,7 @@ def take_rows(
         reader = _Reader(page, *_follow(columns, link, headers, shown))
         for start, element in zip(section, elements, strict=True):
             row = reader.read(element, shown)
-            if row and not (start in (section[0], section[-1]) and _is_pager(start, row)):
+            if row and not (start in (section[0], section[-1]) and _is_frame(start, row)):
                 rows.append(Row(row.cells, row.url, further.cells(element)) if wanted else row)
                 taken.append(start)
     if len(rows) == 1 and not rows[0].url and _is_message(taken[0], rows[0]):
@@ -75,8 +78,11 @@ def bears_mark(address: str, mark: str) -> bool:
     return mark in address and ("?" in mark or "?" not in address)
 
 
-def _is_pager(element: Element, row: Row) -> bool:
-    """Whether the first or last item is the pager, which samples of one page could not show."""
+def _is_frame(element: Element, row: Row) -> bool:
+    """Whether the first or last item is a sum, or a pager, which one page could not show."""
+    opening = next(filter(None, row.cells.values()), "")
+    if not (row.url or all(row.cells.values())) and _SUM.fullmatch(opening):
+        return True
     if element.tag == "tr" and element.find("*[@colspan]") is None:
         return False
     links = [text_of(link) for link in element.iter("a")]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from statistics import fmean
 
 from hwcrawl.results.reading import Row
@@ -22,10 +22,13 @@ _AGO = re.compile(
     r"\b(?:vor|il y a|hace|há) (?:\d|ein|un)|\d ?(?:秒|分钟?|時間|小时|日|天)前",
     re.IGNORECASE,
 )
+_TELLING_ROWS = 4
 _COUNTER = re.compile(r"[#(\[]?(\d{1,7})[.)\]]?")
 
 
 def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
+    if _links_name_places(pages):
+        pages = [[Row(row.cells, None) for row in page] for page in pages]
     rows = [row for page in pages for row in page]
     names = {name for row in rows for name in row.cells}
     has_links = all(row.url for row in rows)
@@ -36,6 +39,24 @@ def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
         or _is_rank(name, pages)
         or _reads_volatile(name, [text for row in rows if (text := row.cells.get(name))], has_links)
     )
+
+
+def _links_name_places(pages: Sequence[Sequence[Row]]) -> bool:
+    """Whether two lists have the same links, such as `?hit=3`, on rows with other titles."""
+    for one, other in combinations(pages, 2):
+        pairs = list(zip(one, other, strict=False))
+        if len(pairs) >= _TELLING_ROWS and all(a.url and a.url == b.url for a, b in pairs):
+            keys = [name for name in _keys(one) if not _is_rank(name, pages)]
+            alike = (fmean(a.cells.get(n) == b.cells.get(n) for a, b in pairs) for n in keys)
+            if max(alike, default=1) < 0.5:
+                return True
+    return False
+
+
+def _keys(page: Sequence[Row]) -> list[str]:
+    """The columns in which most rows differ."""
+    names = page[0].cells
+    return [n for n in names if 2 * len({row.cells.get(n) for row in page}) > len(page)]
 
 
 def _was_seen_to_change(name: str, rows: Sequence[Row]) -> bool:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.resizing import resize_requests, sizes_of
 from hwcrawl.forms import Field, Role
+from hwcrawl.links import plain_words
 from hwcrawl.query import Acceptance
 from hwcrawl.results import ALL, Row
 from hwcrawl.survey.columns import likeness
@@ -19,6 +21,7 @@ from hwcrawl.text import words
 
 _NEGATION = f"NOT {NONSENSE}"
 _WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}", _NEGATION)
+_BOUND = re.compile(r"since|from|after|before|until|start|\b(?:end|to|min|max|von|bis)\b")
 _MOST_MODES = 4
 _MOST_SWITCHES = 8
 _MOST_SIZES = 4
@@ -126,8 +129,11 @@ class Widening:
         """A hidden value that fills the column of its name is the site's to keep, so it stays."""
         for name, value in hidden.items():
             columns = (column for column in rows[0].cells if likeness(column, name) == 1)
-            if value and any(
-                all(plain(r.cells.get(c, "")) == plain(value) for r in rows) for c in columns
+            if _is_bound(name, value) or (
+                value
+                and any(
+                    all(plain(r.cells.get(c, "")) == plain(value) for r in rows) for c in columns
+                )
             ):
                 self.caveats.append(f"the form itself asks only for {name}={value}")
 
@@ -224,6 +230,11 @@ class Widening:
         self.settled.append(field)
         if differ:
             self.caveats.append(f'even the widest choice of "{field.label}" may hide records')
+
+
+def _is_bound(name: str, value: str) -> bool:
+    is_day = re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d|\d\d?[./]\d\d?[./](?:19|20)\d\d", value)
+    return bool(is_day and _BOUND.search(plain_words(name)))
 
 
 def _is_preticked(field: Field) -> bool:

@@ -215,3 +215,9 @@ def test_a_cell_may_span_many_rows():
     table = '<table><tr><td rowspan="80">Ash<td>0' + "".join(f"<tr><td>{n}" for n in range(1, 80))
     rows = Layout("//tr", columns={"ward": "*[1]", "n": "*[2]"}).read(response(table)).rows
     assert [row.cells for row in rows] == [{"ward": "Ash", "n": str(n)} for n in range(80)]
+
+
+def test_a_row_of_totals_is_no_record():
+    table = "<table><tr><td>Oak<td>2<td>tall<tr><td>Ash<td>3<td>low<tr><td>Total<td>5<td></table>"
+    layout = Layout("//tr", columns={"name": "*[1]", "n": "*[2]", "kind": "*[3]"})
+    assert [row.cells["name"] for row in layout.read(response(table)).rows] == ["Oak", "Ash"]

@@ -1,6 +1,7 @@
 """Habits of planning portals, catalogues, forums and licence registers."""
 
 from html import escape
+from itertools import count
 from urllib.parse import parse_qs, quote, urlencode
 
 import pytest
@@ -14,6 +15,7 @@ ROWS = [
     for row in pictures(87)
 ]
 NUMBERS = sorted(f"P{row['id']}" for row in ROWS)
+TOKENS = count(1000)
 BOX = '<form><input type="search" name="q"><button>Search</button></form>'
 
 
@@ -21,7 +23,7 @@ def has_text(row, asked):
     return asked.get("q", [""])[0].lower() in row["title"].lower()
 
 
-def portal(form, matches=has_text, *, refuses=lambda asked: "", link="", cap=None):
+def portal(form, matches=has_text, *, refuses=lambda asked: "", link="/picture/{id}", cap=None):
     """Its later pages are at /pages, where `rows` sets their size."""
 
     def app(environ, start_response):
@@ -35,9 +37,10 @@ def portal(form, matches=has_text, *, refuses=lambda asked: "", link="", cap=Non
     def listing(asked):
         found = [row for row in ROWS if matches(row, asked)]
         page, size = int(asked.get("page", [1])[0]), int(asked.get("rows", [10])[0])
-        back = link.format(page=page, q=quote(asked.get("q", [""])[0]))
+        facts = {"page": page, "q": quote(asked.get("q", [""])[0]), "token": next(TOKENS)}
         items = "".join(
-            f'<li><a href="/picture/{row["id"]}{back}">{row["title"]}</a>'
+            f'<li><a href="{link.format(**facts, **row, place=found.index(row))}">'
+            f"{row['title']}</a>"
             f"<p>Number: P{row['id']} <span>|</span> State: {row['state']}</p></li>"
             for row in found[:cap][(page - 1) * size : page * size]
         )
@@ -89,8 +92,16 @@ def test_names_posted_to_a_page_of_results_are_a_search(tmp_path):
     assert crawl(site, tmp_path, where="q=with").column("Number") == NUMBERS
 
 
-@pytest.mark.parametrize("link", ["?from=list&p={page}", "?about=words:{q}"])
-def test_a_link_that_echoes_only_after_the_probes_brings_no_repeats(tmp_path, link):
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/picture/{id}?from=list&p={page}",
+        "/picture/{id}?about=words:{q}",
+        "/{token}/{id}",
+        "/show?hit={place}",
+    ],
+)
+def test_a_link_that_changes_from_list_to_list_brings_no_repeats(tmp_path, link):
     form = (
         '<form>Title <input name="q"> State <select name="state"><option value="">Any<option>Open'
         "<option>Closed</select><button>Search</button></form>"
@@ -101,6 +112,7 @@ def test_a_link_that_echoes_only_after_the_probes_brings_no_repeats(tmp_path, li
 
     outcome = crawl(portal(form, matches, link=link, cap=60), tmp_path)
     assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.COMPLETE)
+    assert all((item["_url"] is None) == ("hit=" in link) for item in outcome.items)
 
 
 def test_a_box_that_refuses_stop_words_is_given_longer_ones(tmp_path):
@@ -176,3 +188,10 @@ def test_a_count_with_a_link_to_the_results(tmp_path):
         return [f"{BOX}{f'<p>{found} records found. {link}</p>' * bool(query)}".encode()]
 
     assert crawl(site, tmp_path).column("Number") == NUMBERS
+
+
+def test_a_hidden_date_that_bounds_the_search_is_a_doubt(tmp_path):
+    form = BOX.replace("<form>", '<form><input type="hidden" name="since" value="2021-01-01">')
+    outcome = crawl(portal(form), tmp_path)
+    assert outcome.summary.status is Status.EXHAUSTED
+    assert "since=2021-01-01" in outcome.summary.reason
