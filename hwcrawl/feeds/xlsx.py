@@ -21,8 +21,6 @@ OPTIONS = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zi
 
 
 class XlsxExporter(TableExporter):
-    needs = ("xlsxwriter", "excel")
-
     def write(self, names: list[str], rows: Iterable[Row]) -> None:
         import xlsxwriter  # type: ignore[import-untyped]
 
