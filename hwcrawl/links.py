@@ -77,6 +77,9 @@ _SESSION_TEXT = re.compile(rf"{_SESSION}(?: \w+)?")
 _ACTION_PARAMETER = re.compile(
     r"(?:\w+ )?(?:action|act|do|op|cmd|command|task|mode|method|func|function|event|a|verb)"
 )
+_MILD_PARAMETER = re.compile(
+    r"vote|watch|like|add|del|buy|follow|save|create|alter|insert|drop|truncate|rename|clone|import"
+)
 _ROUTE_PARAMETER = re.compile(r"route|r|page|module|controller|view")
 _TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|sec) ?tok")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$", re.IGNORECASE)
@@ -169,7 +172,7 @@ def parameter_acts(name: str, value: str) -> bool:
         return is_command(value)
     if _ROUTE_PARAMETER.fullmatch(key) or (key == "title" and ":" in value):
         return _path_acts(value)
-    is_mild = key in ("vote", "watch", "like", "add", "del", "buy", "follow", "save")
+    is_mild = _MILD_PARAMETER.fullmatch(key)
     return bool(_COMMAND.fullmatch(key) or (is_mild and value)) and value not in ("0", "false")
 
 

@@ -65,7 +65,10 @@ def _choices(response: Response) -> Iterator[_Choice]:
         if not (url and text) or (there := Address.of(url))[:2] != here[:2]:
             continue
         changed = [p for p in there.params.items() - here.params.items() if _may_filter(p[0])]
-        if len(changed) == 1 and is_safe_link(url, text, link.attrib):
+        # From ?list=oaks, ?describe=oaks does something else with the same thing.
+        dropped = {value for name, value in here.params.items() if name not in there.params}
+        is_choice = len(changed) == 1 and (changed[0][1] not in dropped or changed[0][1].isdigit())
+        if is_choice and is_safe_link(url, text, link.attrib):
             yield _Choice(*changed[0], link)
 
 

@@ -14,7 +14,7 @@ from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.forms import Bound, Field, Op, Role, ValueType
 from hwcrawl.query import Span, Term
 from hwcrawl.results import Row, sort_links
-from hwcrawl.survey.columns import likely_columns, likeness
+from hwcrawl.survey.columns import holds, likely_columns, likeness
 from hwcrawl.survey.filters import RangeFilter
 from hwcrawl.survey.guesses import spellings
 from hwcrawl.survey.lab import Bench, Trial
@@ -98,7 +98,7 @@ def _readings(field: Field, rows: Sequence[Row]) -> list[tuple[str, Scale]]:
     """The ordered columns that the field may compare; one that `rows` are sorted by is best."""
     columns = likely_columns(field, rows)
     if field.subject:
-        columns = [column for column in columns if _subject_for(field, column)]
+        columns = [c for c in columns if _subject_for(field, c) and holds(rows, c, _is_figure)]
     elif field.operator:
         columns = [column for column in columns if likeness(column, field.label, field.name) == 1]
     readings = [
@@ -114,6 +114,11 @@ def _readings(field: Field, rows: Sequence[Row]) -> list[tuple[str, Scale]]:
     elif field.value_type is ValueType.TEXT:
         readings.sort(key=lambda pair: not isinstance(pair[1], Dates))
     return readings
+
+
+def _is_figure(cell: str) -> bool:
+    """A code such as FR-45 can be read as a number, but is compared as a text."""
+    return not cell[:1].isalpha()
 
 
 def _subject_for(field: Field, column: str) -> dict[str, str]:

@@ -31,6 +31,8 @@ class Trial:
         self.page = page
         self.is_disowned = False
         """Set where the page's list turned out to be no answer, as on a page of help."""
+        self.model: Trial | None = None
+        """Set where a probe may lead elsewhere: a trial that lists the records wanted."""
         self._reader = reader
         self._read: tuple[Layout, Reading] | None = None
 
@@ -43,7 +45,7 @@ class Trial:
 
     @property
     def accepted(self) -> bool:
-        reading = None if self.is_disowned else self.reading
+        reading = None if self.is_disowned or self.is_another_table else self.reading
         return bool(reading and reading.acceptance is Acceptance.ACCEPTED)
 
     @property
@@ -88,6 +90,17 @@ class Trial:
 
     def repeats(self, other: Trial) -> bool:
         return self.count == other.count and self.marks == other.marks
+
+    @property
+    def is_another_table(self) -> bool:
+        """Whether it lacks most of its model's columns."""
+        if not (self.model and self.reading and self._reader.layout.headers):
+            return False
+        ours, theirs = (
+            {name for row in rows for name, cell in row.cells.items() if cell}
+            for rows in (self.reading.rows, self.model.rows)
+        )
+        return bool(ours) and 2 * len(ours & theirs) < len(theirs)
 
     def exceeds(self, other: Trial) -> bool:
         """Whether this trial is known to match more."""

@@ -52,7 +52,9 @@ async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
     for name in untried[:_MOST_TABS]:
         # What this lists and the blank search does not, a later check will notice.
         usual, view = await lab.probe(), Filling({name: views[name]})
-        if (trial := await lab.probe(view)).overlaps(usual) and trial.exceeds(usual):
+        trial = await lab.probe(view)
+        trial.model = usual if trial is not usual else None
+        if trial.overlaps(usual) and trial.exceeds(usual):
             lab.base |= view
     return caveats
 

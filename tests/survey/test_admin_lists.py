@@ -244,3 +244,34 @@ def test_a_coded_way_back_is_seen_to_differ_from_the_front_pages(tmp_path):
         return [site(environ, start_response)[0].replace(b"PLACE", place)]
 
     assert not any("?" in url for url in crawl(app, tmp_path).column("_url"))
+
+
+def test_a_list_of_page_sizes_that_looks_like_a_filter_splits_nothing(tmp_path):
+    sizes = '<select name="size"><option><option>20<option>30</select>'
+    site = admin_list(f'<form><input name="q">{sizes}<button>Search</button></form>', cap=40)
+    crawl(site, tmp_path)
+    assert sum("size=20" in address or "size=30" in address for address in site.asked) <= 2
+
+
+@pytest.mark.parametrize("cap", [None, 40])
+def test_tabs_that_lead_to_other_tables_and_tools_add_no_records(tmp_path, cap):
+    tabs = """<ul><li class="active"><a href="?table=art">art</a>
+        <li><a href="?table=ideas">ideas</a>
+        <li><a href="?describe=art">Structure</a><li><a href="?create=art">Structure</a></ul>"""
+    site = admin_list(
+        BOX.replace("<form>", '<form><input type="hidden" name="table" value="art">') + tabs,
+        cap=cap,
+    )
+
+    def app(environ, start_response):
+        html = site(environ, start_response)[0].decode()
+        ideas = "<thead><tr><th>Title<th>By</thead><tbody>" + "".join(
+            f"<tr><td>Idea {n}<td>Ann" for n in range(9)
+        )
+        is_other = "table=ideas" in environ["QUERY_STRING"]
+        return [(re.sub("<thead>.*</tbody>", ideas, html) if is_other else html).encode()]
+
+    outcome = crawl(app, tmp_path)
+    assert {item.get("Number") for item in outcome.items} <= set(NUMBERS)
+    assert cap or outcome.summary.status is Status.COMPLETE
+    assert not any("describe=" in address or "create=" in address for address in site.asked)
