@@ -46,6 +46,8 @@ class Reader:
         samples = [*self._fixed[:3], *self._misses[-2:], *self._hits[-_RECENT_SAMPLES:]]
         previous = self.layout if self.layout.confirmed else None
         learned = self._learn(samples, previous)
+        if sample.nonsense and not learned:  # What looked like an answer may be a sidebar.
+            self.layout = replace(self.layout, confirmed=False)
         self.layout = learned or (self.layout if self.layout.record else learn_messages(samples))
         if recent is self._hits and not self.layout.read(sample.response, sample.typed).rows:
             self._misses.append(self._hits.pop())

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from statistics import fmean, median
 
@@ -147,7 +148,8 @@ class _Candidate:
         counted = [len(self.pieces[page]) in page.announced for page in answers if page.announced]
         junk = any(found for page, found in self.pieces.items() if page.barren)
         changes = self._is_confirmed()
-        return (1 + fmean(counted or [0])) * (0.9 if junk else 1) * (1 if changes else 0.4)
+        idle = 0.3 if self._is_restless else 0.9 if junk else 1
+        return (1 + fmean(counted or [0])) * idle * (1 if changes else 0.4)
 
     def _is_nested(self) -> bool:
         nodes = {node for found in self.pieces.values() for piece in found for node in piece.nodes}
@@ -247,6 +249,8 @@ class _Candidate:
     def _is_confirmed(self) -> bool:
         """Whether a real query listed something that another probe did not."""
         shown = {page: {self._key(p) for p in pieces} for page, pieces in self.pieces.items()}
+        if self._is_restless and len(set(map(len, self.pieces.values()))) == 1:
+            return False
         # An error page lacks the sidebar too, but a nonsense probe will have shown that.
         unmoved = {key for page, keys in shown.items() if page.sample.nonsense for key in keys}
         # What a real query shares with a nonsense one is no answer to it.
@@ -259,6 +263,14 @@ class _Candidate:
             for other, others in shown.items()
             if others or other.sample.nonsense or (other.sample.typed and records - unmoved)
         )
+
+    @cached_property
+    def _is_restless(self) -> bool:
+        """Whether it is there and changes with nothing to find, as a sidebar of picks does."""
+        idle = [found for p, found in self.pieces.items() if p.is_form or p.sample.nonsense]
+        changes = all(idle) and len({frozenset(map(self._key, found)) for found in idle}) > 1
+        is_counted = any(len(found) in page.announced for page, found in self.pieces.items())
+        return changes and not is_counted and not self._is_table()
 
     def _key(self, piece: Piece) -> str:
         """What tells a member from others: its link, or its text without any query's echo.

@@ -1,5 +1,6 @@
 """Keyword sites at which a careless choice of words wastes requests."""
 
+import random
 import re
 
 import pytest
@@ -9,7 +10,7 @@ from hwcrawl.sandbox.database import run
 from hwcrawl.sandbox.engine import BOX, Engine, Manners
 from hwcrawl.strategies.keywords import KeywordPlanner
 from tests.crawl.harness import crawl
-from tests.keywords.library import Library, documents
+from tests.keywords.library import VOCABULARY, Library, documents
 
 TEXTS = documents(63)
 
@@ -65,3 +66,19 @@ def test_a_union_is_shortened_for_a_site_that_refuses_long_queries():
     engine = Terse(documents(500), Manners(max_any_of=32))
     result = run(KeywordPlanner(engine.interface, BOX), engine, budget=70)
     assert len(result.ids) >= 495
+
+
+@pytest.mark.parametrize(("box", "shuffles"), [("aside", True), ("div", True), ("div", False)])
+def test_a_sidebar_is_not_the_answer_while_nothing_has_matched(tmp_path, box, shuffles):
+    texts, dice = documents(24, vocabulary=VOCABULARY[3:40]), random.Random(1)
+
+    class WithPicks(Library):
+        def _search(self, query, page):
+            picks = dice.sample(range(24), 6) if shuffles else range(6)
+            items = "".join(f'<li><a href="/doc/{n}">Pick {n}</a><p>{texts[n][:40]}' for n in picks)
+            body = super()._search(query, page).decode().replace("<main>", "")
+            body = body.replace("</form>", "</form><div>")
+            return body.replace("</main>", f"</div><{box}><ul>{items}</ul></{box}>").encode()
+
+    outcome = crawl(WithPicks(texts, counts=False), tmp_path, budget=45)
+    assert outcome.column("title") == sorted(f"Paper {n}" for n in range(24))
