@@ -10,13 +10,16 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, product
-from string import ascii_lowercase, digits
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice, pairwise, product
+from string import ascii_letters, ascii_lowercase, digits
 
 from hwcrawl.query import Acceptance, Attribute, Match, Query
 from hwcrawl.strategies.harvest.account import Account, Cover
 from hwcrawl.strategies.harvest.costs import LETTERS
 from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.filters import SORTED_STEPS
 from hwcrawl.strategies.harvest.held import Part
 from hwcrawl.strategies.harvest.reading import Reading, first_page, is_whole, read
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
@@ -31,12 +34,29 @@ ALPHABET = 150
 """The commonest characters seen, which are tried after every prefix."""
 WIDE_FILL = 0.9
 """How much of a page a wider query may be expected to fill."""
+SAMPLE, LONG_LIST = 50, 30
+"""Once so many records of a part are held, an option of a long list that none has is unlikely."""
 PRIOR = 0.5
 """The records that each value is credited with before any is seen."""
 
 
+@dataclass(slots=True)
+class Haste:
+    """A first round asks only what is likely to bring records, in case the budget runs out."""
+
+    is_on: bool = True
+    has_put_off: bool = False
+
+    def puts_off(self) -> bool:
+        self.has_put_off |= self.is_on
+        return self.is_on
+
+
 class Branching:
-    def __init__(self, facts: Facts, part: Part, attribute: Attribute, cover: Cover) -> None:
+    def __init__(
+        self, facts: Facts, part: Part, attribute: Attribute, cover: Cover, haste: Haste
+    ) -> None:
+        self._haste = haste
         self._facts, self._part, self._attribute, self._cover = facts, part, attribute, cover
         self._name = attribute.name
         self._column = facts.held.texts[attribute.name]
@@ -56,6 +76,8 @@ class Branching:
         while before < (before := len(asked)) and not self._is_explained:
             for term in self._terms(is_only_way):
                 if self._column.fold(term) not in asked:
+                    if self._haste.is_on and self._is_long_shot(term) and self._haste.puts_off():
+                        continue
                     asked.add(self._column.fold(term))
                     if not any(self._is_read(above, term) for above in self._wider):
                         yield self._visit(term)
@@ -70,6 +92,32 @@ class Branching:
     @property
     def _is_explained(self) -> bool:
         return self._facts.is_explained(self._part, self._account.missing)
+
+    def _is_long_shot(self, term: str) -> bool:
+        part, name = self._part, self._name
+        if part.above is None or self._facts.known(self._query(part, term)) is not None:
+            return False
+        if self._attribute.match is not Match.PREFIX:
+            is_sampled = self._facts.count(part) is None and len(part) > SAMPLE
+            is_long = len(self._attribute.options) > LONG_LIST
+            return is_sampled and is_long and term not in part.tally(name)
+        if term.casefold() < self._listed_up_to[: len(term)]:
+            return True
+        is_usual = term[-1] in ascii_letters or not self._holds_names
+        return not is_usual and not any(
+            v.casefold().startswith(term.casefold()) for v in part.tally(name)
+        )
+
+    @cached_property
+    def _listed_up_to(self) -> str:
+        """The last value in the part's own listing, if that is sorted by them."""
+        column = self._column
+        codes = column.codes(self._facts.listing(self._part.query).rows).tolist()
+        values = [column.values[code].casefold() for code in codes if code >= 0]
+        steps = [one < other for one, other in pairwise(values) if one != other]
+        # Sites differ on where spaces and accents belong.
+        is_sorted = len(steps) >= SORTED_STEPS and sum(steps) > 0.85 * len(steps)
+        return values[-1] if is_sorted else ""
 
     def _is_read(self, above: Part, term: str) -> bool:
         listing = self._facts.known(self._query(above, term))

@@ -4,6 +4,8 @@ A split by one attribute misses the records that have no value for it, or one th
 Where a count shows such a residue, or held records suggest one, the part is split again by another
 attribute. That is cheap with counts, because a child whose count is already held costs one request.
 
+The first round leaves out that search and every unlikely term, so that a budget buys the most.
+
 A walk asks only what the facts lack, and prefers the splits that earlier requests paid for. So it
 can be started afresh at any time, which is how a run resumes and how a wrong belief is undone.
 """
@@ -24,7 +26,7 @@ from hwcrawl.strategies.harvest.ladder import climb
 from hwcrawl.strategies.harvest.reading import Reading, first_page, read
 from hwcrawl.strategies.harvest.sweep import sweep
 from hwcrawl.strategies.harvest.tasks import JOIN, Task
-from hwcrawl.strategies.harvest.tree import Branching
+from hwcrawl.strategies.harvest.tree import Branching, Haste
 from hwcrawl.strategies.planner import Gap
 
 SURVEY = 12
@@ -48,6 +50,7 @@ class Walk:
         """Whether an uncounted part was left with records that no split could reach."""
         self._facts, self._boxes, self._has_idle_lane = facts, boxes, has_idle_lane
         self._chooser = Chooser(facts)
+        self._haste = Haste()
 
     def run(self) -> Task[None]:
         facts, root, answers = self._facts, self.root, self._facts.answers
@@ -56,8 +59,11 @@ class Walk:
         account, values = Account(proved=False), -1
         # A text box is split by the values seen, so new values call for another round.
         while not account.proved and values < (values := facts.held.box_values):
-            self.splits, self.sampled = [], 0
-            account = yield from self._cover(root, frozenset())
+            account = yield from self._round()
+            self._haste.is_on = False
+            if self._haste.has_put_off and not account.proved:
+                self._haste.has_put_off = False
+                account = yield from self._round()
         listing = facts.listing(root.query)
         if account.proved and listing.pages and listing.is_open and facts.answers > answers:
             # The next page states the count afresh, and so shows if the data has changed.
@@ -65,6 +71,10 @@ class Walk:
         elif not (account.proved or self.sampled or facts.count(root)) and self.splits:
             yield from self._sample()
         self.account = account
+
+    def _round(self) -> Task[Account]:
+        self.splits, self.sampled = [], 0
+        return (yield from self._cover(self.root, frozenset()))
 
     def _survey(self) -> Task[None]:
         """Count the options of a small select, so that the costs have something to go on."""
@@ -97,7 +107,7 @@ class Walk:
                 return account_of(facts, part, reading)
         account = yield from self._divide(part, spent)
         facts.note_divided(part)
-        if account and not account.leaks:
+        if account and (not account.leaks or self._haste.puts_off()):
             return account
         self.has_leaked |= account is not None and facts.count(part) is None
         reading = Reading.UNANSWERED
@@ -140,8 +150,10 @@ class Walk:
             else:
                 first.leaks = account.leaks or self._chooser.leaks(part, attribute)
                 if not first.leaks and worth == math.inf and (worth := self._cross_check(part)):
+                    if self._haste.puts_off():
+                        break
                     continue
-            if not first.leaks:
+            if not first.leaks or self._haste.puts_off():
                 break
         return first
 
@@ -179,7 +191,7 @@ class Walk:
         if attribute.match is Match.RANGE:
             return (yield from sweep(facts, part, attribute, cover, self._has_idle_lane))
         if attribute.match not in KEYWORD_MATCHES:
-            return (yield from Branching(facts, part, attribute, cover).run(is_first))
+            return (yield from Branching(facts, part, attribute, cover, self._haste).run(is_first))
         most = math.inf if is_first else KEYWORD_PATIENCE + 2 * len(part) / facts.limits.page_size
         yield from self._boxes.search(part, attribute.name, most)
         return Account(proved=False)

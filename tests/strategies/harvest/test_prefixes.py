@@ -3,7 +3,7 @@
 import random
 
 from hwcrawl.query import Ask, Attribute, Interface, Match, Query
-from hwcrawl.sandbox.database import Behaviour, HiddenDatabase
+from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase
 from hwcrawl.strategies.harvest import plan
 
 SYLLABLES = [first + second for first in "bdkmstvz" for second in ("a", "er", "o", "ul")]
@@ -25,3 +25,17 @@ def test_three_letters_are_guessed_from_the_other_words_seen():
         planner.observe(answer := site.answer(planner.propose(1)[0]))
         held |= {record.id for record in answer.records}
     assert len(held) > 270
+
+
+def test_unlikely_prefixes_wait_until_the_likely_ones_are_asked():
+    form = Interface((Attribute("name", Match.PREFIX),), 25)
+    rows = [*names(400), {"name": "b-side"}]
+    behaviour = Behaviour(cap=25, counts=Counts.ABSENT, sorted_by="name")
+    site, planner = HiddenDatabase(rows, form, behaviour), plan(form)
+    held, growth = set(), []
+    while asks := planner.propose(1):
+        planner.observe(answer := site.answer(asks[0]))
+        held |= {record.id for record in answer.records}
+        growth.append(len(held))
+    assert growth[-1] == len(rows)
+    assert growth[len(growth) // 2] >= 400
