@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 
 import requests
 
-from hwcrawl.feeds.storage import replacing
+from hwcrawl.drafts import replacing
 from hwcrawl.outcome import UsageError
 
 PROJECT = "hwcrawl"

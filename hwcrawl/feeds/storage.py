@@ -21,6 +21,7 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from hwcrawl.drafts import replacing
 from hwcrawl.feeds.exporter import Appendable, Row, Unreadable
 from hwcrawl.feeds.merge import merged, require_key
 from hwcrawl.outcome import UsageError
@@ -134,26 +135,6 @@ class LocalStorage(FileFeedStorage):
             indent=options["indent"],
             **options["item_export_kwargs"],
         )
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[IO[bytes]]:
-    """A file that takes the place, owner and permissions of `target` once it is whole."""
-    draft = target.with_name(f".{target.name}.part")
-    draft.unlink(missing_ok=True)
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-                if sys.platform != "win32":
-                    with suppress(PermissionError):
-                        os.chown(draft, target.stat().st_uid, target.stat().st_gid)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -64,17 +64,7 @@ class Domains(Job):
     def findings(self) -> Findings:
         if not (self._searcher and self._planner):
             return Findings()
-        verdict, searcher = self._planner.verdict(), self._searcher
-        doubts = searcher.doubts
-        if verdict.complete and (unconfirmed := searcher.unconfirmed()):
-            doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
-        return Findings(
-            verdict.complete and not doubts,
-            f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
-            verdict.coverage,
-            searcher.missing(verdict.gaps),
-            retry=bool(searcher.failures),
-        )
+        return self._searcher.findings(self._planner.verdict())
 
     def account(self) -> Account | None:
         if not self._searcher:

@@ -14,6 +14,7 @@ from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.ledger import Ledger
+from hwcrawl.drafts import replacing
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import wall
 
@@ -47,11 +48,10 @@ class Files:
             raise Unanswered(Status.FAILED, f"In place of the file, {reason}.")
         digest = sha256(response.body).hexdigest()
         path = self._folder / f"{digest[:12]}-{_name(response)}"
-        partial = path.with_name(f".{path.name}.part")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(response.body)
-            partial.replace(path)
+            with replacing(path) as file:
+                file.write(response.body)
         except OSError as error:
             reason = f"Cannot save files in {self._folder}: {error.strerror}."
             raise Stop(Status.FAILED, f"{reason} Mend that and run again.") from None

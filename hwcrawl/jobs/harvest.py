@@ -126,29 +126,7 @@ class Harvest(Job):
     def _search_findings(self) -> Findings:
         if not (self._searcher and self._planner):
             return Findings()
-        verdict, searcher = self._planner.verdict(), self._searcher
-        found = Findings(
-            verdict.complete,
-            verdict.reason,
-            verdict.coverage,
-            searcher.missing(verdict.gaps),
-            retry=bool(searcher.failures),
-        )
-        doubts = searcher.doubts
-        if searcher.survey.lab.pages.have_shifted:
-            doubts.append("the data changed during the crawl, so a row may have been passed over")
-            found = replace(found, coverage=None)
-        if unconfirmed := searcher.unconfirmed():
-            doubts.append(f"{unconfirmed:,} records that a probe showed were not listed again")
-            found = replace(found, coverage=None) if found.complete else found
-        if doubts or not found.complete:
-            lab = searcher.survey.lab
-            probes_failed = lab.failure or any(t.page and t.failed for t in lab.trials.values())
-            found = replace(found, retry=found.retry or bool(probes_failed))
-        if found.complete and doubts:
-            reason = f"{verdict.reason} But {', and '.join(doubts)}."
-            return replace(found, complete=False, reason=reason)
-        return found
+        return self._searcher.findings(self._planner.verdict())
 
     def items_after(self, count: int, limit: int) -> list[Item]:
         return self._details.with_pages(self._details.items(count, limit))

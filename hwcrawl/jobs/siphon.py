@@ -123,25 +123,17 @@ class Siphon(Job):
     def findings(self) -> Findings:
         if not (self._searcher and self._downloading):
             return Findings()
-        searcher, downloading, failed = self._searcher, self._downloading, self._documents.missing
-        verdict = downloading.planner.verdict()
+        downloading, failed = self._downloading, self._documents.missing
+        lack = [f"{len(failed):,} of the documents listed could not be fetched"] if failed else []
+        found = self._searcher.findings(downloading.planner.verdict(), *lack)
         held = [identity for identity in downloading.fetched.values() if identity]
-        doubts = searcher.doubts
-        if failed:
-            doubts.append(f"{len(failed):,} of the documents listed could not be fetched")
-        reason = f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason
-        if repeats := len(held) - len(set(held)):
-            reason += f" {repeats:,} of the addresses repeated a document."
-        coverage = verdict.coverage
-        if coverage and downloading.listed:
-            share = len(held) / downloading.listed
-            coverage = coverage[0] * share, coverage[1] * share
+        repeats, share = len(held) - len(set(held)), len(held) / (downloading.listed or 1)
         return Findings(
-            verdict.complete and not doubts and len(held) == downloading.listed,
-            reason,
-            coverage,
-            (*searcher.missing(verdict.gaps), *failed),
-            retry=bool(searcher.failures or failed),
+            found.complete and len(held) == downloading.listed,
+            found.reason + f" {repeats:,} of the addresses repeated a document." * bool(repeats),
+            found.coverage and (found.coverage[0] * share, found.coverage[1] * share),
+            (*found.missing, *failed),
+            retry=found.retry or bool(failed),
         )
 
     def items_after(self, count: int, limit: int) -> list[Item]:

@@ -18,6 +18,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.log import get_scrapy_root_handler
 
 from hwcrawl import signals
+from hwcrawl.drafts import replacing
 from hwcrawl.outcome import Progress, Status, Summary
 from hwcrawl.report import page, words
 from hwcrawl.report.account import Account
@@ -143,15 +144,7 @@ def write_reports(folder: Path, entries: Sequence[page.Entry]) -> None:
     for site in sites:
         if site["reused_from"] is None:
             del site["reused_from"]
-    _replace(folder / "summary.json", json.dumps({"sites": sites}, indent=2) + "\n")
-    _replace(folder / "report.html", page.render(entries))
-
-
-def _replace(path: Path, text: str) -> None:
-    """Write a file whole or not at all."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    summary = json.dumps({"sites": sites}, indent=2) + "\n"
+    for name, text in ("summary.json", summary), ("report.html", page.render(entries)):
+        with replacing(folder / name) as file:
+            file.write(text.encode())

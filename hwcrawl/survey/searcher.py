@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from hwcrawl.crawl.errands import Errand, Source, Unanswered, together
 from hwcrawl.crawl.identity import Identity
-from hwcrawl.crawl.job import Context
+from hwcrawl.crawl.job import Context, Findings
 from hwcrawl.crawl.ledger import StoredRecord
 from hwcrawl.crawl.pages import Page
 from hwcrawl.crawl.state import digest
@@ -15,7 +15,7 @@ from hwcrawl.forms import FormError
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Row
-from hwcrawl.strategies.planner import Gap, Strategy
+from hwcrawl.strategies.planner import Strategy, Verdict
 from hwcrawl.survey.columns import wordless_columns
 from hwcrawl.survey.survey import Survey
 
@@ -112,21 +112,34 @@ class Searcher:
         self.failures.pop(ask, None)
         return self._commit(ask, page)
 
-    def missing(self, gaps: Sequence[Gap]) -> tuple[Missing, ...]:
-        """A planner's gaps in the user's terms, with the cause of each failure."""
+    def findings(self, verdict: Verdict, *further_doubts: str) -> Findings:
+        """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
+        lab, unconfirmed = self.survey.lab, self.unconfirmed() if verdict.complete else 0
+        doubts = [*self._doubts(unconfirmed), *further_doubts]
+        is_complete = verdict.complete and not doubts
+        probes_failed = lab.failure or any(t.page and t.failed for t in lab.trials.values())
         causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
-        return tuple(
-            Missing(self.survey.show(gap.query), gap.reason + causes.get(gap.query, ""), gap.count)
-            for gap in gaps
+        return Findings(
+            is_complete,
+            f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
+            None if unconfirmed or self._pages.have_shifted else verdict.coverage,
+            tuple(
+                Missing(self.survey.show(g.query), g.reason + causes.get(g.query, ""), g.count)
+                for g in verdict.gaps
+            ),
+            retry=bool(self.failures or (probes_failed and not is_complete)),
         )
 
-    @property
-    def doubts(self) -> list[str]:
-        """Why a planner's proof may not hold."""
-        doubts = [*self.survey.caveats, *filter(None, [self.identity.doubt])]
+    def _doubts(self, unconfirmed: int) -> Iterator[str]:
+        yield from self.survey.caveats
+        if doubt := self.identity.doubt:
+            yield doubt
         if url := self._ledger.note(_HALF_READ):
-            doubts.append(f"{url} seems to hold more records than were read")
-        return doubts
+            yield f"{url} seems to hold more records than were read"
+        if self._pages.have_shifted:
+            yield "the data changed during the crawl, so a row may have been passed over"
+        if unconfirmed:
+            yield f"{unconfirmed:,} records that a probe showed were not listed again"
 
     def unconfirmed(self) -> int:
         """How many records a probe showed that no answer has listed."""
