@@ -192,13 +192,13 @@ def test_an_echo_that_no_probe_showed_is_dropped_too():
     assert links.clean("http://a.test/?id=oak&mark=oak") == "http://a.test/?id=oak"
 
 
-def test_a_star_that_matches_only_itself_is_no_wildcard(tmp_path):
+def test_a_star_that_matches_only_itself_does_not_pass_for_everything(tmp_path):
     def matches(row, asked):
         return "q" in asked and (row["id"] < 4 if asked["q"] == "*" else has_words(row, asked))
 
     outcome = crawl(catalogue(KEYWORDS, matches), tmp_path)
     assert outcome.column("Number") == numbers()
-    assert "*" not in outcome.summary.reason
+    assert outcome.summary.status is Status.EXHAUSTED
 
 
 def test_lists_on_a_page_of_help_are_not_records(tmp_path):
