@@ -9,6 +9,7 @@ from hwcrawl.strategies.harvest.boxes import KEYWORD_MATCHES
 from hwcrawl.strategies.harvest.costs import Costs
 from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.reading import is_whole
 
 Names = frozenset[str]
 MORE_THAN_PROBES = 7
@@ -57,10 +58,19 @@ class Chooser:
 
         def cost(attribute: Attribute) -> float:
             whole, sunk = costs.split(part, size, attribute, free), paid[attribute.name]
-            are_probes = part.above is None and sunk < MORE_THAN_PROBES
-            return whole / (3 if sunk == begun else 1) - (0 if are_probes else 2 * sunk)
+            if part.above is None and sunk < MORE_THAN_PROBES:
+                return whole / (3 if self._has_listed_all(part, attribute.name) else 1)
+            return whole / (3 if sunk == begun else 1) - 2 * sunk
 
         return min(candidates, key=cost)
+
+    def _has_listed_all(self, part: Part, name: str) -> bool:
+        """Whether a few queries on one attribute were a whole split, and not just probes."""
+        facts = self._facts
+        terms = facts.terms_asked(part.query, name)
+        listings = [facts.listing(part.query.where(name, term)) for term in terms]
+        whole = [len(listing) for listing in listings if is_whole(facts, listing)]
+        return len(whole) > 1 and sum(whole) >= len(part)
 
     def _can_check(self, part: Part, spent: Names, attribute: Attribute, most: float) -> bool:
         """A part that is held costs one request if its count shows that; else it is read again."""
