@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urljoin
 
 from playwright import async_api as playwright
 from scrapy import Request
@@ -73,8 +73,11 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     def tab(self, traffic: Traffic) -> Tab:
         return ChromiumTab(traffic, self)
 
-    async def new_page(self) -> playwright.Page:
-        """An empty page, in a context of its own, with no route."""
+    async def new_page(self, url: str) -> playwright.Page:
+        """An empty page, in a context of its own, with no route. Nothing is fetched.
+
+        It is at the origin of `url`, so that going there takes no new process.
+        """
 
         async def stay_empty(page: playwright.Page, _: Request) -> None:
             await page.route("**", lambda route: route.fulfill(body=""))
@@ -87,7 +90,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             "playwright_include_page": True,
             "playwright_page_init_callback": stay_empty,
         }
-        request = Request("http://hwcrawl.invalid/", meta=meta)
+        request = Request(urljoin(url, "/_hwcrawl"), meta=meta)
         await self.download_request(request)
         page: playwright.Page = request.meta["playwright_page"]
         await page.unroute("**")
@@ -112,7 +115,8 @@ class ChromiumTab(Tab):
                 if "#" in self.traffic.page:  # Such an address would only scroll the page.
                     await self._page.goto("about:blank")
             else:
-                self._page, self._is_open = await self._chromium.new_page(), True
+                self._page = await self._chromium.new_page(self.traffic.page)
+                self._is_open = True
                 await self._page.context.add_init_script(script("driver.js"))
                 await self._page.context.route("**/*", self._serve)
             try:
@@ -121,9 +125,9 @@ class ChromiumTab(Tab):
                 raise self.traffic.failure or error from None
             await self._settle()
 
-    async def act(self, action: str, *arguments: object) -> None:
+    async def _run(self, statement: str) -> None:
         with _explained():
-            await self._evaluate(f"hwcrawl.act({json.dumps(action)}, {json.dumps(arguments)})")
+            await self._evaluate(statement)
             await self._settle()
 
     async def close(self) -> None:

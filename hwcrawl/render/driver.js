@@ -1,12 +1,13 @@
 // Runs in the page before its own scripts. It is ES5, which is all that Splash's WebKit knows.
 window.hwcrawl = (function () {
   "use strict";
-  var QUIET_MS = 120, QUIET_IF_BLANK_MS = 1500, LONGEST_TIMER_MS = 5000;
+  var QUIET_MS = 120, QUIET_IF_BLANK_MS = 1500, LONGEST_TIMER_MS = 5000, LONGEST_DEBOUNCE_MS = 1000;
   var DEEPEST_TIMER = 2, DEEPEST_YIELD = 20, LONGEST_MESSAGE = 200;
   var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:']";
   var CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
   var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, roots = [];
   var requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
+  var isTyping = false;  // A wait for the next key can be cut short, since none will come.
   var windowed = null;  // The list that draws only some of its rows.
 
   function array(items) {
@@ -70,6 +71,7 @@ window.hwcrawl = (function () {
         depth = level++;
         try { return callback.apply(this, arguments); } finally { leaveTimer(8); }
       };
+      if (isTyping && names[0] === "setTimeout" && delay <= LONGEST_DEBOUNCE_MS) given[1] = Math.min(delay, 20);
       id = set.apply(window, given);
       if (level <= (delay > 10 ? DEEPEST_TIMER : DEEPEST_YIELD) && !(delay >= LONGEST_TIMER_MS)) timers[kind + id] = true;
       return id;
@@ -141,9 +143,11 @@ window.hwcrawl = (function () {
     var property = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value");
     box.focus();
     if (property && property.set) property.set.call(box, text); else box.value = text;
+    isTyping = true;
     fire(box, "input");
     fire(box, "keyup", {key: text.slice(-1), keyCode: 65, which: 65});
     fire(box, "change");
+    isTyping = false;
     lastFilled = box;
   }
 

@@ -15,7 +15,7 @@ from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.learn import Learned, Learner
 from hwcrawl.render.paging import as_response
 from hwcrawl.render.shortcut import NoShortcut
-from hwcrawl.render.tab import RenderError, Snapshot
+from hwcrawl.render.tab import RenderError, Snapshot, Tab
 from hwcrawl.render.tabs import Tabs
 from hwcrawl.render.visit import Visit
 
@@ -65,20 +65,21 @@ class Facade:
             self._withheld = tab.traffic.withheld
             if form and start.status < 400:
                 self._filled = await filled_options(tab, form)
-        if form and start.status < 400 and learn and self._may_drop:
-            await self._learn(form)
+                if learn and self._may_drop:
+                    await self._learn(tab, form)
+        if self._learned:
+            await self._tabs.close_spare()
         self._start = start
         return start
 
-    async def _learn(self, form: RenderedForm) -> None:
-        async with self._tabs.lend() as tab:
-            visit, choices = Visit(tab, form), _choices(form, self._filled)
-            try:
-                self._learned = await Learner(form, choices, visit, self._network.send).learn()
-            except (NoShortcut, RenderError) as reason:
-                logger.info("Rendering every page of %s: %s", self._page, reason)
-        if self._learned:
-            await self._tabs.close_spare()
+    async def _learn(self, tab: Tab, form: RenderedForm) -> None:
+        visit, choices = Visit(tab, form), _choices(form, self._filled)
+        if not tab.traffic.is_worked:
+            visit.start_from(form.snapshot)
+        try:
+            self._learned = await Learner(form, choices, visit, self._network.send).learn()
+        except (NoShortcut, RenderError) as reason:
+            logger.info("Rendering every page of %s: %s", self._page, reason)
 
     async def _ask(self, place: Place) -> Response:
         learned = self._learned

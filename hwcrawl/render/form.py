@@ -45,7 +45,7 @@ class RenderedForm:
     address: tuple[str, str] | None = None
     """The page to which a lone box has turned out to lead, and the parameter for its text."""
     is_live: bool = False
-    """Whether it has turned out to search as one types, while Enter leaves the results."""
+    """Whether it has turned out to search as one types, so that Enter is needless or worse."""
 
     @classmethod
     def find(cls, url: str, snapshot: Snapshot, opener: str | None = None) -> RenderedForm | None:

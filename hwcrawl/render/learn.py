@@ -69,19 +69,24 @@ class Learner:
         replies = Replies.learn(snapshot, first.response) if first.kind == DATA else None
         trials = {name: self._trial(name, values) for name in values}
         trials = {name: trial for name, trial in trials.items() if trial != values[name]}
-        answers = []
+        answers: list[tuple[Values, Exchange]] = []
         for name in sorted(trials, key=lambda name: name not in self._boxes):
             if sent := await self._search(first, values | {name: trials[name]}):
-                answers.append(_gist(sent.response))
+                answers.append((values | {name: trials[name]}, sent))
                 self._map(shortcut, name, trials[name], sent.request)
         mapped = {name: trials[name] for name in (*shortcut.spellings, *shortcut.switches)}
-        if not mapped or all(answer == _gist(first.response) for answer in answers):
+        gist = _gist(first.response)
+        answers = [(asked, sent) for asked, sent in answers if _gist(sent.response) != gist]
+        if not (mapped and answers):
             raise NoShortcut("the search runs within the page")
         if len(mapped) > 1:
             sent = await self._search(first, values | mapped)
             self._check_request(shortcut, values | mapped, sent)
-        other = self._other_search(shortcut, first.response)
-        await self._check_records(shortcut, Place("", "", other), await self._search(first, other))
+        other, sent = next(((a, s) for a, s in answers if records_of(s.response)), (values, None))
+        if sent is None:
+            other = self._other_search(shortcut, first.response)
+            sent = await self._search(first, other)
+        await self._check_records(shortcut, Place("", "", other), sent)
         if shortcut.turn:
             cursor = facts_of(first.response).get(shortcut.turn.cursor, "")
             place = Place("", "", values).next(len(records_of(first.response)), cursor)

@@ -101,6 +101,8 @@ class Traffic:
     """Why a script or a style was refused. The page may work without it."""
     status: int = 200
     documents: int = 0
+    is_worked: bool = False
+    """Whether anything has been done in the page since it loaded."""
 
     async def fetch(
         self,

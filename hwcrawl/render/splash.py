@@ -85,8 +85,8 @@ class SplashTab(Tab):
         await self._go(self.traffic.page)
         await self._replay()
 
-    async def act(self, action: str, *arguments: object) -> None:
-        self._actions.append(f"hwcrawl.act({json.dumps(action)}, {json.dumps(arguments)})")
+    async def _run(self, statement: str) -> None:
+        self._actions.append(statement)
         await self._replay()
 
     async def close(self) -> None:

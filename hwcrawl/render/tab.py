@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -105,9 +106,14 @@ class Tab(ABC):
     async def _load(self) -> None:
         """Go to `traffic.page`, and wait until it settles."""
 
-    @abstractmethod
     async def act(self, action: str, *arguments: object) -> None:
-        """Do one of the actions in driver.js, and wait until the page settles."""
+        """Do one of the actions in driver.js."""
+        self.traffic.is_worked = True
+        await self._run(f"hwcrawl.act({json.dumps(action)}, {json.dumps(arguments)})")
+
+    @abstractmethod
+    async def _run(self, statement: str) -> None:
+        """Run JavaScript, and wait until the page settles."""
 
     @abstractmethod
     async def close(self) -> None: ...

@@ -11,7 +11,7 @@ from w3lib.url import add_or_replace_parameter
 
 from hwcrawl.render.address import Place, Values
 from hwcrawl.render.form import RenderedForm
-from hwcrawl.render.network import DOCUMENT
+from hwcrawl.render.network import DOCUMENT, Exchange
 from hwcrawl.render.paging import drop_earlier, drop_overlap, next_control
 from hwcrawl.render.tab import Snapshot, Tab
 
@@ -29,6 +29,7 @@ class Visit:
         self._form = form
         self._values: Values | None = None
         """What the controls hold; None until the form is loaded."""
+        self._loading: tuple[Exchange, ...] = ()
         self._clicks = 0
         self._is_paged = False
         """Whether a click or scrolling has taken the first records out of the page."""
@@ -38,6 +39,10 @@ class Visit:
         """The next page, if scrolling has brought it already."""
         self._control: int | None = None
         self._is_stuck = False
+
+    def start_from(self, loaded: Snapshot) -> None:
+        """Take the tab as it is, with the form just loaded."""
+        self._values, self._loading = self._form.defaults, loaded.exchanges
 
     def leads_to(self, place: Place) -> bool:
         return self._values == place.values and self.number < place.number
@@ -50,6 +55,9 @@ class Visit:
         showed only a message, and still does.
         """
         before = self.snapshot
+        if self._loading:
+            await self.search(values)
+            return
         if self._may_keep_page(values):
             after = await self.search(values)
             if after.view.text == before.view.text:
@@ -69,7 +77,9 @@ class Visit:
             await self.tab.load(add_or_replace_parameter(*form.address, texts[0]))
             self.snapshot = await self.tab.snapshot()
         else:
-            self.snapshot = await self._submit(values)
+            sent = await self._submit(values)
+            self.snapshot = replace(sent, exchanges=self._loading + sent.exchanges)
+            self._loading = ()
         self._values, self.number, self._clicks, self._is_paged = values, 0, 0, False
         self._shown, self._ahead, self._is_stuck = None, None, False
         return self.snapshot
@@ -115,6 +125,7 @@ class Visit:
     async def _submit(self, values: Values) -> Snapshot:
         form = self._form
         if self._values is None or self._has_left():
+            self._loading = ()
             await self.tab.load(form.url)
             if form.opener:
                 await self.tab.act("press", form.opener)
@@ -132,6 +143,7 @@ class Visit:
             if _has_jumped(form.snapshot, filled, sent, changed):
                 form.is_live, self._values = True, None
                 return await self._submit(values)
+            form.is_live = _is_needless(filled, sent, changed)
             sent = replace(sent, exchanges=filled.exchanges + sent.exchanges)
         if self.tab.traffic.documents > 1:
             form.address = form.address or _address(sent, values)
@@ -157,12 +169,24 @@ def _address(sent: Snapshot, values: Values) -> tuple[str, str] | None:
     return (sent.url, names[0]) if len(values) == len(names) == 1 else None
 
 
+def _is_needless(filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
+    """Whether typing sent a whole word to the site, and Enter then did nothing."""
+    texts = [text for values in typed.values() for text in values if len(text) > 3]
+    is_sent = any(text in _told(filled) for text in texts)
+    return is_sent and not sent.exchanges and sent.view.text == filled.view.text
+
+
+def _told(snapshot: Snapshot) -> str:
+    requests = (exchange.request for exchange in snapshot.exchanges)
+    return unquote_plus(" ".join(r.url + r.body.decode("latin-1") for r in requests))
+
+
 def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
     """Whether typing showed results, and Enter then left them without taking the query along."""
-    loads = [exchange.request for exchange in sent.exchanges if exchange.kind == DOCUMENT]
-    if not loads and urlsplit(filled.url).path == urlsplit(sent.url).path:
+    has_loaded = any(exchange.kind == DOCUMENT for exchange in sent.exchanges)
+    if not has_loaded and urlsplit(filled.url).path == urlsplit(sent.url).path:
         return False
-    told = unquote_plus(" ".join([sent.url, *(r.url + r.body.decode("latin-1") for r in loads)]))
+    told = f"{unquote_plus(sent.url)} {_told(sent)}"
     texts = [re.escape(text) for values in typed.values() for text in values if text]
     is_carried = re.search(rf"[=/](?:{'|'.join(texts)})(?:[& ]|$)", told)
     return bool(texts) and not is_carried and filled.view.text != start.view.text
