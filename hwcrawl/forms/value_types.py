@@ -43,10 +43,10 @@ def value_type(widget: Widget, *context: str) -> ValueType:
     named = next((kind for phrases, kind in _BY_WORD if phrases.within(*texts)), None)
     if (
         named is ValueType.DATE
-        and words.AGENT.within(*widget.texts)
+        and (words.AGENT.within(*widget.texts) or control.kind == "search")
         and "date" not in str(texts).lower()
     ):
-        return ValueType.TEXT  # "Created by"
+        return ValueType.TEXT  # "Created by", or a search box whose name holds "dt"
     if named is ValueType.DATE and (node.get("maxlength") == "4" or words.YEAR.equals(*texts)):
         return ValueType.YEAR
     if named in (None, ValueType.DATE) and any(map(_YEAR_SHAPE.fullmatch, examples)):

@@ -147,6 +147,8 @@ class ChromiumTab(Tab):
         served, polls = -1, 0
         while polls * _POLL < SETTLE_SECONDS and not self.traffic.failure:
             await asyncio.sleep(_POLL)
+            if self._page.is_closed():
+                raise playwright.Error("the browser has closed")
             if self._pending:
                 continue
             polls += 1

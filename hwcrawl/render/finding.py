@@ -10,12 +10,10 @@ from w3lib.url import url_query_cleaner
 
 from hwcrawl.forms import Option
 from hwcrawl.render.form import RenderedForm, opener_of, options_of
-from hwcrawl.render.paging import is_onward
-from hwcrawl.render.tab import Snapshot, Tab, text_of
-from hwcrawl.results import words
+from hwcrawl.render.paging import shows_all
+from hwcrawl.render.tab import Snapshot, Tab
 
 _MOST_CHOICES = 200
-_SEE_ALL = re.compile(rf"(?:\w+ )?{words.ALL.pattern}\b.*")
 
 
 async def find_form(tab: Tab, start: Snapshot) -> RenderedForm | None:
@@ -41,8 +39,7 @@ async def _full_results(tab: Tab, form: RenderedForm) -> str | None:
     for link in shown.view.root.xpath("//a[contains(@href, '=')]"):
         url = urljoin(shown.base, link.get("href"))
         names = [name for name, text in parse_qsl(urlsplit(url).query) if text == word]
-        is_all = names and (_SEE_ALL.fullmatch(text_of(link).lower()) or is_onward(link))
-        if is_all and tab.traffic.network.site.contains(url):
+        if names and shows_all(link) and tab.traffic.network.site.contains(url):
             return url_query_cleaner(url, names, remove=True)
     return None
 

@@ -17,6 +17,7 @@ from hwcrawl.results import words
 _INDEX = "data-hwcrawl-n"
 _ONWARD = re.compile(rf"\W*(?:go to (?:the )?)?(?:{words.NEXT}|more\b)(?:\W+\w+){{0,3}}\W*|[>›→❯»]")
 _ONWARD_NAME = re.compile(r"(?<![a-z])(?:next|(?:load|show)[-_]?more)(?![a-z])", re.IGNORECASE)
+_SEE_ALL = re.compile(rf"(?:\w+ )?{words.ALL.pattern}\b")
 _DISABLED = (
     "(. | ..)[@disabled or @aria-disabled='true' or "
     "contains(concat(@class, ' '), 'disabled ')] | ancestor-or-self::*[@hidden]"
@@ -43,6 +44,10 @@ def is_onward(element: HtmlElement) -> bool:
     names = " ".join(element.get(name, "") for name in ("class", "id", "rel"))
     is_named = not any(map(str.isalnum, text)) and _ONWARD_NAME.search(names)
     return bool(_ONWARD.fullmatch(text) or _ONWARD.fullmatch(spoken) or is_named)
+
+
+def shows_all(link: HtmlElement) -> bool:
+    return bool(_SEE_ALL.match(text_of(link).lower())) or is_onward(link)
 
 
 def next_control(snapshot: Snapshot, number: int) -> int | None:

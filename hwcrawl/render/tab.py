@@ -70,6 +70,10 @@ class View:
     def text(self) -> str:
         return text_of(self.root)
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(self.text.split())
+
 
 @dataclass(frozen=True)
 class Snapshot:

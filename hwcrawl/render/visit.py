@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from urllib.parse import parse_qsl, unquote_plus, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urljoin, urlsplit
 
 from lxml.html import HtmlElement
 from w3lib.url import add_or_replace_parameter
@@ -12,7 +12,7 @@ from w3lib.url import add_or_replace_parameter
 from hwcrawl.render.address import Place, Values
 from hwcrawl.render.form import RenderedForm
 from hwcrawl.render.network import DOCUMENT, Exchange
-from hwcrawl.render.paging import drop_earlier, drop_overlap, next_control
+from hwcrawl.render.paging import drop_earlier, drop_overlap, next_control, shows_all
 from hwcrawl.render.tab import Snapshot, Tab
 
 _SCROLLS = 25
@@ -50,22 +50,13 @@ class Visit:
     async def search_anew(self, values: Values) -> None:
         """Search so that no earlier search can show through.
 
-        Loading can take seconds, as when a page builds an index. So the page is kept if it then
-        plainly answers: it shows something else, and not what it showed with more added; or it
-        showed only a message, and still does.
+        Loading can take seconds, as when a page builds an index. So the page is kept if the last
+        search added no more than a message to it, or if this one takes away what that added.
         """
-        before = self.snapshot
-        if self._loading:
-            await self.search(values)
-            return
-        if self._may_keep_page(values):
-            after = await self.search(values)
-            if after.view.text == before.view.text:
-                new = set(after.view.text.split()).difference(self._form.snapshot.view.text.split())
-                is_answer = 0 < len(new) < _WORDS_OF_A_MESSAGE
-            else:
-                is_answer = not drop_earlier(after.tree(), before.view.root)
-            if is_answer:
+        if self._loading or self._may_keep_page(values):
+            added = self.snapshot.view.words - self._form.snapshot.view.words
+            left = added & (await self.search(values)).view.words
+            if len(added) < _WORDS_OF_A_MESSAGE or len(left) < 0.9 * len(added):
                 return
         self._values = None
         await self.search(values)
@@ -182,11 +173,16 @@ def _told(snapshot: Snapshot) -> str:
 
 
 def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
-    """Whether typing showed results, and Enter then left them without taking the query along."""
+    """Whether typing showed results, and Enter then left them for no page of results."""
     has_loaded = any(exchange.kind == DOCUMENT for exchange in sent.exchanges)
     if not has_loaded and urlsplit(filled.url).path == urlsplit(sent.url).path:
         return False
     told = f"{unquote_plus(sent.url)} {_told(sent)}"
     texts = [re.escape(text) for values in typed.values() for text in values if text]
     is_carried = re.search(rf"[=/](?:{'|'.join(texts)})(?:[& ]|$)", told)
-    return bool(texts) and not is_carried and filled.view.text != start.view.text
+    # A match's own link may hold the query too, for highlighting.
+    links = filled.view.root.xpath("//a[@href]")
+    is_match = any(
+        urljoin(filled.base, a.get("href")) == sent.url and not shows_all(a) for a in links
+    )
+    return bool(texts) and (is_match or not is_carried) and filled.view.text != start.view.text

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from scrapy.http import HtmlResponse, Response, TextResponse
@@ -62,8 +63,14 @@ def _quoted_reply(response: TextResponse) -> str:
 def flatten(data: Any, path: str = "", depth: int = 0) -> dict[str, str]:
     """Nested values as cells named by their paths. A list is one cell."""
     if isinstance(data, dict) and depth < _MAX_DEPTH:
-        inner = (flatten(v, f"{path}.{k}".lstrip("._"), depth + 1) for k, v in data.items())
-        return {name: text for cells in inner for name, text in cells.items()}
+        cells: dict[str, str] = {}
+        for key, inner in data.items():
+            name = f"{path}.{key}".lstrip("._")
+            if name and isinstance(inner, str):  # most are, and a call for each is slow
+                cells[name] = inner
+            else:
+                cells |= flatten(inner, name, depth + 1)
+        return cells
     if isinstance(data, list) and all(isinstance(item, str) for item in data):
         return {path or "value": "; ".join(data)}
     text = (
@@ -124,11 +131,15 @@ def _row(item: Any, names: Any, base: str) -> Row:
         named = isinstance(names, list) and len(names) == len(item)
         item = {str(names[i]) if named else f"column {i + 1}": cell for i, cell in enumerate(item)}
     cells = flatten(item)
-    links = sorted(
-        (name for name in cells if _OWN_URL.search(_plain(name))), key=lambda n: n.count(".")
-    )
-    own = [name for name in links if "." not in name or "link" in name]
-    return Row(cells, resolve(base, cells[own[0]]) if own else None)
+    own = _own_link(tuple(cells))
+    return Row(cells, resolve(base, cells[own]) if own else None)
+
+
+@lru_cache(maxsize=64)
+def _own_link(names: tuple[str, ...]) -> str | None:
+    """The name of the cell that holds a record's address."""
+    links = (n for n in names if _OWN_URL.search(_plain(n)) and ("." not in n or "link" in n))
+    return min(links, key=lambda name: name.count("."), default=None)
 
 
 def _plain(key: str) -> str:

@@ -29,6 +29,8 @@ def resolve(base: str, href: str) -> str | None:
         return None
     if _PLAIN_PATH.fullmatch(href):  # most links, at a tenth of urljoin's cost
         return _origin(base) + href
+    if href.startswith(origin := _origin(base)) and _PLAIN_PATH.fullmatch(href, len(origin)):
+        return href
     try:
         url = urljoin(base, href)
         return url if urlsplit(url).scheme in ("http", "https") else None

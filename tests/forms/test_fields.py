@@ -73,6 +73,7 @@ def test_the_blank_lifts_a_choice(html, blank, options):
         ("<input type=checkbox name=x> Suche speichern", Role.STORE),
         ("Action " + select("x", "|Bulk actions", "delete|Delete"), Role.STORE),
         ("Find by e-mail <input name=x>", Role.TEXT),
+        ("Search <input type=search name=x id=dt-search-0>", Role.TEXT),
         ("Created by <input name=x>", Role.TEXT),
         ("Type " + ticks("checkbox", "x", "*Report", "*Newsletter"), Role.CHOICE),
     ],
