@@ -18,7 +18,7 @@ from hwcrawl.links import without_session
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.render.address import ROUTE, Place
-from hwcrawl.render.signs import has_scripts, is_shell
+from hwcrawl.render.signs import awaits_rows, has_scripts, is_shell
 from hwcrawl.results import Sample, Wall, learn_layout, wall
 from hwcrawl.results.urls import first_page
 
@@ -101,9 +101,12 @@ async def find_entrances(context: Context, *, or_list: bool = False) -> list[Ent
     try:
         start, _ = first = await load_page(context, context.site.url)
         found = _entrances(context, context.site.url, *first)
-        if not found and is_shell(start):
+        # A box in the site's header does not search the table that a script is to fill.
+        is_aside = found and not found[0].search.is_main and awaits_rows(start)
+        if is_aside or (not found and is_shell(start)):
             with suppress(Unanswered):
-                found = await rendered_entrances(context, context.site.url, start)
+                rendered = await rendered_entrances(context, context.site.url, start)
+                found = [e for e in rendered if e.search.is_main or not found] or found
         if not found:
             _check_for_guard(start)
         if start.status >= 400 and not found:

@@ -1,9 +1,10 @@
 // Runs in the page before its own scripts. It is ES5, which is all that Splash's WebKit knows.
 window.hwcrawl = (function () {
   "use strict";
-  var QUIET_MS = 120, QUIET_IF_BLANK_MS = 1500, LONGEST_TIMER_MS = 5000, LONGEST_DEBOUNCE_MS = 1000;
+  var QUIET_MS = 120, PATIENCE_MS = 3000, LONGEST_TIMER_MS = 5000, LONGEST_DEBOUNCE_MS = 1000;
   var DEEPEST_TIMER = 2, DEEPEST_YIELD = 20, LONGEST_MESSAGE = 200;
   var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:']";
+  var AT_WORK = /^\s*(searching|loading|initiali[sz]ing|preparing|processing|please wait)\b[^.]*(\.\.\.|\u2026)\s*$/i;
   var CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
   var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, roots = [];
   var requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
@@ -90,6 +91,13 @@ window.hwcrawl = (function () {
   };
   window.addEventListener("load", stir);
 
+  var postToWorker = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function () {
+    stir();
+    this.addEventListener("message", stir);
+    return postToWorker.apply(this, arguments);
+  };
+
   // The crawler hears of a request a little after the page has made it.
   function track(start) {
     requests++;
@@ -167,8 +175,20 @@ window.hwcrawl = (function () {
     if (box.checked !== wanted && (wanted || box.type === "checkbox")) box.click();
   }
 
-  function isBlank() {
-    return !all(CONTROLS + ", a, p, h1").length;
+  // Whether the page is blank, or says that it is at work. One that says so for ever is let be.
+  function isWaiting() {
+    var walker = document.createTreeWalker(document, NodeFilter.SHOW_TEXT, null, false);
+    var signs = all(CONTROLS + ", a, p, h1").length ? [] : [document], text;
+    while ((text = walker.nextNode())) {
+      if (text.length < 60 && AT_WORK.test(text.data) && isSeen(text.parentElement)) signs.push(text);
+    }
+    if (Date.now() - lastChange >= PATIENCE_MS) signs.forEach(function (sign) { sign.hwcrawlStays = true; });
+    return signs.some(function (sign) { return !sign.hwcrawlStays; });
+  }
+
+  function isSeen(element) {
+    if (element.checkVisibility) return element.checkVisibility({opacityProperty: true, visibilityProperty: true});
+    return element.getClientRects().length > 0;
   }
 
   function hasText(element) {
@@ -326,8 +346,8 @@ window.hwcrawl = (function () {
       named(name)[0].click();
     },
 
-    enter: function () {
-      var box = lastFilled, key = {key: "Enter", code: "Enter", keyCode: 13, which: 13};
+    enter: function (name) {
+      var box = lastFilled || (name && named(name)[0]), key = {key: "Enter", code: "Enter", keyCode: 13, which: 13};
       if (!box) return;
       var goesOn = fire(box, "keydown", key) && fire(box, "keypress", key);
       fire(box, "keyup", key);
@@ -374,7 +394,8 @@ window.hwcrawl = (function () {
     isSettled: function () {
       widenGrids();
       return document.readyState === "complete" && !requests && !frames && !Object.keys(timers).length &&
-        Date.now() - lastChange >= (isBlank() ? QUIET_IF_BLANK_MS : QUIET_MS);
+        Date.now() - lastChange >= QUIET_MS &&
+        !isWaiting();
     },
 
     // The page as HTML, with what its controls now hold; without it, if that has not changed.

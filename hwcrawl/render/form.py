@@ -67,6 +67,11 @@ class RenderedForm:
         return [control for control in self.search.form.controls if control.name in names]
 
     @property
+    def boxes(self) -> list[str]:
+        """The names of the controls for free text."""
+        return [c.name for c in self.controls if c.kind in ("text", "search", "textarea")]
+
+    @property
     def defaults(self) -> Values:
         values: Values = {control.name: [] for control in self.controls}
         for control in self.controls:

@@ -28,7 +28,6 @@ from hwcrawl.render.tab import Snapshot
 from hwcrawl.render.visit import Visit
 from hwcrawl.render.watching import first_page, page_after, positions, source_of, turn_between
 
-_FREE_TEXT = ("text", "search", "textarea")
 _COMMON_TEXTS = ("a", "the")
 _SAMPLES = {"date": "2011-03-{:02}", "month": "20{:02}-03", "number": "17{:02}"}
 
@@ -59,7 +58,7 @@ class Learner:
     ) -> None:
         self._form, self._options, self._visit, self._send = form, options, visit, send
         self._controls = {control.name: control for control in reversed(form.controls)}
-        self._boxes = [c.name for c in form.controls if c.kind in _FREE_TEXT]
+        self._boxes = form.boxes
         self._noise: set[Slot] = set()
 
     async def learn(self) -> Learned:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from urllib.parse import urljoin, urlsplit
 
 from lxml import etree, html
@@ -16,7 +17,9 @@ from hwcrawl.results import words
 
 _INDEX = "data-hwcrawl-n"
 _ONWARD = re.compile(rf"\W*(?:go to (?:the )?)?(?:{words.NEXT}|more\b)(?:\W+\w+){{0,3}}\W*|[>›→❯»]")
-_ONWARD_NAME = re.compile(r"(?<![a-z])(?:next|(?:load|show)[-_]?more)(?![a-z])", re.IGNORECASE)
+_ONWARD_NAME = re.compile(
+    r"(?!.*prev(?:ious)?\b).*(?<![a-z])(?:next|(?:load|show)[-_]?more)(?![a-z])", re.IGNORECASE
+)
 _SEE_ALL = re.compile(rf"(?:\w+ )?{words.ALL.pattern}\b")
 _DISABLED = (
     "(. | ..)[@disabled or @aria-disabled='true' or "
@@ -25,12 +28,15 @@ _DISABLED = (
 _CLICKABLE = (
     "//*[self::a or self::button or self::input[@type='button' or @type='submit'] or "
     "(self::li or self::span or self::div) and (@role='button' or not(*))"
-    " and not(ancestor::a or ancestor::button)][not(@data-hwcrawl-unseen)]"
+    " and not(ancestor::a or ancestor::button)]"
+    "[not(@data-hwcrawl-unseen or @aria-haspopup or contains(@class, 'dropdown-toggle'))]"
     "[string-length(normalize-space()) < 50]"
 )
 _UNWANTED = "//base | //link | //meta[@charset or @http-equiv] | //mark[not(node())]"
 _WINDOW = "//*[@data-hwcrawl-window][*]"
 _PAGE_IN_PATH = re.compile(rf"/(?:(?:p|{words.PAGE})[/=_-]?)?\d+(?:\.html?)?/?$")
+_SURE_LIST = 4
+"""So many rows that stay make a list, whatever is added to them."""
 _MOST_TWINS = 2
 """A pager may stand above and below the results; more twins than that belong to the records."""
 
@@ -42,7 +48,7 @@ def is_onward(element: HtmlElement) -> bool:
     if words.NOT_NEXT.search(f"{text} {spoken}"):
         return False
     names = " ".join(element.get(name, "") for name in ("class", "id", "rel"))
-    is_named = not any(map(str.isalnum, text)) and _ONWARD_NAME.search(names)
+    is_named = not any(map(str.isalnum, text)) and _ONWARD_NAME.match(names)
     return bool(_ONWARD.fullmatch(text) or _ONWARD.fullmatch(spoken) or is_named)
 
 
@@ -85,22 +91,26 @@ def _is_page_number(element: HtmlElement, number: int) -> bool:
 
 def drop_earlier(root: HtmlElement, earlier: HtmlElement) -> bool:
     """If a list has only grown since `earlier`, take out what it held then, and say so."""
-    tree = earlier.getroottree()
-    best: list[HtmlElement] = []
-    for before in earlier.iter(
-        "tbody", "table", "ul", "ol", "dl", "div", "section", "main", "body"
-    ):
-        if len(before) < max(len(best), 2):
-            continue
-        for after in root.xpath(tree.getpath(before)):
-            same = [a for a, b in zip(after, before, strict=False) if text_of(a) == text_of(b)]
-            # The list may end in its own button or spinner, which moves down as the list grows.
-            has_grown = len(after) > len(before) and len(same) >= len(before) - 2
-            if has_grown and len(same) > len(best):
-                best = same
+    best = max(_kept_rows(earlier, root), key=len, default=[])
     for element in best:
         element.drop_tree()
     return bool(best)
+
+
+def _kept_rows(before: HtmlElement, after: HtmlElement) -> Iterator[list[HtmlElement]]:
+    """For each list that has gained rows, those that it had."""
+    if len(after) > len(before):
+        same = [a for a, b in zip(after, before, strict=False) if text_of(a) == text_of(b) != ""]
+        kinds = {(row.tag, row.get("class")) for row in same}
+        added = [row for row in after if text_of(row)][len(same) :]
+        # The list may end in its own button or spinner, which moves down as the list grows.
+        is_kept = len(same) >= sum(map(bool, map(text_of, before))) - 2
+        is_alike = any((row.tag, row.get("class")) in kinds for row in added)
+        if is_kept and (is_alike or (added and len(same) >= _SURE_LIST)):
+            yield same
+    for tag in {child.tag for child in before if len(child)}:
+        for pair in zip(before.iterchildren(tag), after.iterchildren(tag), strict=False):
+            yield from _kept_rows(*pair)
 
 
 def drop_overlap(root: HtmlElement, earlier: HtmlElement) -> bool:

@@ -11,10 +11,8 @@ from hwcrawl.forms import Kind, refusals
 from hwcrawl.results.details import details
 
 _SCRIPT = "//script[not(contains(@type, 'json'))]"
-_AWAITS_SCRIPT = (
-    "//input[not(ancestor::form or @form)][not(@type) or @type='text' or @type='search']"
-    " | //table[.//th][not(.//td)]"
-)
+_LOOSE_BOX = "//input[not(ancestor::form or @form)][not(@type) or @type='text' or @type='search']"
+_EMPTY_TABLE = "//table[.//th][not(.//td)]"
 _NOSCRIPT = re.compile(r"<noscript\b.*?</noscript>", re.IGNORECASE | re.DOTALL)
 _LITTLE_TEXT = 200
 _NO_TEXT = 20
@@ -22,6 +20,14 @@ _NO_TEXT = 20
 
 def has_scripts(response: Response) -> bool:
     return isinstance(response, HtmlResponse) and bool(response.xpath(_SCRIPT))
+
+
+def awaits_rows(response: Response) -> bool:
+    return has_scripts(response) and bool(response.xpath(_EMPTY_TABLE))
+
+
+def texts_of(response: Response) -> list[str]:
+    return response.xpath("//body//text()[not(ancestor::script or ancestor::style)]").getall()
 
 
 def main_text(response: Response) -> str:
@@ -48,9 +54,11 @@ def is_shell(response: Response) -> bool:
     """Whether the page has a box that only a script can send, an empty table, or hardly a word."""
     if not has_scripts(response):
         return False
-    texts = response.xpath("//body//text()[not(ancestor::script or ancestor::style)]").getall()
     return (
-        bool(response.xpath(_AWAITS_SCRIPT))
+        bool(response.xpath(f"{_LOOSE_BOX} | {_EMPTY_TABLE}"))
         or any(refusal.kind is Kind.SCRIPT for refusal in refusals(response))
-        or (sum(len(text.strip()) for text in texts) < _LITTLE_TEXT and not response.xpath("//a"))
+        or (
+            sum(len(text.strip()) for text in texts_of(response)) < _LITTLE_TEXT
+            and not response.xpath("//a")
+        )
     )

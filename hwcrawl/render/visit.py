@@ -130,7 +130,7 @@ class Visit:
             sent = await self._act("press", form.button)
         else:
             filled = await self.tab.snapshot()
-            sent = await self._act("enter")
+            sent = await self._act("enter", next(iter(form.boxes), None))
             if _has_jumped(form.snapshot, filled, sent, changed):
                 form.is_live, self._values = True, None
                 return await self._submit(values)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from scrapy.http import Response
+
 from hwcrawl.crawl.entrance import Entrance
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.forms import Field, Role
-from hwcrawl.render.signs import has_scripts
+from hwcrawl.render.signs import has_scripts, texts_of
 from hwcrawl.survey.lab import NONSENSE, Lab
 from hwcrawl.survey.opening import text_boxes
 
@@ -15,7 +17,7 @@ from hwcrawl.survey.opening import text_boxes
 async def shows_one_page(
     lab: Lab, entrance: Entrance, fields: Sequence[Field], words: Sequence[str]
 ) -> bool:
-    """Whether a page with scripts stays the very same through three different searches."""
+    """Whether a page with scripts says the very same through three different searches."""
     if entrance.route or not has_scripts(entrance.response):
         return False
     searches = [(box.name, word) for box in text_boxes(fields) for word in (NONSENSE, *words[:1])]
@@ -23,6 +25,14 @@ async def shows_one_page(
     blank = (await lab.probe()).page
     for name, value in searches[:2]:
         trial = await lab.probe(Filling({name: value}, (value,)), nonsense=value == NONSENSE)
-        if not (blank and trial.page and trial.page.response.body == blank.response.body):
+        if not (blank and trial.page and _is_same(trial.page.response, blank.response)):
             return False
     return bool(searches)
+
+
+def _is_same(one: Response, other: Response) -> bool:
+    """A token may differ from page to page. A server that echoes the query has read it."""
+    boxes = "//input[not(@type='hidden')]/@value | //option[@selected]"
+    return all(map(has_scripts, (one, other))) and all(
+        read(one) == read(other) for read in (texts_of, lambda page: page.xpath(boxes).getall())
+    )

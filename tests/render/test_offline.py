@@ -109,6 +109,8 @@ def test_only_a_search_is_offered_as_a_form(body, names):
         ("<a href='/guide/part-2/'>Next</a>", None),
         ("<a href='/app/page/2/'>Next</a>", "Next"),
         ("<button data-hwcrawl-unseen>Show more</button>", None),
+        ("<button aria-haspopup=true>More</button>", None),
+        ("<div class='prev-next-area'></div>", None),
         ("<button>Next month</button>", None),
     ],
 )
@@ -126,6 +128,15 @@ def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():
     assert drop_earlier(grown, listing("aab"))
     assert grown.xpath("//p/text()") == ["a", "b"]
     assert not drop_earlier(listing("def"), listing("abc"))
+
+
+def test_a_list_may_grow_by_whole_pages_but_not_by_a_message():
+    def page(more):
+        return snapshot(f"<main><ul><li>a<li>b</ul>{more}</main>").tree()
+
+    assert drop_earlier(grown := page("<ul><li>c</ul>"), page(""))
+    assert grown.xpath("//li/text()") == ["c"]
+    assert not drop_earlier(page("<p>That is all.</p>"), page(""))
 
 
 @pytest.mark.parametrize(("seen", "goes_on"), [(0, True), (3, False)])
