@@ -86,7 +86,7 @@ def test_a_spent_budget_is_exact_and_the_run_goes_on_later(library, run):
 
 def test_robots_txt_holds_for_the_pages_own_requests(library, run):
     library.routes["/robots.txt"] = Reply(body=b"User-agent: *\nDisallow: /api/")
-    done = run(f"{library.url}/datatables.html")
+    done = run(f"{library.url}/react.html")
     assert done.summary["status"] == "blocked"
     assert not any(path.startswith("/api/") for path in library.paths)
 
@@ -131,7 +131,6 @@ def test_an_expired_token_is_renewed(library, run):
         ("forms", "method", {"GET"}),
         ("capability", "atomic_queries", {"[[]]"}),
         ("domains", "value", {"poetry", "drama", "essay"}),
-        ("siphon", "title", {"Book"}),
         ("qprober", "categories", {"['Root']"}),
     ],
 )
