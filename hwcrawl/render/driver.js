@@ -18,7 +18,9 @@ window.hwcrawl = (function () {
   // With no root, it looks in the whole page, open shadow roots included.
   function all(selector, root) {
     if (root) return array(root.querySelectorAll(selector));
-    return roots.reduce(function (found, each) { return found.concat(all(selector, each)); }, []);
+    return Array.prototype.concat.apply([], roots.map(function (each) {
+      return each.host && !each.isConnected ? [] : all(selector, each);
+    }));
   }
 
   // Scrolling and resizing take effect with the next frames, which a busy machine draws late.

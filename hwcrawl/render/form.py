@@ -112,7 +112,8 @@ class RenderedForm:
 
 def opener_of(snapshot: Snapshot) -> str | None:
     """A button in sight that says only "search", and so may open a search that is not."""
-    for button in _prepared(snapshot).xpath(f"//button[@{_NAME} and not(@{_UNSEEN})]"):
+    is_free = f"not(@{_UNSEEN} or ancestor::form or @form != '{_LOOSE}')"  # It must submit nothing.
+    for button in _prepared(snapshot).xpath(f"//button[@{_NAME} and {is_free}]"):
         label = text_of(button) or button.get("aria-label") or button.get("title") or ""
         bare = E.button(_OPENS.sub("", label), {"class": button.get("class", "")})
         if _purpose(bare) is Purpose.SEARCH:

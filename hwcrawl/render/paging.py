@@ -108,7 +108,7 @@ def _kept_rows(before: HtmlElement, after: HtmlElement) -> Iterator[list[HtmlEle
         is_alike = any((row.tag, row.get("class")) in kinds for row in added)
         if is_kept and (is_alike or (added and len(same) >= _SURE_LIST)):
             yield same
-    for tag in {child.tag for child in before if len(child)}:
+    for tag in {str(child.tag) for child in before if len(child)}:
         for pair in zip(before.iterchildren(tag), after.iterchildren(tag), strict=False):
             yield from _kept_rows(*pair)
 

@@ -14,11 +14,11 @@ from hwcrawl.forms import find_searches
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.middlewares.scope import EMBEDDED_IN, ScopeMiddleware
 from hwcrawl.render.address import Place
-from hwcrawl.render.form import RenderedForm
+from hwcrawl.render.form import RenderedForm, opener_of
 from hwcrawl.render.network import DATA, Exchange
 from hwcrawl.render.paging import drop_earlier, next_control
 from hwcrawl.render.replies import Replies
-from hwcrawl.render.shortcut import Shortcut, Spelling, Turn
+from hwcrawl.render.shortcut import NoShortcut, Shortcut, Spelling, Turn
 from hwcrawl.render.slots import slots_of, with_slots
 from hwcrawl.render.tab import Snapshot, View
 from hwcrawl.render.watching import first_page, page_after, turn_between
@@ -118,6 +118,39 @@ def test_the_way_to_the_next_page(body, wanted):
     page = snapshot(body)
     index = next_control(page, 0)
     assert (None if index is None else list(page.tree().iter())[index].text) == wanted
+
+
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        ("<button id=a>Menu</button><button id=b aria-label='Toggle search'></button>", "b"),
+        ("<button id=a>Save search</button>", None),
+        ("<form method=post><input type=password><button id=a>Search</button></form>", None),
+    ],
+)
+def test_only_a_button_that_submits_nothing_may_open_a_search(body, name):
+    assert opener_of(snapshot(body)) == name
+
+
+@pytest.mark.parametrize(
+    ("link", "third"),
+    [("/{kind}/{n}", "http://a.test/fir/9"), ("#/{n}", f"{PAGE[:-8]}#/9"), ("/{name}-x", None)],
+)
+def test_a_link_is_made_of_its_cells_or_else_the_browser_stays(link, third):
+    rows = [{"n": 7, "kind": "leaf", "name": "Aspen"}, {"n": 8, "kind": "leaf", "name": "Birch"}]
+    shown = snapshot("".join(f"<a href='{link.format(**r).lower()}'>{r['name']}</a>" for r in rows))
+
+    def reply(hits):  # As a search engine answers a batch of queries.
+        return TextResponse(PAGE, body=json.dumps({"results": [{"hits": hits}]}).encode())
+
+    if third is None:
+        with pytest.raises(NoShortcut):
+            Replies.learn(shown, reply(rows))
+        return
+    page = Replies.learn(shown, reply(rows)).page(
+        reply([{"n": 9, "kind": "fir"}]), Place(PAGE), None
+    )
+    assert json.loads(page.text)["results"][0]["url"] == third
 
 
 def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():
