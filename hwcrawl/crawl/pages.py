@@ -254,7 +254,10 @@ class Pages:
         self.lanes.hold_places |= bool(turn)
         is_there, doubts = self.lanes.is_at(before), set()
         with self.lanes.lend(before) as lane:
-            if turn and turn.request and (is_there or self._turns.may_outlive_session(turn)):
+            may_turn = is_there or (
+                turn and self._turns.may_outlive_session(turn, self.lanes.has_session)
+            )
+            if turn and turn.request and may_turn:
                 if not is_there:
                     lane.become_stranger()
                     turn.request.meta[PROBE_KEY] = True

@@ -86,10 +86,11 @@ class Turns:
         worded = tuple(text for text in typed if not text.isdecimal())
         return carries(request.url, worded) or self._carried == {True}
 
-    def may_outlive_session(self, turn: Turn) -> bool:
+    def may_outlive_session(self, turn: Turn, has_session: bool) -> bool:
         """Whether to try a turn with no cookies. Its total will tell if the right search came."""
         url = turn.request.url if turn.request else ""
-        return self._strangers_may_turn and bool(turn.total) and url == without_session(url)
+        is_checkable = bool(turn.total) or not has_session
+        return self._strangers_may_turn and is_checkable and url == without_session(url)
 
     def doubt(
         self, turn: Turn, response: Response, reading: Reading, *, is_stranger: bool = False

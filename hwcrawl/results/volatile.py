@@ -75,7 +75,7 @@ def _tells_rows_apart(name: str, pages: Sequence[Sequence[Row]]) -> bool:
 
 def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
     """Whether a column counts the rows. Keys may too, but not from 1 for different records."""
-    firsts = set()
+    rows_by_number: set[tuple[int, tuple[str, ...]]] = set()
     for page in pages:
         found = [_COUNTER.fullmatch(row.cells.get(name, "")) for row in page]
         numbers = [int(match[1]) for match in found if match]
@@ -84,8 +84,8 @@ def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
         if numbers[:1] == [1]:
             if page[0].cells[name] == "1." and len(page) > 1:
                 return True
-            firsts.add(tuple(text for other, text in page[0].cells.items() if other != name))
-    return len(firsts) > 1
+            rows_by_number.update(enumerate(tuple(row.cells.values()) for row in page))
+    return len(dict(rows_by_number)) < len(rows_by_number)
 
 
 def _reads_volatile(name: str, texts: Sequence[str], has_links: bool) -> bool:

@@ -114,15 +114,16 @@ class Searcher:
 
     def findings(self, verdict: Verdict, *further_doubts: str) -> Findings:
         """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
-        lab, unconfirmed = self.survey.lab, self.unconfirmed() if verdict.complete else 0
+        lab, unconfirmed = self.survey.lab, self.unconfirmed()
         doubts = [*self._doubts(unconfirmed), *further_doubts]
+        is_shaken = (verdict.complete and unconfirmed) or self._pages.have_shifted
         is_complete = verdict.complete and not doubts
         probes_failed = lab.failure or any(t.page and t.failed for t in lab.trials.values())
         causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
         return Findings(
             is_complete,
             f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
-            None if unconfirmed or self._pages.have_shifted else verdict.coverage,
+            None if is_shaken else verdict.coverage,
             tuple(
                 Missing(self.survey.show(g.query), g.reason + causes.get(g.query, ""), g.count)
                 for g in verdict.gaps

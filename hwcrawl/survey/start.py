@@ -47,6 +47,8 @@ async def find_start(
     if box and may_be_wild and (await widening.leave_out(box) or await widening.try_wildcards(box)):
         guesses = {}
     await widening.lift_filters(filters)
+    if widening.keep_ticked(guesses):
+        guesses = {}
     await widening.enlarge_pages(fields)
     await widening.sort_by_a_range(fields)
     if guesses and (blank.matched or widening.has_lifted):

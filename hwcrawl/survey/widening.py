@@ -14,7 +14,7 @@ from hwcrawl.query import Acceptance
 from hwcrawl.results import ALL, Row
 from hwcrawl.survey.columns import likeness
 from hwcrawl.survey.filters import plain
-from hwcrawl.survey.guesses import WILDCARDS, is_range
+from hwcrawl.survey.guesses import WILDCARDS, Guess, is_range
 from hwcrawl.survey.lab import NONSENSE, Lab, Trial
 from hwcrawl.survey.tabs import lift_tabs
 from hwcrawl.text import words
@@ -76,6 +76,17 @@ class Widening:
         for field in refused:  # Another list may have stood in the way, as a town does of a state.
             await self._lift(field, may_wait=False)
         self.caveats += await lift_tabs(self._lab, self._context)
+
+    def keep_ticked(self, guesses: Mapping[str, Guess]) -> bool:
+        """Where a first box brought records and another added to them, each names a kind."""
+        fields = [guess.filter.field for guess in guesses.values()]
+        has_added = any(field.role is Role.FLAG for field in self.settled)
+        if not (has_added and [field.role for field in fields] == [Role.FLAG]):
+            return False
+        self._lab.base |= self._context
+        self._context = NOTHING
+        self.settled += fields
+        return True
 
     async def leave_out(self, box: Field) -> bool:
         """A site that refuses an empty box, yet lists records beside its form, may take none."""

@@ -5,7 +5,8 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from hwcrawl.outcome import UsageError
-from hwcrawl.results import Layout, Link, Sample, check_selectors, learn_layout
+from hwcrawl.results import Layout, Link, Row, Sample, check_selectors, learn_layout
+from hwcrawl.results.volatile import find_volatile
 from tests.results.gallery import GALLERY, header, table
 from tests.results.site import ORIGIN, Template, book, faults, response, samples
 
@@ -221,3 +222,11 @@ def test_a_row_of_totals_is_no_record():
     table = "<table><tr><td>Oak<td>2<td>tall<tr><td>Ash<td>3<td>low<tr><td>Total<td>5<td></table>"
     layout = Layout("//tr", columns={"name": "*[1]", "n": "*[2]", "kind": "*[3]"})
     assert [row.cells["name"] for row in layout.read(response(table)).rows] == ["Oak", "Ash"]
+
+
+def test_a_rank_is_noticed_though_both_lists_start_with_the_same_record():
+    def ranked(*titles):
+        return [Row({"n": str(n), "title": title}, None) for n, title in enumerate(titles, 1)]
+
+    assert find_volatile([ranked("Oak", "Ash"), ranked("Oak", "Elm")]) == {"n"}
+    assert find_volatile([ranked("Oak", "Ash"), ranked("Oak")]) == set()

@@ -1,5 +1,6 @@
 """Habits of planning portals, catalogues, forums and licence registers."""
 
+import re
 from html import escape
 from itertools import count
 from urllib.parse import parse_qs, quote, urlencode
@@ -195,3 +196,28 @@ def test_a_hidden_date_that_bounds_the_search_is_a_doubt(tmp_path):
     outcome = crawl(portal(form), tmp_path)
     assert outcome.summary.status is Status.EXHAUSTED
     assert "since=2021-01-01" in outcome.summary.reason
+
+
+def test_boxes_that_each_add_a_kind_of_record_are_all_ticked(tmp_path):
+    boxes = '<input type="checkbox" name="Open" checked> Open <input type="checkbox" name="Closed">'
+    form = BOX.replace("<button>", f"{boxes} Closed <button>")
+    site = portal(form, lambda row, asked: has_text(row, asked) and row["state"] in asked)
+    outcome = crawl(site, tmp_path)
+    assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.COMPLETE)
+
+
+def test_a_posted_cursor_is_resumed_where_it_stopped(tmp_path):
+    listing = portal(BOX)
+
+    def site(environ, start_response):
+        (page,) = listing(environ, start_response)
+        page = re.sub(rb"<p>\d+ results</p>", b"", page)
+        more = (
+            rb'<form method="post" action="/pages?\1"><input type="hidden" name="page" value="\2">'
+            rb'<input type="submit" value="Next"></form>'
+        )
+        return [re.sub(rb'<a href="/pages\?([^"]*)">(\d+)</a> <a .*?</a>', more, page)]
+
+    whole = crawl(site, tmp_path / "whole").summary.requests
+    parts = [crawl(site, tmp_path, budget=5) for _ in range(whole // 4 + 1)]
+    assert parts[-1].column("Number") == NUMBERS
