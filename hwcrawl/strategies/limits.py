@@ -156,7 +156,7 @@ class Limits:
 def is_common_limit(number: int) -> bool:
     """Whether people pick `number` for a limit, as they do 25, 80, 240, 350, 501 and 1,024."""
     is_binary = number >= 64 and 1 in (number.bit_count(), (number + 1).bit_count())
-    is_tens = number % 50 == 0 or number in (60, 80, 120, 240, 360)
+    is_tens = number % (50 if number < 1000 else 500) == 0 or number in (60, 80, 120, 240, 360)
     is_one_off = any(_is_decimal(near) and not near % 100 for near in (number - 1, number + 1))
     return number > 1 and (_is_decimal(number) or is_binary or is_tens or is_one_off)
 

@@ -133,6 +133,11 @@ def _ask(facts: Facts, part: Part, check: Check, counted: bool) -> Task[Listing]
     while listing.is_open and len(part) == held and not listing.overflow:
         if counted and listing.stated is not None and listing.stated <= check.expected:
             break
+        if (
+            listing.pages >= UNCOUNTED_PAGES
+            and facts.interface[check.name].match in KEYWORD_MATCHES
+        ):
+            break  # A word that seemed rare may match most of the site.
         yield Ask(query, listing.pages)
         part.adopt(listing.rows)
     return listing
