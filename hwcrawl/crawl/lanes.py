@@ -27,6 +27,7 @@ from hwcrawl.forms import FormError, Search, find_searches
 from hwcrawl.forms.controls import node_sends
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.results import wall
 from hwcrawl.site import PROBE_KEY
 
 Place = tuple[str, int]
@@ -167,6 +168,13 @@ class Lanes:
             return search
         raise Stop(Status.BLOCKED, f"{self._no_form}. The same command goes on later.")
 
+    def check_for_wall(self, response: Response) -> None:
+        """Terms that the user accepts come back only because the session has ended."""
+        if found := wall(response):
+            if found.kind == "consent" and self._context.arguments.consent:
+                raise Unanswered(Status.FAILED, "the site keeps asking to accept its terms")
+            check_for_wall(response)
+
     def _shown(self, response: Response) -> Search | None:
         """The search as this page shows it. A choice may have added a list, or taken one away."""
         first = self.entrance.search
@@ -178,7 +186,7 @@ class Lanes:
                 return search
         except FormError as error:
             raise Unanswered(Status.FAILED, str(error)) from None
-        check_for_wall(response)
+        self.check_for_wall(response)
         if response.status >= 400:
             raise Unanswered(Status.FAILED, f"{self._no_form} (HTTP {response.status})")
         return None

@@ -15,7 +15,7 @@ from datetime import timedelta
 from scrapy import Request
 from scrapy.http import Response
 
-from hwcrawl.crawl.entrance import Entrance, check_for_wall
+from hwcrawl.crawl.entrance import Entrance
 from hwcrawl.crawl.errands import Unanswered
 from hwcrawl.crawl.filling import Filling
 from hwcrawl.crawl.habits import Habits
@@ -93,7 +93,6 @@ class Pages:
         roles = context.corrections.roles
         self._recast = [f for f in entrance.search.fields if roles.get(f.name, f.role) != f.role]
         self._habits = Habits(self._ledger, self._form, self.lanes, self._resubmit)
-        self._has_consent = context.arguments.consent
         self._turns = Turns()
         self._signs = Signs(entrance.response, context.site)
         self._last_hit: Filling | None = None
@@ -119,7 +118,8 @@ class Pages:
             page = await self._fetch(filling, number, probing)
         if self._is_cut_short(page):
             raise Unanswered(Status.FAILED, "its reply was cut short")
-        self._check_for_wall(page)
+        if not page.reading.rows:
+            self.lanes.check_for_wall(page.response)
         if page.reading.acceptance is Acceptance.FAILED:
             return page
         if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
@@ -301,15 +301,9 @@ class Pages:
             else:
                 return page
             lane.search = None
-        self._check_for_wall(page)
+        if not page.reading.rows:
+            self.lanes.check_for_wall(page.response)
         raise Unanswered(Status.FAILED, "the site keeps losing the search before this page")
-
-    def _check_for_wall(self, page: Page) -> None:
-        """Terms that the user accepts come back only because the session has ended."""
-        if not page.reading.rows and (found := wall(page.response)):
-            if found.kind == "consent" and self._has_consent:
-                raise Unanswered(Status.FAILED, "the site keeps ending the session")
-            check_for_wall(page.response)
 
     def _is_portable(self, request: Request, filling: Filling) -> bool:
         return request.method == "GET" and (
