@@ -26,7 +26,7 @@ from hwcrawl.crawl.lookahead import Lookahead
 from hwcrawl.crawl.reader import Reader
 from hwcrawl.crawl.resizing import resize_requests
 from hwcrawl.crawl.signs import Signs
-from hwcrawl.crawl.turns import Doubt, Turns
+from hwcrawl.crawl.turns import Doubt, Turn, Turns
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance, Total
@@ -267,9 +267,26 @@ class Pages:
                 )
                 if not doubt:
                     return page
+                if is_there and (
+                    end := await self._confirmed_end(lane, turn, page, filling, number)
+                ):
+                    return end
                 doubts.add((number, doubt))
                 lane.search = None
             return await self._page_through(lane, filling, number, doubts)
+
+    async def _confirmed_end(
+        self, lane: Lane, turn: Turn, page: Page, filling: Filling, number: int
+    ) -> Page | None:
+        """Some pagers offer a next page even on the last. One step back shows the search alive."""
+        if not (page.says_no_match and turn.came_by) or turn.total:
+            return None
+        await self._send(lane, turn.came_by, filling, number - 1)
+        on = self._turns.take((filling.key, number - 1))
+        if not (on and on.request and on.look == turn.look):
+            return None
+        again = await self._send(lane, on.request, filling, number)
+        return again if again.says_no_match else None
 
     async def _follow(self, request: Request, filling: Filling, number: int) -> Page:
         with self.lanes.lend((filling.key, number - 1)) as lane:

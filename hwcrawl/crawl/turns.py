@@ -43,6 +43,9 @@ class Turn:
     request: Request | None
     total: int | None
     set_cookie: bool
+    look: int
+    came_by: Request | None
+    """The turn's request that brought that page, if one did."""
     obstacle: str = ""
     """Why there is no request."""
 
@@ -50,6 +53,7 @@ class Turn:
 class Turns:
     def __init__(self) -> None:
         self._turns: dict[Place, Turn] = {}
+        self._under_way: dict[Place, Request | None] = {}
         self._first_pages: set[int] = set()
         self._carried: set[bool] = set()
         """Whether next links have held the text that was searched for."""
@@ -61,13 +65,14 @@ class Turns:
 
     def note(self, filling: Filling, number: int, response: Response, reading: Reading) -> None:
         self._turns.pop((filling.key, number), None)
+        came_by = self._under_way.pop((filling.key, number), None)
         if reading.next is None:
             return
         if not number:
             self._first_pages.add(_look(reading))
         if isinstance(reading.next, Link) and _is_telling(filling.typed):
             self._carried.add(_holds(reading.next.url, filling.typed))
-        facts = _stated(reading), "Set-Cookie" in response.headers
+        facts = _stated(reading), "Set-Cookie" in response.headers, _look(reading), came_by
         try:
             turn = Turn(_request(response, reading.next), *facts)
         except FormError as error:
@@ -77,7 +82,9 @@ class Turns:
             del self._turns[next(iter(self._turns))]
 
     def take(self, place: Place) -> Turn | None:
-        return self._turns.pop(place, None)
+        if turn := self._turns.pop(place, None):
+            self._under_way[place[0], place[1] + 1] = turn.request and turn.request.copy()
+        return turn
 
     def carries_query(self, request: Request, typed: Sequence[str]) -> bool:
         """A blank search leaves nothing to look for, so the site's other links speak for it."""

@@ -2,6 +2,7 @@
 
 import random
 import re
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -82,3 +83,27 @@ def test_a_sidebar_is_not_the_answer_while_nothing_has_matched(tmp_path, box, sh
 
     outcome = crawl(WithPicks(texts, counts=False), tmp_path, budget=45)
     assert outcome.column("title") == sorted(f"Paper {n}" for n in range(24))
+
+
+def test_a_posted_pager_that_never_ends_is_not_paged_through_again(tmp_path):
+    pages = []
+
+    def site(environ, start_response):
+        start_response("200 OK", [("Content-Type", "text/html")])
+        given = dict(parse_qsl(environ["wsgi.input"].read().decode(), keep_blank_values=True))
+        body = "<form method=post><input type=search name=q><button>Search</button></form>"
+        if "q" in given:
+            pages.append(page := int(given.get("pageno", 1)))
+            hits = [n for n, text in enumerate(TEXTS) if given["q"] in text][
+                page * 5 - 5 : page * 5
+            ]
+            items = "".join(f'<li><a href="/doc/{n}">Paper {n}</a><p>{TEXTS[n]}' for n in hits)
+            pager = (
+                f'<form method=post><input type=hidden name=q value="{given["q"]}">'
+                f"<input type=hidden name=pageno value={page + 1}><button>Next</button></form>"
+            )
+            body += f"<ol>{items}</ol>{pager}" if hits else "<p>No results found.</p>"
+        return [f"<html><body>{body}</body></html>".encode()]
+
+    assert len(crawl(site, tmp_path).items) == len(TEXTS)
+    assert pages.count(10) == 1
