@@ -77,6 +77,11 @@ class Search:
         return cls(form, None, (), 0.0, hashlib.sha256(url.encode()).hexdigest()[:16], False)
 
     @property
+    def addressed(self) -> set[str]:
+        """The parameters in its page's address, which say what database is meant."""
+        return set(dict(parse_qsl(urlsplit(self.form.page_url).query)))
+
+    @property
     def has_form(self) -> bool:
         return self.form.index != _NO_FORM
 

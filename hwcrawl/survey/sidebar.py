@@ -24,6 +24,7 @@ def side_fields(search: Search, response: Response, rows: Sequence[Row]) -> list
     if search.method != "GET":
         return []
     taken = {control.name for control in search.form.controls if control.kind != "hidden"}
+    taken |= search.addressed
     found = []
     for field in [*_in_other_forms(search, response), *_in_links(response, rows)]:
         if taken.isdisjoint((field.name, *field.names)):

@@ -48,7 +48,7 @@ async def lift_tabs(lab: Lab, context: Filling) -> list[str]:
             if any(value.lower() in _OVER for value in offered):
                 caveats.append(f'the form cannot ask for the records with another "{name}"')
     views = other_views(response) if not context.values else {}
-    untried = [name for name in views if name not in {*shown, *dict(tabs)}]
+    untried = [name for name in views if name not in {*shown, *dict(tabs), *search.addressed}]
     for name in untried[:_MOST_TABS]:
         # What this lists and the blank search does not, a later check will notice.
         usual, view = await lab.probe(), Filling({name: views[name]})

@@ -176,6 +176,16 @@ def test_records_in_another_view_are_not_left_out_of_a_complete_run(tmp_path, be
     assert "Closed" in outcome.column("State")
 
 
+def test_a_tab_that_the_address_names_is_the_only_one_wanted(tmp_path):
+    form = BOX.replace("<form>", '<form><input type="hidden" name="kind" value="Open">')
+    tabs = '<ul><li class="active">Opened<li><a href="?kind=Closed">Shut</a></ul>'
+    site = portal(
+        form + tabs, lambda row, asked: has_text(row, asked) and row["state"] in asked["kind"]
+    )
+    outcome = crawl(site, tmp_path, "/search?kind=Open")
+    assert (set(outcome.column("State")), outcome.summary.status) == ({"Open"}, Status.COMPLETE)
+
+
 def test_a_count_with_a_link_to_the_results(tmp_path):
     listing = portal("")
 
