@@ -123,7 +123,9 @@ class Listing:
             self.promoted = [row for row, _ in pairs]
         pinned = len(self.promoted) if rows[: len(self.promoted)] == self.promoted else 0
         self.repeats |= len(new) < len(rows)
-        self.steady &= len(new) == len(rows) - pinned and not (new and self._barren)
+        # A promoted row may come once more, in its own place.
+        expected = set(rows).difference(self.promoted)
+        self.steady &= len(new) == len(expected) and not (new and self._barren)
         self._barren = 0 if new else self._barren + 1
         self.size += len(rows) - pinned
         self._rows.extend(new)

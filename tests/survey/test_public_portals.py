@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from io import BytesIO
 from itertools import count
 from urllib.parse import parse_qs, quote, urlencode
 
@@ -177,13 +178,14 @@ def test_records_in_another_view_are_not_left_out_of_a_complete_run(tmp_path, be
 
 
 def test_a_tab_that_the_address_names_is_the_only_one_wanted(tmp_path):
-    form = BOX.replace("<form>", '<form><input type="hidden" name="kind" value="Open">')
-    tabs = '<ul><li class="active">Opened<li><a href="?kind=Closed">Shut</a></ul>'
+    form = BOX.replace("<form>", '<form><input type="hidden" name="kind" value="Closed">')
+    tabs = '<ul><li class="active">Over<li><a href="?kind=Open">Going on</a></ul>'
     site = portal(
-        form + tabs, lambda row, asked: has_text(row, asked) and row["state"] in asked["kind"]
+        form + tabs,
+        lambda row, asked: has_text(row, asked) and [row["state"]] == asked.get("kind", ["Closed"]),
     )
-    outcome = crawl(site, tmp_path, "/search?kind=Open")
-    assert (set(outcome.column("State")), outcome.summary.status) == ({"Open"}, Status.COMPLETE)
+    outcome = crawl(site, tmp_path, "/search?kind=Closed")
+    assert (set(outcome.column("State")), outcome.summary.status) == ({"Closed"}, Status.COMPLETE)
 
 
 def test_a_count_with_a_link_to_the_results(tmp_path):
@@ -231,3 +233,16 @@ def test_a_posted_cursor_is_resumed_where_it_stopped(tmp_path):
     whole = crawl(site, tmp_path / "whole").summary.requests
     parts = [crawl(site, tmp_path, budget=5) for _ in range(whole // 4 + 1)]
     assert parts[-1].column("Number") == NUMBERS
+
+
+def test_a_promoted_record_in_its_own_place_is_no_sign_of_lost_rows(tmp_path):
+    listing, promoted = portal(BOX), b'<li><a href="/picture/35">'
+    (fourth,) = listing({"QUERY_STRING": "page=4", "wsgi.input": BytesIO()}, lambda *_: None)
+    item = promoted + fourth.partition(promoted)[2].partition(b"</li>")[0]
+
+    def site(environ, start_response):
+        (page,) = listing(environ, start_response)
+        return [re.sub(rb"<p>\d+ results</p><ul>", b"<ul>" + item, page)]
+
+    outcome = crawl(site, tmp_path)
+    assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.COMPLETE)
