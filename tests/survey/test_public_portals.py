@@ -2,7 +2,6 @@
 
 import re
 from html import escape
-from io import BytesIO
 from itertools import count
 from urllib.parse import parse_qs, quote, urlencode
 
@@ -233,16 +232,3 @@ def test_a_posted_cursor_is_resumed_where_it_stopped(tmp_path):
     whole = crawl(site, tmp_path / "whole").summary.requests
     parts = [crawl(site, tmp_path, budget=5) for _ in range(whole // 4 + 1)]
     assert parts[-1].column("Number") == NUMBERS
-
-
-def test_a_promoted_record_in_its_own_place_is_no_sign_of_lost_rows(tmp_path):
-    listing, promoted = portal(BOX), b'<li><a href="/picture/35">'
-    (fourth,) = listing({"QUERY_STRING": "page=4", "wsgi.input": BytesIO()}, lambda *_: None)
-    item = promoted + fourth.partition(promoted)[2].partition(b"</li>")[0]
-
-    def site(environ, start_response):
-        (page,) = listing(environ, start_response)
-        return [re.sub(rb"<p>\d+ results</p><ul>", b"<ul>" + item, page)]
-
-    outcome = crawl(site, tmp_path)
-    assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.COMPLETE)

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from hwcrawl.query import EVERYTHING, Acceptance, Answer, Query, Span
+from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Query, Span
 from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
 from hwcrawl.strategies.harvest import plan
+from hwcrawl.strategies.listing import Listing
 from tests.strategies.harvest import shop as sites
 from tests.strategies.harvest.shop import BLURB, KIND, NAME, PAGE, PRICE, harvest, rows, shop
 
@@ -190,3 +191,11 @@ def test_a_page_size_that_the_server_lowers():
     planner = plan(replace(database.interface, page_size=5 * PAGE))
     assert len(run(planner, database).ids) == 437
     assert planner.verdict().complete
+
+
+@pytest.mark.parametrize(("third", "is_steady"), [([9, 5, 9], True), ([9, 5, 4], False)])
+def test_only_a_promoted_row_may_come_again_with_none_lost(third, is_steady):
+    listing = Listing()
+    for page, numbers in enumerate([[9, 1, 2], [9, 3, 4], third]):
+        listing.add(Answer(Ask(EVERYTHING, page), more=page < 2), numbers)
+    assert listing.steady == is_steady
