@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum, auto
@@ -56,20 +56,31 @@ class Column:
     kind: Kind
 
 
-def infer(names: list[str], rows: Iterable[Row]) -> list[Column]:
+def infer(names: list[str], rows: Iterable[Row], marks: Collection[str] = ()) -> list[Column]:
+    """`marks` are texts that the format can keep in a column of any type."""
     evidence = {name: _Evidence({Kind.TEXT} if name == "_id" else set()) for name in names}
     for row in rows:
         for name, value in row.items():
-            evidence[name].see(value)
+            evidence[name].see(None if _is_among(value, marks) else value)
     return [Column(name, evidence[name].kind()) for name in names]
 
 
-def typed(columns: list[Column], rows: Iterable[Row]) -> Iterator[list[Any]]:
+def _is_among(value: Any, marks: Collection[str]) -> bool:
+    return isinstance(value, str) and value in marks
+
+
+def typed(
+    columns: list[Column], rows: Iterable[Row], marks: Collection[str] = ()
+) -> Iterator[list[Any]]:
     """Each row's values in their columns' types, with None for a blank."""
     converters = [(column.name, CONVERTERS[column.kind]) for column in columns]
     for row in rows:
         yield [
-            None if (value := row.get(name)) in (None, "") else convert(value)
+            None
+            if (value := row.get(name)) in (None, "")
+            else value
+            if marks and _is_among(value, marks)
+            else convert(value)
             for name, convert in converters
         ]
 

@@ -17,6 +17,8 @@ from hwcrawl.feeds.exporter import Row, TableExporter
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767 // 2
 """Excel counts UTF-16 units, of which one character may take two."""
+NO_VALUE = frozenset({"-", "–", "—", "n/a", "N/A", "NULL"})
+"""These stay as they are among numbers or dates, which a spreadsheet then still sums."""
 OPTIONS = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
 
 
@@ -24,7 +26,7 @@ class XlsxExporter(TableExporter):
     def write(self, names: list[str], rows: Iterable[Row]) -> None:
         import xlsxwriter  # type: ignore[import-untyped]
 
-        columns = infer(names, rows)
+        columns = infer(names, rows, NO_VALUE)
         spans = [1] * len(columns)
         texts = [(place, c.name) for place, c in enumerate(columns) if c.kind is Kind.TEXT]
         for row in rows:
@@ -38,7 +40,7 @@ class XlsxExporter(TableExporter):
             for part in range(span)
         ]
         with xlsxwriter.Workbook(self.file, OPTIONS) as book:
-            for number, values in enumerate(typed(columns, rows)):
+            for number, values in enumerate(typed(columns, rows, NO_VALUE)):
                 if number % SHEET_ROWS == 0:
                     sheet = _add_sheet(book, headers)
                 _write_row(sheet, number % SHEET_ROWS + 1, _spread(values, spans))

@@ -30,6 +30,7 @@ from hwcrawl.survey.searcher import Searcher
 from hwcrawl.survey.survey import Survey
 
 _MOST_FIELDS = {"ranges": 4, "lists": 8, "bounds": 2, "side": 4, "boxes": 4}
+_SAMPLE = 100
 
 
 class Harvest(Job):
@@ -121,7 +122,14 @@ class Harvest(Job):
             lack = f" {len(unfetched):,} records' own pages or files could not be fetched."
             missing = found.missing + unfetched
             found = Findings(False, found.reason + lack, found.coverage, missing, retry=True)
-        return replace(found, reason=found.reason + self._changes)
+        ledger, arguments, note = self.context.ledger, self.context.arguments, self._changes
+        if found.coverage and arguments.limit and (held := ledger.record_count()) > arguments.limit:
+            low, high = (bound * arguments.limit / held for bound in found.coverage)
+            found = replace(found, coverage=(low, high))  # The feed has only so many of them.
+        first = ledger.records_after(0, _SAMPLE) if arguments.details and self._searcher else []
+        if first and not any(record.url for record in first):
+            note += " The records link to no pages of their own, so there are no details."
+        return replace(found, reason=found.reason + note)
 
     def _search_findings(self) -> Findings:
         if not (self._searcher and self._planner):

@@ -140,6 +140,16 @@ def test_details_join_the_record_and_reuse_the_listing(tmp_path):
     assert outcome.summary.status is Status.COMPLETE
 
 
+def test_coverage_is_that_of_the_feed_under_a_limit(tmp_path):
+    low, _ = crawl(register(87), tmp_path, limit=3).summary.coverage
+    assert low == pytest.approx(3 / 87)
+
+
+def test_details_say_when_records_have_no_pages(tmp_path):
+    outcome = crawl(register(27, keyed=False), tmp_path, details=True)
+    assert "no details" in outcome.summary.reason
+
+
 def failing(site, when):
     def app(environ, start_response):
         if when(f"{environ['PATH_INFO']}?{environ['QUERY_STRING']}"):

@@ -159,6 +159,12 @@ def test_xlsx_has_types_and_neither_formulas_nor_markup(tmp_path):
     assert "f" not in {cell.data_type for row in sheet for cell in row}
 
 
+def test_xlsx_keeps_numbers_beside_a_dash(tmp_path):
+    export(tmp_path / "out.xlsx", [{"delay": "-4"}, {"delay": "—"}])
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    assert list(sheet.values) == [("delay",), (-4,), ("—",)]
+
+
 def test_xlsx_continues_long_text_and_many_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(xlsx, "SHEET_ROWS", 2)
     text = "abcdefg" * 5000
