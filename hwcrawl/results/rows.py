@@ -176,6 +176,9 @@ def _drop_highlights(record: Element) -> bool:
 def _cell_text(cell: Element) -> str:
     """A cell's text, or what its icon stands for, or the value in its box."""
     text = text_of(cell)
+    if text.endswith(("...", "…")):  # A tooltip may hold the whole of it.
+        whole = value("(descendant-or-self::*/@title)[1]", cell)
+        return whole if whole.startswith(text.rstrip(".… ") or text) else text
     return text if text or not len(cell) else value(_STANDS_FOR_TEXT, cell)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import add_or_replace_parameter
@@ -22,6 +23,7 @@ _ANY_SIZE = 500
 """What to ask of a site that takes any number."""
 _MORE = re.compile(r"\W*(?:(?:show|load|view|see) )?more(?: results)?\W*")
 _GROWING = re.compile(rf"{words.SIZE_PARAM.pattern}|count$", re.IGNORECASE)
+_SET_BY_SCRIPT = re.compile(r"""(?:[?&`'"](?=\w{1,30}=)|\.set\(['"])(\w{1,30})""")
 _SIZE = re.compile(r"\D{0,12}(\d{1,5})\D{0,24}")
 
 
@@ -56,6 +58,8 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
     for size, url in _listed_addresses(response, page.base):
         for name in (name for name, value in Address.of(url).params.items() if value == str(size)):
             offers[name].setdefault(size, url)
+    for name, size in _scripted_sizes(response, rows_shown):
+        offers[name].setdefault(size, add_or_replace_parameter(page.url, name, str(size)))
     named = (found for name, found in offers.items() if _are_sizes(name, found, rows_shown))
     return max(named, key=len, default={})
 
@@ -67,6 +71,18 @@ def _listed_addresses(response: Response, base: str) -> Iterator[tuple[int, str]
         number = _SIZE.fullmatch(text_of(option.root))
         if number and (url := resolve(base, option.attrib["value"])) and is_safe_link(url):
             yield int(number[1]), url
+
+
+def _scripted_sizes(response: Response, rows_shown: int) -> Iterator[tuple[str, int]]:
+    """The sizes in a list that no form sends, under the parameter that a script sets."""
+    is_html = isinstance(response, HtmlResponse)
+    for menu in response.xpath("//select[not(ancestor::form or @form)]") if is_html else ():
+        values = [o.attrib.get("value") or text_of(o.root) for o in menu.xpath(".//option")]
+        if str(rows_shown) in values and all(re.fullmatch(r"\d{1,5}", value) for value in values):
+            code = [*menu.xpath("@onchange").getall(), *response.xpath("//script/text()").getall()]
+            names = [*menu.xpath("@name").getall(), *_SET_BY_SCRIPT.findall(" ".join(code))]
+            for name in islice(filter(words.SIZE_PARAM.search, names), 1):
+                yield from ((name, int(value)) for value in values)
 
 
 def _raised_sizes(url: str, here: Address, rows_shown: int) -> Iterator[str]:

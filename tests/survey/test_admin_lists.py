@@ -130,10 +130,16 @@ def test_too_many_on_the_forms_own_page_is_still_a_warning(tmp_path):
     assert crawl(app, tmp_path).column("Number") == NUMBERS
 
 
-def test_a_text_that_is_shown_cut_short_is_read_whole(tmp_path):
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<span>{0}…</span><span hidden>{0}{{}}</span> <a href="#">more</a>',
+        '<i title="{0}{{}}">{0}…</i>',
+    ],
+)
+def test_a_text_that_is_shown_cut_short_is_read_whole(tmp_path, markup):
     start = "On the first floor, in the "
-    room = f'<span>{start}…</span><span hidden>{start}{{}}</span> <a href="#">more</a>'
-    outcome = crawl(admin_list(room=room), tmp_path)
+    outcome = crawl(admin_list(room=markup.format(start)), tmp_path)
     assert outcome.column("Room") == sorted(start + row["room"] for row in ROWS)
 
 
@@ -275,3 +281,12 @@ def test_tabs_that_lead_to_other_tables_and_tools_add_no_records(tmp_path, cap):
     assert {item.get("Number") for item in outcome.items} <= set(NUMBERS)
     assert cap or outcome.summary.status is Status.COMPLETE
     assert not any("describe=" in address or "create=" in address for address in site.asked)
+
+
+@pytest.mark.parametrize(
+    "code", ["location = '?size=' + this.value", "url.set('size', this.value)"]
+)
+def test_a_list_that_only_a_script_sends_offers_page_sizes(tmp_path, code):
+    site = admin_list(f"{BOX}<select><option>10<option>50</select><script>{code}</script>")
+    assert_complete(crawl(site, tmp_path))
+    assert not any("page=3" in address for address in site.asked)
