@@ -12,6 +12,7 @@ import math
 from hwcrawl.query import Answer, Interface, Precision
 from hwcrawl.strategies.listing import Listing
 
+_LEAP = 1.3
 ESTIMATE_ERROR = 1.5
 """The factor by which a count that is not exact is taken to be out, at most."""
 
@@ -34,18 +35,19 @@ class Limits:
         self._promoted = 0
         self._steady_rows = math.inf
         self._least_overflow = math.inf
-        self._overflows_since_longest = 0
+        self._last_leap = self._overflows_since_leap = 0
 
     def learn(self, answer: Answer, listing: Listing) -> None:
         self.page_size = max(self.page_size, len(answer.records))
         self._told = max(self._told, answer.cap or 0)
         self.has_totals |= listing.total is not None
         self.largest_total = max(self.largest_total, listing.stated or 0)
-        if len(listing) > self.longest:
-            self.longest, self._overflows_since_longest = len(listing), 0
+        self.longest = max(self.longest, len(listing))
+        if self.longest > _LEAP * self._last_leap:  # A few more rows are no cause for new hope.
+            self._last_leap, self._overflows_since_leap = self.longest, 0
         if answer.overflow:
             self._announces = True
-            self._overflows_since_longest += 1
+            self._overflows_since_leap += 1
             self._least_overflow = min(self._least_overflow, self.count(listing) or math.inf)
         if not listing.steady and listing.stated is None:
             pages = max(1, math.ceil(listing.size / self.page_size) - 1)
@@ -84,7 +86,7 @@ class Limits:
         room = self.cap or math.inf
         if self._announces and not self.cap:
             known = max(self.longest, self.page_size)
-            hoped = known * (1 + 4 / (2 + self._overflows_since_longest))
+            hoped = known * (1 + 4 / (2 + self._overflows_since_leap))
             room = min(hoped, (known + self._least_overflow) / 2, self._least_overflow - 1)
         return max(1, min(room, self._steady_rows))
 

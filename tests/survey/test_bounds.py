@@ -94,3 +94,15 @@ def test_a_box_for_one_year_is_not_asked_for_decades_to_come(tmp_path):
     assert_complete(crawl(app, tmp_path))
     assert f"/search?year={this_year + 1}" in site.asked
     assert f"/search?year={this_year + 5}" not in site.asked
+
+
+@pytest.mark.parametrize("total", [b"", b"20 results"])
+def test_a_silent_cap_is_found_and_passed(tmp_path, total):
+    box = '<label>Min price <input name="min_price"></label>'
+    site = admin_list(form(box + SORT), within_price, cap=20)
+
+    def app(environ, start_response):
+        over_the_cap = rb"[2-9]\d results" if total else rb"\d+ results"
+        return [re.sub(over_the_cap, total, site(environ, start_response)[0])]
+
+    assert len(crawl(app, tmp_path).items) == len(ROWS)

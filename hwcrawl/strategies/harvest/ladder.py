@@ -25,7 +25,7 @@ def climb(facts: Facts, part: Part, attribute: Attribute) -> Task[Account]:
     name, sign = attribute.name, attribute.lone_end
     account, is_sorted, is_tested = Account(proved=False), attribute.sorts, False
     span: Span | None = _first_span(facts, part, attribute)
-    while span is not None and len(part) != facts.count(part):
+    while span is not None and not facts.is_explained(part):
         rung = part.where(name, span) if attribute.sorts or span != Span() else part
         listing = facts.listing(rung.query)
         # The order that an unsorted list is cut in has no bearing on where to go on from.

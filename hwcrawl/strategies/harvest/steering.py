@@ -170,7 +170,8 @@ class Steering:
         if refuted:
             too_wide = refuted[0].window
             is_near = stop - cursor > 0.8 * (too_wide.stop - cursor)
-            if len(refuted) > RETRIES or (is_near and refuted[0].is_blind):
+            is_blind = refuted[0].is_blind or axis.is_far(too_wide.stop)
+            if len(refuted) > RETRIES or (is_near and is_blind):
                 stop = min(stop, axis.middle(too_wide))
             stop = min(stop, too_wide.stop - 1)
         return max(cursor + 1, min(stop, most))

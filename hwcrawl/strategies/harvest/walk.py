@@ -103,6 +103,11 @@ class Walk:
         facts = self._facts
         if facts.filters.accepts(part.query):
             reading = yield from read(facts, part, halves=self._chooser.can_halve(part, spent))
+            if reading is Reading.UNSURE and part is self.root:
+                # Spot checks cannot use a lone bound, but climbing it may show a silent cut.
+                for bound in self._bounds(part, spent)[:1]:
+                    yield from climb(facts, part, bound)
+                    reading = yield from read(facts, part)
             if not self._needs_splitting(part, reading):
                 return account_of(facts, part, reading)
         account = yield from self._divide(part, spent)
@@ -159,17 +164,19 @@ class Walk:
 
     def _next_split(self, part: Part, spent: Names, worth: float) -> Attribute | None:
         """A lone bound that sorts wastes no page. One that does not is the last resort."""
+        bounds = self._bounds(part, spent) if worth == math.inf else []
+        sorting = next((attribute for attribute in bounds if attribute.sorts), None)
+        return sorting or self._chooser.choose(part, spent, worth) or next(iter(bounds), None)
+
+    def _bounds(self, part: Part, spent: Names) -> list[Attribute]:
         interface = self._facts.interface
-        bounds = [
+        return [
             attribute
             for attribute in interface.attributes
             if attribute.lone_end
             and attribute.name not in spent
-            and worth == math.inf
             and interface.accepts(part.query.where(attribute.name, Span()))
         ]
-        sorting = next((attribute for attribute in bounds if attribute.sorts), None)
-        return sorting or self._chooser.choose(part, spent, worth) or next(iter(bounds), None)
 
     def _cross_check(self, part: Part) -> float:
         """The queries that a second split is worth, to see if the first missed anything."""
