@@ -19,6 +19,8 @@ from hwcrawl.results.urls import Address, resolve
 
 ALL = 1_000_000
 """The size that stands for a "show all" link."""
+_Offer = tuple[str, int, str]
+"""A parameter, the size that it is set to, and the address that does so."""
 _ANY_SIZE = 500
 """What to ask of a site that takes any number."""
 _MORE = re.compile(r"\W*(?:(?:show|load|view|see) )?more(?: results)?\W*")
@@ -55,34 +57,33 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
                 not number and setting != here.params.get(name) and _lifts_limit(name, control.text)
             ):
                 offers[name].setdefault(ALL, link.url)
-    for size, url in _listed_addresses(response, page.base):
-        for name in (name for name, value in Address.of(url).params.items() if value == str(size)):
+    if isinstance(response, HtmlResponse):
+        listed = *_listed_addresses(response, page.base), *_scripted_sizes(response, rows_shown)
+        for name, size, url in listed:
             offers[name].setdefault(size, url)
-    for name, size in _scripted_sizes(response, rows_shown):
-        offers[name].setdefault(size, add_or_replace_parameter(page.url, name, str(size)))
     named = (found for name, found in offers.items() if _are_sizes(name, found, rows_shown))
     return max(named, key=len, default={})
 
 
-def _listed_addresses(response: Response, base: str) -> Iterator[tuple[int, str]]:
+def _listed_addresses(response: HtmlResponse, base: str) -> Iterator[_Offer]:
     """The numbered options of lists that jump to an address."""
-    is_html = isinstance(response, HtmlResponse)
-    for option in response.xpath("//option[contains(@value, '?')]") if is_html else ():
+    for option in response.xpath("//option[contains(@value, '?')]"):
         number = _SIZE.fullmatch(text_of(option.root))
         if number and (url := resolve(base, option.attrib["value"])) and is_safe_link(url):
-            yield int(number[1]), url
+            names = (name for name, value in Address.of(url).params.items() if value == number[1])
+            yield from ((name, int(number[1]), url) for name in names)
 
 
-def _scripted_sizes(response: Response, rows_shown: int) -> Iterator[tuple[str, int]]:
+def _scripted_sizes(response: HtmlResponse, rows_shown: int) -> Iterator[_Offer]:
     """The sizes in a list that no form sends, under the parameter that a script sets."""
-    is_html = isinstance(response, HtmlResponse)
-    for menu in response.xpath("//select[not(ancestor::form or @form)]") if is_html else ():
+    for menu in response.xpath("//select[not(ancestor::form or @form)]"):
         values = [o.attrib.get("value") or text_of(o.root) for o in menu.xpath(".//option")]
         if str(rows_shown) in values and all(re.fullmatch(r"\d{1,5}", value) for value in values):
             code = [*menu.xpath("@onchange").getall(), *response.xpath("//script/text()").getall()]
             names = [*menu.xpath("@name").getall(), *_SET_BY_SCRIPT.findall(" ".join(code))]
             for name in islice(filter(words.SIZE_PARAM.search, names), 1):
-                yield from ((name, int(value)) for value in values)
+                for size in values:
+                    yield name, int(size), add_or_replace_parameter(response.url, name, size)
 
 
 def _raised_sizes(url: str, here: Address, rows_shown: int) -> Iterator[str]:
