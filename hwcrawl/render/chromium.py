@@ -144,7 +144,7 @@ class ChromiumTab(Tab):
         return await asyncio.wait_for(self._page.evaluate(expression), SETTLE_SECONDS)
 
     async def _settle(self) -> None:
-        served, polls = -1, 0
+        served, polls = self._served, 0
         while polls * _POLL < SETTLE_SECONDS and not self.traffic.failure:
             await asyncio.sleep(_POLL)
             if self._page.is_closed():

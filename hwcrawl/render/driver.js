@@ -7,7 +7,7 @@ window.hwcrawl = (function () {
   var AT_WORK = /^\s*(searching|loading|initiali[sz]ing|preparing|processing|please wait)\b[^.]*(\.\.\.|\u2026)\s*$/i;
   var CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
   var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, roots = [];
-  var requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
+  var quiet = QUIET_MS, requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
   var isTyping = false;  // A wait for the next key can be cut short, since none will come.
   var windowed = null;  // The list that draws only some of its rows.
 
@@ -334,7 +334,9 @@ window.hwcrawl = (function () {
   }
 
   var actions = {
-    fill: function (name, values) {
+    // If another action follows, it is enough that the page's timers and requests have ended.
+    fill: function (name, values, isFollowed) {
+      if (isFollowed) quiet = 0;
       rewind();
       named(name).forEach(function (control) {
         if (control.tagName === "SELECT") choose(control, values);
@@ -388,6 +390,7 @@ window.hwcrawl = (function () {
 
     act: function (name, given) {
       stir();
+      quiet = QUIET_MS;
       isRead = isRead && name !== "fill";
       actions[name].apply(null, given);
       awaitFrames();
@@ -396,7 +399,7 @@ window.hwcrawl = (function () {
     isSettled: function () {
       widenGrids();
       return document.readyState === "complete" && !requests && !frames && !Object.keys(timers).length &&
-        Date.now() - lastChange >= QUIET_MS &&
+        Date.now() - lastChange >= quiet &&
         !isWaiting();
     },
 

@@ -122,8 +122,8 @@ class Visit:
                 await self.tab.act("press", form.opener)
             self._values = form.defaults
         changed = {name: new for name, new in values.items() if new != self._values[name]}
-        for name, new in changed.items():
-            await self.tab.act("fill", name, new)
+        for count, (name, new) in enumerate(changed.items(), 1):
+            await self.tab.act("fill", name, new, bool(form.button) or count < len(changed))
         if form.is_live:
             return await self.tab.snapshot()
         if form.button:
