@@ -128,12 +128,16 @@ class Lab:
     def hits(self) -> list[Trial]:
         return [trial for trial in self.trials.values() if trial.rows]
 
+    @property
+    def is_taught(self) -> bool:
+        """Whether the layout is no longer learned anew from each probe."""
+        return self.layout.confirmed and len(self.hits) >= _LESSONS
+
     async def probe(self, filling: Filling = NOTHING, *, nonsense: bool = False) -> Trial:
         whole = self.base | filling
         if whole.key not in self.trials:
             page = await self._page(whole)
-            is_needed = nonsense or not self.layout.confirmed or len(self.hits) < _LESSONS
-            if page and is_needed and not page.reading.single:
+            if page and (nonsense or not self.is_taught) and not page.reading.single:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.trials[whole.key] = Trial(whole, page, self.pages.reader)
         return self.trials[whole.key]

@@ -78,13 +78,13 @@ def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]
 async def _learn_shown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] | None:
     refused: set[tuple[str, bool]] = set()
     taken: set[str] = set()
-    start = len(bench.lab.trials)
+    start = len(bench.asked)
     for found, tick in _hypotheses(bench, field):
         spelling = found.spelling, any(found.padding)
         # A refusal may be of the spelling or of equal ends, until some spelling is taken.
         if spelling in refused or (taken and (found.spelling, False) in refused):
             continue
-        if len(bench.lab.trials) - start >= _MOST_PROBES:
+        if len(bench.asked) - start >= _MOST_PROBES:
             break
         point = Span(tick, tick)
         trial = await bench.ask(found, point)

@@ -9,7 +9,7 @@ a resumed run learns it all again for free.
 from __future__ import annotations
 
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +18,7 @@ from itertools import zip_longest
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.crawl.entrance import Entrance, find_entrances, rendered_entrances
-from hwcrawl.crawl.errands import Unanswered
+from hwcrawl.crawl.errands import Errand, Unanswered, together
 from hwcrawl.crawl.filling import NOTHING, Filling
 from hwcrawl.crawl.job import Context
 from hwcrawl.forms import Field, Role
@@ -184,11 +184,38 @@ class Survey:
 
     async def learn(self, fields: Iterable[Field]) -> None:
         """Find out what these fields filter, and whether the site accepts each alone."""
-        for field in [*self.needed_fields, *fields]:
+        wanted = [*self.needed_fields, *fields]
+        if self._are_independent(wanted):
+            await self._learn_side_by_side([field.name for field in wanted])
+        for field in wanted:
             await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
         if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
         self.page_size = max((len(trial.rows) for trial in self.lab.hits), default=1)
+
+    def _are_independent(self, fields: Sequence[Field]) -> bool:
+        """Whether no field's probes turn on another's, and a further lane costs no request."""
+        lanes = self.lab.pages.lanes
+        is_simple = not (lanes.has_session or lanes.entrance.route or self.needed_fields)
+        are_plain = not any(is_bound(f) or f.name in self._chains.cascades for f in fields)
+        return len(fields) > 1 and is_simple and are_plain
+
+    async def _learn_side_by_side(self, names: Sequence[str]) -> None:
+        """One at a time while probes still teach the layout, so that a rerun reads them alike."""
+        earlier, waiting = list(self.filters), deque(names)
+        under_way: set[str] = set()
+
+        async def learn(name: str) -> None:
+            under_way.add(name)
+            await self._learn(name)
+            under_way.discard(name)
+
+        def source() -> Errand | None:
+            may_start = waiting and (not under_way or self.lab.is_taught)
+            return learn(waiting.popleft()) if may_start else None
+
+        await together(source)
+        self.filters = {n: self.filters[n] for n in (*earlier, *names) if n in self.filters}
 
     def _place(self, field: Field, condition: Condition) -> Mapping[str, Term]:
         """The option of a dependent list that a condition means, with the choices above it."""

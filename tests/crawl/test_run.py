@@ -150,6 +150,13 @@ def test_details_say_when_records_have_no_pages(tmp_path):
     assert "no details" in outcome.summary.reason
 
 
+def test_fields_learned_side_by_side_are_learned_alike_from_the_stored_pages(tmp_path):
+    first = crawl(register(213, cap=50), tmp_path, width=4)
+    again = crawl(register(213, cap=50), tmp_path, limit=999)
+    assert again.summary.requests == 0
+    assert (again.items, again.account.fields) == (first.items, first.account.fields)
+
+
 def failing(site, when):
     def app(environ, start_response):
         if when(f"{environ['PATH_INFO']}?{environ['QUERY_STRING']}"):
