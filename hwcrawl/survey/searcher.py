@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from hwcrawl.crawl.errands import Errand, Source, Unanswered, together
@@ -14,7 +14,7 @@ from hwcrawl.crawl.state import digest
 from hwcrawl.forms import FormError
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
-from hwcrawl.results import Row
+from hwcrawl.results import Reading, Row
 from hwcrawl.strategies.planner import Strategy, Verdict
 from hwcrawl.survey.columns import wordless_columns
 from hwcrawl.survey.survey import Survey
@@ -169,8 +169,20 @@ class Searcher:
             )
         return Answer(ask, acceptance=Acceptance.FAILED)
 
+    def _was_dropped(self, query: Query, rows: Sequence[Row]) -> bool:
+        """Whether the site met a value that its list lacks by listing records with other ones."""
+        for name, term in query.items():
+            found = self.survey.filters[name]
+            if (options := found.attribute.options) and term not in options and found.column:
+                others = sum(found.value(r.cells.get(found.column, "")) in options for r in rows)
+                if 5 * others > len(rows):
+                    return True
+        return False
+
     def _commit(self, ask: Ask, page: Page) -> Answer:
         reading = page.reading
+        if self._was_dropped(ask.query, reading.rows):
+            reading = Reading(acceptance=Acceptance.REJECTED)
         self.identity.links.notice_echoes(
             self.survey.filling(ask.query).typed, reading.rows, ask.page
         )

@@ -290,3 +290,17 @@ def test_a_list_that_only_a_script_sends_offers_page_sizes(tmp_path, code):
     site = admin_list(f"{BOX}<select><option>10<option>50</select><script>{code}</script>")
     assert_complete(crawl(site, tmp_path))
     assert not any("page=3" in address for address in site.asked)
+
+
+def test_a_value_that_makes_the_site_drop_its_filters_counts_as_refused(tmp_path):
+    def matches(row, asked):
+        is_cheap = "cheap" not in asked or (row["price"] < 40) == (asked["cheap"] == "yes")
+        return asked.get("in") == "east" or (is_cheap and in_room(row, asked))
+
+    form = """<form><select name="in"><option value="">All rooms<option>north<option>south</select>
+        <select name="cheap"><option value="">Any price<option>yes<option>no</select>
+        <button>Search</button></form>"""
+    site = admin_list(form, matches, cap=20)
+    outcome = crawl(site, tmp_path, where="cheap=yes")
+    assert any("in=east" in address for address in site.asked)
+    assert all(float(price) < 40 for price in outcome.column("Price"))
