@@ -107,3 +107,22 @@ def test_a_posted_pager_that_never_ends_is_not_paged_through_again(tmp_path):
 
     assert len(crawl(site, tmp_path).items) == len(TEXTS)
     assert pages.count(10) == 1
+
+
+def test_no_word_is_asked_for_once_a_part_of_it_is_read_whole():
+    engine = Engine(documents(203), Manners(substrings=True, ranked=False))
+    read_whole = set()
+    for answer in run(KeywordPlanner(engine.interface, BOX), engine, budget=500).answers[12:]:
+        key = answer.ask.query.get(BOX, "")
+        assert not any(part in key for part in read_whole)
+        if answer.records and not answer.more:
+            read_whole.add(key)
+
+
+def test_the_far_end_of_a_list_in_a_fixed_order_is_reached():
+    # Only a sweep of "zuzu" finds the last twelve; most of its pages bring nothing.
+    texts = [f"the zuzu {text}" for text in documents(900, vocabulary=VOCABULARY[3:])]
+    texts[20:20] = [f"zuzu y{n}" for n in range(20)]
+    texts += [f"the {word}" for word in VOCABULARY[3:66]] + [f"zuzu x{n}" for n in range(12)]
+    engine = Engine(texts, Manners(ranked=False))
+    assert len(run(KeywordPlanner(engine.interface, BOX), engine, budget=400).ids) == len(texts)

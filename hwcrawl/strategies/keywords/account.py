@@ -54,12 +54,20 @@ class Account:
         listing = trail.listing
         listing.add(page.answer, rows)
         self._limits.learn(page.answer, listing)
-        if listing.ended and listing.pages > 1 and len(listing) > len(self.held) / 2:
+        is_widest = len(listing) >= self._limits.longest and len(listing) > len(self.held) / 2
+        if listing.ended and listing.pages > 1 and is_widest:
             self.tally.end_sweep()
         # A list as long as the longest may have been cut, so it cannot check its count.
         if listing.ended and listing.stated and len(listing) < self._limits.longest:
             self._counts_right += listing.stated == len(listing)
             self._counts_wrong += listing.stated != len(listing)
+
+    def has_all_of(self, trail: Trail) -> bool:
+        """Whether a query has listed every match, with no sign of a cap."""
+        listing, limits = trail.listing, self._limits
+        may_be_cut = len(listing) >= limits.longest and limits.is_round(len(listing))
+        is_short = trail.matches > len(trail.ids) or limits.overflows(listing)
+        return listing.ended and bool(trail.ids) and not (is_short or may_be_cut)
 
     @property
     def count(self) -> int | None:

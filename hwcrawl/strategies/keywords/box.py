@@ -50,6 +50,13 @@ class Box:
         usable = [word for word in whole if shortest <= len(word) <= _LONGEST_WORD]
         return list(dict.fromkeys(parts + usable))
 
+    def wider_keys(self, key: str) -> list[str]:
+        """The keys that find all that this one does: its parts, or its beginnings."""
+        bare = key.removesuffix(STAR)
+        if self.attribute.match is Match.CONTAINS:
+            return [part for length in range(1, len(bare)) for part in grams(bare, length)]
+        return [bare[:length] + STAR for length in range(1, len(bare) + (key == bare))]
+
     def query(self, keys: Sequence[str]) -> Query:
         """The query for records with any of `keys`, which are all prefixes or all not."""
         if self.attribute.match is Match.CONTAINS:

@@ -24,6 +24,7 @@ _SHORTLIST_KEYS = 300
 _SHORTLIST_TRAILS = 12
 _LONGEST_OR = 16
 _FAILED_UNIONS = 2
+_SHOWN_PER_FOUND = 1.1
 
 Choice = tuple[float, Ask]
 """The new records that a page should bring, and the page."""
@@ -39,6 +40,7 @@ class Gleaner:
         self._shelved: deque[Trail] = deque()
         self._width = min(box.attribute.max_any_of, _LONGEST_OR)
         self._failed_unions: list[tuple[str, ...]] = []
+        self._drained: set[str] = set()
         self._word_by_page: dict[int, str] = {}
 
     @property
@@ -60,6 +62,19 @@ class Gleaner:
             self._open[trail] = None
         if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
             self._notice_stemming(page)
+
+    def drain(self, trail: Trail) -> None:
+        """Note a query read whole: once "th" is, "the" and "with" can bring nothing."""
+        shown_by = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)]
+        # More records may show a key than it found, if the site matches in some other way.
+        if len(shown_by) and shown_by.max() <= _SHOWN_PER_FOUND * len(trail.ids):
+            self._drained.update(trail.keys)
+
+    def may_pay(self, trail: Trail) -> bool:
+        return trail.listing.is_open and not (trail.keys and all(map(self._is_drained, trail.keys)))
+
+    def _is_drained(self, key: str) -> bool:
+        return not self._drained.isdisjoint(self._box.wider_keys(key))
 
     def _check_union(self, page: Page) -> None:
         """Halve unions, down to single keys, while they miss records that they should match."""
@@ -93,7 +108,7 @@ class Gleaner:
 
     def _best_next_page(self, pending: Container[Ask]) -> Choice | None:
         def is_ready(trail: Trail) -> bool:
-            return trail.listing.is_open and trail.next_ask not in pending
+            return self.may_pay(trail) and trail.next_ask not in pending
 
         ready = list(filter(is_ready, self._open))
         while self._shelved and len(ready) <= _SHORTLIST_TRAILS:
@@ -117,10 +132,15 @@ class Gleaner:
         forecast, page = self._forecast, self._page_size
         listed = page * np.tanh(forecast.matches(rows) * self._width / page)
         gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["spent"][rows])
-        ranked = rows[np.argsort(-gains, kind="stable")[:_SHORTLIST_KEYS]]
+        order = np.argsort(-gains, kind="stable")
+        while len(order) and self._is_drained(self.vocabulary.keys[rows[order[0]]]):
+            table["spent"][rows[order[0]]], order = 1, order[1:]
+        if not len(order):
+            return None
+        ranked = rows[order[:_SHORTLIST_KEYS]]
         self._keys = [ranked]
         keys = [self.vocabulary.keys[row] for row in self._fill_page(ranked)[: self._width]]
-        return gains.max(), Ask(self._box.query(keys))
+        return gains[order[0]], Ask(self._box.query(keys))
 
     def _fill_page(self, ranked: Indexes) -> Indexes:
         """The best key, and as many more of its kind as a full page takes."""

@@ -2,7 +2,7 @@
 
 A run *opens* with the cheap routes (`opening`) and *sweeps* the widest query found to its end.
 Then it *gleans*, always fetching the page that should bring the most new records (`gleaning`,
-`forecast`), until the pages stop paying (`tally`). `account` says what that amounts to.
+`forecast`), until the pages stop paying (`tally`, `resweep`). `account` says what that amounts to.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.gleaning import Gleaner
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
+from hwcrawl.strategies.keywords.resweep import Resweep
 from hwcrawl.strategies.keywords.stems import two_forms
 from hwcrawl.strategies.keywords.trail import Trail
 from hwcrawl.strategies.planner import Verdict
@@ -44,6 +45,7 @@ class KeywordPlanner:
         self._account = Account(interface, self._box)
         self._gleaner = Gleaner(self._box, self._account, seed)
         self._patience = patience
+        self._resweep: Resweep | None = None
         self._pending: set[Ask] = set()
         self._guesses = first_guesses(self._box, seed_words)
         self._opening: Iterator[Ask] | None = self._open(interface.accepts(scope))
@@ -61,6 +63,8 @@ class KeywordPlanner:
         if page := self._account.read(answer):
             self._gleaner.learn(page)
             self._account.add(page)
+            if self._account.has_all_of(page.trail):
+                self._gleaner.drain(page.trail)
 
     def verdict(self) -> Verdict:
         return self._account.verdict()
@@ -70,6 +74,8 @@ class KeywordPlanner:
 
     def _is_done(self) -> bool:
         account, tally = self._account, self._account.tally
+        if self._resweep and self._resweep.is_due:
+            return account.is_proved
         return (
             account.is_proved
             or tally.blank_streak >= (_BLANKS_LATER if account.held else _BLANKS_AT_FIRST)
@@ -83,6 +89,8 @@ class KeywordPlanner:
             if ask := next(self._opening, None):
                 return ask
             self._opening = None
+        if self._resweep and self._resweep.is_due:
+            return self._resweep.ask(self._pending)
         return self._gleaner.best(self._pending) or self._guess()
 
     def _guess(self) -> Ask | None:
@@ -105,7 +113,9 @@ class KeywordPlanner:
         if unread := [
             each for each in account.trails.values() if each.keys and each.listing.is_open
         ]:
-            yield from _sweep(max(unread, key=self._breadth))
+            yield from _sweep(widest := max(unread, key=self._breadth))
+            if account.has_all_of(widest):
+                self._resweep = Resweep(account, self._gleaner, widest)
         if box.attribute.match is Match.WORDS and not self._gleaner.vocabulary.stem:
             forms = two_forms(self._gleaner.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)

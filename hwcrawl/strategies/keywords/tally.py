@@ -66,6 +66,11 @@ class Tally:
         return self._pages[-1]
 
     @property
+    def dry_spell(self) -> float:
+        """The pages since the last new record."""
+        return self.pages - self._pages[bisect_left(self._held, self._held[-1])]
+
+    @property
     def _since_sweep(self) -> float:
         return self.pages - self._sweep_end
 
@@ -86,8 +91,7 @@ class Tally:
 
     def coverage(self) -> tuple[float, float, float]:
         """The low, likeliest and high share of the records that is held."""
-        dry_spell = self.pages - self._pages[bisect_left(self._held, self._held[-1])]
-        span = max(self._sample_pages, _RECENT_SHARE * self._since_sweep, dry_spell - 1)
+        span = max(self._sample_pages, _RECENT_SHARE * self._since_sweep, self.dry_spell - 1)
         pages, listed, new = self._recent(min(span, self._since_sweep))
         if new >= 0.9 * listed:
             return 0.0, 0.0, 1.0
