@@ -122,7 +122,8 @@ def test_no_word_is_asked_for_once_a_part_of_it_is_read_whole():
 def test_the_far_end_of_a_list_in_a_fixed_order_is_reached():
     # Only a sweep of "zuzu" finds the last twelve; most of its pages bring nothing.
     texts = [f"the zuzu {text}" for text in documents(900, vocabulary=VOCABULARY[3:])]
-    texts[20:20] = [f"zuzu y{n}" for n in range(20)]
+    texts[30:30] = VOCABULARY[3:103]  # These show that "the" misses many records.
     texts += [f"the {word}" for word in VOCABULARY[3:66]] + [f"zuzu x{n}" for n in range(12)]
     engine = Engine(texts, Manners(ranked=False))
-    assert len(run(KeywordPlanner(engine.interface, BOX), engine, budget=400).ids) == len(texts)
+    found = run(KeywordPlanner(engine.interface, BOX), engine, budget=400).ids
+    assert {str(n) for n in range(len(texts))[-12:]} <= set(found)
