@@ -17,6 +17,7 @@ from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Rec
 from hwcrawl.results import Reading, Row
 from hwcrawl.strategies.planner import Strategy, Verdict
 from hwcrawl.survey.columns import wordless_columns
+from hwcrawl.survey.lab import NONSENSE
 from hwcrawl.survey.survey import Survey
 
 MOST_PAGES_A_QUERY = 200_000
@@ -140,13 +141,14 @@ class Searcher:
         if self._pages.have_shifted:
             yield "the data changed during the crawl, so a row may have been passed over"
         if unconfirmed:
-            yield f"{unconfirmed:,} records that a probe showed were not listed again"
+            yield f"probes showed {unconfirmed:,} more that no query listed again"
 
     def unconfirmed(self) -> int:
         """How many records a probe showed that no answer has listed."""
         if self.scope:
             return 0
-        rows = (row for trial in self.survey.lab.hits for row in trial.rows)
+        hits = (trial for trial in self.survey.lab.hits if NONSENSE not in trial.filling.typed)
+        rows = (row for trial in hits for row in trial.rows)
         keys = list({self.identity.key(self.identity.clean(row)) for row in rows})
         return len(keys) - len(self._ledger.records(keys))
 

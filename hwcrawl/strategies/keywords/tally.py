@@ -17,6 +17,8 @@ _SHARE_OF_SWEEP = 0.15
 """A longer sweep earns a longer check of what it left."""
 _FULL_PAGE = 10
 """A page with fewer records than this, where more would fit, counts as part of a page."""
+_VAST_PAGE, _WHOLE_SITE = 300, 5
+"""So long a page that lists every held record again, and no other, counts as so many pages."""
 _NEGLIGIBLE = 0.001
 """The share of the records held below which the recent pages' gain is not worth their cost."""
 _NEGLIGIBLE_NOVELTY = 0.002
@@ -52,7 +54,10 @@ class Tally:
         held = self._held[-1] + new
         self._held.append(held)
         self._listed.append(self._listed[-1] + listed)
-        self._pages.append(self._pages[-1] + min(1, max(0.3, listed / min(self._full_page, held))))
+        pages = min(1, max(0.3, listed / min(self._full_page, held)))
+        if not new and listed >= _VAST_PAGE:
+            pages = max(pages, _WHOLE_SITE * listed / held)
+        self._pages.append(self._pages[-1] + pages)
         # The larger a page is beside the site, the sooner the share changes.
         weight = min(0.3, max(0.03, 3 * listed / held, 1 / self._since_sweep))
         self.novelty += weight * ((new + 0.02) / (listed + 0.02) - self.novelty)
