@@ -18,7 +18,11 @@ from typing import NamedTuple
 from tests.middlewares.wire import FAST
 from tests.render.library import Library, install_packages
 
-SITES = [("datatables.html", 12_345, 100), ("vue.html", 2_345, 10)]
+SITES = [
+    ("datatables.html", 12_345, 100),
+    ("datatables.html", 54_321, 100),
+    ("vue.html", 2_345, 10),
+]
 """Each page, its number of records, and the most that it lists at once."""
 
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urldefrag, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
@@ -133,20 +134,20 @@ def is_safe_link(url: str, text: str = "", attributes: Mapping[str, str] | None 
         return False
     if parts.scheme not in ("", "http", "https") or _is_scripted(attributes or {}):
         return False
-    address = plain_words(unquote(f"{parts.path} {parts.query}"))
     words = plain_words(text)
     # A manual's page on DELETE has that word for its text, and a file or a title for its address.
     is_title = not parts.query and bool(_TITLED_PAGE.search(parts.path))
     if _COMMAND.fullmatch(words) or (_SESSION_TEXT.fullmatch(words) and "(" in text):
         return is_title and not address_acts(url)
     # "Watch" may be a record's title, or a button: then its address says so too.
-
-    if _MAYBE_COMMAND.fullmatch(words) and _VERB.search(address) and not is_title:
+    is_doubtful = _MAYBE_COMMAND.fullmatch(words) and not is_title
+    if is_doubtful and _VERB.search(plain_words(unquote(f"{parts.path} {parts.query}"))):
         return False
     has_token = any(is_token(name) for name, _ in _parameters(url))
     return not has_token and not address_acts(url)
 
 
+@lru_cache(maxsize=1024)
 def is_token(name: str) -> bool:
     """Whether a parameter guards against forged requests."""
     return bool(_TOKEN_PARAMETER.search(plain_words(name)))
@@ -165,6 +166,7 @@ def address_acts(url: str) -> bool:
     return _path_acts(urlsplit(url).path) or any(parameter_acts(*p) for p in _parameters(url))
 
 
+@lru_cache(maxsize=1024)
 def parameter_acts(name: str, value: str) -> bool:
     """Whether a parameter is a command, as `action=delete` and `add-to-cart=7` are."""
     key = plain_words(name)
@@ -191,6 +193,7 @@ def _is_scripted(attributes: Mapping[str, str]) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
 def _path_acts(path: str) -> bool:
     path = re.sub(_TITLE, "", unquote(path))
     segments = [segment.partition(";")[0] for segment in path.split("/") if segment]

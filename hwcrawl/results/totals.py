@@ -138,7 +138,8 @@ def _is_counting_word(word: str) -> bool:
 def _mentions(line: str, typed: Sequence[str]) -> Iterator[Mention]:
     line = line.lower()
     for text in typed:
-        if _DIGIT.search(text):  # an echo of the query is quoted, or follows a word such as "for"
+        # An echo of the query is quoted, or follows a word such as "for".
+        if text.lower() in line and _DIGIT.search(text):
             echo = (
                 r"""(["'“„«‘=] ?|\b(?:for|für|nach|pour|para|per|voor|query|search|results?):? )"""
             )
