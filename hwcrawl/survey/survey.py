@@ -202,7 +202,7 @@ class Survey:
 
     async def _learn_side_by_side(self, names: Sequence[str]) -> None:
         """One at a time while probes still teach the layout, so that a rerun reads them alike."""
-        earlier, waiting = list(self.filters), deque(names)
+        earlier, first_new, waiting = list(self.filters), len(self.asked), deque(names)
         under_way: set[str] = set()
 
         async def learn(name: str) -> None:
@@ -215,7 +215,9 @@ class Survey:
             return learn(waiting.popleft()) if may_start else None
 
         await together(source)
+        # What follows must not turn on the order in which the replies came.
         self.filters = {n: self.filters[n] for n in (*earlier, *names) if n in self.filters}
+        self.asked[first_new:] = [q for n in names for q in self.asked[first_new:] if n in q]
 
     def _place(self, field: Field, condition: Condition) -> Mapping[str, Term]:
         """The option of a dependent list that a condition means, with the choices above it."""
