@@ -40,12 +40,12 @@ def ftp(tmp_path):
 
 @pytest.mark.deployed
 def test_each_format_arrives_whole(ftp, tmp_path):
-    feeds = [f"-O{ftp}/new/out.{kind}" for kind in ("csv", "sqlite", "xlsx", "parquet")]
+    feeds = [f"-O{ftp}/out.{kind}" for kind in ("csv", "sqlite", "xlsx", "parquet")]
     with serve(small_site(25)) as root:
         result = run("hwcrawl", "harvest", root, *feeds, *FULL_SPEED, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "secret" not in result.stdout + result.stderr
-    folder = tmp_path / "new"
+    folder = tmp_path
     with closing(sqlite3.connect(folder / "out.sqlite")) as database:
         in_sqlite = [size for (size,) in database.execute("select size from items")]
     header, *rows = openpyxl.load_workbook(folder / "out.xlsx").active.values
