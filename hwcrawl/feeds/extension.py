@@ -111,6 +111,7 @@ class Feeds(_Group):
             raise UsageError(error) from None
         self._groups: dict[tuple[type[_Group], str | None], _Group] = {}
         feedexport.logger.addFilter(_without_traceback)
+        feedexport.logger.addFilter(_without_password)
         if crawler.spider:
             for template, options in self.all_feeds.items():
                 self._check(template, options, crawler.spider)
@@ -166,6 +167,12 @@ def _may_hold_data(slot: FeedSlot) -> bool:
     if isinstance(slot.storage, LocalStorage):
         return slot.storage.has_data
     return not isinstance(slot.storage, StdoutFeedStorage)
+
+
+def _without_password(record: logging.LogRecord) -> bool:
+    """Scrapy logs a remote feed's whole address."""
+    record.msg, record.args = re.sub(r"(://[^/:@\s]*):\S*@", r"\1@", record.getMessage()), None
+    return True
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

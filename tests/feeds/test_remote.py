@@ -62,3 +62,12 @@ def test_a_remote_file_is_not_spoilt_by_appending(kind):
     with pytest.raises(UsageError, match="with -O"):
         open_feeds(f"{ftp}/out.{kind}", "append")
     open_feeds(f"{ftp}/%(time)s.{kind}", "append")
+
+
+@pytest.mark.deployed
+def test_a_refused_feed_does_not_log_its_password(ftp, tmp_path):
+    feed = f"-O{ftp.replace('secret', 'mistyped')}/out.csv"
+    with serve(small_site(25)) as root:
+        result = run("hwcrawl", "harvest", root, feed, *FULL_SPEED, cwd=tmp_path)
+    assert result.returncode == 1 and "out.csv" in result.stderr
+    assert "mistyped" not in result.stdout + result.stderr
