@@ -66,7 +66,7 @@ def prepare(folder, root):
     (folder / "other-report").symlink_to("report")
 
 
-@pytest.mark.parametrize("page", filter(commands_on, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(commands_on, PAGES)], ids=lambda page: page.name)
 def test_each_command_works_and_writes_its_files(page, root, tmp_path):
     prepare(tmp_path, root)
     for command in commands_on(page):
