@@ -63,7 +63,7 @@ class Visit:
 
     async def search(self, values: Values) -> Snapshot:
         """Search from the page as it stands, unless the last search has led away from the form."""
-        form, texts = self._form, [text for given in values.values() for text in given]
+        form, texts = self._form, _texts(values)
         if form.address and any(texts):
             await self.tab.load(add_or_replace_parameter(*form.address, texts[0]))
             self.snapshot = await self.tab.snapshot()
@@ -153,17 +153,21 @@ class Visit:
         return not (is_emptied or self._has_left() or self.tab.traffic.status >= 400)
 
 
+def _texts(values: Values) -> list[str]:
+    return [text for given in values.values() for text in given]
+
+
 def _address(sent: Snapshot, values: Values) -> tuple[str, str] | None:
     """The address of a lone box's results, and the parameter in it that holds the text."""
-    texts = [text for given in values.values() for text in given]
+    texts = _texts(values)
     names = [name for name, text in parse_qsl(urlsplit(sent.url).query) if [text] == texts]
     return (sent.url, names[0]) if len(values) == len(names) == 1 else None
 
 
 def _is_needless(filled: Snapshot, sent: Snapshot, typed: Values) -> bool:
     """Whether typing sent a whole word to the site, and Enter then did nothing."""
-    texts = [text for values in typed.values() for text in values if len(text) > 3]
-    is_sent = any(text in _told(filled) for text in texts)
+    told = _told(filled)
+    is_sent = any(len(text) > 3 and text in told for text in _texts(typed))
     return is_sent and not sent.exchanges and sent.view.text == filled.view.text
 
 
@@ -178,7 +182,7 @@ def _has_jumped(start: Snapshot, filled: Snapshot, sent: Snapshot, typed: Values
     if not has_loaded and urlsplit(filled.url).path == urlsplit(sent.url).path:
         return False
     told = f"{unquote_plus(sent.url)} {_told(sent)}"
-    texts = [re.escape(text) for values in typed.values() for text in values if text]
+    texts = [re.escape(text) for text in _texts(typed) if text]
     is_carried = re.search(rf"[=/](?:{'|'.join(texts)})(?:[& ]|$)", told)
     # A match's own link may hold the query too, for highlighting.
     links = filled.view.root.xpath("//a[@href]")

@@ -18,7 +18,7 @@ from hwcrawl.survey.columns import holds, likely_columns, likeness
 from hwcrawl.survey.filters import RangeFilter
 from hwcrawl.survey.guesses import spellings
 from hwcrawl.survey.lab import Bench, Trial
-from hwcrawl.survey.scales import Dates, Numbers, Scale, scales_of
+from hwcrawl.survey.scales import Dates, Numbers, Scale, scales_of, ticks_of
 from hwcrawl.where import Condition
 
 _OPS = {1: (Op.AT_LEAST, Op.ABOVE), -1: (Op.AT_MOST, Op.BELOW)}
@@ -194,8 +194,7 @@ def _ticks(found: BoundFilter, rows: Sequence[Row]) -> list[int]:
 
 
 def _cell_ticks(column: str, scale: Scale, rows: Sequence[Row]) -> list[int]:
-    ticks = (scale.tick(row.cells.get(column, "")) for row in rows)
-    return [tick for tick in ticks if tick is not None]
+    return ticks_of(scale, (row.cells.get(column, "") for row in rows))
 
 
 def _are_inside(found: BoundFilter, rows: Sequence[Row], span: Span) -> bool:

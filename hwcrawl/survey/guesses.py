@@ -87,7 +87,7 @@ class Guesses:
 def _is_small_word(guess: Guess) -> bool:
     """One character of a script without spaces is a whole word."""
     word = "".join(guess.term.words) if isinstance(guess.term, Words) else ""
-    return word.isalnum() and len(word.encode()) <= 3 and word.isascii()
+    return word.isalnum() and word.isascii() and len(word) <= 3
 
 
 def is_range(field: Field) -> bool:

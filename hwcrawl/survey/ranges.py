@@ -19,7 +19,7 @@ from hwcrawl.survey.columns import holds, likely_columns, likeness
 from hwcrawl.survey.filters import RangeFilter, bounds_of
 from hwcrawl.survey.guesses import WIDTHS, blind_scales, spellings, widest
 from hwcrawl.survey.lab import Bench, Trial
-from hwcrawl.survey.scales import Dates, Numbers, Scale, Years, scales_of
+from hwcrawl.survey.scales import Dates, Numbers, Scale, Years, scales_of, ticks_of
 
 _PADDINGS = ((0, 0), (0, 1), (1, 0), (1, 1))
 _EXCLUSIVE = re.compile(r"\b[gl]t\b")
@@ -62,7 +62,7 @@ def _hypotheses(bench: Bench, field: Field) -> Iterator[tuple[RangeFilter, int]]
     for column, scale in readings:
         # A column of the field's own name is tried in every way before any other is.
         rank = columns.index(column) - 4 * (likeness(column, field.label, field.name) == 1)
-        tick = median_low(t for t in map(scale.tick, bench.column(column)) if t is not None)
+        tick = median_low(ticks_of(scale, bench.column(column)))
         for surprise, spelling in enumerate(spellings(field, scale)):
             found = RangeFilter.of(field, scale, spelling).showing(column)
             for extra, padding in enumerate(
@@ -89,9 +89,7 @@ async def _learn_shown(bench: Bench, field: Field) -> tuple[RangeFilter, Span] |
         point = Span(tick, tick)
         trial = await bench.ask(found, point)
         if trial.matched and not trial.rows:  # Too many to list, so try a value that is rarer.
-            tick = max(
-                t for t in map(found.scale.tick, bench.column(found.column or "")) if t is not None
-            )
+            tick = max(ticks_of(found.scale, bench.column(found.column or "")))
             trial = await bench.ask(found, point := Span(tick, tick))
         if trial.accepted and not any(found.padding):
             taken.add(found.spelling)

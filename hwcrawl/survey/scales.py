@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -105,7 +105,12 @@ def scales_of(cells: Sequence[str]) -> list[Scale]:
         places = (len(found[3] or "") for found in map(pattern.fullmatch, filled) if found)
         candidates.append(Numbers(min(max(places, default=0), _MOST_DECIMALS), point))
     candidates.append(Years())
-    read = {scale: sum(scale.tick(cell) is not None for cell in filled) for scale in candidates}
+    read = {scale: len(ticks_of(scale, filled)) for scale in candidates}
     best_of_kind = {type(scale): count for scale, count in sorted(read.items(), key=lambda p: p[1])}
     enough = max(1, _READABLE_SHARE * len(filled))
     return [scale for scale, count in read.items() if count == best_of_kind[type(scale)] >= enough]
+
+
+def ticks_of(scale: Scale, cells: Iterable[str]) -> list[int]:
+    """The ticks of the cells that can be read on this scale."""
+    return [tick for tick in map(scale.tick, cells) if tick is not None]

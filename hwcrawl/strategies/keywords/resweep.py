@@ -21,7 +21,9 @@ _ROWS_TO_SHOW_ORDER = 8
 
 class Resweep:
     def __init__(self, account: Account, gleaner: Gleaner, first: Trail) -> None:
-        self._account, self._gleaner, self._first = account, gleaner, first
+        self._account, self._gleaner = account, gleaner
+        self._place = {row: n for n, row in enumerate(first.listing.rows.tolist())}
+        """Where the first sweep, which has ended, listed each record."""
         self._trail: Trail | None = None
         self._worth = len(account.held) * (1 + _GAIN_AT_FIRST)
         """The records to be held before another sweep is begun."""
@@ -44,6 +46,5 @@ class Resweep:
         return self._trail.next_ask if self._trail and self._trail.next_ask not in pending else None
 
     def _keeps_order(self, trail: Trail) -> bool:
-        place = {row: n for n, row in enumerate(self._first.listing.rows.tolist())}
-        places = [place[row] for row in trail.listing.rows.tolist() if row in place]
+        places = [self._place[row] for row in trail.listing.rows.tolist() if row in self._place]
         return len(places) >= _ROWS_TO_SHOW_ORDER and places == sorted(places)
