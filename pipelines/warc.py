@@ -17,8 +17,8 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from hwcrawl.crawl.ledger import StoredPage
 from hwcrawl.items import PAGES_KEY
+from hwcrawl.store.ledger import StoredPage
 
 
 class WarcPipeline:

@@ -1,1 +1,1 @@
-"""One thin spider for each job."""
+"""Each spider's steps at a site, to be read from top to bottom."""

@@ -7,30 +7,29 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from scrapy import Request, Spider
-from scrapy.utils.misc import load_object
 
 from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.job import Job
-from hwcrawl.crawl.ledger import Item
 from hwcrawl.crawl.run import SiteRun
-from hwcrawl.crawl.sitefile import SiteFile, read_site_file
-from hwcrawl.crawl.state import digest
 from hwcrawl.items import PageItem
 from hwcrawl.signals import site_ended
+from hwcrawl.sitefile import SiteFile, read_site_file
+from hwcrawl.store.ledger import Item
+from hwcrawl.store.state import digest
 
 
 class SiteSpider(Spider):
     """Runs `job` at each address. A subclass in another project may have any `name`."""
 
-    job: ClassVar[str]
-    """The path of a `Job` class. Scrapy imports every spider, and only one job is needed."""
+    job: ClassVar[type[Job]]
+    """The spider's steps at one site."""
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         # Names with an underscore come from the launcher, as scrapyd's `_job` does.
         launcher = {key: given.pop(key) for key in list(given) if key.startswith("_")}
         super().__init__(name, **launcher)
-        job: type[Job] = load_object(self.job)
+        job = self.job
         self.job_name = job.name
         self.arguments = arguments = check_arguments(job.name, given)
         urls = read_addresses(arguments.urls) if arguments.urls else [str(arguments.url)]

@@ -1,21 +1,150 @@
-"""What hwcrawl understands of a site."""
+"""Surveys a site without harvesting it, and writes the findings as a `site` file to correct."""
 
 from __future__ import annotations
 
+import re
+import shlex
+from itertools import count
+from math import ceil
+from pathlib import Path
 from typing import Any
 
 from hwcrawl.arguments import PROBE_BUDGET
-from hwcrawl.report.account import Account
-from hwcrawl.report.words import account_lines
+from hwcrawl.crawl.account import field_notes
+from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.links import without_session
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.probing.sitedraft import draft
+from hwcrawl.probing.survey import Survey, corrected_fields
+from hwcrawl.query import Precision, Total
+from hwcrawl.report.account import Account, FieldNote
+from hwcrawl.report.words import account_lines, counted, duration
+from hwcrawl.results import Layout, Link, Postback, Press
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.search_page import SearchPage, find_search_pages
 
 from .base import SiteSpider
+from .harvest import stages_of
+
+_ENOUGH_PROBES = 36
+_SAMPLES = 3
+_PAGING = {Link: "by links", Press: "by a form's button", Postback: "by postback"}
+_CAPS = {
+    True: "the site cuts long lists, and does not say where",
+    False: "none is announced; a silent one shows when a list is paged to its end",
+}
+
+
+class Inspection(Job):
+    name = "inspect"
+    borrows_from = "harvest"
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._survey: Survey | None = None
+        self._search_page: SearchPage | None = None
+        self._advice = ""
+
+    async def work(self) -> None:
+        self._search_page = (await find_search_pages(self.context, or_list=True))[0]
+        try:
+            await self._learn()
+        except Stop as stop:  # A survey that fails is what a site file is for.
+            if stop.status in (Status.FAILED, Status.BUDGET):
+                raise Stop(stop.status, f"{stop.reason} {self._write()}") from None
+            raise
+        self._advice = self._write()
+
+    def findings(self) -> Findings:
+        return Findings(reason=f"Only probes were sent. {self._advice}")
+
+    def account(self) -> Account | None:
+        if not self._search_page:
+            return None
+        search = self._search_page.search
+        sent = f"{search.method} {without_session(search.action)}"
+        facts = {"Form": self._search_page.url, "Sent as": sent}
+        if not (survey := self._survey):
+            return Account(facts, self._fields())
+        rows = max((probe.rows for probe in survey.prober.hits), key=len, default=())
+        samples = [survey.prober.pages.reader.feed_cells(row) for row in rows[:_SAMPLES]]
+        return Account(facts | _outlook(survey, len(rows) or 1), self._fields(), samples)
+
+    async def _learn(self) -> None:
+        self.phase = "learning the site"
+        survey = self._survey = await Survey.open(self.context, or_list=True)
+        self._search_page, self.phase = survey.search_page, "learning the fields"
+        for field in stages_of(survey, wants_all=True)[0]:
+            if len(survey.prober.probes) < _ENOUGH_PROBES:
+                await survey.learn([field])
+
+    def _fields(self) -> list[FieldNote]:
+        assert self._search_page
+        filters = self._survey.filters if self._survey else {}
+        return field_notes(corrected_fields(self.context, self._search_page), filters)
+
+    def _write(self) -> str:
+        """Write the site file, under a name that is free, and say how to use it."""
+        assert self._search_page
+        site, arguments = self.context.site, self.context.arguments
+        layout = self._survey.prober.layout if self._survey else Layout()
+        text = draft(self._search_page, self._fields(), layout, self.context.corrections)
+        wanted = arguments.into or Path(re.sub(r"[^\w.-]", "_", site.host) + ".toml")
+        names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
+        path = next(name for name in names if not name.exists())
+        try:
+            path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise Stop(Status.FAILED, f"Cannot write {path}: {error.strerror}.") from None
+        command = shlex.join(["hwcrawl", "harvest", site.url, "--site", str(path)])
+        return f"Correct any guess in {path}, then run: {command}"
+
+
+def _outlook(survey: Survey, page_size: int) -> dict[str, str]:
+    """What the probes showed of the database's size, and what harvesting it will take."""
+    prober = survey.prober
+    readings = [t.reading for t in prober.probes.values() if t.matched and t.reading]
+    blank = prober.probes.get(prober.base.key)
+    total = blank.reading.total if blank and blank.matched and blank.reading else None
+    largest = max((reading.total.number for reading in readings if reading.total), default=0)
+    total = total or (Total(largest, Precision.AT_LEAST) if largest else None)
+    paging = next((_PAGING[type(r.next)] for r in readings if r.next), "no next page was seen")
+    cap = max((reading.cap or 0 for reading in readings), default=0)
+    overflows = any(reading.overflow for reading in readings)
+    facts = {
+        "Count": _count(total),
+        "Paging": f"{counted(page_size, 'record')} a page, {paging}",
+        "Cap": f"{cap:,} records a query" if cap else _CAPS[overflows],
+        "Plan": _plan(survey),
+    }
+    if total:
+        pages = ceil(total.number / page_size)
+        time = f"{duration(pages)} at the default pace of one a second"
+        facts["Expected"] = f"at least {counted(pages, 'request')}, or {time}"
+    return facts | ({"Doubts": "; ".join(survey.caveats)} if survey.caveats else {})
+
+
+def _count(total: Total | None) -> str:
+    if total is None:
+        return "the site gives none"
+    hedge = "" if total.precision is Precision.STATED else "about "
+    hedge = "at least " if total.precision is Precision.AT_LEAST else hedge
+    return hedge + counted(total.number, "record")
+
+
+def _plan(survey: Survey) -> str:
+    labels = ", ".join(found.field.label for found in survey.filters.values())
+    if not survey.lists_everything:
+        return f"split the search by {labels}" if labels else "read what the site will list"
+    otherwise = f"; if that is cut short, split it by {labels}" if labels else ""
+    return f"page through the blank search{otherwise}"
 
 
 class InspectSpider(SiteSpider):
     """Prints what a few dozen requests show, and writes it as a site file."""
 
     name = "inspect"
-    job = "hwcrawl.jobs.inspection.Inspection"
+    job = Inspection
 
     def __init__(self, name: str | None = None, **given: Any) -> None:
         super().__init__(name, **{"budget": PROBE_BUDGET, **given})

@@ -24,7 +24,6 @@ from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments
 from hwcrawl.cli.exits import Exit, exit_for
 from hwcrawl.cli.node import PROJECT, Node
-from hwcrawl.crawl.state import digest
 from hwcrawl.feeds.extension import source_name
 from hwcrawl.outcome import Missing, Status, Summary, UsageError
 from hwcrawl.report import words
@@ -32,6 +31,7 @@ from hwcrawl.report.account import Account
 from hwcrawl.report.extension import write_reports
 from hwcrawl.report.page import Entry
 from hwcrawl.site import host_of
+from hwcrawl.store.state import digest
 
 POLL_SECONDS = 1
 

@@ -1,1 +1,1 @@
-"""Runs a job as Scrapy requests: learns the site, asks the queries and keeps the ledger."""
+"""The steps that spiders share: one site's run, its queries, and what follows each record."""

@@ -3,31 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from hwcrawl.arguments import Arguments
-from hwcrawl.crawl.ledger import Item, Ledger
-from hwcrawl.crawl.outbox import Outbox
-from hwcrawl.crawl.sitefile import SiteFile
 from hwcrawl.outcome import Missing
-from hwcrawl.site import Site
+from hwcrawl.sources.context import Context
+from hwcrawl.store.ledger import Item
 
 if TYPE_CHECKING:
     from hwcrawl.report.account import Account
-
-
-@dataclass(frozen=True)
-class Context:
-    """What every part of one site's run shares."""
-
-    site: Site
-    arguments: Arguments
-    corrections: SiteFile
-    ledger: Ledger
-    outbox: Outbox = field(default_factory=Outbox)
-    suspects: list[str] = field(default_factory=list)
-    """The keys of the empty result pages fetched since the last that showed matches."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +42,7 @@ class Job(ABC):
 
     @abstractmethod
     async def work(self) -> None:
-        """Do the job as an errand, from the start: stored pages make a rerun free.
+        """Do the job as a task, from the start: stored pages make a rerun free.
 
         Raise `Stop` to end early.
         """

@@ -1,4 +1,4 @@
-"""One site's run: it turns a job's errands into Scrapy requests, and owns the ending."""
+"""One site's run: it turns a job's tasks into Scrapy requests, and owns the ending."""
 
 from __future__ import annotations
 
@@ -14,15 +14,16 @@ from twisted.python.failure import Failure
 
 from hwcrawl import signals
 from hwcrawl.arguments import Arguments
-from hwcrawl.crawl.errands import Errands, Unanswered, Waiting
-from hwcrawl.crawl.job import Context, Findings, Job
-from hwcrawl.crawl.ledger import Item, now
-from hwcrawl.crawl.sitefile import SiteFile
-from hwcrawl.crawl.state import FINISHED, digest, open_ledger, run_folder
+from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.items import PageItem
 from hwcrawl.middlewares.errors import Refusal, explain
 from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
 from hwcrawl.site import META_KEY, Site
+from hwcrawl.sitefile import SiteFile
+from hwcrawl.sources.context import Context
+from hwcrawl.store.ledger import Item, now
+from hwcrawl.store.state import FINISHED, digest, open_ledger, run_folder
+from hwcrawl.tasks import TaskRunner, Unanswered, Waiting
 
 logger = logging.getLogger(__name__)
 Output = Iterator[Request | Item | PageItem]
@@ -53,7 +54,7 @@ class SiteRun:
         self._corrections = corrections
         self._send = send
         self._job: Job | None = None
-        self._errands: Errands | None = None
+        self._tasks: TaskRunner | None = None
         self._emitted = 0
         self._is_closing: Callable[[], bool] = lambda: False
         self._is_wrapped_up = False
@@ -94,34 +95,34 @@ class SiteRun:
             return
         if finished:  # Its summary no longer describes the records, once they may be read anew.
             ledger.set_note(FINISHED, finished | {"asked": None})
-        self._errands = Errands(self._job.work(), width)
-        yield from self._advance(self._errands.start())
+        self._tasks = TaskRunner(self._job.work(), width)
+        yield from self._advance(self._tasks.start())
 
     def _resume(self, waiting: Waiting, reply: Response | Exception) -> Output:
         # A resumed run's stored items go first, or replies would pile up while Scrapy takes them.
         yield from self._new_items()
-        if self._errands and not self.summary:
-            yield from self._advance(self._errands.resume(waiting, reply))
+        if self._tasks and not self.summary:
+            yield from self._advance(self._tasks.resume(waiting, reply))
 
     def _advance(self, new: list[Waiting]) -> Output:
-        assert self._job and self._errands
+        assert self._job and self._tasks
         # After Ctrl-C, this reply may be the last chance to hand Scrapy an item.
-        if (self._is_closing() or not self._errands.waiting) and not self._is_wrapped_up:
+        if (self._is_closing() or not self._tasks.waiting) and not self._is_wrapped_up:
             self._is_wrapped_up = True
-            if self._errands.waiting:
-                self._errands.stop = self._errands.stop or _interrupted()
+            if self._tasks.waiting:
+                self._tasks.stop = self._tasks.stop or _interrupted()
             self._job.wrap_up()
         self._job.context.ledger.commit()
-        pages = self._job.context.outbox.take(everything=not self._errands.waiting)
+        pages = self._job.context.outbox.take(everything=not self._tasks.waiting)
         yield from map(self._request, new)
         yield from pages
         yield from self._new_items()
         if self.summary:  # Scrapy drains several callbacks' output at once.
             return
-        if self._errands.waiting:
+        if self._tasks.waiting:
             self._send(signals.site_progressed, progress=self._progress(self._job))
         else:
-            self._end(self._errands.stop)
+            self._end(self._tasks.stop)
 
     def _request(self, waiting: Waiting) -> Request:
         request = waiting.request
@@ -201,11 +202,11 @@ class SiteRun:
     def _announce(self, summary: Summary, account: object = None) -> None:
         self.summary = summary
         self.site.stopped = True
-        if self._errands:
-            self._errands.close()
+        if self._tasks:
+            self._tasks.close()
         if self._job:
             self._job.context.ledger.close()
-        self._job = self._errands = None
+        self._job = self._tasks = None
         self._send(signals.site_ended, summary=summary, account=account)
 
     def _asked(self) -> str:

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from hwcrawl.crawl import pages
 from hwcrawl.outcome import Status
+from hwcrawl.sources import pages
 from tests.awkward.court import Court, assert_whole, cases, is_whole, select
 from tests.crawl.harness import crawl
 

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 
 import pytest
+from hwcrawl.spiders.domains import Domains
 
-from hwcrawl.jobs.domains import Domains
 from hwcrawl.outcome import Status
 from tests.awkward.court import (
     TOWNS,

@@ -4,10 +4,10 @@ import re
 import tomllib
 
 import pytest
+from hwcrawl.spiders.inspection import Inspection
 
-from hwcrawl.crawl.sitefile import SiteFile, read_site_file
-from hwcrawl.jobs.inspection import Inspection
 from hwcrawl.outcome import Status, UsageError
+from hwcrawl.sitefile import SiteFile, read_site_file
 from tests.awkward.court import Court, assert_complete
 from tests.crawl.harness import crawl
 

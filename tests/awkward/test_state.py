@@ -10,8 +10,8 @@ from urllib.parse import parse_qsl
 import pytest
 from scrapy import Request
 
-from hwcrawl.crawl.cache import meaning_of
-from hwcrawl.crawl.ledger import Ledger, now
+from hwcrawl.middlewares.cache import meaning_of
+from hwcrawl.store.ledger import Ledger, now
 from tests.awkward.court import Court, Visit, assert_complete
 from tests.awkward.test_caps import Keyless
 from tests.crawl.harness import crawl

@@ -1,8 +1,8 @@
 import pytest
+from hwcrawl.spiders.capability import Capability
 
 from benchmarks.capability_forms import BOXES, Form, Refusal, Registry, generate, text
 from hwcrawl import is_valid
-from hwcrawl.jobs.capability import Capability
 from hwcrawl.outcome import Status
 from tests.crawl.harness import crawl
 

@@ -8,6 +8,7 @@ from http.cookies import SimpleCookie
 from urllib.parse import unquote, urlsplit
 from wsgiref.util import setup_testing_defaults
 
+from hwcrawl.spiders.harvest import Harvest
 from scrapy import Request
 from scrapy.http import Headers
 from scrapy.responsetypes import responsetypes
@@ -15,11 +16,10 @@ from twisted.python.failure import Failure
 
 from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.run import SiteRun
-from hwcrawl.crawl.sitefile import SiteFile, read_site_file
-from hwcrawl.jobs.harvest import Harvest
 from hwcrawl.middlewares.errors import BudgetSpent
 from hwcrawl.outcome import Summary
 from hwcrawl.report.account import Account
+from hwcrawl.sitefile import SiteFile, read_site_file
 
 ROOT = "http://example.test"
 

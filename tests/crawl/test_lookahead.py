@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from hwcrawl.crawl.lookahead import MOST_UNCLAIMED, following
+from hwcrawl.sources.lookahead import MOST_UNCLAIMED, following
 from tests.crawl.harness import crawl
 from tests.crawl.registers import numbers, register
 

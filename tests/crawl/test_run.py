@@ -3,8 +3,8 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from hwcrawl.crawl.ledger import FORMAT, Ledger
 from hwcrawl.outcome import Status
+from hwcrawl.store.ledger import FORMAT, Ledger
 from tests.crawl.harness import ROOT, crawl
 from tests.crawl.registers import ATTRIBUTES, numbers, register
 

@@ -1,6 +1,6 @@
 import pytest
+from hwcrawl.spiders.domains import Domains
 
-from hwcrawl.jobs.domains import Domains
 from hwcrawl.outcome import Status
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase

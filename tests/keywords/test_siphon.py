@@ -1,9 +1,9 @@
 import json
 
 import pytest
+from hwcrawl.spiders.siphon import Siphon
 from warcio import ArchiveIterator
 
-from hwcrawl.jobs.siphon import Siphon
 from hwcrawl.outcome import Status
 from hwcrawl.results.documents import Document, best_title
 from hwcrawl.sandbox.site import serve

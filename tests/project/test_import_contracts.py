@@ -19,11 +19,11 @@ PACKAGES = ["spiders", "pipelines", *(p.parent.name for p in ROOT.glob("hwcrawl/
     [
         ("crawl/job.py", "hwcrawl.forms", 0),
         ("spiders/job.py", "hwcrawl.crawl", 0),
-        ("crawl/job.py", "hwcrawl.survey", 1),
+        ("sources/context.py", "hwcrawl.probing", 1),
         ("forms/job.py", "hwcrawl.results", 1),
         ("results/job.py", "hwcrawl.strategies", 1),
         ("strategies/job.py", "hwcrawl.crawl", 1),
-        ("middlewares/job.py", "hwcrawl.render", 1),
+        ("middlewares/job.py", "hwcrawl.sources.browser", 1),
         ("middlewares/job.py", "hwcrawl.crawl", 1),
         ("query.py", "hwcrawl.forms", 1),
         ("strategies/job.py", "scrapy", 1),

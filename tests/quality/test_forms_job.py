@@ -1,8 +1,8 @@
 from collections import Counter
 
 import pytest
+from hwcrawl.spiders.forms import Forms
 
-from hwcrawl.jobs.forms import Forms
 from tests.crawl.harness import ROOT, crawl
 from tests.quality.sites import CATALOGUE, CONTACT, LOGIN, Site, box, links
 

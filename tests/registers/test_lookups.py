@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from hwcrawl.jobs.series import Series
+from hwcrawl.crawl.series import Series
 from tests.crawl.harness import ROOT, crawl
 from tests.registers.court import Court, case_page
 

@@ -8,10 +8,10 @@ import pytest
 from scrapy.http import HtmlResponse, Response
 from warcio import ArchiveIterator
 
-from hwcrawl.crawl.ledger import Ledger
-from hwcrawl.jobs.files import Files
+from hwcrawl.crawl.files import Files
 from hwcrawl.results.record_page import read_record_page
 from hwcrawl.sandbox.site import serve
+from hwcrawl.store.ledger import Ledger
 from tests.cli.commands import FULL_SPEED, run
 from tests.crawl.harness import crawl
 from tests.registers.court import RULES, Court, case_page, judgment

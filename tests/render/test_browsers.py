@@ -5,8 +5,8 @@ import re
 import pytest
 from scrapy.settings import Settings
 
-from hwcrawl.render.tab import find_chromium
 from hwcrawl.report.extension import write_reports
+from hwcrawl.sources.browser.tab import find_chromium
 from tests.middlewares.wire import Reply
 from tests.render.library import Library, books
 from tests.render.manuals import build_mkdocs, build_sphinx

@@ -13,16 +13,16 @@ from scrapy.http import JsonRequest, TextResponse
 from hwcrawl.forms import find_searches
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.middlewares.scope import EMBEDDED_IN, ScopeMiddleware
-from hwcrawl.render.address import Place
-from hwcrawl.render.form import RenderedForm, opener_of
-from hwcrawl.render.network import DATA, Exchange
-from hwcrawl.render.paging import drop_earlier, next_control
-from hwcrawl.render.replies import Replies
-from hwcrawl.render.shortcut import NoShortcut, Shortcut, Spelling, Turn
-from hwcrawl.render.slots import slots_of, with_slots
-from hwcrawl.render.tab import Snapshot, View
-from hwcrawl.render.watching import first_page, page_after, turn_between
 from hwcrawl.site import META_KEY, Site
+from hwcrawl.sources.browser.address import Place
+from hwcrawl.sources.browser.form import RenderedForm, opener_of
+from hwcrawl.sources.browser.network import DATA, Exchange
+from hwcrawl.sources.browser.paging import drop_earlier, next_control
+from hwcrawl.sources.browser.replies import Replies
+from hwcrawl.sources.browser.shortcut import NoShortcut, Shortcut, Spelling, Turn
+from hwcrawl.sources.browser.slots import slots_of, with_slots
+from hwcrawl.sources.browser.tab import Snapshot, View
+from hwcrawl.sources.browser.watching import first_page, page_after, turn_between
 
 PAGE = "http://a.test/app?lang=en#/search"
 quick = settings(derandomize=True, database=None, deadline=None)

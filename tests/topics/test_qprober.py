@@ -11,9 +11,9 @@ The top four for "fur" leave out document 4, and no probe matches document 9.
 import json
 
 import pytest
+from hwcrawl.spiders.qprober import QProber
 
 from hwcrawl.arguments import check_arguments
-from hwcrawl.jobs.qprober import QProber
 from hwcrawl.outcome import Status, UsageError
 from hwcrawl.sandbox.site import serve
 from tests.cli.commands import FULL_SPEED, run

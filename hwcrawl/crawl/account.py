@@ -1,0 +1,47 @@
+"""Gathers, for the HTML report, how a form was understood and what each query brought."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from hwcrawl.crawl.searcher import Searcher
+from hwcrawl.forms import Field
+from hwcrawl.links import without_session
+from hwcrawl.probing.filters import Filter
+from hwcrawl.query import Query
+from hwcrawl.report.account import Account, FieldNote, QueryNote
+from hwcrawl.store.ledger import Item, Ledger
+
+
+def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
+    survey, identity = searcher.survey, searcher.identity
+    search = survey.search_page.search
+    has_links = identity.links.identify and any(item.get("_url") for item in samples)
+    facts = {
+        "Form": survey.search_page.url,
+        "Sent as": f"{search.method} {without_session(search.action)}",
+        "Records a page": str(survey.page_size),
+        "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
+    }
+    fields = field_notes(survey.fields, survey.filters)
+    return Account(facts, fields, samples, _queries(searcher, ledger), survey.page_size)
+
+
+def field_notes(fields: Sequence[Field], filters: Mapping[str, Filter]) -> list[FieldNote]:
+    findings = {name: found.describe() for name, found in filters.items()}
+    return [FieldNote(f.name, f.label, f.role, findings.get(f.name, "")) for f in fields]
+
+
+def _queries(searcher: Searcher, ledger: Ledger) -> list[QueryNote]:
+    notes: dict[Query, QueryNote] = {}
+    for answer, _, new in ledger.answers():
+        query, total = answer.ask.query, answer.total
+        if query not in notes and query.keys() <= searcher.survey.filters.keys():
+            notes[query] = QueryNote(searcher.survey.show(query), 0, 0, total and total.number)
+        if note := notes.get(query):
+            notes[query] = note._replace(
+                requests=note.requests + 1,
+                new_records=note.new_records + new,
+                capped=note.capped or answer.overflow,
+            )
+    return list(notes.values())

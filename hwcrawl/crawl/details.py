@@ -1,0 +1,191 @@
+"""Turns records into feed items, with their own pages and files where the user wants those.
+
+A plain harvest's items are a view of its records. Otherwise an item is stored once the record's
+page and then its files are in. Records that share a file wait for the one download.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.crawl.files import Files, is_file
+from hwcrawl.items import PAGES_KEY
+from hwcrawl.links import is_safe_link, looks_like_file, without_session
+from hwcrawl.outcome import Missing, Status
+from hwcrawl.results.record_page import RecordPage, read_record_page
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.own_pages import own_page
+from hwcrawl.sources.search_page import check_for_wall, is_worth_keeping
+from hwcrawl.store.ledger import Item, StoredRecord
+from hwcrawl.tasks import Task, Unanswered, fetch
+
+LOOKED_UP = "looked up"
+"""The ledger's note that each record's reply is a page about it alone."""
+_BATCH = 200
+_MADE_WITH = "items made with"
+"""The ledger's note of the arguments behind its items; None once one of them lacks something."""
+_OURS = ("_id", "_url", "_query", "_fetched_at", "_source")
+
+
+def item_of(record: StoredRecord, *further: Mapping[str, Any]) -> Item:
+    """`further` cells join the record's own; one that disagrees with its namesake is renamed."""
+    cells: Item = dict(record.feed_cells or record.cells)
+    for more in further:
+        for name, value in more.items():
+            cells[name if cells.get(name, value) in (value, "") else f"{name} (detail)"] = value
+    # A site's own "_id" or "_source" column must not pass for ours.
+    item = {f"{name} (site)" if name in _OURS else name: value for name, value in cells.items()}
+    return item | {
+        "_id": record.id,
+        "_url": record.url,
+        "_query": record.query,
+        "_fetched_at": record.fetched_at,
+    }
+
+
+@dataclass(eq=False)
+class _Draft:
+    item: Item
+    files: list[str]
+    awaited: set[str] = field(default_factory=set)
+
+
+class Details:
+    """The feed of a harvest."""
+
+    def __init__(self, context: Context) -> None:
+        arguments, ledger = context.arguments, context.ledger
+        self.missing: list[Missing] = []
+        self._context = context
+        self._files = Files(arguments.files, ledger) if arguments.files else None
+        self._queue: deque[StoredRecord] = deque()
+        self._taken = 0
+        self._downloads: deque[str] = deque()
+        self._drafts: dict[str, list[_Draft]] = {}
+        """The items that wait for each file."""
+        self._given_up: set[str] = set()
+        made_with = [arguments.details, arguments.files and str(arguments.files)]
+        if ledger.note(_MADE_WITH) != made_with:  # Items are made again, from stored pages.
+            ledger.forget_items()
+            ledger.set_note(_MADE_WITH, made_with)
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether items hold more than the records do."""
+        is_asked = self._context.arguments.details or self._files
+        return bool(is_asked or self._context.ledger.note(LOOKED_UP))
+
+    def items(self, count: int, limit: int) -> list[Item]:
+        """Up to `limit` items, skipping the first `count`."""
+        if self.is_wanted:
+            return self._context.ledger.items_after(count, limit)
+        return [item_of(record) for record in self._context.ledger.records_after(count, limit)]
+
+    def with_pages(self, items: list[Item]) -> list[Item]:
+        """With `warc`, add the pages behind the items, for the pipeline to take."""
+        ledger = self._context.ledger
+        if self._context.arguments.warc:
+            records, stored = ledger.records([item["_id"] for item in items]), cache(ledger.page)
+            for item in items:
+                record = records[item["_id"]]
+                pages = item[PAGES_KEY] = {"_warc_record": stored(record.page)}
+                if self._context.arguments.details:
+                    pages["_warc_detail"] = ledger.page(record.url) if record.url else None
+        return items
+
+    def next_task(self) -> Task | None:
+        ledger, limit = self._context.ledger, self._context.arguments.limit
+        if self._downloads:
+            return self._download(self._downloads.popleft())
+        while not self._queue:
+            room = _BATCH if limit is None else min(_BATCH, limit - self._taken)
+            if not (self.is_wanted and (records := ledger.records_after(self._taken, room))):
+                return None
+            self._taken += len(records)
+            self._queue.extend(record for record in records if not ledger.has_item(record.id))
+        return self._complete(self._queue.popleft())
+
+    async def _complete(self, record: StoredRecord) -> None:
+        links = [record.url, *(url for name, url in record.cells.items() if name.endswith(" url"))]
+        files = [url for url in links if url and looks_like_file(url)]
+        ledger, pages, read = self._context.ledger, [], set(files)
+        if reply := ledger.note(LOOKED_UP) and ledger.page(record.page):
+            pages.append(read_record_page(reply.response))
+            read.add(without_session(reply.response.url))
+        if self._context.arguments.details and record.url and record.url not in read:
+            try:
+                pages.append(await self._own_page(record.url, record.cells))
+            except Unanswered as failure:
+                self._miss(record.url, failure)
+        item = item_of(record, *(part for page in pages for part in (page.cells, page.blocks)))
+        files += [url for page in pages for url in page.files]
+        self._await_files(_Draft(item, list(dict.fromkeys(map(_address, files)))))
+
+    async def _own_page(self, url: str, cells: Mapping[str, str]) -> RecordPage:
+        _check_link(url)
+        ledger = self._context.ledger
+        stored = ledger.page(url)
+        response = stored.response if stored else await own_page(self._context, url, cells.values())
+        if not stored and is_worth_keeping(response):
+            ledger.add_page(url, response)
+        check_for_wall(response)
+        _check_reply(response)
+        if self._files and is_file(response):
+            self._files.save(_address(url), response)
+            return RecordPage({}, {}, [url])
+        return read_record_page(response)
+
+    def _await_files(self, draft: _Draft) -> None:
+        for url in draft.files:
+            if self._files and url not in self._given_up and not self._files.entry(url):
+                if url not in self._drafts:
+                    self._downloads.append(url)
+                self._drafts.setdefault(url, []).append(draft)
+                draft.awaited.add(url)
+        self._store_if_ready(draft)
+
+    async def _download(self, url: str) -> None:
+        assert self._files
+        try:
+            _check_link(url)
+            response = await fetch(Request(url))
+            _check_reply(response)
+            self._files.save(url, response)
+        except Unanswered as failure:
+            self._given_up.add(url)
+            self._miss(url, failure)
+        for draft in self._drafts.pop(url):
+            draft.awaited.remove(url)
+            self._store_if_ready(draft)
+
+    def _store_if_ready(self, draft: _Draft) -> None:
+        if draft.awaited:
+            return
+        if self._files:
+            draft.item["_files"] = list(filter(None, map(self._files.entry, draft.files)))
+        self._context.ledger.add_item(draft.item["_id"], draft.item)
+
+    def _miss(self, url: str, failure: Unanswered) -> None:
+        self.missing.append(Missing(url, failure.reason))
+        self._context.ledger.set_note(_MADE_WITH, None)
+
+
+def _address(url: str) -> str:
+    return without_session(url.partition("#")[0])
+
+
+def _check_link(url: str) -> None:
+    if not is_safe_link(url):
+        raise Unanswered(Status.FAILED, "The link looks as if it changes something.")
+
+
+def _check_reply(response: Response) -> None:
+    if response.status >= 400:
+        raise Unanswered(Status.FAILED, f"The site answered HTTP {response.status}.")

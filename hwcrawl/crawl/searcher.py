@@ -1,0 +1,236 @@
+"""Puts a strategy's asks to a surveyed site, and commits each answer with its records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hwcrawl.crawl.job import Findings
+from hwcrawl.forms import FormError
+from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.probing.columns import wordless_columns
+from hwcrawl.probing.prober import NONSENSE
+from hwcrawl.probing.survey import Survey
+from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
+from hwcrawl.results import Reading, Row
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.pages import Page
+from hwcrawl.store.identity import Identity
+from hwcrawl.store.ledger import StoredRecord
+from hwcrawl.store.state import digest
+from hwcrawl.strategies.planner import Strategy, Verdict
+from hwcrawl.tasks import Task, TaskSource, Unanswered, together
+
+MOST_PAGES_A_QUERY = 200_000
+_HALF_READ = "half read"
+_MOST_FAILURES_IN_A_ROW = 12
+
+
+class Searcher:
+    """Only queries inside `scope` may be asked, since every record that they list is kept."""
+
+    def __init__(self, context: Context, survey: Survey, scope: Query = EVERYTHING) -> None:
+        self.survey = survey
+        self.scope = scope
+        self.failures: dict[Ask, str] = {}
+        """Why each ask failed, of those that did."""
+        self._ledger = context.ledger
+        self._pages = survey.prober.pages
+        self._failures_in_a_row = 0
+        listings = [(probe.form_values.typed, probe.rows) for probe in survey.prober.hits]
+        self.identity = Identity(
+            context.ledger, listings + _seen_at_first(survey), survey.prober.layout.volatile
+        )
+        self._wordless = wordless_columns([row for _, rows in listings for row in rows])
+        rules = sorted(self.identity.links.passing), self.identity.key_column
+        layout = replace(survey.prober.layout, wanted={}).to_dict()
+        columns = digest(list(self._pages.reader.columns.items()))
+        self._reading = [digest(layout, survey.prober.base.key, rules), columns]
+
+    def catch_up(self) -> None:
+        """Bring the ledger in line with the survey, with no request. Call it after each `learn`.
+
+        If pages would now be read differently, as after a corrected site file, the stored pages
+        are read again.
+        """
+        survey, ledger = self.survey, self._ledger
+        self.identity.cells_follow_query = any(
+            found.attribute.match is Match.WORDS or found.field.is_keywords
+            for found in survey.filters.values()
+        )
+        earlier: dict[Ask, None] = {}
+        if ledger.note("reading") != self._reading:
+            earlier = dict.fromkeys(stored.answer.ask for stored in ledger.answers())
+            ledger.forget_readings()
+            ledger.set_note("reading", self._reading)
+            ledger.set_note(_HALF_READ, None)
+        for ask in [*earlier, *map(Ask, survey.asked)]:
+            is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
+            page = self._pages.stored(survey.form_values(ask.query), ask.page) if is_new else None
+            if page and (page.is_answer or (ask in earlier and page.is_readable)):
+                self._commit(ask, page)
+
+    def stored_answers(self) -> Iterator[Answer]:
+        for answer, ids, _ in self._ledger.answers():
+            if self._can_ask(answer.ask.query):
+                stored = self._ledger.records(ids)
+                yield replace(answer, records=tuple(self._record(i, stored[i].cells) for i in ids))
+
+    async def drive(self, strategy: Strategy, first: TaskSource = lambda: None) -> None:
+        """Run a strategy to its end, from the stored answers on.
+
+        Tasks from `first` go before the strategy's next ask. It may raise `Stop`.
+        """
+        for answer in self.stored_answers():
+            strategy.observe(answer)
+
+        async def serve(ask: Ask) -> None:
+            strategy.observe(await self.ask(ask))
+
+        def source() -> Task | None:
+            return first() or self._pages.ahead.next_task(strategy, serve)
+
+        await together(source)
+        await self._pages.check_standing()
+
+    async def ask(self, ask: Ask) -> Answer:
+        if self.survey.would_narrow(ask.query):
+            return Answer(ask, acceptance=Acceptance.REJECTED)
+        try:
+            if ask.page >= MOST_PAGES_A_QUERY:
+                raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
+            page = await self._pages.get(self.survey.form_values(ask.query), ask.page)
+        except Unanswered as failure:
+            return self._fail(ask, failure.status, failure.reason)
+        except FormError:  # One of the form's lists lacks the value.
+            return Answer(ask, acceptance=Acceptance.REJECTED)
+        if page.reading.acceptance is Acceptance.FAILED:
+            return self._fail(ask, Status.FAILED, f"the site answered HTTP {page.response.status}")
+        if not page.is_readable:
+            return self._fail(
+                ask, Status.FAILED, f"its results at {page.response.url} could not be read"
+            )
+        self._failures_in_a_row = 0
+        self.failures.pop(ask, None)
+        return self._commit(ask, page)
+
+    def findings(self, verdict: Verdict, *further_doubts: str) -> Findings:
+        """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
+        prober, unconfirmed = self.survey.prober, self.unconfirmed()
+        doubts = [*self._doubts(unconfirmed), *further_doubts]
+        is_shaken = (verdict.complete and unconfirmed) or self._pages.have_shifted
+        is_complete = verdict.complete and not doubts
+        probes_failed = prober.failure or any(t.page and t.failed for t in prober.probes.values())
+        causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
+        return Findings(
+            is_complete,
+            f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
+            None if is_shaken else verdict.coverage,
+            tuple(
+                Missing(self.survey.show(g.query), g.reason + causes.get(g.query, ""), g.count)
+                for g in verdict.gaps
+            ),
+            retry=bool(self.failures or (probes_failed and not is_complete)),
+        )
+
+    def _doubts(self, unconfirmed: int) -> Iterator[str]:
+        yield from self.survey.caveats
+        if doubt := self.identity.doubt:
+            yield doubt
+        if url := self._ledger.note(_HALF_READ):
+            yield f"{url} seems to hold more records than were read"
+        if self._pages.have_shifted:
+            yield "the data changed during the crawl, so a row may have been passed over"
+        if unconfirmed:
+            yield f"probes showed {unconfirmed:,} more that no query listed again"
+
+    def unconfirmed(self) -> int:
+        """How many records a probe showed that no answer has listed."""
+        if self.scope:
+            return 0
+        hits = (
+            probe for probe in self.survey.prober.hits if NONSENSE not in probe.form_values.typed
+        )
+        rows = (row for probe in hits for row in probe.rows)
+        keys = list({self.identity.key(self.identity.clean(row)) for row in rows})
+        return len(keys) - len(self._ledger.records(keys))
+
+    def _can_ask(self, query: Query) -> bool:
+        filters = self.survey.filters
+        prefixes = [name for name in filters if filters[name].attribute.match is Match.PREFIX]
+        return (
+            all(name in filters and filters[name].takes(term) for name, term in query.items())
+            and query.is_inside(self.scope, prefixes)
+            and self.survey.accepts(query)
+        )
+
+    def _fail(self, ask: Ask, status: Status, reason: str) -> Answer:
+        self.failures[ask] = reason
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:
+            advice = "Run the same command later to go on."
+            raise Stop(
+                status, f"{len(self.failures)} searches failed; the last: {reason}. {advice}"
+            )
+        return Answer(ask, acceptance=Acceptance.FAILED)
+
+    def _was_dropped(self, query: Query, rows: Sequence[Row]) -> bool:
+        """Whether the site met a value that its list lacks by listing records with other ones."""
+        for name, term in query.items():
+            found = self.survey.filters[name]
+            if (options := found.attribute.options) and term not in options and found.column:
+                others = sum(found.value(r.cells.get(found.column, "")) in options for r in rows)
+                if 5 * others > len(rows):
+                    return True
+        return False
+
+    def _commit(self, ask: Ask, page: Page) -> Answer:
+        reading = page.reading
+        if self._was_dropped(ask.query, reading.rows):
+            reading = Reading(acceptance=Acceptance.REJECTED)
+        self.identity.links.notice_echoes(
+            self.survey.form_values(ask.query).typed, reading.rows, ask.page
+        )
+        rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
+        ids = self.identity.ids(ask, rows)
+        shown = self.survey.show(ask.query)
+        pairs = list(zip(ids, rows, strict=True))
+        new = self._ledger.add_records(
+            StoredRecord(
+                i, row.url, row.cells, shown, page.fetched_at, page.key, self._feed_cells(row)
+            )
+            for i, row in pairs
+        )
+        records = tuple(self._record(id_, row.cells) for id_, row in pairs)
+        facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
+        answer = Answer(ask, records, *facts)
+        self._ledger.add_answer(answer, new)
+        if rows and not (reading.fits or reading.total):
+            self._ledger.set_note(_HALF_READ, page.response.url)
+        self._pages.ahead.note(ask, page.response.url, reading, new)
+        return answer
+
+    def _feed_cells(self, row: Row) -> dict[str, str] | None:
+        reader = self._pages.reader
+        return reader.feed_cells(row) if reader.columns else None
+
+    def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
+        values = {
+            name: found.value(cells[found.column])
+            for name, found in self.survey.filters.items()
+            if found.column in cells and found.column
+        }
+        text = " ".join(
+            cell
+            for name, cell in cells.items()
+            if name not in self._wordless and not name.endswith(" url")
+        )
+        return Record(id_, values, text)
+
+
+def _seen_at_first(survey: Survey) -> list[tuple[tuple[str, ...], tuple[Row, ...]]]:
+    """The records that the form's own page lists too, whose links may tell of another query."""
+    layout = survey.prober.layout
+    known = {mark for probe in survey.prober.hits for mark in probe.marks}
+    rows = layout.read(survey.search_page.response).rows
+    return [((), tuple(row for row in rows if row.url and row.look(layout.volatile) in known))]

@@ -1,1 +1,0 @@
-"""What each spider does at one site, written as errands."""

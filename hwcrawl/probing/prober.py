@@ -1,0 +1,206 @@
+"""Sends probes, and keeps what they showed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hwcrawl.forms import FormError
+from hwcrawl.outcome import Status
+from hwcrawl.probing.filters import Filter
+from hwcrawl.query import Acceptance, Query, Term
+from hwcrawl.results import Layout, Reading, Row, Sample
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.form_values import NO_VALUES, FormValues
+from hwcrawl.sources.pages import Page, Pages
+from hwcrawl.sources.reader import Reader
+from hwcrawl.sources.search_page import SearchPage
+from hwcrawl.tasks import Unanswered
+
+NONSENSE = "zqxjkvwq"
+_LESSONS = 4
+"""The layout is relearned from each probe until this many have listed records."""
+
+
+class Probe:
+    """One probe. Its page is read anew whenever the layout has changed."""
+
+    def __init__(self, form_values: FormValues, page: Page | None, reader: Reader) -> None:
+        self.form_values = form_values
+        self.page = page
+        self.is_disowned = False
+        """Set where the page's list turned out to be no answer, as on a page of help."""
+        self.model: Probe | None = None
+        """Set where a probe may lead elsewhere: a probe that lists the records wanted."""
+        self._reader = reader
+        self._read: tuple[Layout, Reading] | None = None
+
+    @property
+    def reading(self) -> Reading | None:
+        layout = self._reader.layout
+        if self.page and not (self._read and self._read[0] is layout):
+            self._read = layout, layout.read(self.page.response, self.form_values.typed, 0)
+        return self._read[1] if self._read else None
+
+    @property
+    def accepted(self) -> bool:
+        reading = None if self.is_disowned or self.is_another_table else self.reading
+        return bool(reading and reading.acceptance is Acceptance.ACCEPTED)
+
+    @property
+    def looks_like_results(self) -> bool:
+        return bool(self.reading and (self.reading.total or self.reading.next))
+
+    @property
+    def failed(self) -> bool:
+        return not self.reading or self.reading.acceptance is Acceptance.FAILED
+
+    @property
+    def message(self) -> str:
+        return self.reading.message if self.reading else ""
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return self.reading.rows if self.reading and self.accepted else ()
+
+    @property
+    def count(self) -> int | None:
+        """The matches, by the site's total or by a list that ends on its first page."""
+        if not (self.reading and self.accepted):
+            return None
+        if self.reading.total:
+            return self.reading.total.number
+        return None if self.reading.next or self.reading.overflow else len(self.rows)
+
+    @property
+    def matched(self) -> bool:
+        """Whether something matched, even if the site found it too much to list."""
+        return bool(self.rows or (self.reading and self.reading.overflow and not self.is_disowned))
+
+    @property
+    def marks(self) -> set[object]:
+        """Something to recognise each row by in another probe."""
+        volatile = self._reader.layout.volatile
+        return {row.look(volatile) for row in self.rows}
+
+    def overlaps(self, other: Probe) -> bool:
+        links = {row.url for row in self.rows if row.url}
+        return bool(self.marks & other.marks or links & {row.url for row in other.rows})
+
+    def repeats(self, other: Probe) -> bool:
+        return self.count == other.count and self.marks == other.marks
+
+    @property
+    def is_another_table(self) -> bool:
+        """Whether it lacks most of its model's columns."""
+        if not (self.model and self.reading and self._reader.layout.headers):
+            return False
+        ours, theirs = (
+            {name for row in rows for name, cell in row.cells.items() if cell}
+            for rows in (self.reading.rows, self.model.rows)
+        )
+        return bool(ours) and 2 * len(ours & theirs) < len(theirs)
+
+    def exceeds(self, other: Probe) -> bool:
+        """Whether this probe is known to match more."""
+        if not (self.reading and self.matched) or other.count is None:
+            return False
+        if self.count is None:
+            return self.reading.overflow or len(self.rows) >= other.count
+        return self.count > other.count
+
+
+class Prober:
+    """`base` underlies every probe: blank filters, and whatever was found to widen them."""
+
+    def __init__(self, context: Context, search_page: SearchPage, base: FormValues) -> None:
+        self.pages = Pages(context, search_page)
+        self.base = base
+        self.probes: dict[str, Probe] = {}
+        self.failure: Unanswered | None = None
+
+    @property
+    def layout(self) -> Layout:
+        return self.pages.reader.layout
+
+    @property
+    def hits(self) -> list[Probe]:
+        return [probe for probe in self.probes.values() if probe.rows]
+
+    @property
+    def is_taught(self) -> bool:
+        """Whether the layout is no longer learned anew from each probe."""
+        return self.layout.confirmed and len(self.hits) >= _LESSONS
+
+    async def probe(self, form_values: FormValues = NO_VALUES, *, nonsense: bool = False) -> Probe:
+        whole = self.base | form_values
+        if whole.key not in self.probes:
+            page = await self._page(whole)
+            if page and (nonsense or not self.is_taught) and not page.reading.single:
+                self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
+            self.probes[whole.key] = Probe(whole, page, self.pages.reader)
+        return self.probes[whole.key]
+
+    async def turn_page(self, probe: Probe) -> None:
+        """Learn from a probe's second page: the list that changes with the page is the answer."""
+        with suppress(Unanswered):
+            page = await self.pages.get(probe.form_values, 1)
+            self.pages.reader.learn(Sample(page.response, probe.form_values.typed))
+
+    def learn_only_from(self, probes: Iterable[Probe]) -> None:
+        hits = [Sample(t.page.response, t.form_values.typed) for t in probes if t.page and t.rows]
+        if len(hits) > 1:
+            self.pages.reader.start_over(hits)
+
+    def disown(self, probe: Probe) -> None:
+        """Take this probe, and each that showed the same, as listing nothing."""
+        for same in [probe, *(hit for hit in self.hits if hit.repeats(probe))]:
+            same.is_disowned = True
+
+    async def _page(self, form_values: FormValues) -> Page | None:
+        try:
+            return await self.pages.get(form_values, probing=True)
+        except Unanswered as failure:
+            # Being barred from the very first search is no finding about that search.
+            if failure.status is Status.BLOCKED and not self.hits:
+                raise
+            self.failure = failure
+            return None
+        except FormError:  # One of the form's lists lacks the value.
+            return None
+
+
+@dataclass
+class Experiment:
+    """Tries one field's terms, beside a `context` that the site is known to accept."""
+
+    prober: Prober
+    context: FormValues
+    known: Probe
+    """A probe whose rows all match the context."""
+    asked: list[Query] = field(default_factory=list)
+
+    async def ask(self, filter_: Filter, term: Term) -> Probe:
+        try:
+            form_values = filter_.fill(term)
+        except FormError:  # One of the form's lists lacks the value.
+            return Probe(NO_VALUES, None, self.prober.pages.reader)
+        self.asked.append(Query({filter_.attribute.name: term}))
+        return await self.prober.probe(self.context | form_values)
+
+    def column(self, name: str) -> list[str]:
+        return [cell for row in self.known.rows if (cell := row.cells.get(name))]
+
+    def was_ignored(self, probe: Probe) -> bool:
+        """Whether a probe gave just what the context gives alone."""
+        return bool(probe.rows and self.alone and probe.repeats(self.alone))
+
+    def only_sorts(self, probe: Probe) -> bool:
+        """Whether a probe has as many matches as the context alone."""
+        return bool(probe.count and self.alone and probe.count == self.alone.count)
+
+    @property
+    def alone(self) -> Probe | None:
+        """The probe of the context by itself, if there was one."""
+        return self.prober.probes.get((self.prober.base | self.context).key)

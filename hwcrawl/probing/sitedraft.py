@@ -1,0 +1,93 @@
+"""Writes what was understood of a site as a `site` file.
+
+Each guess is a line that is commented out, so that it goes on being learned until the user takes
+it over. The user's own corrections are kept as they are, but never their cookies and headers.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from hwcrawl.forms import Role
+from hwcrawl.report.account import FieldNote
+from hwcrawl.report.words import inert
+from hwcrawl.results import Layout
+from hwcrawl.sitefile import FORMAT, SiteFile
+from hwcrawl.sources.search_page import SearchPage
+
+_PRIVATE = """
+## Your own cookies and headers go to this host only. They are never copied into this file.
+[cookies]
+## sessionid = "..."
+
+[headers]
+## Authorization = "Bearer ..."
+"""
+
+
+def draft(
+    search_page: SearchPage, fields: Sequence[FieldNote], layout: Layout, given: SiteFile
+) -> str:
+    search = search_page.search
+    button = search.button and (search.button.name or search.button.label)
+    lines = [
+        f"## What hwcrawl understood of {inert(search_page.url)}",
+        '## To correct a guess, remove its "# " and change it. The rest is still learned.',
+        f"version = {FORMAT}",
+        "\n## The form's place on its page, from 0, and its button's name or text.",
+        "[form]",
+        *_setting("index", search.form.index if search.has_form else None, given.form),
+        *_setting("button", button, given.button),
+        f"\n## Roles: {', '.join(role.name.lower() for role in Role)}.",
+        '## To give a value that is known to have matches, add: sample = "..."',
+        *(line for field in fields for line in _field(field, given)),
+        *_results(layout, given.results),
+    ]
+    return "\n".join(lines) + "\n" + _PRIVATE
+
+
+def _field(field: FieldNote, given: SiteFile) -> Iterator[str]:
+    yield f"\n## {inert(field.label, 80)}{f': {inert(field.finding)}' if field.finding else ''}"
+    yield f"[fields.{_key(field.name)}]"
+    role = given.roles.get(field.name)
+    yield from _setting("role", Role(field.role).name.lower(), role and role.name.lower())
+    yield from _setting("sample", None, given.samples.get(field.name))
+
+
+def _results(layout: Layout, given: Mapping[str, object]) -> Iterator[str]:
+    yield "\n## XPath or CSS: each record, and from there the link to its own page. The total and"
+    yield '## the next page are found by their words, unless you add: count = "..." or next = "..."'
+    yield "[results]"
+    for key, guess in {
+        "record": layout.record,
+        "link": layout.link,
+        "count": "",
+        "next": "",
+    }.items():
+        yield from _setting(key, guess or None, given.get(key))
+    yield '\n## From the record. Change a name to rename a column, set "" to drop it, or add one.'
+    yield "[results.columns]"
+    columns = given.get("columns")
+    own = columns if isinstance(columns, Mapping) else {}
+    for name in {**layout.columns, **own}:
+        yield from _setting(name, layout.columns.get(name), own.get(name))
+
+
+def _setting(key: str, guess: object, given: object) -> Iterator[str]:
+    value = guess if given is None else given
+    if value is not None:
+        text = _quoted(value) if isinstance(value, str) else value
+        yield f"{'# ' if given is None else ''}{_key(key)} = {text}"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _quoted(name)
+
+
+def _quoted(text: str) -> str:
+    escaped = (
+        f"\\{char}" if char in '"\\' else char if char.isprintable() else f"\\U{ord(char):08x}"
+        for char in text
+    )
+    return f'"{"".join(escaped)}"'

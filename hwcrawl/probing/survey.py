@@ -1,0 +1,376 @@
+"""What is known about one search form, and the order in which it is found out.
+
+`Survey.open` spends the few requests that any job needs: it finds a query that lists records,
+widens it, and learns the layout. `learn` then costs a few requests for each field, so a job pays
+only for the fields that it turns out to need. Probes are repeatable and their pages are stored, so
+a resumed run learns it all again for free.
+"""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import zip_longest
+
+from scrapy.http import Response, TextResponse
+
+from hwcrawl.forms import Field, Role
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.probing.bounds import bounds_among, is_bound, learn_bound
+from hwcrawl.probing.cascades import Chains
+from hwcrawl.probing.choices import learn_choice
+from hwcrawl.probing.experiments import learn_field, take_on_trust
+from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
+from hwcrawl.probing.guesses import Guess, Guesses, objection_to
+from hwcrawl.probing.names import field_named
+from hwcrawl.probing.opening import Anchor
+from hwcrawl.probing.prober import Experiment, Prober
+from hwcrawl.probing.ranges import hides_when_blank
+from hwcrawl.probing.scripted import shows_one_page
+from hwcrawl.probing.sidebar import preset_filters, side_fields
+from hwcrawl.probing.start import find_start
+from hwcrawl.probing.widening import starting_point
+from hwcrawl.query import EVERYTHING, Interface, Query, Term
+from hwcrawl.results import Row, Sample, learn_layout
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.form_values import NO_VALUES, FormValues
+from hwcrawl.sources.search_page import SearchPage, find_search_pages, rendered_search_pages
+from hwcrawl.tasks import Task, Unanswered, together
+from hwcrawl.text import common_words, guess_language, words
+from hwcrawl.where import Condition
+
+logger = logging.getLogger(__name__)
+_MOST_FORMS = 3
+_TEXT_GUESSES = 3
+
+
+class Survey:
+    """Use `await Survey.open(context)`."""
+
+    def __init__(self, context: Context, search_page: SearchPage) -> None:
+        self.search_page = search_page
+        self.fields = corrected_fields(context, search_page)
+        self.prober = Prober(context, search_page, starting_point(self.fields))
+        self.side_fields: list[Field] = []
+        """Filters that the result page offers beside the form."""
+        self.seed_words = seed_words(search_page)
+        self.filters: dict[str, Filter] = {}
+        self.caveats: list[str] = []
+        """Why a full reading of every query could still miss records."""
+        self.asked: list[Query] = [EVERYTHING]
+        """Queries that the probes may have answered already."""
+        self.page_size = 1
+        self._context = context
+        self._chains = Chains(context, self.prober)
+        self._given = dict(context.corrections.samples)
+        """Values from the user, by field name."""
+        self._anchor: Anchor
+        self._atoms: list[frozenset[str]] = []
+        self._unliftable: frozenset[str] = frozenset()
+        self._done: set[str] = set()
+        self._tried_bounds: set[str] = set()
+
+    @classmethod
+    async def open(
+        cls, context: Context, *, or_list: bool = False, probers: list[Prober] | None = None
+    ) -> Survey:
+        """Survey the best form at the site that can be made to list records.
+
+        `probers` gets each form's prober as it is tried, for a caller that may be stopped midway.
+        """
+        search_pages = (await find_search_pages(context, or_list=or_list))[:_MOST_FORMS]
+        surveys = [cls(context, search_page) for search_page in search_pages]
+        for survey in surveys:
+            if probers is not None:
+                probers.append(survey.prober)
+            if not survey.search_page.route:
+                await survey._chains.discover(survey.fields)
+                survey.fields = survey._chains.complete(survey.fields)
+            if await shows_one_page(
+                survey.prober, survey.search_page, survey.fields, survey.seed_words
+            ):
+                with suppress(Unanswered):
+                    if rendered := await survey._rendered():
+                        return rendered
+            if await survey._open():
+                return survey
+        failure = surveys[0]._why_no_records()
+        try:
+            if rendered := await surveys[0]._rendered():
+                return rendered
+        except Unanswered as hindrance:
+            failure = Stop(hindrance.status, f"{failure.reason} {hindrance.reason}")
+        raise failure
+
+    @property
+    def filtering_fields(self) -> list[Field]:
+        return [field for field in self.fields if field.role.filters]
+
+    @property
+    def needed_fields(self) -> list[Field]:
+        """The fields without which no query is known to list records."""
+        names = self._unliftable.union(self._anchor.guesses)
+        return [field for field in self.fields if field.name in names]
+
+    @property
+    def bounds(self) -> list[Field]:
+        """The fields that can be one end of a range."""
+        return bounds_among([*self.fields, *self.side_fields], self._anchor.probe.rows)
+
+    @property
+    def lists_everything(self) -> bool:
+        """Whether the blank form lists records, with no sign that it holds any back."""
+        reading = self._anchor.probe.reading
+        return not self.needed_fields and not (reading and (reading.overflow or reading.cap))
+
+    @property
+    def interface(self) -> Interface:
+        atoms = (atom | self._unliftable for atom in self._atoms)
+        return Interface(
+            attributes=tuple(found.attribute for found in self.filters.values()),
+            page_size=self.page_size,
+            atomic_queries=tuple(
+                dict.fromkeys(atom for atom in atoms if atom <= self.filters.keys())
+            ),
+        )
+
+    def accepts(self, query: Query) -> bool:
+        has_atom = any(atom | self._unliftable <= query.keys() for atom in self._atoms)
+        return has_atom and not self.would_narrow(query)
+
+    def would_narrow(self, query: Query) -> bool:
+        """Whether a dependent list that has no blank would filter this query unasked."""
+        return any(found.attribute.is_lacking(query) for found in self.filters.values())
+
+    def depends(self, field: Field) -> bool:
+        """Whether this list is filled only once another is chosen from."""
+        return field.name in self._chains.cascades.parents
+
+    def form_values(self, query: Query) -> FormValues:
+        return FormValues.join(
+            [self.prober.base, *(self.filters[name].fill(query[name]) for name in query)]
+        )
+
+    def show(self, query: Query) -> str:
+        """The query as `where` spells it."""
+        return "&".join(f"{name}={self.filters[name].show(query[name])}" for name in query)
+
+    def field_named(self, name: str) -> Field:
+        return field_named(name, [*self.filtering_fields, *self.side_fields])
+
+    async def scope(self, conditions: Sequence[Condition]) -> Query:
+        """The query that the user's `where` means."""
+        scope = EVERYTHING
+        for condition in conditions:
+            field = self.field_named(condition.field)
+            if field.name not in self.filters:
+                self._done.discard(field.name)
+            await self.learn([field])
+            if field.name not in self.filters:
+                reason = (
+                    f'Cannot use where: no probe showed that "{field.label}" filters the results.'
+                )
+                raise Stop(Status.FAILED, reason)
+            try:
+                term = self.filters[field.name].term(condition)
+                terms = self._place(field, condition) if self.depends(field) else {field.name: term}
+                scope = Query({**scope, **terms})
+            except ValueError as problem:
+                raise Stop(
+                    Status.FAILED, f"Wrong where {'='.join(condition)!r}: {problem}."
+                ) from None
+        return scope
+
+    async def learn(self, fields: Iterable[Field]) -> None:
+        """Find out what these fields filter, and whether the site accepts each alone."""
+        wanted = [*self.needed_fields, *fields]
+        if self._are_independent(wanted):
+            await self._learn_side_by_side([field.name for field in wanted])
+        for field in wanted:
+            await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
+        if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
+            self._atoms.append(frozenset(self._anchor.guesses))
+        self.page_size = max((len(probe.rows) for probe in self.prober.hits), default=1)
+
+    def _are_independent(self, fields: Sequence[Field]) -> bool:
+        """Whether no field's probes turn on another's, and a further session costs no request."""
+        sessions = self.prober.pages.sessions
+        is_simple = not (sessions.has_session or sessions.search_page.route or self.needed_fields)
+        are_plain = not any(is_bound(f) or f.name in self._chains.cascades for f in fields)
+        return len(fields) > 1 and is_simple and are_plain
+
+    async def _learn_side_by_side(self, names: Sequence[str]) -> None:
+        """One at a time while probes still teach the layout, so that a rerun reads them alike."""
+        earlier, first_new, waiting = list(self.filters), len(self.asked), deque(names)
+        under_way: set[str] = set()
+
+        async def learn(name: str) -> None:
+            under_way.add(name)
+            await self._learn(name)
+            under_way.discard(name)
+
+        def source() -> Task | None:
+            may_start = waiting and (not under_way or self.prober.is_taught)
+            return learn(waiting.popleft()) if may_start else None
+
+        await together(source)
+        # What follows must not turn on the order in which the replies came.
+        self.filters = {n: self.filters[n] for n in (*earlier, *names) if n in self.filters}
+        self.asked[first_new:] = [q for n in names for q in self.asked[first_new:] if n in q]
+
+    def _place(self, field: Field, condition: Condition) -> Mapping[str, Term]:
+        """The option of a dependent list that a condition means, with the choices above it."""
+        places = self._chains.places_of(field.name, condition.value)
+        if len(places) != 1:
+            above = (self.field_named(name) for name in self._chains.cascades.parents[field.name])
+            labels = " and ".join(f'"{parent.label}"' for parent in above)
+            raise ValueError(f"it is offered in {len(places)} places, so choose {labels} too")
+        return places[0]
+
+    async def _learn(self, name: str) -> None:
+        if name in self._done:
+            return
+        self._done.add(name)
+        chains = self._chains
+        for parent in chains.cascades.parents.get(name, ()):
+            await self._learn(parent)
+        await chains.explore(name)
+        self.fields = chains.complete(self.fields)
+        field = next(field for field in (*self.fields, *self.side_fields) if field.name == name)
+        if name in chains.cascades:
+            await self._learn_chained(field)
+            for child in chains.required_by(name):
+                await self._learn(child)
+            return
+        # Two fields accepted alone suggest that any will do, which saves a probe for each.
+        presume = sum(len(atom) == 1 for atom in self._atoms) >= 2
+        for context in [NO_VALUES] * presume + [self._anchor.form_values(without=name)]:
+            experiment = Experiment(self.prober, context, self._anchor.probe)
+            learned = await learn_field(experiment, field) or await take_on_trust(
+                experiment, self._guesses(field), may_be_empty=name in self._given
+            )
+            if learned:
+                await self._adopt(learned, experiment)
+                break
+
+    async def _learn_bound(self, field: Field) -> None:
+        """A box that can compare is left to serve as a text box, unless it can also sort."""
+        if field.name in self.filters or field.name in self._tried_bounds:
+            return
+        self._tried_bounds.add(field.name)
+        experiment = Experiment(
+            self.prober, self._anchor.form_values(without=field.name), self._anchor.probe
+        )
+        learned = await learn_bound(experiment, field)
+        if learned and (learned[0].attribute.sorts or not field.operator):
+            self._done.add(field.name)
+            await self._adopt(Guess(*learned), experiment)
+
+    async def _learn_chained(self, field: Field) -> None:
+        """A list in a chain is needed even if it filters nothing, as the way to those under it."""
+        guesses = self._anchor.guesses.items()
+        beside = (guess.form_values for name, guess in guesses if name not in self._chains.cascades)
+        experiment = Experiment(self.prober, FormValues.join(beside), self._anchor.probe)
+        first = next((option.value for option in field.options), "")
+        found, option = await learn_choice(experiment, field) or (ChoiceFilter.of(field), first)
+        await self._adopt(Guess(self._chains.with_menus(found), option), experiment)
+
+    async def _rendered(self) -> Survey | None:
+        """A survey of the same page in a browser, if it lists records there."""
+        plain = self.search_page
+        for search_page in await rendered_search_pages(self._context, plain.url, plain.response):
+            if await (survey := type(self)(self._context, search_page))._open():
+                return survey
+            if survey.prober.failure:
+                raise survey.prober.failure
+        return None
+
+    async def _open(self) -> bool:
+        for field in self.fields:
+            sample = self._context.corrections.samples.get(field.name)
+            if sample and (objection := objection_to(field, sample)):
+                logger.warning(
+                    "The sample %r for %s is not used: %s.", sample, field.name, objection
+                )
+        if self._context.arguments.where:
+            page = self.search_page.response
+            shown = learn_layout([Sample(page)])
+            self._note_side_fields(page, shown.read(page).rows if shown else ())
+        self._given |= {
+            self.field_named(c.field).name: c.value for c in self._context.arguments.where
+        }
+        start = await find_start(self.prober, self.fields, self._given, self.seed_words)
+        if start is None:
+            return False
+        self._anchor, self.caveats = start.anchor, start.widening.caveats
+        self._unliftable = frozenset(field.name for field in start.widening.unliftable)
+        self._done = {field.name for field in start.widening.settled}
+        self._atoms = [frozenset()] * start.takes_blank
+        self.asked += start.asked
+        if listed := start.anchor.probe.page:
+            self._note_side_fields(listed.response, rows := start.anchor.probe.rows)
+            preset = preset_filters(self.search_page.search, listed.response, rows) if rows else ()
+            self.caveats += [f'the page filters by "{field.label}" of itself' for field in preset]
+        return True
+
+    def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
+        if not self.search_page.route:
+            found = [*self.side_fields, *side_fields(self.search_page.search, response, rows)]
+            free = {
+                field.name: field for field in found if field.name not in self.prober.base.values
+            }
+            self.side_fields = list(free.values())
+
+    async def _adopt(self, learned: Guess, experiment: Experiment) -> None:
+        found, term = learned
+        field = found.field
+        if isinstance(found, RangeFilter) and await hides_when_blank(experiment, found):
+            found = found.having(open_ended=False)
+            self._unliftable |= {field.name}
+        self.filters[field.name] = found
+        beside = {name: guess.term for name, guess in self._anchor.guesses.items()}
+        self.asked += experiment.asked + [
+            Query({**beside, **query}) for query in experiment.asked if beside
+        ]
+        alone = Experiment(self.prober, NO_VALUES, experiment.known)
+        if frozenset() not in self._atoms and (await alone.ask(found, term)).matched:
+            self._atoms.append(frozenset([field.name]))
+
+    def _guesses(self, field: Field) -> list[Guess]:
+        if anchored := self._anchor.guesses.get(field.name):
+            return [anchored]
+        tries = _TEXT_GUESSES if field.role is Role.TEXT else int(field.name in self._given)
+        return Guesses(field, self._given.get(field.name), self.seed_words).first(tries)
+
+    def _why_no_records(self) -> Stop:
+        probes = self.prober.probes.values()
+        if self.prober.failure and not any(probe.page for probe in probes):
+            return self.prober.failure
+        messages = Counter(probe.message for probe in probes if probe.message)
+        said = "".join(f' The site said: "{text}"' for text, _ in messages.most_common(1))
+        return Stop(
+            Status.FAILED,
+            f"None of {len(probes)} searches at {self.search_page.url} listed records.{said}"
+            " Give a value that has matches, with where or as a sample in the site file.",
+        )
+
+
+def corrected_fields(context: Context, search_page: SearchPage) -> list[Field]:
+    """The form's fields, with the roles that the site file gives."""
+    roles = context.corrections.roles
+    return [replace(f, role=roles.get(f.name, f.role)) for f in search_page.search.fields]
+
+
+def seed_words(search_page: SearchPage) -> list[str]:
+    """The commonest words of the page's language, in turn with those of the page itself."""
+    response = search_page.response
+    assert isinstance(response, TextResponse)
+    visible = "//body//text()[not(ancestor::script or ancestor::style)]"
+    on_page = words(" ".join(response.xpath(visible).getall()))
+    language = response.xpath("/html/@lang").get() or guess_language(on_page)
+    frequent = [word for word, _ in Counter(on_page).most_common(200) if not word.isdigit()]
+    pairs = zip_longest(common_words(language), frequent)
+    return list(dict.fromkeys(word for pair in pairs for word in pair if word))

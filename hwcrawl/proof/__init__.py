@@ -1,0 +1,1 @@
+"""Typed evidence, and the one function that turns it into a status and a coverage."""

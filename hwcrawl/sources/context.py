@@ -1,0 +1,22 @@
+"""What every part of one site's run shares."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from hwcrawl.arguments import Arguments
+from hwcrawl.site import Site
+from hwcrawl.sitefile import SiteFile
+from hwcrawl.sources.outbox import Outbox
+from hwcrawl.store.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Context:
+    site: Site
+    arguments: Arguments
+    corrections: SiteFile
+    ledger: Ledger
+    outbox: Outbox = field(default_factory=Outbox)
+    suspects: list[str] = field(default_factory=list)
+    """The keys of the empty result pages fetched since the last that showed matches."""

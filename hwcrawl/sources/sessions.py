@@ -1,0 +1,219 @@
+"""SessionPool: visitors to one form, each with cookies and tokens of its own.
+
+A site may keep the current search in its session, so two tasks never share a session, and a session
+remembers which result page it saw last.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from time import monotonic
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms import FormError, Search, find_searches
+from hwcrawl.forms.controls import node_sends
+from hwcrawl.links import without_session
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.results import wall
+from hwcrawl.site import PROBE_KEY
+from hwcrawl.sources.cascades import Cascades, setting, view_of
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.partial import whole_page
+from hwcrawl.sources.search_page import SearchPage, check_for_wall, enter
+from hwcrawl.tasks import Unanswered, fetch
+
+Place = tuple[str, int]
+"""A form_values's key and a page number."""
+
+_MOST_SESSIONS = 8
+_SESSION_SECONDS = 600
+_TOKEN = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)[a-z\d]{16,}", re.IGNORECASE)
+_jars = count(1)
+
+
+@dataclass(eq=False)
+class Session:
+    jar: int
+    search: Search | None = None
+    """Its own copy of the form, as its last choice left it; None if it must load one."""
+    submitted: bool = False
+    """Whether that copy's token has been used."""
+    has_chosen: bool = False
+    """Whether it has sent the form by choosing from a list."""
+    dropped: frozenset[str] | None = None
+    """The controls that none of its searches has sent; None before the first."""
+    paged: FormValues | None = None
+    """Its last search, if it went on to later pages through the session."""
+    place: Place | None = None
+    """The last page that it saw, if that page leads on."""
+    busy: bool = False
+    last_used: float = 0.0
+
+    def become_stranger(self) -> None:
+        """Drop its cookies, and with them whatever search the site remembers."""
+        self.jar, self.search, self.has_chosen = next(_jars), None, False
+        self.dropped = self.paged = None
+
+
+class SessionPool:
+    """Lends sessions, and keeps their forms fit to submit."""
+
+    def __init__(self, context: Context, search_page: SearchPage) -> None:
+        search = search_page.search
+        self.search_page = search_page
+        self.cascades = Cascades(search)
+        self.has_session = search_page.sets_cookie or search.method == "POST" or _has_token(search)
+        self.tokens_last = not (self.has_session and search.form.hidden)
+        """Whether one copy of the form may be submitted many times."""
+        self.posts_to_session = search_page.sets_cookie and search.method == "POST"
+        self.remembers = False
+        """Whether one search bears on the next, so that each needs a session of its own."""
+        self.hold_places = False
+        """Whether paging has turned out to need the session that started the query."""
+        self._context = context
+        self._sessions = [
+            Session(0, search if search_page.is_live else None, last_used=monotonic())
+        ]
+
+    def is_at(self, place: Place) -> bool:
+        return any(session.place == place and not session.busy for session in self._sessions)
+
+    @contextmanager
+    def lend(self, place: Place | None = None) -> Iterator[Session]:
+        """The session at `place` if there is one, or else the one that is least missed."""
+        idle = [session for session in self._sessions if not session.busy]
+        here = [session for session in idle if place and session.place == place]
+        spare = [session for session in idle if not (self.hold_places and session.place)]
+        if here or spare:
+            session = (here or spare)[0]
+        elif idle and len(self._sessions) >= _MOST_SESSIONS:
+            session = min(idle, key=lambda session: session.last_used)
+        else:
+            self._sessions.append(session := Session(next(_jars)))
+        session.busy, session.place = True, None
+        try:
+            yield session
+        finally:
+            session.busy = False
+
+    async def submit(self, session: Session, form_values: FormValues, is_probe: bool) -> Response:
+        wanted = self.cascades.wanted(form_values)
+        # A form that lives in the session never learns that a checkbox was cleared.
+        may_keep = self.posts_to_session and not form_values.unsent <= (
+            session.dropped or frozenset()
+        )
+        if session.dropped is not None and (self.remembers or may_keep):
+            session.become_stranger()
+        session.dropped = form_values.unsent
+        search = await self.choose(session, {name: wanted[name] for name in self.cascades.leading})
+        form_values |= FormValues.join(
+            setting(view_of(search), *choice) for choice in wanted.items()
+        )
+        request = form_values.request(search)
+        request.meta[PROBE_KEY] = is_probe
+        session.submitted = True
+        return await self.send(session, request)
+
+    async def choose(self, session: Session, wanted: Mapping[str, str]) -> Search:
+        """Its form, once these lists are set in order. Each one that changes sends the form."""
+        if self._needs_form(session):
+            await self.load_form(session)
+        if self.has_session and wanted:
+            with suppress(Unanswered):  # The session may have ended.
+                return await self._change(session, wanted)
+            await self.load_form(session)
+        return await self._change(session, wanted)
+
+    def stranger(self) -> Session:
+        """A session for one task, with no cookies."""
+        return Session(next(_jars), last_used=monotonic())
+
+    def start_afresh(self) -> None:
+        """Make the site forget what was chosen."""
+        for session in self._sessions:
+            if session.has_chosen:
+                session.become_stranger()
+
+    async def _change(self, session: Session, wanted: Mapping[str, str]) -> Search:
+        search = session.search or self.search_page.search
+        for name, value in wanted.items():
+            view = view_of(search)
+            values = setting(view, name, value).values
+            if values and values != view[name].default:
+                controls = [c for c in search.form.controls if c.name == name]
+                control = next((c for c in controls if c.value == values[name]), controls[0])
+                request = search.form.send_by_script(node_sends(control.node), values)
+                session.search, session.has_chosen = None, True
+                response = await self.send(session, request)
+                if not (changed := self._shown(response)):
+                    raise Unanswered(Status.FAILED, f"choosing from {name} led away from the form")
+                session.search, session.submitted = (search := changed), False
+        return search
+
+    async def load_form(self, session: Session) -> None:
+        response = await enter(self._context, self.search_page.url, partial(self.send, session))
+        search = self.search_on(response)
+        if session.search and session.search.form.hidden == search.form.hidden:
+            self.tokens_last = True
+        session.search, session.submitted = search, False
+
+    def has_used_form(self, session: Session) -> bool:
+        """Whether its next search would be sent with a form that has served before."""
+        return (session.submitted or session.has_chosen) and not self._needs_form(session)
+
+    def search_on(self, response: Response) -> Search:
+        if search := self._shown(response):
+            return search
+        raise Stop(Status.BLOCKED, f"{self._no_form}. The same command goes on later.")
+
+    def check_for_wall(self, response: Response) -> None:
+        """Terms that the user accepts come back only because the session has ended."""
+        if found := wall(response):
+            if found.kind == "consent" and self._context.arguments.consent:
+                raise Unanswered(Status.FAILED, "the site keeps asking to accept its terms")
+            check_for_wall(response)
+
+    def _shown(self, response: Response) -> Search | None:
+        """The search as this page shows it. A choice may have added a list, or taken one away."""
+        first = self.search_page.search
+        lists = list(view_of(first))
+        names = {field.name for field in first.fields}.difference(lists[1:])
+        try:
+            grown = (s for s in find_searches(response) if names <= {f.name for f in s.fields})
+            if search := first.found_on(response) or next(grown, None):
+                return search
+        except FormError as error:
+            raise Unanswered(Status.FAILED, str(error)) from None
+        self.check_for_wall(response)
+        if response.status >= 400:
+            raise Unanswered(Status.FAILED, f"{self._no_form} (HTTP {response.status})")
+        return None
+
+    @property
+    def _no_form(self) -> str:
+        return f"{self.search_page.url} no longer shows the search form"
+
+    async def send(self, session: Session, request: Request) -> Response:
+        request.meta["cookiejar"] = session.jar
+        request.headers.setdefault("Referer", self.search_page.url)
+        reply = whole_page(request, await fetch(request))
+        session.last_used = monotonic()
+        return await self.send(session, reply) if isinstance(reply, Request) else reply
+
+    def _needs_form(self, session: Session) -> bool:
+        is_spent = session.submitted and not self.tokens_last
+        has_idled = monotonic() - session.last_used > _SESSION_SECONDS
+        return self.has_session and (is_spent or has_idled or not session.search)
+
+
+def _has_token(search: Search) -> bool:
+    names_session = without_session(search.action) != search.action
+    return names_session or any(map(_TOKEN.search, search.form.hidden.values()))

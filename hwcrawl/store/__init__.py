@@ -1,0 +1,1 @@
+"""The ledger of a run, and the identity of its records."""
