@@ -11,6 +11,7 @@ from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.columns import wordless_columns
 from hwcrawl.probing.prober import NONSENSE
 from hwcrawl.probing.survey import Survey
+from hwcrawl.proof.facts import UnreadRows
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Reading, Row
 from hwcrawl.sources.context import Context
@@ -22,7 +23,6 @@ from hwcrawl.strategies.planner import Strategy, Verdict
 from hwcrawl.tasks import Task, TaskSource, Unanswered, together
 
 MOST_PAGES_A_QUERY = 200_000
-_HALF_READ = "half read"
 _MOST_FAILURES_IN_A_ROW = 12
 
 
@@ -63,7 +63,7 @@ class Searcher:
             earlier = dict.fromkeys(stored.answer.ask for stored in ledger.answers())
             ledger.forget_readings()
             ledger.set_note("reading", self._reading)
-            ledger.set_note(_HALF_READ, None)
+            ledger.replace_facts([UnreadRows], [])
         for ask in [*earlier, *map(Ask, survey.asked)]:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
             page = self._pages.stored(survey.form_values(ask.query), ask.page) if is_new else None
@@ -137,8 +137,8 @@ class Searcher:
         yield from self.survey.caveats
         if doubt := self.identity.doubt:
             yield doubt
-        if url := self._ledger.note(_HALF_READ):
-            yield f"{url} seems to hold more records than were read"
+        if unread := self._ledger.facts_of(UnreadRows):
+            yield f"{unread[-1].url} seems to hold more records than were read"
         if self._pages.have_shifted:
             yield "the data changed during the crawl, so a row may have been passed over"
         if unconfirmed:
@@ -206,7 +206,7 @@ class Searcher:
         answer = Answer(ask, records, *facts)
         self._ledger.add_answer(answer, new)
         if rows and not (reading.fits or reading.total):
-            self._ledger.set_note(_HALF_READ, page.response.url)
+            self._ledger.add_fact(UnreadRows(page.response.url))
         self._pages.ahead.note(ask, page.response.url, reading, new)
         return answer
 

@@ -17,6 +17,7 @@ from scrapy.http import Response
 
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.proof.facts import ListMoved
 from hwcrawl.query import Acceptance, Total
 from hwcrawl.results import Reading, wall
 from hwcrawl.site import PROBE_KEY
@@ -39,7 +40,6 @@ _PATIENCE = 10
 _MOST_PATIENCE = 80
 """After so many empty replies in a row, a search that had matches is sent again."""
 _PAUSE = timedelta(minutes=10)
-_SHIFTED = "shifted"
 
 
 @dataclass(frozen=True)
@@ -155,7 +155,7 @@ class Pages:
     @property
     def have_shifted(self) -> bool:
         """Whether a page, fetched again, ended elsewhere: a row may have slipped between two."""
-        return bool(self._ledger.note(_SHIFTED))
+        return bool(self._ledger.facts_of(ListMoved))
 
     async def check_for_shifts(self, form_values: FormValues, pages: int) -> None:
         """Fetch up to three pages of a listing again, since it has no total to show a change."""
@@ -171,7 +171,7 @@ class Pages:
         if (old := self.stored(form_values, number)) and old.reading.rows:
             new = await self._fetch(form_values, number, probing=False)
             if new.reading.rows and not _ends_alike(old, new, volatile):
-                self._ledger.set_note(_SHIFTED, True)
+                self._ledger.add_fact(ListMoved())
 
     async def check_tokens(self, known: FormValues) -> None:
         """Find out what a used form and session are still good for."""

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from itertools import takewhile
 
+from hwcrawl.proof.facts import AmbiguousRepeats
 from hwcrawl.query import Ask, Query
 from hwcrawl.results import Row
 from hwcrawl.store.ledger import Ledger
@@ -71,7 +72,7 @@ class Identity:
     @property
     def doubt(self) -> str | None:
         """Why the number of records may be wrong."""
-        if self._ledger.note("promoted" if self._has_twins else "twins across pages"):
+        if self._ledger.facts_of(AmbiguousRepeats):
             return (
                 "some rows came on two pages, and nothing tells a repeat from an identical record"
             )
@@ -133,11 +134,12 @@ class Identity:
         if not self._has_twins and max(on_page.values()) > 1:
             self._has_twins = True
             self._ledger.set_note("twins", True)
+            self._ledger.replace_facts([AmbiguousRepeats], [])
         is_counted = self._has_twins or not self.key_column
         earlier = self._earlier_pages(ask) if is_counted else _Earlier()
         repeats = earlier.repeats(ids)
-        if 0 < len(repeats) < len(ids):
-            self._ledger.set_note("promoted", True)
+        if self._has_twins and 0 < len(repeats) < len(ids):
+            self._ledger.add_fact(AmbiguousRepeats())
         seen: Counter[str] = Counter()
         numbered = []
         for place, id_ in enumerate(ids):
@@ -145,7 +147,7 @@ class Identity:
                 numbered.append(repeats.get(place, id_))
                 continue
             if earlier.counts[id_] and not self._has_twins:
-                self._ledger.set_note("twins across pages", True)
+                self._ledger.add_fact(AmbiguousRepeats())
             seen[id_] += 1
             rank = earlier.counts[id_] + seen[id_]
             numbered.append(id_ if rank == 1 else f"{id_}{_TWIN}{rank}")

@@ -12,35 +12,18 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from hwcrawl.outcome import Status, Stop
-from hwcrawl.query import Acceptance, Answer, Ask, Precision, Query, Span, Term, Total, Words
-
-FORMAT = 1
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE pages (
-    key TEXT PRIMARY KEY, url TEXT NOT NULL, status INTEGER NOT NULL, content_type TEXT NOT NULL,
-    sets_cookie INTEGER NOT NULL, fetched_at TEXT NOT NULL, body BLOB NOT NULL);
-CREATE TABLE answers (
-    query TEXT NOT NULL, page INTEGER NOT NULL, total INTEGER, precision TEXT,
-    more INTEGER NOT NULL, overflow INTEGER NOT NULL, cap INTEGER, acceptance TEXT NOT NULL,
-    ids TEXT NOT NULL, new INTEGER NOT NULL, UNIQUE (query, page));
-CREATE TABLE records (
-    id TEXT NOT NULL UNIQUE, url TEXT, cells TEXT NOT NULL, query TEXT NOT NULL,
-    fetched_at TEXT NOT NULL, page TEXT NOT NULL, feed_cells TEXT);
-CREATE TABLE items (id TEXT NOT NULL UNIQUE, item TEXT NOT NULL);
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
+from hwcrawl.query import Acceptance, Answer, Ask, Precision, Total
+from hwcrawl.store.schema import FORMAT, migrate
+from hwcrawl.store.serialization import dump_fact, dump_query, load_fact, load_query, to_json
 
 Item = dict[str, Any]
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+_Fact = TypeVar("_Fact")
 
 
 class StoredPage(NamedTuple):
@@ -104,8 +87,7 @@ class Ledger:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
             raise Stop(Status.FAILED, f"{path} was written by a newer hwcrawl. Upgrade to read it.")
-        if not version:
-            self._db.executescript(_SCHEMA)
+        migrate(self._db, version)
 
     def commit(self) -> None:
         self._db.commit()
@@ -119,7 +101,26 @@ class Ledger:
         return row and json.loads(row[0])
 
     def set_note(self, name: str, value: object) -> None:
-        self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, _to_json(value)))
+        self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, to_json(value)))
+
+    def add_fact(self, fact: object) -> None:
+        """Store a fact from `hwcrawl.proof.facts`, unless an equal one is stored."""
+        self._db.execute("INSERT OR IGNORE INTO facts VALUES (?, ?)", dump_fact(fact))
+
+    def facts(self) -> list[Any]:
+        """Every stored fact, the oldest first."""
+        rows = self._db.execute("SELECT kind, fields FROM facts ORDER BY rowid")
+        return [load_fact(*row) for row in rows]
+
+    def facts_of(self, kind: type[_Fact]) -> list[_Fact]:
+        select = "SELECT kind, fields FROM facts WHERE kind = ? ORDER BY rowid"
+        return [load_fact(*row) for row in self._db.execute(select, (kind.__name__,))]
+
+    def replace_facts(self, kinds: Iterable[type], facts: Iterable[object]) -> None:
+        """Store `facts` in place of all the stored facts of these classes."""
+        rows = [dump_fact(fact) for fact in facts]  # If one is refused, nothing has changed.
+        self._db.executemany("DELETE FROM facts WHERE kind = ?", ((k.__name__,) for k in kinds))
+        self._db.executemany("INSERT OR IGNORE INTO facts VALUES (?, ?)", rows)
 
     def page(self, key: str) -> StoredPage | None:
         row = self._db.execute("SELECT * FROM pages WHERE key = ?", (key,)).fetchone()
@@ -158,14 +159,14 @@ class Ledger:
         self._db.execute(
             "REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                _encode(answer.ask.query),
+                dump_query(answer.ask.query),
                 answer.ask.page,
                 *(answer.total or (None, None)),
                 answer.more,
                 answer.overflow,
                 answer.cap,
                 answer.acceptance,
-                _to_json([record.id for record in answer.records]),
+                to_json([record.id for record in answer.records]),
                 new,
             ),
         )
@@ -175,12 +176,14 @@ class Ledger:
         for query, page, number, precision, more, overflow, cap, acceptance, ids, new in rows:
             total = Total(number, Precision(precision)) if precision else None
             facts = total, bool(more), bool(overflow), cap, Acceptance(acceptance)
-            yield StoredAnswer(Answer(Ask(_decode(query), page), (), *facts), json.loads(ids), new)
+            answer = Answer(Ask(load_query(query), page), (), *facts)
+            yield StoredAnswer(answer, json.loads(ids), new)
 
     def ids(self, ask: Ask) -> list[str] | None:
         """The ids of the records on a page, if it was answered."""
         row = self._db.execute(
-            "SELECT ids FROM answers WHERE query = ? AND page = ?", (_encode(ask.query), ask.page)
+            "SELECT ids FROM answers WHERE query = ? AND page = ?",
+            (dump_query(ask.query), ask.page),
         ).fetchone()
         return json.loads(row[0]) if row else None
 
@@ -192,7 +195,7 @@ class Ledger:
     def add_records(self, records: Iterable[StoredRecord]) -> int:
         """Store the records whose ids are new, and give their number."""
         rows = (
-            (id_, url, _to_json(cells), query, at, page, _to_json(feed) if feed else None)
+            (id_, url, to_json(cells), query, at, page, to_json(feed) if feed else None)
             for id_, url, cells, query, at, page, feed in records
         )
         insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -200,7 +203,7 @@ class Ledger:
 
     def records(self, ids: Sequence[str]) -> dict[str, StoredRecord]:
         where = "id IN (SELECT value FROM json_each(?))"
-        return {record.id: record for record in self._records(where, _to_json(ids))}
+        return {record.id: record for record in self._records(where, to_json(ids))}
 
     def records_after(self, count: int, limit: int) -> list[StoredRecord]:
         """Up to `limit` records, in the order found, skipping the first `count`."""
@@ -219,7 +222,7 @@ class Ledger:
     def add_item(self, id_: str, item: Item) -> bool:
         """Store a feed item unless one has this id. Gives whether it was new."""
         insert = "INSERT OR IGNORE INTO items VALUES (?, ?)"
-        return self._db.execute(insert, (id_, _to_json(item))).rowcount > 0
+        return self._db.execute(insert, (id_, to_json(item))).rowcount > 0
 
     def forget_items(self) -> None:
         self._db.execute("DELETE FROM items")
@@ -235,25 +238,3 @@ class Ledger:
         """Up to `limit` items, in the order stored, skipping the first `count`."""
         select = "SELECT item FROM items WHERE rowid > ? ORDER BY rowid LIMIT ?"
         return [json.loads(item) for (item,) in self._db.execute(select, (count, limit))]
-
-
-def _encode(query: Query) -> str:
-    def plain(term: Term) -> object:
-        if isinstance(term, Span):
-            return [term.low, term.high]
-        if isinstance(term, Words):
-            return {"words": term.words, "any_of": term.any_of, "prefix": term.prefix}
-        return term
-
-    return _to_json({name: plain(term) for name, term in query.items()})
-
-
-def _decode(text: str) -> Query:
-    def term(plain: Any) -> Term:
-        if isinstance(plain, list):
-            return Span(*plain)
-        if isinstance(plain, dict):
-            return Words(tuple(plain["words"]), plain["any_of"], plain["prefix"])
-        return str(plain)
-
-    return Query({name: term(plain) for name, plain in json.loads(text).items()})

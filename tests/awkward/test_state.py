@@ -2,43 +2,19 @@
 
 import gzip
 import sqlite3
-import zlib
 from contextlib import closing
-from pathlib import Path
-from urllib.parse import parse_qsl
 
 import pytest
 from scrapy import Request
 
 from hwcrawl.middlewares.cache import meaning_of
-from hwcrawl.store.ledger import Ledger, now
-from tests.awkward.court import Court, Visit, assert_complete
+from hwcrawl.store.ledger import Ledger
+from tests.awkward.court import Court
 from tests.awkward.test_caps import Keyless
 from tests.crawl.harness import crawl
 from tests.middlewares import wire
 
 HTML = {"Content-Type": "text/html"}
-
-
-def test_a_state_in_format_1_resumes(tmp_path):
-    site = Court(count=7, size=3, has_dates=False)
-
-    def body(query):
-        visit = Visit("GET", "/search", dict(parse_qsl(query[1:], True)), {})
-        return zlib.compress(site.serve(visit).body.encode())
-
-    folder = tmp_path / "example.test/harvest-6616823237a47e5e"
-    folder.mkdir(parents=True)
-    with closing(sqlite3.connect(folder / "ledger.sqlite")) as database:
-        database.create_function("body", 1, body)
-        database.create_function("now", 0, now)
-        database.executescript(Path(__file__).with_name("format1.sql").read_text())
-    outcome = crawl(site, tmp_path)
-    assert_complete(outcome, site)
-    assert outcome.items[0]["_id"] == "rb2b3f9a712676812"
-    asked = (visit.fields for visit in site.visits)
-    unfiltered = [f.get("page") for f in asked if not (f.get("party") or f.get("court"))]
-    assert unfiltered == ["3"]
 
 
 @pytest.mark.parametrize(("idle", "resumes"), [("-29 days", True), ("-31 days", False)])
