@@ -24,7 +24,7 @@ from hwcrawl.forms.classifier import Classifier
 from hwcrawl.forms.features import features_of
 from hwcrawl.forms.safety import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
-from hwcrawl.forms.vocabulary import words_of
+from hwcrawl.languages import words_of
 
 HARMFUL = (
     "login",

@@ -8,64 +8,19 @@ so `/wiki/Delete_key`, `?q=logout` and a record titled "Vote for change" are all
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote, urldefrag, urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_NOT_WORD = re.compile(r"[\W_]+")
+from hwcrawl.languages import phrases, plain_words
 
-
-def plain_words(text: str) -> str:
-    """Lower-case words with no accents: "btnÉditer_Item2" gives "btn editer item 2"."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    return _NOT_WORD.sub(" ", _CAMEL.sub(" ", text).casefold()).strip()
-
-
-def any_of(phrases: str) -> str:
-    """A pattern for `plain_words`, from comma-separated phrases whose spaces may be left out.
-
-    A star stands for the rest of a word.
-    """
-    choices = (r"\w*".join(map(plain_words, phrase.split("*"))) for phrase in phrases.split(","))
-    return f"(?:{'|'.join(choices).replace(' ', ' ?')})"
-
-
-_SESSION = any_of(
-    """log out, log off, sign out, sign off, log in, log on, sign in, sign up, create account,
-    abmelden, anmelden, ausloggen, einloggen, registrieren, déconnexion, se déconnecter,
-    se connecter, s'inscrire, cerrar sesión, iniciar sesión, registrarse, disconnetti, accedi,
-    registrati, uitloggen, inloggen, afmelden, wyloguj, zaloguj, odhlásit, přihlásit, logga ut,
-    logga in, выйти, войти, ログアウト, ログイン, 退出登录, 登出, 登录, 登入, 로그아웃, 로그인"""
-)
-_CHANGE = any_of(
-    """delete, remove, destroy, edit, modify, subscribe, unsubscribe, unwatch, unfollow, upvote,
-    downvote, unvote, unlike, unstar, add to cart, add to basket, add to bag, add to wishlist,
-    add to watchlist, add to favorites, add to favourites, add to list, add to compare, buy now,
-    mark read, mark as read, mark all read, place hold, rollback, purge, revert, undelete, upload,
-    deactivate, unpublish, löschen, entfernen, bearbeiten, abonnieren, abbestellen,
-    in den warenkorb, vormerken, supprimer, modifier, s'abonner, se désabonner, ajouter au panier,
-    eliminar, borrar, editar, suscribirse, añadir al carrito, agregar al carrito, excluir, apagar,
-    adicionar ao carrinho, elimina, modifica, aggiungi al carrello, verwijderen, bewerken, usuń,
-    edytuj, do koszyka, smazat, upravit, удалить, редактировать, править, подписаться, в корзину,
-    削除, 編集, カートに入れる, 删除, 编辑, 加入购物车, 삭제, 수정"""
-)
+_SESSION = phrases("link_session").pattern
+_CHANGE = phrases("link_change").pattern
 # Commands that are also everyday titles and folder names, so they count in fewer places.
-_MAYBE_CHANGE = any_of(
-    """add, del, rm, create, save, vote, like, watch, follow, star, flag, rate, buy, checkout,
-    approve, reject, cancel, confirm, reply, register, lock, unlock, block, ban, protect, move,
-    rename, restore, undo, publish, enable, disable, activate, toggle, reserve, renew, trash"""
-)
-_THING = any_of(
-    """this, it, me, my, all, a, to, up, down, user, account, item, record, entry, row, page, post,
-    topic, thread, comment, file, attachment, ticket, issue, bug, product, cart, basket, selected,
-    confirm, form, now, link, source, section, profile, tag, bookmark, favorite"""
-)
+_MAYBE_CHANGE = phrases("link_maybe_change").pattern
+_THING = phrases("link_thing").pattern
 _OBJECTS = rf"(?: ?{_THING}| \d+){{0,3}}"
 _SUBJECT = rf"(?:(?:do|wp|special|ajax|{_THING}) ?){{0,2}}"
 _COMMAND = re.compile(rf"{_SUBJECT}(?:{_SESSION}|{_CHANGE}){_OBJECTS}")

@@ -21,16 +21,14 @@ from hwcrawl.forms.fields import read_fields
 from hwcrawl.forms.form import Form
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Field
-from hwcrawl.forms.vocabulary import Vocabulary
+from hwcrawl.languages import Phrases, phrases
 
 _MOST_TRIED = 8
 _PAGE_STATE = re.compile(r"__VIEWSTATE|faces\.ViewState")
-_RUN = Vocabulary("run sql, execute, execute sql, execute query")
+_RUN = phrases("run_sql")
 _SELECT = re.compile(r"\s*select\s[^;]*;?\s*$", re.IGNORECASE)
-_CHROME = Vocabulary(
-    "*header, head, banner, masthead, top bar, nav*, menu*, side bar, aside, footer, quick search"
-)
-_MAIN = Vocabulary("main, content, article")
+_CHROME = phrases("boilerplate_name")
+_MAIN = phrases("main_name")
 
 
 class Purpose(Enum):
@@ -125,8 +123,8 @@ def purpose_of(button: Control) -> Purpose | Kind:
     names = [text for text in (name, value) if not words.SEARCH.starts(text)]
     if _runs_a_stored_query(button):
         return Purpose.APPLY
-    for kind, phrases in words.COMMANDS.items():
-        if phrases.equals(*names) if only_searches else phrases.within(label, *names):
+    for kind, wording in words.COMMANDS.items():
+        if wording.equals(*names) if only_searches else wording.within(label, *names):
             return kind
     if words.ENQUIRY.within(label):
         return Purpose.UNKNOWN
@@ -150,7 +148,7 @@ def _runs_a_stored_query(button: Control) -> bool:
     return any(_SELECT.match(statement.raw_text()) for statement in form.find("pre"))
 
 
-def _edits_rows(verbs: Vocabulary, *texts: str) -> bool:
+def _edits_rows(verbs: Phrases, *texts: str) -> bool:
     return any(verbs.within(text) and words.ROW.within(text) for text in texts)
 
 

@@ -15,7 +15,7 @@ from hwcrawl.forms import field_words, form_words
 from hwcrawl.forms.candidates import Candidate, is_page_wide
 from hwcrawl.forms.controls import BOX_KINDS, BUTTON_KINDS, TICK_KINDS
 from hwcrawl.forms.dom import UNREAD
-from hwcrawl.forms.vocabulary import words_of
+from hwcrawl.languages import words_of
 
 _MOST_CONTROLS = 30
 _GRAM = 4

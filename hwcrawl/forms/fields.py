@@ -16,8 +16,8 @@ from hwcrawl.forms.operators import as_operator, as_subject, is_connective
 from hwcrawl.forms.ranges import find_ranges, split_namesakes
 from hwcrawl.forms.roles import functional_role, is_hidden_page_size
 from hwcrawl.forms.value_types import hints_of, value_type
-from hwcrawl.forms.vocabulary import words_of
 from hwcrawl.forms.widgets import Widget, closeness, widgets_of
+from hwcrawl.languages import words_of
 
 
 def read_fields(controls: Sequence[Control]) -> tuple[Field, ...]:

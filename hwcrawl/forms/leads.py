@@ -9,21 +9,12 @@ from scrapy.http import Response, TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from hwcrawl.forms.form_words import SEARCH
-from hwcrawl.forms.vocabulary import Vocabulary
+from hwcrawl.languages import phrases
 from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.site import host_of
 
-_ADVANCED = Vocabulary(
-    """advanced, adv, extended, expert, detailed, custom, more options, erweitert*, experten*,
-    detailsuche, avancé*, avanzad*, avançad*, avanzat*, uitgebreid*, geavanceerd*, zaawansowan*,
-    pokročil*, rozšířen*, расширенн*, 詳細, 高级, 進階, 상세"""
-)
-_COLLECTION = Vocabulary(
-    """catalog*, katalog*, opac, database*, datenbank*, directory, registry, records, archiv*,
-    collection*, listing*, inventory, issues, tickets, bugs, cases, products, publications, library,
-    annuaire, base de données, base de datos, verzeichnis, каталог, реестр, 蔵書, データベース,
-    目录"""
-)
+_ADVANCED = phrases("advanced")
+_COLLECTION = phrases("collection")
 _FILE_TYPES = "|".join(
     map(re.escape, [*IGNORED_EXTENSIONS, "gz", "csv", "tsv", "txt", "xml", "json", "atom", "ics"])
 )

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import Option
 from hwcrawl.forms.model import Op, Operator, Subject
-from hwcrawl.forms.vocabulary import Vocabulary
 from hwcrawl.forms.widgets import Widget
-from hwcrawl.links import plain_words
+from hwcrawl.languages import Phrases, phrases, plain_words
 
 _SYMBOLS = {
     Op.EQUAL: ("=", "=="),
@@ -22,90 +21,42 @@ _SYMBOLS = {
     Op.BETWEEN: ("><",),
 }
 # Looked for anywhere in an option, in this order: "does not contain" must not read as "contain".
-_PHRASES: dict[Op | None, Vocabulary] = {
-    None: Vocabulary(
-        """not like, not in, not between, not match*, doesn't match, not start*, not begin*,
-        not end*, array"""
-    ),
-    Op.NOT_EMPTY: Vocabulary("not empty, not null, not blank, nicht leer, non vide, no está vacío"),
-    Op.IS_EMPTY: Vocabulary("is empty, is null, is blank, ist leer, est vide, está vacío"),
-    Op.NOT_CONTAINS: Vocabulary(
-        """not contain*, doesn't contain, none of the, without the words, enthält nicht,
-        ne contient pas, no contiene, não contém, non contiene, bevat niet, не содержит, 含まない"""
-    ),
-    Op.NOT_EQUAL: Vocabulary(
-        "is not, not equal*, isn't, ist nicht, ungleich, n'est pas, différent de, no es, не равно"
-    ),
-    Op.ALL_WORDS: Vocabulary(
-        """all words, all the words, all of the*, all these words, all terms, all keywords,
-        all search terms, alle wörter*, alle begriffe*, allen begriffen, tous les mots,
-        tous les termes, todas las palabras, todas as palavras, tutte le parole, alle woorden,
-        wszystkie słowa, все слова, すべてを含む, すべて含む"""
-    ),
-    Op.ANY_WORD: Vocabulary(
-        """any word*, any of the*, any term*, any keyword*, any search term*, at least one,
-        eines der, ein wort, einem begriff, un des mots, n'importe quel*, cualquier palabra,
-        alguna palabra, cualquiera de, qualquer palavra, almeno una, любое слово, любое из,
-        いずれか"""
-    ),
-    Op.PHRASE: Vocabulary("phrase, expression exacte, frase, wortgruppe, fraza, фраз*, フレーズ"),
-    Op.PREFIX: Vocabulary(
-        """starts with, start with, starting with, begins with, begin with, beginning with, prefix,
-        istartswith, beginnt mit, anfang, commence par, commençant par, empieza*, comienza*,
-        começa*, inizia*, begint met, zaczyna*, začíná, начинается, 前方一致, で始まる, 开头,
-        前方匹配"""
-    ),
-    Op.SUFFIX: Vocabulary(
-        """ends with, ending with, suffix, iendswith, endet*, finit par, se termine, termina*,
-        eindigt, заканчивается, 後方一致, で終わる, 结尾"""
-    ),
-    Op.CONTAINS: Vocabulary(
-        """contain, contains, containing, icontains, substring, partial*, part of, enthält,
-        contient, contiene, contém, bevat, zawiera, obsahuje, содержит, 部分一致, 中間一致, を含む,
-        包含"""
-    ),
-    Op.AT_LEAST: Vocabulary(
-        """at least, greater than or equal*, greater or equal, on or after, mindestens,
-        größer oder gleich, au moins, supérieur ou égal, mayor o igual, не менее"""
-    ),
-    Op.AT_MOST: Vocabulary(
-        """at most, less than or equal*, less or equal, on or before, höchstens,
-        kleiner oder gleich, au plus, inférieur ou égal, menor o igual, не более"""
-    ),
+_PHRASES: dict[Op | None, Phrases] = {
+    None: phrases("operator_other"),
+    Op.NOT_EMPTY: phrases("operator_not_empty"),
+    Op.IS_EMPTY: phrases("operator_is_empty"),
+    Op.NOT_CONTAINS: phrases("operator_not_contains"),
+    Op.NOT_EQUAL: phrases("operator_not_equal"),
+    Op.ALL_WORDS: phrases("operator_all_words"),
+    Op.ANY_WORD: phrases("operator_any_word"),
+    Op.PHRASE: phrases("operator_phrase"),
+    Op.PREFIX: phrases("operator_prefix"),
+    Op.SUFFIX: phrases("operator_suffix"),
+    Op.CONTAINS: phrases("operator_contains"),
+    Op.AT_LEAST: phrases("operator_at_least"),
+    Op.AT_MOST: phrases("operator_at_most"),
 }
 # These are common words, so they count only as the whole of an option.
 _WORDS = {
-    Op.EQUAL: Vocabulary(
-        """is, equal, equals, equal to, is equal to, eq, exact, iexact, exactly, is exactly, on,
-        exact match, matches exactly, ist, gleich, genau, exakt, est, égal, égal à, es, igual,
-        igual a, exacto, uguale, равно, точно, 完全一致, 等しい, 等于, 精确"""
-    ),
-    Op.ABOVE: Vocabulary(
-        """greater than, is greater than, more than, after, is after, above, gt, größer als, nach,
-        supérieur à, après, mayor que, después de, больше, после, 大于"""
-    ),
-    Op.BELOW: Vocabulary(
-        """less than, is less than, smaller than, before, is before, below, lt, kleiner als, vor,
-        inférieur à, avant, menor que, antes de, меньше, 小于"""
-    ),
-    Op.AT_LEAST: Vocabulary("gte, ge, since, from, seit, ab, depuis, desde, 以上"),
-    Op.AT_MOST: Vocabulary("lte, le, until, up to, bis, hasta, 以下"),
-    Op.BETWEEN: Vocabulary("between, is between, range, zwischen, entre, tra, tussen, между"),
-    Op.LIKE: Vocabulary("like, glob, wildcard*, regex*, matches regular expression"),
-    Op.ONE_OF: Vocabulary("in, in list, one of, is one of"),
-    Op.IS_EMPTY: Vocabulary("empty, blank"),
-    Op.ALL_WORDS: Vocabulary("and, all, und, et, y, и"),
-    Op.ANY_WORD: Vocabulary("or, any, oder, ou, o, или"),
+    Op.EQUAL: phrases("operator_word_equal"),
+    Op.ABOVE: phrases("operator_word_above"),
+    Op.BELOW: phrases("operator_word_below"),
+    Op.AT_LEAST: phrases("operator_word_at_least"),
+    Op.AT_MOST: phrases("operator_word_at_most"),
+    Op.BETWEEN: phrases("operator_word_between"),
+    Op.LIKE: phrases("operator_word_like"),
+    Op.ONE_OF: phrases("operator_word_one_of"),
+    Op.IS_EMPTY: phrases("operator_word_is_empty"),
+    Op.ALL_WORDS: phrases("operator_word_all_words"),
+    Op.ANY_WORD: phrases("operator_word_any_word"),
 }
-_CONNECTIVE = Vocabulary(
-    "and, or, not, and not, und, oder, nicht, und nicht, et, ou, sauf, y, o, no, и, или, не"
-)
+_CONNECTIVE = phrases("connective")
 _MOST_OPTIONS = 40
 
 
 def op_in(label: str) -> Op | None:
     """The comparison that a label spells out."""
-    return next((op for op, phrases in _PHRASES.items() if phrases.within(label)), None)
+    return next((op for op, wording in _PHRASES.items() if wording.within(label)), None)
 
 
 def as_operator(widget: Widget) -> Operator | None:
@@ -166,8 +117,8 @@ def _is_bare(widget: Widget) -> bool:
 
 def _op_of(option: Option) -> Op | None:
     label = option.label or option.value
-    for op, phrases in _PHRASES.items():
-        if phrases.within(label):
+    for op, wording in _PHRASES.items():
+        if wording.within(label):
             return op
     by_symbol = (op for op, symbols in _SYMBOLS.items() if label in symbols)
     by_word = (op for op, whole in _WORDS.items() if whole.equals(label))

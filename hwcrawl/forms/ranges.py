@@ -17,8 +17,8 @@ from hwcrawl.forms.controls import TICK_KINDS
 from hwcrawl.forms.entries import Values
 from hwcrawl.forms.model import Bound, Field, Role, ValueType
 from hwcrawl.forms.value_types import hints_of, value_type
-from hwcrawl.forms.vocabulary import Vocabulary, words_of
 from hwcrawl.forms.widgets import Widget
+from hwcrawl.languages import phrases, words_of
 
 _LOW, _HIGH = 0, 1
 _SIDES = (words.LOW, words.HIGH)
@@ -26,7 +26,7 @@ _GLUED = (
     re.compile(r"^(min|from|start|begin|low)(?=\w\w)|(?<=\w)(min|from|start|von|low)$"),
     re.compile(r"^(max|to|end|high)(?=\w\w)|(?<=\w)(max|to|end|bis|high)$"),
 )
-_LIMIT = Vocabulary("min, max, minimum, maximum, gte, lte")
+_LIMIT = phrases("bound_name")
 _DASH = re.compile(r"\S{0,3} ?[-–—~〜～] ?[$€£¥]?|\.{2,3}|…")  # Perhaps with a unit.
 _PARTS = {"year": words.YEAR, "month": words.MONTH, "day": words.DAY}
 _UNORDERED = (ValueType.TEXT, ValueType.EMAIL, ValueType.CODE)

@@ -6,8 +6,8 @@ from hwcrawl.forms import field_words as words
 from hwcrawl.forms import form_words
 from hwcrawl.forms.controls import Control, Option
 from hwcrawl.forms.model import Role
-from hwcrawl.forms.vocabulary import Vocabulary
 from hwcrawl.forms.widgets import Widget
+from hwcrawl.languages import Phrases
 from hwcrawl.links import is_command
 
 _USUAL_SIZES = frozenset({10, 20, 25, 50, 100})
@@ -89,7 +89,7 @@ def _is_page_size(widget: Widget) -> bool:
     return is_usual and (is_named or words.SHOWN.within(*widget.texts, control.after, shown))
 
 
-def _share(widget: Widget, vocabulary: Vocabulary) -> float:
+def _share(widget: Widget, vocabulary: Phrases) -> float:
     sample = widget.choices[:12]
     return sum(vocabulary.within(option.label) for option in sample) / max(len(sample), 1)
 

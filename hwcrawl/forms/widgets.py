@@ -10,7 +10,7 @@ from functools import cached_property
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
 from hwcrawl.forms.entries import SECOND, Values, held_by
-from hwcrawl.forms.vocabulary import words_of
+from hwcrawl.languages import words_of
 
 _NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]\d{1,2})?\D{0,25}")
 

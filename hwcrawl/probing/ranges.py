@@ -13,7 +13,7 @@ from dataclasses import replace
 from statistics import median_low
 
 from hwcrawl.forms import Field
-from hwcrawl.links import plain_words
+from hwcrawl.languages import plain_words
 from hwcrawl.probing.columns import holds, likely_columns, likeness
 from hwcrawl.probing.filters import RangeFilter, bounds_of
 from hwcrawl.probing.guesses import WIDTHS, blind_scales, spellings, widest

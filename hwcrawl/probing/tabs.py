@@ -12,15 +12,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import HtmlResponse, Response
 
+from hwcrawl.languages import entries
 from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.results.facets import other_views
 from hwcrawl.sources.form_values import FormValues
 
 _STATE = re.compile(r"stat(?:e|us)$", re.IGNORECASE)
-_LIVE = frozenset({"open", "opened", "active", "current", "unresolved", "pending", "upcoming"})
-_OVER = frozenset({"closed", "inactive", "archived", "resolved", "past", "expired"})
-_EVERY = frozenset({"all", "any", "both", "*"})
+_LIVE = frozenset(entries("phrases", "tab_live"))
+_OVER = frozenset(entries("phrases", "tab_over"))
+_EVERY = frozenset(entries("phrases", "tab_every"))
 _MOST_TABS = 2
 
 

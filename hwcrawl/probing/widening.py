@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from hwcrawl.forms import Field, Role
-from hwcrawl.links import plain_words
+from hwcrawl.languages import pattern, plain_words
 from hwcrawl.probing.columns import likeness
 from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import WILDCARDS, Guess, is_range
@@ -21,7 +21,7 @@ from hwcrawl.text import words
 
 _NEGATION = f"NOT {NONSENSE}"
 _WILDCARDS = (*WILDCARDS, " ", f"-{NONSENSE}", _NEGATION)
-_BOUND = re.compile(r"since|from|after|before|until|start|\b(?:end|to|min|max|von|bis)\b")
+_BOUND = re.compile(pattern("bound"))
 _MOST_MODES = 4
 _MOST_SWITCHES = 8
 _MOST_SIZES = 4

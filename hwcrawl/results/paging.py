@@ -14,6 +14,7 @@ from itertools import islice, pairwise
 
 from w3lib.url import url_query_cleaner
 
+from hwcrawl.languages import pattern
 from hwcrawl.links import is_safe_link, is_token
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
@@ -33,7 +34,7 @@ _ARROW_NAME = re.compile(r"(?:chevron|angle|arrow|caret)[-_]?(?:circle-)?right|r
 _LAST_NAME = re.compile(r"last|prev|double|fast|step-|end\b")
 _ARROW = re.compile(r"\[?(?:[>›→▶►▸❯⟩＞⇒]|->)\]?")
 _DOUBLE_ARROW = re.compile(r"\[?(?:>>|»|››|≫)\]?")
-_MORE = re.compile(r"\W*(?:more|mehr|plus|más|mais|meer|ещё|もっと見る|更多)\W*")
+_MORE = re.compile(rf"\W*{pattern('more')}\W*")
 _NUMBERED = re.compile(rf"\W{{0,2}}(?:{words.PAGE} )?(\d{{1,6}})\W{{0,2}}")
 _PAGER = re.compile(r"pag(?:er|ina|ing|e-?(?:nav|link|num)|es\b)")
 _ELSEWHERE = re.compile(r"calendar|carousel|slider|datepicker|facet|gallery|wizard|per-?page")

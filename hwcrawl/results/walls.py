@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from scrapy.http import Response
 
+from hwcrawl.languages import pattern
 from hwcrawl.results import words
 from hwcrawl.results.controls import controls
 from hwcrawl.results.page import Element, Page, names_of, text_of
@@ -18,40 +19,13 @@ from hwcrawl.results.xpaths import select
 
 _FURNITURE = re.compile(r"side-?bar|navbar|(?<![a-z])(?:nav|menu|footer|masthead|modal|dropdown)\b")
 _CAPTCHA_MARKUP = re.compile(r"captcha|cf-turnstile|cf-chl|challenge-form|anubis_challenge", re.I)
-_CAPTCHA = re.compile(
-    r"(?:are(?: you)?|you['’]re) (?:not )?(?:an? )?(?:human|robot|bot)\b|not a (?:ro)?bot|"
-    r"(?:complete|solve|enter) the (?:captcha|security check|characters)|checking your browser|"
-    r"human verification|kein roboter|pas un robot|no (?:soy|eres) un robot|не робот|人机验证"
-)
-_BLOCK = re.compile(
-    r"too many requests|rate.?limit(?:ed| exceeded| reached)|access (?:is |has been |was )?"
-    r"(?:denied|blocked|restricted)|(?:been|are|is|was) (?:temporarily )?(?:blocked|banned)|"
-    r"unusual traffic|automated (?:queries|requests|access)|request (?:was )?(?:rejected|blocked)|"
-    r"url was rejected|(?:quota|daily limit|search limit) (?:\w+ ){0,2}(?:exceeded|reached)|"
-    r"exceeded (?:\w+ ){1,5}(?:requests|searches|queries)|so soon after your last|slow down|"
-    r"cannot use search at this time|^(?:403 )?forbidden$|zu viele anfragen|zugriff verweigert|"
-    r"trop de requêtes|accès refusé|demasiadas (?:solicitudes|peticiones)|acceso denegado|"
-    r"acesso negado|accesso negato|слишком много запросов|доступ запрещ|アクセスが制限|访问过于频繁"
-)
-_LOGIN = re.compile(
-    r"\b(?:log|sign) ?(?:in|on)\b|authenticat|anmeld|einloggen|connexion|connecter|iniciar sesión|"
-    r"entrar|accedi|inloggen|zaloguj|вход|войти|ログイン|登录|로그인"
-)
-_MUST_LOG_IN = re.compile(
-    r"(?:must|need to|have to|please) (?:be )?(?:log|sign)(?:ged|ed)? ?in\b|"
-    r"(?:login|authentication|sign.in) (?:is )?required"
-)
-_TERMS = re.compile(
-    r"disclaimer|terms (?:of|and|&)|conditions|consent|agreement|nutzungsbedingungen|"
-    r"haftungsausschluss|einwilligung|términos|condiciones|termos|termini|voorwaarden|"
-    r"利用規約"
-)
-_AGREE = re.compile(
-    r"\W*(?:yes,? )?(?:i )?(?:have read|agree|accept|acknowledge|understand)|"
-    r".*(?:akzeptier|zustimm|"
-    r"stimme zu|einverstanden|accepte|acept[oa]|aceito|accett[oa]|akkoord|согласен|同意)"
-)
-_NOT_AGREEMENT = re.compile(r"cookie|\b(?:not?|nicht|pas|non|não|niet|не)\b|不同意|しない")
+_CAPTCHA = re.compile(pattern("captcha"))
+_BLOCK = re.compile(pattern("block"))
+_LOGIN = re.compile(pattern("login"))
+_MUST_LOG_IN = re.compile(pattern("must_log_in"))
+_TERMS = re.compile(pattern("terms"))
+_AGREE = re.compile(pattern("agree"))
+_NOT_AGREEMENT = re.compile(pattern("not_agreement"))
 _SHORT_PAGE = 1500
 
 
@@ -124,8 +98,8 @@ def _can_search(root: Element) -> bool:
     return root.find(".//select") is not None or any(box not in fenced for box in boxes)
 
 
-def _quoting(pattern: re.Pattern[str], lines: list[str]) -> str:
-    return next((f': "{line[:120]}"' for line in lines if pattern.search(line)), "")
+def _quoting(wording: re.Pattern[str], lines: list[str]) -> str:
+    return next((f': "{line[:120]}"' for line in lines if wording.search(line)), "")
 
 
 def _captcha(root: Element, said: list[str]) -> Wall | None:

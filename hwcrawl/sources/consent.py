@@ -6,13 +6,11 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.forms import Control, Form, form_words, read_forms
-from hwcrawl.forms.vocabulary import Vocabulary
+from hwcrawl.languages import phrases
 from hwcrawl.links import address_acts, is_safe_link, resolve
 from hwcrawl.results.walls import agrees
 
-_ONWARD = Vocabulary(
-    "continu*, proceed, enter, next, submit, ok, go, weiter, suivant, siguiente, avanti, verder"
-)
+_ONWARD = phrases("onward")
 
 
 def acceptance(response: Response) -> Request | None:

@@ -7,23 +7,17 @@ from functools import cached_property
 
 from scrapy.http import Response
 
+from hwcrawl.languages import pattern
 from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.results import wall
 from hwcrawl.results.page import Page, text_of
 from hwcrawl.site import Site
 
-_SHOWS_RESULTS = re.compile(
-    r"(?:show|view|display|list|see|afficher|voir|ver|mostrar) (?:\w+ ){0,2}"
-    r"(?:results|records|matches|hits|list|résultats|resultados)\W*"
-    r"|(?:treffer|ergebnis)\w* anzeigen\W*",
-    re.IGNORECASE,
-)
+_SHOWS_RESULTS = re.compile(pattern("shows_results"), re.IGNORECASE)
 _RESULT_FRAME = re.compile(r"result|list|hits|treffer|main|content", re.IGNORECASE)
 _OPENING_TAG = re.compile(rb"<html", re.IGNORECASE)
 _CLOSING_TAG = re.compile(rb"</html", re.IGNORECASE)
-_EXPIRED = re.compile(
-    r"expire|timed? ?out|view ?state|csrf|token|sitzung|sesi[oó]n|sess(?:ion|ão)", re.IGNORECASE
-)
+_EXPIRED = re.compile(pattern("expired"), re.IGNORECASE)
 _FEW_LINES = 3
 
 
