@@ -6,7 +6,7 @@ import pytest
 from scrapy.settings import Settings
 
 from hwcrawl.report.extension import write_reports
-from hwcrawl.sources.browser.tab import find_chromium
+from hwcrawl.sources.browser.installed import find_chromium
 from tests.middlewares.wire import Reply
 from tests.render.library import Library, books
 from tests.render.manuals import build_mkdocs, build_sphinx

@@ -1,100 +1,95 @@
-"""Chromium, through scrapy-playwright.
+"""Chromium, Chrome or Edge, through Playwright.
 
-Its download handler starts the browser, makes each tab's context and page, and ends them. It would
-also let a page fetch for itself, past Scrapy's middlewares, so our route replaces its own.
+Playwright starts a subprocess, which the event loop that Scrapy uses on Windows cannot do. So it
+runs in a thread with a loop of its own, on every system. Each request of a page crosses back to
+Scrapy's loop to be fetched there.
 """
 
 from __future__ import annotations
 
 import asyncio
 import json
+import logging
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from itertools import count
-from typing import Any
-from urllib.parse import urldefrag, urljoin
+import sys
+from collections.abc import Coroutine, Mapping
+from contextlib import AsyncExitStack, suppress
+from threading import Thread
+from time import monotonic
+from typing import Any, TypeVar
+from urllib.parse import urldefrag
 
 from playwright import async_api as playwright
-from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.settings import Settings
-from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
+from scrapy.settings import BaseSettings
 
+from hwcrawl.sources.browser.installed import find_chromium
 from hwcrawl.sources.browser.network import ASSET, DATA, DOCUMENT, Traffic
-from hwcrawl.sources.browser.tab import SETTLE_SECONDS, RenderError, Tab, find_chromium, script
+from hwcrawl.sources.browser.tab import SETTLE_SECONDS, RenderError, Tab, script
 
-_POLL = 0.03
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.03
 _KINDS = {"document": DOCUMENT, "xhr": DATA, "fetch": DATA, "script": ASSET, "stylesheet": ASSET}
 _NO_NETWORK = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+_SPENT_HEADERS = (b"Content-Length", b"Transfer-Encoding", b"Location")
+"""Scrapy has acted on these already."""
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (playwright.Error, TimeoutError) as error:
-        cause = str(error).partition("\n")[0] or "the page does not respond"
-        raise RenderError(f"Chromium failed: {cause}") from error
+class Chromium:
+    """One browser for the whole crawl, started when its first page is wanted."""
 
-
-class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """One browser for the whole crawl.
-
-    It is not in `DOWNLOAD_HANDLERS`, where it would start Playwright with every crawl.
-    """
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        launch = {
-            "executable_path": find_chromium(crawler.settings),
-            "args": [*_NO_NETWORK, "--disable-gpu"],
-            "handle_sigint": False,
-            # Chromium will not start with its sandbox as root.
-            "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
-        }
-        # Not the project's settings, which may name a browser that has a network.
-        self.config = Config.from_settings(Settings({"PLAYWRIGHT_LAUNCH_OPTIONS": launch}))
-        self._context_options = {
-            "user_agent": crawler.settings["USER_AGENT"],
-            "viewport": {"width": 1600, "height": 900},
-            "reduced_motion": "reduce",
-            "service_workers": "block",
-            "accept_downloads": False,
-        }
-        self._numbers = count()
-        self._launched = asyncio.ensure_future(self._launch())  # It has missed `engine_started`.
+    def __init__(self, settings: BaseSettings) -> None:
+        self._settings = settings
+        if sys.platform == "win32":
+            self._loop = asyncio.ProactorEventLoop()
+        else:
+            self._loop = asyncio.new_event_loop()
+        Thread(target=self._loop.run_forever, name="playwright", daemon=True).start()
+        self._launch: asyncio.Task[playwright.Browser] | None = None
+        self._started = AsyncExitStack()
 
     def tab(self, traffic: Traffic) -> Tab:
         return ChromiumTab(traffic, self)
 
-    async def new_page(self, url: str) -> playwright.Page:
-        """An empty page, in a context of its own, with no route. Nothing is fetched.
+    async def call(self, work: Coroutine[Any, Any, T]) -> T:
+        """Do `work` in Playwright's thread."""
+        try:
+            return await _run_on(self._loop, work)
+        except (playwright.Error, TimeoutError) as error:
+            cause = str(error).partition("\n")[0] or "the page does not respond"
+            raise RenderError(f"Chromium failed: {cause}") from error
 
-        It is at the origin of `url`, so that going there takes no new process.
-        """
+    async def close(self) -> None:
+        with suppress(RenderError):
+            await self.call(asyncio.wait_for(self._started.aclose(), SETTLE_SECONDS))
+        self._loop.call_soon_threadsafe(self._loop.stop)
 
-        async def stay_empty(page: playwright.Page, _: Request) -> None:
-            await page.route("**", lambda route: route.fulfill(body=""))
+    async def new_context(self) -> playwright.BrowserContext:
+        self._launch = self._launch or asyncio.create_task(self._start())
+        return await (await self._launch).new_context(
+            user_agent=self._settings["USER_AGENT"],
+            viewport={"width": 1600, "height": 900},
+            reduced_motion="reduce",
+            service_workers="block",
+            accept_downloads=False,
+        )
 
-        await self._launched
-        meta = {
-            "playwright": True,
-            "playwright_context": f"tab {next(self._numbers)}",
-            "playwright_context_kwargs": self._context_options,
-            "playwright_include_page": True,
-            "playwright_page_init_callback": stay_empty,
-        }
-        request = Request(urljoin(url, "/_hwcrawl"), meta=meta)
-        await self.download_request(request)
-        page: playwright.Page = request.meta["playwright_page"]
-        await page.unroute("**")
-        return page
+    async def _start(self) -> playwright.Browser:
+        driver = await self._started.enter_async_context(playwright.async_playwright())
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        browser = await driver.chromium.launch(
+            executable_path=find_chromium(self._settings),
+            args=[*_NO_NETWORK, "--disable-gpu"],
+            handle_sigint=False,
+            chromium_sandbox=not is_root,  # Chromium will not start with its sandbox as root.
+        )
+        return await self._started.enter_async_context(browser)
 
 
 class ChromiumTab(Tab):
@@ -103,77 +98,88 @@ class ChromiumTab(Tab):
     def __init__(self, traffic: Traffic, chromium: Chromium) -> None:
         super().__init__(traffic)
         self._chromium = chromium
+        self._scrapy_loop = asyncio.get_running_loop()
         self._is_open = False
         self._pending = 0
         self._served = 0
 
     async def _load(self) -> None:
-        with _explained():
-            if self._is_open and not self._page.is_closed():
-                with suppress(playwright.Error):
-                    await self._evaluate("localStorage.clear(), sessionStorage.clear()")
-                if "#" in self.traffic.page:  # Such an address would only scroll the page.
-                    await self._page.goto("about:blank")
-            else:
-                self._page = await self._chromium.new_page(self.traffic.page)
-                self._is_open = True
-                await self._page.context.add_init_script(script("driver.js"))
-                await self._page.context.route("**/*", self._serve)
-            try:
-                await self._page.goto(self.traffic.page, wait_until="commit", timeout=0)
-            except playwright.Error as error:
-                raise self.traffic.failure or error from None
-            await self._settle()
+        await self._chromium.call(self._go())
 
     async def _run(self, statement: str) -> None:
-        with _explained():
-            await self._evaluate(statement)
-            await self._settle()
+        await self._chromium.call(self._evaluate(statement))
+        await self._chromium.call(self._settle())
+
+    async def _read(self) -> Mapping[str, Any]:
+        page: Mapping[str, Any] = await self._chromium.call(self._evaluate("hwcrawl.snapshot()"))
+        return page
 
     async def close(self) -> None:
         if self._is_open:
-            with suppress(playwright.Error):
-                await self._page.context.close()
+            with suppress(RenderError):
+                await self._chromium.call(self._page.context.close())
 
-    async def _read(self) -> Mapping[str, Any]:
-        with _explained():
-            page: Mapping[str, Any] = await self._evaluate("hwcrawl.snapshot()")
-        return page
+    # The methods below run in Playwright's thread.
+
+    async def _go(self) -> None:
+        if self._is_open and not self._page.is_closed():
+            with suppress(playwright.Error):
+                await self._evaluate("localStorage.clear(), sessionStorage.clear()")
+            if "#" in self.traffic.page:  # Such an address would only scroll the page.
+                await self._page.goto("about:blank")
+        else:
+            context = await self._chromium.new_context()
+            await context.add_init_script(script("driver.js"))
+            await context.route("**/*", self._serve)
+            self._page, self._is_open = await context.new_page(), True
+        try:  # Scrapy's own time limits bound this wait.
+            await self._page.goto(self.traffic.page, wait_until="commit", timeout=0)
+        except playwright.Error as error:
+            raise self.traffic.failure or error from None
+        await self._settle()
 
     async def _evaluate(self, expression: str) -> Any:
         return await asyncio.wait_for(self._page.evaluate(expression), SETTLE_SECONDS)
 
     async def _settle(self) -> None:
-        served, polls = self._served, 0
-        while polls * _POLL < SETTLE_SECONDS and not self.traffic.failure:
-            await asyncio.sleep(_POLL)
+        """Wait until the page is at rest. Time spent on its requests does not count against it."""
+        served, waited = self._served, 0.0
+        while not self.traffic.failure:
+            began = monotonic()
+            await asyncio.sleep(_POLL_SECONDS)
             if self._page.is_closed():
                 raise playwright.Error("the browser has closed")
             if self._pending:
                 continue
-            polls += 1
             with suppress(playwright.Error):  # A navigation ends whatever is being evaluated.
                 if await self._has_busy_worker() or served != self._served:
                     served = self._served
                     await self._evaluate("hwcrawl.stir()")
                 elif await self._evaluate("hwcrawl.isSettled()") and not self._pending:
                     return
+            waited += monotonic() - began
+            if waited > SETTLE_SECONDS:
+                logger.warning("%s is still changing after %d s.", self._page.url, waited)
+                return
 
     async def _has_busy_worker(self) -> bool:
         """A worker, such as one that builds a search index, answers only between its tasks."""
         replies = [asyncio.ensure_future(worker.evaluate("0")) for worker in self._page.workers]
         if not replies:
             return False
-        _, late = await asyncio.wait(replies, timeout=2 * _POLL)
+        _, late = await asyncio.wait(replies, timeout=2 * _POLL_SECONDS)
         await asyncio.wait_for(asyncio.gather(*replies), SETTLE_SECONDS)
         return bool(late)
 
     async def _serve(self, route: playwright.Route, request: playwright.Request) -> None:
         self._pending += 1
         try:
+            response = await self._fetch(request)
+            await (_fulfil(route, response) if response else route.abort("aborted"))
+        except playwright.Error as error:
+            logger.debug("The browser did not take the reply to %s: %s", request.url, error)
             with suppress(playwright.Error):  # The page may have moved on, or closed.
-                response = await self._fetch(request)
-                await (_fulfil(route, response) if response else route.abort("aborted"))
+                await route.abort()  # Otherwise it would wait for ever.
         finally:
             self._pending -= 1
             self._served += 1
@@ -186,7 +192,8 @@ class ChromiumTab(Tab):
             return None
         body = request.post_data_buffer or b""
         headers = request.headers if kind == ASSET else await request.all_headers()  # With cookies.
-        response = await self.traffic.fetch(kind, request.url, request.method, headers, body)
+        fetching = self.traffic.fetch(kind, request.url, request.method, headers, body)
+        response = await _run_on(self._scrapy_loop, fetching)
         if response and kind == DOCUMENT and response.url != urldefrag(request.url).url:
             # Scrapy has followed a redirect. The page must know its real address.
             self.traffic.network.keep(response.url, response)
@@ -195,10 +202,15 @@ class ChromiumTab(Tab):
         return response
 
 
+async def _run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
+
+
 async def _fulfil(route: playwright.Route, response: Response) -> None:
-    headers = {
-        name.decode("latin-1"): b"\n".join(values).decode("latin-1")
-        for name, values in response.headers.items()
-        if name not in (b"Content-Length", b"Transfer-Encoding", b"Location")
-    }
+    headers = {}
+    for name, values in response.headers.items():
+        # Playwright parts cookies at line breaks. Other repeats join with commas (RFC 9110, 5.3).
+        separator = b"\n" if name == b"Set-Cookie" else b", "
+        if name not in _SPENT_HEADERS:
+            headers[name.decode("latin-1")] = separator.join(values).decode("latin-1")
     await route.fulfill(status=response.status, headers=headers, body=response.body)

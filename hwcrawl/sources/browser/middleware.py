@@ -12,8 +12,9 @@ from scrapy.http import Response
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.site import META_KEY, Site
 from hwcrawl.sources.browser.address import SHOWN, Place
+from hwcrawl.sources.browser.installed import choose_renderer
 from hwcrawl.sources.browser.network import Network
-from hwcrawl.sources.browser.tab import Browser, NoRenderer, choose_renderer
+from hwcrawl.sources.browser.tab import Browser, NoRenderer
 from hwcrawl.sources.browser.tabs import Tabs
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class RenderMiddleware:
         elif name not in self._browsers:
             from hwcrawl.sources.browser.chromium import Chromium
 
-            self._browsers[name] = Chromium(self._crawler)
+            self._browsers[name] = Chromium(self._crawler.settings)
         return self._browsers[name]
 
     async def _forget_ended_sites(self) -> None:

@@ -1,35 +1,27 @@
-"""What both browsers offer, and the choice between them."""
+"""What both browsers offer."""
 
 from __future__ import annotations
 
 import json
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
-from importlib.util import find_spec
 from typing import Any, Protocol
 
 from lxml import html
 from lxml.html import HtmlElement
-from scrapy.settings import BaseSettings
 
 from hwcrawl.middlewares.errors import Refusal
 from hwcrawl.outcome import Status
+from hwcrawl.sources.browser.installed import install_advice
 from hwcrawl.sources.browser.network import Exchange, Traffic
 
 SETTLE_SECONDS = 20
 """The longest wait for a page that never comes to rest, besides the time for its requests."""
 _PARSER = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_INSTALL = {
-    "playwright": "install Chromium and run pip install 'hwcrawl[playwright]'",
-    "splash": "start Splash (docker run -p 8050:8050 scrapinghub/splash) and add "
-    "-s SPLASH_URL=http://localhost:8050",
-}
 
 
 class RenderError(Refusal):
@@ -41,8 +33,7 @@ class RenderError(Refusal):
 
 class NoRenderer(RenderError):
     def __init__(self, wanted: str) -> None:
-        ways = ", or ".join(way for name, way in _INSTALL.items() if wanted in (name, "auto"))
-        super().__init__(f"If the page needs JavaScript, {ways}.")
+        super().__init__(f"If the page needs JavaScript, {install_advice(wanted)}.")
 
 
 def script(name: str) -> str:
@@ -140,17 +131,3 @@ class Tab(ABC):
 class Browser(Protocol):
     def tab(self, traffic: Traffic) -> Tab: ...
     async def close(self) -> None: ...
-
-
-def find_chromium(settings: BaseSettings) -> str | None:
-    named = settings["HWCRAWL_CHROMIUM"]
-    return next(filter(None, map(shutil.which, [named] if named else _CHROMIUMS)), None)
-
-
-def choose_renderer(wanted: str, settings: BaseSettings) -> str | None:
-    """The renderer to use for the `render` argument, or None if there is none."""
-    available = {
-        "playwright": find_spec("scrapy_playwright") and find_chromium(settings),
-        "splash": settings["SPLASH_URL"],
-    }
-    return next((name for name in available if available[name] and wanted in (name, "auto")), None)
