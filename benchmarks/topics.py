@@ -18,7 +18,7 @@ from hwcrawl.strategies.planner import Stepwise
 from hwcrawl.topics.classify import Node, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, Category
 from hwcrawl.topics.learn import learn
-from hwcrawl.topics.probing import Prober
+from hwcrawl.topics.probing import KeywordProber
 
 GROUPS = {
     "Computers": "comp.graphics comp.os.ms-windows.misc comp.sys.ibm.pc.hardware "
@@ -61,7 +61,7 @@ def f1(found: list[Category], true: list[Category]) -> float:
 
 def score(root: Category, engine: Engine, sizes: Counter[str], least: Thresholds) -> tuple:
     top = Node(root, ROOT)
-    steps = classify(top, Prober(engine.interface[BOX]).send, least)
+    steps = classify(top, KeywordProber(engine.interface[BOX]).send, least)
     probes = run(Stepwise(steps), engine).asks
     found = [node.category for node in top.walk() if node.path in top.categories()]
     return f1(found, true_categories(root, sizes, least)), probes

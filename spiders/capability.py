@@ -36,14 +36,14 @@ class Capability(Job):
     async def work(self) -> None:
         context = self.context
         search_page = (await find_search_pages(context))[0]
-        fields, prober = self._laboratory(search_page)
+        fields, prober = self._prober_for(search_page)
         if await shows_one_page(prober, search_page, fields, seed_words(search_page)):
             with suppress(Unanswered):
                 rendered = await rendered_search_pages(
                     context, search_page.url, search_page.response
                 )
                 search_page = rendered[0] if rendered else search_page
-                fields, prober = self._laboratory(search_page)
+                fields, prober = self._prober_for(search_page)
         optional = [field for field in fields if field.role.filters and not is_type_one(field)]
         sampler = Sampler(prober, optional, context.corrections.samples, seed_words(search_page))
         self.phase = "submitting queries"
@@ -64,7 +64,7 @@ class Capability(Job):
     def findings(self) -> Findings:
         return self._findings
 
-    def _laboratory(self, search_page: SearchPage) -> tuple[list[Field], Prober]:
+    def _prober_for(self, search_page: SearchPage) -> tuple[list[Field], Prober]:
         fields = corrected_fields(self.context, search_page)
         return fields, Prober(self.context, search_page, starting_point(fields))
 

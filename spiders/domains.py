@@ -6,6 +6,7 @@ from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.outcome import Status, Stop, UsageError
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Precision
 from hwcrawl.report.account import Account
@@ -30,20 +31,20 @@ class Domains(Job):
             raise UsageError(f"r1 and r2 apply only to the strategies {', '.join(TAKES_ROUNDS)}.")
         self.phase = "learning the site"
         survey = await Survey.open(self.context)
-        if arguments.strategy in WITHOUT_COUNTS and not _has_counts(survey):
+        if arguments.strategy in WITHOUT_COUNTS and not _has_counts(survey.model):
             raise Stop(
                 Status.FAILED,
                 f"strategy={arguments.strategy} needs counts of matches, which this site does not "
                 f"give. Use strategy={WITHOUT_COUNTS[arguments.strategy]}, or the default.",
             )
-        wanted = [survey.field_named(name).name for name in arguments.attributes]
+        wanted = [survey.model.field_named(name).name for name in arguments.attributes]
         self.phase = "learning the fields"
-        await survey.learn(survey.filtering_fields)
-        searcher = self._searcher = Searcher(self.context, survey)
-        searcher.catch_up()
+        model = await survey.learn(survey.model.filtering_fields)
+        searcher = self._searcher = Searcher(self.context, survey.source, model)
+        searcher.catch_up(model)
         self._planner = discover(
-            survey.interface,
-            _targets(survey, wanted),
+            model.interface,
+            _targets(model, wanted),
             strategy=arguments.strategy,
             seed=arguments.seed,
             starts=[answer.ask.query for answer in searcher.stored_answers() if answer.records][:1],
@@ -75,15 +76,15 @@ class Domains(Job):
         return account_of(self._searcher, self.context.ledger, self.items_after(0, 10))
 
 
-def _has_counts(survey: Survey) -> bool:
+def _has_counts(model: SiteModel) -> bool:
     """COUNT or ALERT: whether the lists that went on past a page said how long they were."""
-    readings = [probe.reading for probe in survey.prober.hits if probe.reading]
+    readings = [probe.reading for probe in model.hits if probe.reading]
     long = [reading for reading in readings if reading.next or reading.overflow] or readings
     return all(r.total and r.total.precision is not Precision.AT_LEAST for r in long)
 
 
-def _targets(survey: Survey, wanted: list[str]) -> list[str]:
-    possible = discrete_names(survey.interface)
+def _targets(model: SiteModel, wanted: list[str]) -> list[str]:
+    possible = discrete_names(model.interface)
     if not possible:
         raise Stop(
             Status.FAILED,

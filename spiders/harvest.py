@@ -20,6 +20,7 @@ from hwcrawl.crawl.sightings import forget_sightings, keep_sightings
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.guesses import is_range
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.survey import Survey
@@ -60,7 +61,7 @@ class Harvest(Job):
             await self._search(*way)
         if arguments.limit and ledger.record_count() > arguments.limit:
             raise self._limit_reached()
-        volatile = self._searcher.survey.prober.layout.volatile if self._searcher else ()
+        volatile = self._searcher.model.layout.volatile if self._searcher else ()
         self._changes = report_changes(self.context, self.findings().complete, volatile)
 
     async def _find_way(self) -> tuple[Survey, Query] | Walk:
@@ -82,23 +83,24 @@ class Harvest(Job):
         from hwcrawl.strategies.harvest import plan
 
         arguments, ledger = self.context.arguments, self.context.ledger
-        searcher = self._searcher = Searcher(self.context, survey, scope)
-        stages = stages_of(survey, arguments.strategy is not None)
+        model = survey.model
+        searcher = self._searcher = Searcher(self.context, survey.source, model, scope)
+        stages = stages_of(model, arguments.strategy is not None)
         for stage in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"
-            known = len(survey.filters)
-            await survey.learn(field for fields in stages[: stage + 1] for field in fields)
-            if self._planner and len(survey.filters) == known:
+            known = len(model.filters)
+            model = await survey.learn(field for fields in stages[: stage + 1] for field in fields)
+            if self._planner and len(model.filters) == known:
                 continue
             ledger.set_note("stage", stage)
-            searcher.catch_up()
+            searcher.catch_up(model)
             self.feed_is_ready, self.phase = True, "harvesting"
             self._planner = plan(
-                survey.interface,
+                model.interface,
                 scope=searcher.scope,
                 seed=arguments.seed,
                 strategy=arguments.strategy,
-                seed_words=survey.seed_words,
+                seed_words=model.seed_words,
             )
             await searcher.drive(self._planner, first=self._before_next_ask)
             if self._has_all():
@@ -109,7 +111,7 @@ class Harvest(Job):
             and not self._planner.expected_records()
         ):
             pages = sum(stored.answer.ask.query == scope for stored in ledger.answers())
-            await survey.prober.pages.check_for_shifts(survey.form_values(scope), pages)
+            await survey.source.check_for_shifts(model.form_values(scope), pages)
 
     def wrap_up(self) -> None:
         ledger = self.context.ledger
@@ -150,7 +152,7 @@ class Harvest(Job):
         total = min(total, self.context.arguments.limit or total)
         left = max(0, total - self.context.ledger.record_count())
         further = left if self._details.is_wanted else 0
-        return total, ceil(left / self._searcher.survey.page_size) + further
+        return total, ceil(left / self._searcher.model.page_size) + further
 
     def account(self) -> Account | None:
         if not self._searcher:
@@ -178,16 +180,16 @@ class Harvest(Job):
         assert self._searcher and self._planner
         verdict = self._planner.verdict()
         is_spent = (
-            bool(self._searcher.survey.filters)
+            bool(self._searcher.model.filters)
             and not verdict.gaps
             and (verdict.coverage or (0, 0))[0] >= 1
         )
         return (verdict.complete or is_spent) and not self._searcher.unconfirmed()
 
 
-def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
+def stages_of(model: SiteModel, wants_all: bool) -> list[list[Field]]:
     """The fields to learn at each stage."""
-    fields = survey.filtering_fields
+    fields = model.filtering_fields
     ranges = [field for field in fields if is_range(field)][: _MOST_FIELDS["ranges"]]
     lists = [field for field in fields if field.role is Role.CHOICE][: _MOST_FIELDS["lists"]]
     boxes = text_boxes(fields)[: _MOST_FIELDS["boxes"]]
@@ -195,19 +197,19 @@ def stages_of(survey: Survey, wants_all: bool) -> list[list[Field]]:
         # A lone checkbox cannot ask for the records that it leaves out, so it splits poorly.
         lists += [field for field in fields if field.role is Role.FLAG][: _MOST_FIELDS["lists"]]
     # Beside a needed keyword, links only narrow that keyword's matches.
-    side = [] if survey.needed_fields else survey.side_fields
+    side = [] if model.needed else list(model.side_fields)
     side = [f for f in side if is_range(f) or f.role is Role.CHOICE][: _MOST_FIELDS["side"]]
-    bounds = survey.bounds[: _MOST_FIELDS["bounds"]]
+    bounds = list(model.bounds)[: _MOST_FIELDS["bounds"]]
     if wants_all:
         return [ranges + [field for field in bounds if not field.operator] + lists + side + boxes]
     # A chain of lists costs a request for each option on the way down.
-    boxes += [field for field in lists if survey.depends(field)]
-    lists = [field for field in lists if not survey.depends(field)]
+    boxes += [field for field in lists if field.name in model.dependent]
+    lists = [field for field in lists if field.name not in model.dependent]
     # A blank date range may quietly mean "lately", so it is never taken on trust.
     has_dates = any(field.value_type is not ValueType.NUMBER for field in ranges) or any(
         field.value_type is ValueType.DATE and not field.operator for field in bounds
     )
-    can_list = survey.lists_everything and not has_dates
+    can_list = model.lists_everything and not has_dates
     return [[]] * can_list + [
         stage for stage in (ranges + bounds + lists, side, boxes) if stage
     ] or [[]]

@@ -12,8 +12,10 @@ from typing import Any
 from hwcrawl.arguments import PROBE_BUDGET
 from hwcrawl.crawl.account import field_notes
 from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.searcher import scope_doubts
 from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
 from hwcrawl.probing.survey import Survey, corrected_fields
 from hwcrawl.query import Precision, Total
@@ -66,28 +68,29 @@ class Inspection(Job):
         facts = {"Form": self._search_page.url, "Sent as": sent}
         if not (survey := self._survey):
             return Account(facts, self._fields())
-        rows = max((probe.rows for probe in survey.prober.hits), key=len, default=())
-        samples = [survey.prober.pages.reader.feed_cells(row) for row in rows[:_SAMPLES]]
-        return Account(facts | _outlook(survey, len(rows) or 1), self._fields(), samples)
+        model = survey.model
+        rows = max((probe.rows for probe in model.hits), key=len, default=())
+        samples = [survey.source.reader.feed_cells(row) for row in rows[:_SAMPLES]]
+        return Account(facts | _outlook(model, len(rows) or 1), self._fields(), samples)
 
     async def _learn(self) -> None:
         self.phase = "learning the site"
         survey = self._survey = await Survey.open(self.context, or_list=True)
         self._search_page, self.phase = survey.search_page, "learning the fields"
-        for field in stages_of(survey, wants_all=True)[0]:
-            if len(survey.prober.probes) < _ENOUGH_PROBES:
+        for field in stages_of(survey.model, wants_all=True)[0]:
+            if len(survey.model.probes) < _ENOUGH_PROBES:
                 await survey.learn([field])
 
     def _fields(self) -> list[FieldNote]:
         assert self._search_page
-        filters = self._survey.filters if self._survey else {}
+        filters = self._survey.model.filters if self._survey else {}
         return field_notes(corrected_fields(self.context, self._search_page), filters)
 
     def _write(self) -> str:
         """Write the site file, under a name that is free, and say how to use it."""
         assert self._search_page
         site, arguments = self.context.site, self.context.arguments
-        layout = self._survey.prober.layout if self._survey else Layout()
+        layout = self._survey.model.layout if self._survey else Layout()
         text = draft(self._search_page, self._fields(), layout, self.context.corrections)
         wanted = arguments.into or Path(re.sub(r"[^\w.-]", "_", site.host) + ".toml")
         names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
@@ -100,11 +103,10 @@ class Inspection(Job):
         return f"Correct any guess in {path}, then run: {command}"
 
 
-def _outlook(survey: Survey, page_size: int) -> dict[str, str]:
+def _outlook(model: SiteModel, page_size: int) -> dict[str, str]:
     """What the probes showed of the database's size, and what harvesting it will take."""
-    prober = survey.prober
-    readings = [t.reading for t in prober.probes.values() if t.matched and t.reading]
-    blank = prober.probes.get(prober.base.key)
+    readings = [probe.reading for probe in model.probes if probe.matched and probe.reading]
+    blank = next((p for p in model.probes if p.form_values.key == model.base.key), None)
     total = blank.reading.total if blank and blank.matched and blank.reading else None
     largest = max((reading.total.number for reading in readings if reading.total), default=0)
     total = total or (Total(largest, Precision.AT_LEAST) if largest else None)
@@ -115,13 +117,14 @@ def _outlook(survey: Survey, page_size: int) -> dict[str, str]:
         "Count": _count(total),
         "Paging": f"{counted(page_size, 'record')} a page, {paging}",
         "Cap": f"{cap:,} records a query" if cap else _CAPS[overflows],
-        "Plan": _plan(survey),
+        "Plan": _plan(model),
     }
     if total:
         pages = ceil(total.number / page_size)
         time = f"{duration(pages)} at the default pace of one a second"
         facts["Expected"] = f"at least {counted(pages, 'request')}, or {time}"
-    return facts | ({"Doubts": "; ".join(survey.caveats)} if survey.caveats else {})
+    doubts = "; ".join(scope_doubts(model.scope_checks))
+    return facts | ({"Doubts": doubts} if doubts else {})
 
 
 def _count(total: Total | None) -> str:
@@ -132,9 +135,9 @@ def _count(total: Total | None) -> str:
     return hedge + counted(total.number, "record")
 
 
-def _plan(survey: Survey) -> str:
-    labels = ", ".join(found.field.label for found in survey.filters.values())
-    if not survey.lists_everything:
+def _plan(model: SiteModel) -> str:
+    labels = ", ".join(found.field.label for found in model.filters.values())
+    if not model.lists_everything:
         return f"split the search by {labels}" if labels else "read what the site will list"
     otherwise = f"; if that is cut short, split it by {labels}" if labels else ""
     return f"page through the blank search{otherwise}"

@@ -13,7 +13,7 @@ from hwcrawl.store.ledger import Item
 from hwcrawl.strategies.planner import Stepwise
 from hwcrawl.topics.classify import Node, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, read_hierarchy
-from hwcrawl.topics.probing import Prober
+from hwcrawl.topics.probing import KeywordProber
 from hwcrawl.topics.summary import SAMPLES_KEY
 
 from .base import SiteSpider
@@ -29,15 +29,15 @@ class QProber(Job):
         self._sampled: dict[str, tuple[str, str]] = {}
         """The identity and text of each sampled record's document."""
         self._searcher: Searcher | None = None
-        self._prober: Prober | None = None
+        self._prober: KeywordProber | None = None
 
     async def work(self) -> None:
         arguments, ledger = self.context.arguments, self.context.ledger
         ledger.forget_items()  # Those of other thresholds, or of a run that was cut short.
         self.phase = "learning the site"
         searcher, box = await open_keyword_box(self.context)
-        self._searcher, self._prober = searcher, (prober := Prober(box))
-        shown = (row.cells.values() for probe in searcher.survey.prober.hits for row in probe.rows)
+        self._searcher, self._prober = searcher, (prober := KeywordProber(box))
+        shown = (row.cells.values() for probe in searcher.model.hits for row in probe.rows)
         await searcher.drive(Stepwise(prober.learn_all_of(map(" ".join, shown))))
         self.phase = "probing"
         thresholds = Thresholds(arguments.tes, arguments.tec)

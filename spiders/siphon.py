@@ -106,17 +106,17 @@ class Siphon(Job):
     async def work(self) -> None:
         self.phase = "learning the site"
         searcher, box = await open_keyword_box(self.context)
-        arguments, survey = self.context.arguments, searcher.survey
-        self._documents.learn_frame(survey.prober)
-        interface = replace(survey.interface, attributes=(box,))
+        arguments, model = self.context.arguments, searcher.model
+        self._documents.learn_frame(model)
+        interface = replace(model.interface, attributes=(box,))
         planner: Planner
         if name := arguments.strategy:
-            planner = Published(name, interface, box.name, arguments.seed, survey.seed_words)
+            planner = Published(name, interface, box.name, arguments.seed, model.seed_words)
         elif interface.accepts(EVERYTHING):
-            planner = plan(interface, seed=arguments.seed, seed_words=survey.seed_words)
+            planner = plan(interface, seed=arguments.seed, seed_words=model.seed_words)
         else:
             planner = KeywordPlanner(
-                interface, box.name, EVERYTHING, arguments.seed, survey.seed_words, _PATIENCE
+                interface, box.name, EVERYTHING, arguments.seed, model.seed_words, _PATIENCE
             )
         downloading = Downloading(self.context, planner, self._documents)
         self._searcher, self._downloading = searcher, downloading
@@ -152,7 +152,7 @@ class Siphon(Job):
         if not (total := self._downloading.planner.expected_records()):
             return None, None
         left = max(0, total - len(self._downloading.fetched))
-        return total, left + ceil(left / self._searcher.survey.page_size)
+        return total, left + ceil(left / self._searcher.model.page_size)
 
     def account(self) -> Account | None:
         if not self._searcher:

@@ -14,17 +14,17 @@ from hwcrawl.store.ledger import Item, Ledger
 
 
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
-    survey, identity = searcher.survey, searcher.identity
-    search = survey.search_page.search
+    model, identity = searcher.model, searcher.identity
+    search = model.search_page.search
     has_links = identity.links.identify and any(item.get("_url") for item in samples)
     facts = {
-        "Form": survey.search_page.url,
+        "Form": model.search_page.url,
         "Sent as": f"{search.method} {without_session(search.action)}",
-        "Records a page": str(survey.page_size),
+        "Records a page": str(model.page_size),
         "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
     }
-    fields = field_notes(survey.fields, survey.filters)
-    return Account(facts, fields, samples, _queries(searcher, ledger), survey.page_size)
+    fields = field_notes(model.fields, model.filters)
+    return Account(facts, fields, samples, _queries(searcher, ledger), model.page_size)
 
 
 def field_notes(fields: Sequence[Field], filters: Mapping[str, Filter]) -> list[FieldNote]:
@@ -36,8 +36,8 @@ def _queries(searcher: Searcher, ledger: Ledger) -> list[QueryNote]:
     notes: dict[Query, QueryNote] = {}
     for answer, _, new in ledger.answers():
         query, total = answer.ask.query, answer.total
-        if query not in notes and query.keys() <= searcher.survey.filters.keys():
-            notes[query] = QueryNote(searcher.survey.show(query), 0, 0, total and total.number)
+        if query not in notes and query.keys() <= searcher.model.filters.keys():
+            notes[query] = QueryNote(searcher.model.show(query), 0, 0, total and total.number)
         if note := notes.get(query):
             notes[query] = note._replace(
                 requests=note.requests + 1,

@@ -7,8 +7,9 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.links import is_safe_link
 from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.opening import text_boxes
-from hwcrawl.probing.prober import NONSENSE, Prober
+from hwcrawl.probing.prober import NONSENSE
 from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.results import wall
@@ -28,16 +29,17 @@ _TELLING_LENGTH = 200
 async def open_keyword_box(context: Context) -> tuple[Searcher, Attribute]:
     """A searcher for the site's form, and the box in it that finds words."""
     survey = await Survey.open(context)
-    searcher = Searcher(context, survey)
-    boxes = sorted(text_boxes(survey.fields), key=lambda field: not field.is_keywords)
+    model = survey.model
+    searcher = Searcher(context, survey.source, model)
+    boxes = sorted(text_boxes(model.fields), key=lambda field: not field.is_keywords)
     for field in boxes[:_MOST_BOXES]:
-        await survey.learn([field])
-        box = found.attribute if (found := survey.filters.get(field.name)) else None
+        model = await survey.learn([field])
+        box = found.attribute if (found := model.filters.get(field.name)) else None
         finds_words = box and box.match in (Match.WORDS, Match.CONTAINS)
-        if box and finds_words and survey.accepts(Query({box.name: ""})):
-            searcher.catch_up()
+        if box and finds_words and model.accepts(Query({box.name: ""})):
+            searcher.catch_up(model)
             return searcher, box
-    reason = f"The form at {survey.search_page.url} has no box that finds words on its own."
+    reason = f"The form at {model.search_page.url} has no box that finds words on its own."
     raise Stop(Status.FAILED, f"{reason} The harvest spider can use its other fields.")
 
 
@@ -56,10 +58,10 @@ class Documents:
         self._failures_in_a_row = 0
         self._frame: Frame = {}
 
-    def learn_frame(self, prober: Prober) -> None:
+    def learn_frame(self, model: SiteModel) -> None:
         """From now on, leave out of each text what the site shows even when nothing matches."""
-        for probe in prober.probes.values():
-            is_empty = not (probe.rows or prober.layout.suggests)
+        for probe in model.probes:
+            is_empty = not (probe.rows or model.layout.suggests)
             if probe.page and probe.form_values.typed == (NONSENSE,) and is_empty:
                 self._frame = frame_of(probe.page.response)
 

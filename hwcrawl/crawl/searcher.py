@@ -9,13 +9,13 @@ from hwcrawl.crawl.job import Findings
 from hwcrawl.forms import FormError
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.columns import wordless_columns
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.probing.survey import Survey
-from hwcrawl.proof.facts import UnreadRows
+from hwcrawl.proof.facts import ScopeCheck, UnreadRows, Widening
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Reading, Row
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.pages import Page
+from hwcrawl.sources.pages import Page, Pages
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import StoredRecord
 from hwcrawl.store.state import digest
@@ -29,34 +29,36 @@ _MOST_FAILURES_IN_A_ROW = 12
 class Searcher:
     """Only queries inside `scope` may be asked, since every record that they list is kept."""
 
-    def __init__(self, context: Context, survey: Survey, scope: Query = EVERYTHING) -> None:
-        self.survey = survey
+    def __init__(
+        self, context: Context, source: Pages, model: SiteModel, scope: Query = EVERYTHING
+    ) -> None:
+        self.model = model
         self.scope = scope
         self.failures: dict[Ask, str] = {}
         """Why each ask failed, of those that did."""
         self._ledger = context.ledger
-        self._pages = survey.prober.pages
+        self._pages = source
         self._failures_in_a_row = 0
-        listings = [(probe.form_values.typed, probe.rows) for probe in survey.prober.hits]
+        listings = [(probe.form_values.typed, probe.rows) for probe in model.hits]
         self.identity = Identity(
-            context.ledger, listings + _seen_at_first(survey), survey.prober.layout.volatile
+            context.ledger, listings + _seen_at_first(model), model.layout.volatile
         )
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         rules = sorted(self.identity.links.passing), self.identity.key_column
-        layout = replace(survey.prober.layout, wanted={}).to_dict()
+        layout = replace(model.layout, wanted={}).to_dict()
         columns = digest(list(self._pages.reader.columns.items()))
-        self._reading = [digest(layout, survey.prober.base.key, rules), columns]
+        self._reading = [digest(layout, model.base.key, rules), columns]
 
-    def catch_up(self) -> None:
-        """Bring the ledger in line with the survey, with no request. Call it after each `learn`.
+    def catch_up(self, model: SiteModel) -> None:
+        """Go on with a newer model, and bring the ledger in line with it, with no request.
 
         If pages would now be read differently, as after a corrected site file, the stored pages
         are read again.
         """
-        survey, ledger = self.survey, self._ledger
+        self.model, ledger = model, self._ledger
         self.identity.cells_follow_query = any(
             found.attribute.match is Match.WORDS or found.field.is_keywords
-            for found in survey.filters.values()
+            for found in model.filters.values()
         )
         earlier: dict[Ask, None] = {}
         if ledger.note("reading") != self._reading:
@@ -64,9 +66,9 @@ class Searcher:
             ledger.forget_readings()
             ledger.set_note("reading", self._reading)
             ledger.replace_facts([UnreadRows], [])
-        for ask in [*earlier, *map(Ask, survey.asked)]:
+        for ask in [*earlier, *map(Ask, model.asked)]:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
-            page = self._pages.stored(survey.form_values(ask.query), ask.page) if is_new else None
+            page = self._pages.stored(model.form_values(ask.query), ask.page) if is_new else None
             if page and (page.is_answer or (ask in earlier and page.is_readable)):
                 self._commit(ask, page)
 
@@ -94,12 +96,12 @@ class Searcher:
         await self._pages.check_standing()
 
     async def ask(self, ask: Ask) -> Answer:
-        if self.survey.would_narrow(ask.query):
+        if self.model.would_narrow(ask.query):
             return Answer(ask, acceptance=Acceptance.REJECTED)
         try:
             if ask.page >= MOST_PAGES_A_QUERY:
                 raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
-            page = await self._pages.get(self.survey.form_values(ask.query), ask.page)
+            page = await self._pages.get(self.model.form_values(ask.query), ask.page)
         except Unanswered as failure:
             return self._fail(ask, failure.status, failure.reason)
         except FormError:  # One of the form's lists lacks the value.
@@ -116,25 +118,24 @@ class Searcher:
 
     def findings(self, verdict: Verdict, *further_doubts: str) -> Findings:
         """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
-        prober, unconfirmed = self.survey.prober, self.unconfirmed()
+        unconfirmed = self.unconfirmed()
         doubts = [*self._doubts(unconfirmed), *further_doubts]
         is_shaken = (verdict.complete and unconfirmed) or self._pages.have_shifted
         is_complete = verdict.complete and not doubts
-        probes_failed = prober.failure or any(t.page and t.failed for t in prober.probes.values())
         causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
         return Findings(
             is_complete,
             f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
             None if is_shaken else verdict.coverage,
             tuple(
-                Missing(self.survey.show(g.query), g.reason + causes.get(g.query, ""), g.count)
+                Missing(self.model.show(g.query), g.reason + causes.get(g.query, ""), g.count)
                 for g in verdict.gaps
             ),
-            retry=bool(self.failures or (probes_failed and not is_complete)),
+            retry=bool(self.failures or (self.model.has_failed_probe and not is_complete)),
         )
 
     def _doubts(self, unconfirmed: int) -> Iterator[str]:
-        yield from self.survey.caveats
+        yield from scope_doubts(self.model.scope_checks)
         if doubt := self.identity.doubt:
             yield doubt
         if unread := self._ledger.facts_of(UnreadRows):
@@ -148,20 +149,18 @@ class Searcher:
         """How many records a probe showed that no answer has listed."""
         if self.scope:
             return 0
-        hits = (
-            probe for probe in self.survey.prober.hits if NONSENSE not in probe.form_values.typed
-        )
+        hits = (probe for probe in self.model.hits if NONSENSE not in probe.form_values.typed)
         rows = (row for probe in hits for row in probe.rows)
         keys = list({self.identity.key(self.identity.clean(row)) for row in rows})
         return len(keys) - len(self._ledger.records(keys))
 
     def _can_ask(self, query: Query) -> bool:
-        filters = self.survey.filters
+        filters = self.model.filters
         prefixes = [name for name in filters if filters[name].attribute.match is Match.PREFIX]
         return (
             all(name in filters and filters[name].takes(term) for name, term in query.items())
             and query.is_inside(self.scope, prefixes)
-            and self.survey.accepts(query)
+            and self.model.accepts(query)
         )
 
     def _fail(self, ask: Ask, status: Status, reason: str) -> Answer:
@@ -177,7 +176,7 @@ class Searcher:
     def _was_dropped(self, query: Query, rows: Sequence[Row]) -> bool:
         """Whether the site met a value that its list lacks by listing records with other ones."""
         for name, term in query.items():
-            found = self.survey.filters[name]
+            found = self.model.filters[name]
             if (options := found.attribute.options) and term not in options and found.column:
                 others = sum(found.value(r.cells.get(found.column, "")) in options for r in rows)
                 if 5 * others > len(rows):
@@ -189,11 +188,11 @@ class Searcher:
         if self._was_dropped(ask.query, reading.rows):
             reading = Reading(acceptance=Acceptance.REJECTED)
         self.identity.links.notice_echoes(
-            self.survey.form_values(ask.query).typed, reading.rows, ask.page
+            self.model.form_values(ask.query).typed, reading.rows, ask.page
         )
         rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
         ids = self.identity.ids(ask, rows)
-        shown = self.survey.show(ask.query)
+        shown = self.model.show(ask.query)
         pairs = list(zip(ids, rows, strict=True))
         new = self._ledger.add_records(
             StoredRecord(
@@ -217,7 +216,7 @@ class Searcher:
     def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
         values = {
             name: found.value(cells[found.column])
-            for name, found in self.survey.filters.items()
+            for name, found in self.model.filters.items()
             if found.column in cells and found.column
         }
         text = " ".join(
@@ -228,9 +227,17 @@ class Searcher:
         return Record(id_, values, text)
 
 
-def _seen_at_first(survey: Survey) -> list[tuple[tuple[str, ...], tuple[Row, ...]]]:
+def _seen_at_first(model: SiteModel) -> list[tuple[tuple[str, ...], tuple[Row, ...]]]:
     """The records that the form's own page lists too, whose links may tell of another query."""
-    layout = survey.prober.layout
-    known = {mark for probe in survey.prober.hits for mark in probe.marks}
-    rows = layout.read(survey.search_page.response).rows
+    layout = model.layout
+    known = {row.look(layout.volatile) for probe in model.hits for row in probe.rows}
+    rows = layout.read(model.search_page.response).rows
     return [((), tuple(row for row in rows if row.url and row.look(layout.volatile) in known))]
+
+
+def scope_doubts(checks: Sequence[ScopeCheck]) -> Iterator[str]:
+    settled = Widening.HARVESTED, Widening.ADDS_NOTHING, Widening.DISPLAY_ONLY
+    for check in checks:
+        if check.outcome not in settled:
+            value = f" ({check.label}={check.value})" if check.value else ""
+            yield f'the {check.kind} "{check.label}"{value} may hide records'

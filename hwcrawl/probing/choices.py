@@ -23,13 +23,8 @@ async def learn_choice(experiment: Experiment, field: Field) -> tuple[ChoiceFilt
     candidates = dict.fromkeys([*(str(value) for value in shown if value in options), *options])
     learned = None
     for option in list(candidates)[:_MOST_PROBES]:
-        probe = await experiment.ask(found, option)
-        probe.model = (
-            experiment.known
-            if probe is not experiment.known and not experiment.known.model
-            else None
-        )
-        if probe.is_another_table:
+        probe = await experiment.ask(found, option, like=experiment.known)
+        if probe.lists_another_table:
             return None
         if not (probe.accepted or probe.matched) or experiment.was_ignored(probe):
             continue

@@ -23,18 +23,33 @@ _LESSONS = 4
 """The layout is relearned from each probe until this many have listed records."""
 
 
-class Probe:
-    """One probe. Its page is read anew whenever the layout has changed."""
+@dataclass(frozen=True)
+class ProbeResult:
+    """What a probe showed, as it was read when a model was made."""
 
-    def __init__(self, form_values: FormValues, page: Page | None, reader: Reader) -> None:
+    form_values: FormValues
+    page: Page | None
+    reading: Reading | None
+    rows: tuple[Row, ...]
+    matched: bool
+
+
+class Probe:
+    """One search that was sent to learn from. Its page is read anew when the layout changes."""
+
+    def __init__(
+        self, form_values: FormValues, page: Page | None, reader: Reader, like: Probe | None = None
+    ) -> None:
         self.form_values = form_values
         self.page = page
-        self.is_disowned = False
-        """Set where the page's list turned out to be no answer, as on a page of help."""
-        self.model: Probe | None = None
-        """Set where a probe may lead elsewhere: a probe that lists the records wanted."""
+        self._like = like
+        self._is_dismissed = False
         self._reader = reader
         self._read: tuple[Layout, Reading] | None = None
+
+    @property
+    def result(self) -> ProbeResult:
+        return ProbeResult(self.form_values, self.page, self.reading, self.rows, self.matched)
 
     @property
     def reading(self) -> Reading | None:
@@ -45,7 +60,7 @@ class Probe:
 
     @property
     def accepted(self) -> bool:
-        reading = None if self.is_disowned or self.is_another_table else self.reading
+        reading = None if self._is_dismissed or self.lists_another_table else self.reading
         return bool(reading and reading.acceptance is Acceptance.ACCEPTED)
 
     @property
@@ -76,7 +91,9 @@ class Probe:
     @property
     def matched(self) -> bool:
         """Whether something matched, even if the site found it too much to list."""
-        return bool(self.rows or (self.reading and self.reading.overflow and not self.is_disowned))
+        return bool(
+            self.rows or (self.reading and self.reading.overflow and not self._is_dismissed)
+        )
 
     @property
     def marks(self) -> set[object]:
@@ -92,13 +109,13 @@ class Probe:
         return self.count == other.count and self.marks == other.marks
 
     @property
-    def is_another_table(self) -> bool:
-        """Whether it lacks most of its model's columns."""
-        if not (self.model and self.reading and self._reader.layout.headers):
+    def lists_another_table(self) -> bool:
+        """Whether its rows lack most of the columns that the usual records have."""
+        if not (self._like and self.reading and self._reader.layout.headers):
             return False
         ours, theirs = (
             {name for row in rows for name, cell in row.cells.items() if cell}
-            for rows in (self.reading.rows, self.model.rows)
+            for rows in (self.reading.rows, self._like.rows)
         )
         return bool(ours) and 2 * len(ours & theirs) < len(theirs)
 
@@ -112,13 +129,18 @@ class Probe:
 
 
 class Prober:
-    """`base` underlies every probe: blank filters, and whatever was found to widen them."""
+    """Sends each distinct probe once, and teaches the reader from the replies."""
 
     def __init__(self, context: Context, search_page: SearchPage, base: FormValues) -> None:
         self.pages = Pages(context, search_page)
-        self.base = base
+        self._base = base
         self.probes: dict[str, Probe] = {}
         self.failure: Unanswered | None = None
+
+    @property
+    def base(self) -> FormValues:
+        """Sent with every probe: blank filters, and whatever was found to widen them."""
+        return self._base
 
     @property
     def layout(self) -> Layout:
@@ -133,13 +155,20 @@ class Prober:
         """Whether the layout is no longer learned anew from each probe."""
         return self.layout.confirmed and len(self.hits) >= _LESSONS
 
-    async def probe(self, form_values: FormValues = NO_VALUES, *, nonsense: bool = False) -> Probe:
+    async def probe(
+        self,
+        form_values: FormValues = NO_VALUES,
+        *,
+        nonsense: bool = False,
+        like: Probe | None = None,
+    ) -> Probe:
+        """Where the values may lead to another table, `like` lists the records that are wanted."""
         whole = self.base | form_values
         if whole.key not in self.probes:
             page = await self._page(whole)
             if page and (nonsense or not self.is_taught) and not page.reading.single:
                 self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
-            self.probes[whole.key] = Probe(whole, page, self.pages.reader)
+            self.probes[whole.key] = Probe(whole, page, self.pages.reader, like)
         return self.probes[whole.key]
 
     async def turn_page(self, probe: Probe) -> None:
@@ -149,14 +178,17 @@ class Prober:
             self.pages.reader.learn(Sample(page.response, probe.form_values.typed))
 
     def learn_only_from(self, probes: Iterable[Probe]) -> None:
-        hits = [Sample(t.page.response, t.form_values.typed) for t in probes if t.page and t.rows]
+        hits = [Sample(p.page.response, p.form_values.typed) for p in probes if p.page and p.rows]
         if len(hits) > 1:
             self.pages.reader.start_over(hits)
 
-    def disown(self, probe: Probe) -> None:
-        """Take this probe, and each that showed the same, as listing nothing."""
-        for same in [probe, *(hit for hit in self.hits if hit.repeats(probe))]:
-            same.is_disowned = True
+    def extend_base(self, form_values: FormValues) -> None:
+        """Send these values with every later probe."""
+        self._base |= form_values
+
+    def dismiss(self, probe: Probe) -> None:
+        """Take this probe as listing nothing: its list is no answer, as on a page of help."""
+        probe._is_dismissed = True
 
     async def _page(self, form_values: FormValues) -> Page | None:
         try:
@@ -181,13 +213,13 @@ class Experiment:
     """A probe whose rows all match the context."""
     asked: list[Query] = field(default_factory=list)
 
-    async def ask(self, filter_: Filter, term: Term) -> Probe:
+    async def ask(self, filter_: Filter, term: Term, like: Probe | None = None) -> Probe:
         try:
             form_values = filter_.fill(term)
         except FormError:  # One of the form's lists lacks the value.
             return Probe(NO_VALUES, None, self.prober.pages.reader)
         self.asked.append(Query({filter_.attribute.name: term}))
-        return await self.prober.probe(self.context | form_values)
+        return await self.prober.probe(self.context | form_values, like=like)
 
     def column(self, name: str) -> list[str]:
         return [cell for row in self.known.rows if (cell := row.cells.get(name))]

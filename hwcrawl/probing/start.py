@@ -11,7 +11,7 @@ from hwcrawl.probing.columns import is_measure, likely_columns, likeness
 from hwcrawl.probing.filters import ChoiceFilter, plain
 from hwcrawl.probing.opening import Anchor, Opening, text_boxes
 from hwcrawl.probing.prober import Probe, Prober
-from hwcrawl.probing.widening import Widening
+from hwcrawl.probing.widening import Widener
 from hwcrawl.query import Query, Words
 from hwcrawl.results import Row
 from hwcrawl.sources.form_values import FormValues
@@ -25,7 +25,7 @@ class Start:
     anchor: Anchor
     takes_blank: bool
     """Whether a query with no term matches records."""
-    widening: Widening
+    widening: Widener
     asked: list[Query]
     """What the probes may have meant as queries."""
 
@@ -42,7 +42,7 @@ async def find_start(
     blank = await _blank(prober, found)
     guesses = {} if blank.rows else found.guesses
     box = next(iter(text_boxes(fields)), None)
-    widening = Widening(prober, Anchor(guesses, found.probe).form_values())
+    widening = Widener(prober, Anchor(guesses, found.probe).form_values())
     may_be_wild = box and not blank.matched and (box.is_keywords or box.name in guesses)
     if box and may_be_wild and (await widening.leave_out(box) or await widening.try_wildcards(box)):
         guesses = {}
@@ -76,7 +76,8 @@ async def _blank(prober: Prober, found: Anchor) -> Probe:
     if found.guesses and not (blank.looks_like_results or blank.overlaps(found.probe)):
         form_page = prober.layout.read(prober.pages.sessions.search_page.response)
         if blank.rows or blank.message == form_page.message:
-            prober.disown(blank)
+            for same in [blank, *(hit for hit in prober.hits if hit.repeats(blank))]:
+                prober.dismiss(same)
     return blank
 
 

@@ -25,6 +25,7 @@ from hwcrawl.probing.choices import learn_choice
 from hwcrawl.probing.experiments import learn_field, take_on_trust
 from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
 from hwcrawl.probing.guesses import Guess, Guesses, objection_to
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.opening import Anchor
 from hwcrawl.probing.prober import Experiment, Prober
@@ -33,10 +34,12 @@ from hwcrawl.probing.scripted import shows_one_page
 from hwcrawl.probing.sidebar import preset_filters, side_fields
 from hwcrawl.probing.start import find_start
 from hwcrawl.probing.widening import starting_point
-from hwcrawl.query import EVERYTHING, Interface, Query, Term
+from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
+from hwcrawl.query import EVERYTHING, Query, Term
 from hwcrawl.results import Row, Sample, learn_layout
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
+from hwcrawl.sources.pages import Pages
 from hwcrawl.sources.search_page import SearchPage, find_search_pages, rendered_search_pages
 from hwcrawl.tasks import Task, Unanswered, together
 from hwcrawl.text import common_words, guess_language, words
@@ -52,17 +55,15 @@ class Survey:
 
     def __init__(self, context: Context, search_page: SearchPage) -> None:
         self.search_page = search_page
-        self.fields = corrected_fields(context, search_page)
-        self.prober = Prober(context, search_page, starting_point(self.fields))
-        self.side_fields: list[Field] = []
+        self._fields = corrected_fields(context, search_page)
+        self.prober = Prober(context, search_page, starting_point(self._fields))
+        self._side_fields: list[Field] = []
         """Filters that the result page offers beside the form."""
-        self.seed_words = seed_words(search_page)
-        self.filters: dict[str, Filter] = {}
-        self.caveats: list[str] = []
-        """Why a full reading of every query could still miss records."""
-        self.asked: list[Query] = [EVERYTHING]
+        self._seed_words = seed_words(search_page)
+        self._filters: dict[str, Filter] = {}
+        self._checks: list[ScopeCheck] = []
+        self._asked: list[Query] = [EVERYTHING]
         """Queries that the probes may have answered already."""
-        self.page_size = 1
         self._context = context
         self._chains = Chains(context, self.prober)
         self._given = dict(context.corrections.samples)
@@ -87,10 +88,10 @@ class Survey:
             if probers is not None:
                 probers.append(survey.prober)
             if not survey.search_page.route:
-                await survey._chains.discover(survey.fields)
-                survey.fields = survey._chains.complete(survey.fields)
+                await survey._chains.discover(survey._fields)
+                survey._fields = survey._chains.complete(survey._fields)
             if await shows_one_page(
-                survey.prober, survey.search_page, survey.fields, survey.seed_words
+                survey.prober, survey.search_page, survey._fields, survey._seed_words
             ):
                 with suppress(Unanswered):
                     if rendered := await survey._rendered():
@@ -106,77 +107,66 @@ class Survey:
         raise failure
 
     @property
-    def filtering_fields(self) -> list[Field]:
-        return [field for field in self.fields if field.role.filters]
+    def model(self) -> SiteModel:
+        """All that is known by now."""
+        prober, first = self.prober, self._anchor.probe
+        is_cut = bool(first.reading and (first.reading.overflow or first.reading.cap))
+        has_failed = any(probe.page and probe.failed for probe in prober.probes.values())
+        return SiteModel(
+            search_page=self.search_page,
+            fields=tuple(self._fields),
+            side_fields=tuple(self._side_fields),
+            bounds=tuple(bounds_among([*self._fields, *self._side_fields], first.rows)),
+            dependent=frozenset(self._chains.cascades.parents),
+            needed=frozenset(field.name for field in self._needed_fields),
+            filters=dict(self._filters),
+            atomic_queries=tuple(dict.fromkeys(atom | self._unliftable for atom in self._atoms)),
+            base=prober.base,
+            scope_checks=tuple(self._checks),
+            lists_everything=not (self._needed_fields or is_cut),
+            layout=prober.layout,
+            seed_words=tuple(self._seed_words),
+            probes=tuple(probe.result for probe in prober.probes.values()),
+            asked=tuple(self._asked),
+            has_failed_probe=has_failed or prober.failure is not None,
+        )
 
     @property
-    def needed_fields(self) -> list[Field]:
+    def source(self) -> Pages:
+        """Where the probes went, and where the queries are to go."""
+        return self.prober.pages
+
+    @property
+    def _needed_fields(self) -> list[Field]:
         """The fields without which no query is known to list records."""
         names = self._unliftable.union(self._anchor.guesses)
-        return [field for field in self.fields if field.name in names]
+        return [field for field in self._fields if field.name in names]
 
-    @property
-    def bounds(self) -> list[Field]:
-        """The fields that can be one end of a range."""
-        return bounds_among([*self.fields, *self.side_fields], self._anchor.probe.rows)
-
-    @property
-    def lists_everything(self) -> bool:
-        """Whether the blank form lists records, with no sign that it holds any back."""
-        reading = self._anchor.probe.reading
-        return not self.needed_fields and not (reading and (reading.overflow or reading.cap))
-
-    @property
-    def interface(self) -> Interface:
-        atoms = (atom | self._unliftable for atom in self._atoms)
-        return Interface(
-            attributes=tuple(found.attribute for found in self.filters.values()),
-            page_size=self.page_size,
-            atomic_queries=tuple(
-                dict.fromkeys(atom for atom in atoms if atom <= self.filters.keys())
-            ),
-        )
-
-    def accepts(self, query: Query) -> bool:
-        has_atom = any(atom | self._unliftable <= query.keys() for atom in self._atoms)
-        return has_atom and not self.would_narrow(query)
-
-    def would_narrow(self, query: Query) -> bool:
-        """Whether a dependent list that has no blank would filter this query unasked."""
-        return any(found.attribute.is_lacking(query) for found in self.filters.values())
-
-    def depends(self, field: Field) -> bool:
-        """Whether this list is filled only once another is chosen from."""
+    def _depends(self, field: Field) -> bool:
         return field.name in self._chains.cascades.parents
 
-    def form_values(self, query: Query) -> FormValues:
-        return FormValues.join(
-            [self.prober.base, *(self.filters[name].fill(query[name]) for name in query)]
-        )
-
-    def show(self, query: Query) -> str:
-        """The query as `where` spells it."""
-        return "&".join(f"{name}={self.filters[name].show(query[name])}" for name in query)
-
-    def field_named(self, name: str) -> Field:
-        return field_named(name, [*self.filtering_fields, *self.side_fields])
+    def _field_named(self, name: str) -> Field:
+        filtering = [field for field in self._fields if field.role.filters]
+        return field_named(name, [*filtering, *self._side_fields])
 
     async def scope(self, conditions: Sequence[Condition]) -> Query:
         """The query that the user's `where` means."""
         scope = EVERYTHING
         for condition in conditions:
-            field = self.field_named(condition.field)
-            if field.name not in self.filters:
+            field = self._field_named(condition.field)
+            if field.name not in self._filters:
                 self._done.discard(field.name)
             await self.learn([field])
-            if field.name not in self.filters:
+            if field.name not in self._filters:
                 reason = (
                     f'Cannot use where: no probe showed that "{field.label}" filters the results.'
                 )
                 raise Stop(Status.FAILED, reason)
             try:
-                term = self.filters[field.name].term(condition)
-                terms = self._place(field, condition) if self.depends(field) else {field.name: term}
+                term = self._filters[field.name].term(condition)
+                terms = (
+                    self._place(field, condition) if self._depends(field) else {field.name: term}
+                )
                 scope = Query({**scope, **terms})
             except ValueError as problem:
                 raise Stop(
@@ -184,27 +174,27 @@ class Survey:
                 ) from None
         return scope
 
-    async def learn(self, fields: Iterable[Field]) -> None:
+    async def learn(self, fields: Iterable[Field]) -> SiteModel:
         """Find out what these fields filter, and whether the site accepts each alone."""
-        wanted = [*self.needed_fields, *fields]
+        wanted = [*self._needed_fields, *fields]
         if self._are_independent(wanted):
             await self._learn_side_by_side([field.name for field in wanted])
         for field in wanted:
             await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
-        if self._anchor.guesses and not any(atom <= self.filters.keys() for atom in self._atoms):
+        if self._anchor.guesses and not any(atom <= self._filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
-        self.page_size = max((len(probe.rows) for probe in self.prober.hits), default=1)
+        return self.model
 
     def _are_independent(self, fields: Sequence[Field]) -> bool:
         """Whether no field's probes turn on another's, and a further session costs no request."""
         sessions = self.prober.pages.sessions
-        is_simple = not (sessions.has_session or sessions.search_page.route or self.needed_fields)
+        is_simple = not (sessions.has_session or sessions.search_page.route or self._needed_fields)
         are_plain = not any(is_bound(f) or f.name in self._chains.cascades for f in fields)
         return len(fields) > 1 and is_simple and are_plain
 
     async def _learn_side_by_side(self, names: Sequence[str]) -> None:
         """One at a time while probes still teach the layout, so that a rerun reads them alike."""
-        earlier, first_new, waiting = list(self.filters), len(self.asked), deque(names)
+        earlier, first_new, waiting = list(self._filters), len(self._asked), deque(names)
         under_way: set[str] = set()
 
         async def learn(name: str) -> None:
@@ -218,14 +208,14 @@ class Survey:
 
         await together(source)
         # What follows must not turn on the order in which the replies came.
-        self.filters = {n: self.filters[n] for n in (*earlier, *names) if n in self.filters}
-        self.asked[first_new:] = [q for n in names for q in self.asked[first_new:] if n in q]
+        self._filters = {n: self._filters[n] for n in (*earlier, *names) if n in self._filters}
+        self._asked[first_new:] = [q for n in names for q in self._asked[first_new:] if n in q]
 
     def _place(self, field: Field, condition: Condition) -> Mapping[str, Term]:
         """The option of a dependent list that a condition means, with the choices above it."""
         places = self._chains.places_of(field.name, condition.value)
         if len(places) != 1:
-            above = (self.field_named(name) for name in self._chains.cascades.parents[field.name])
+            above = (self._field_named(name) for name in self._chains.cascades.parents[field.name])
             labels = " and ".join(f'"{parent.label}"' for parent in above)
             raise ValueError(f"it is offered in {len(places)} places, so choose {labels} too")
         return places[0]
@@ -238,8 +228,8 @@ class Survey:
         for parent in chains.cascades.parents.get(name, ()):
             await self._learn(parent)
         await chains.explore(name)
-        self.fields = chains.complete(self.fields)
-        field = next(field for field in (*self.fields, *self.side_fields) if field.name == name)
+        self._fields = chains.complete(self._fields)
+        field = next(field for field in (*self._fields, *self._side_fields) if field.name == name)
         if name in chains.cascades:
             await self._learn_chained(field)
             for child in chains.required_by(name):
@@ -258,7 +248,7 @@ class Survey:
 
     async def _learn_bound(self, field: Field) -> None:
         """A box that can compare is left to serve as a text box, unless it can also sort."""
-        if field.name in self.filters or field.name in self._tried_bounds:
+        if field.name in self._filters or field.name in self._tried_bounds:
             return
         self._tried_bounds.add(field.name)
         experiment = Experiment(
@@ -289,7 +279,7 @@ class Survey:
         return None
 
     async def _open(self) -> bool:
-        for field in self.fields:
+        for field in self._fields:
             sample = self._context.corrections.samples.get(field.name)
             if sample and (objection := objection_to(field, sample)):
                 logger.warning(
@@ -300,29 +290,31 @@ class Survey:
             shown = learn_layout([Sample(page)])
             self._note_side_fields(page, shown.read(page).rows if shown else ())
         self._given |= {
-            self.field_named(c.field).name: c.value for c in self._context.arguments.where
+            self._field_named(c.field).name: c.value for c in self._context.arguments.where
         }
-        start = await find_start(self.prober, self.fields, self._given, self.seed_words)
+        start = await find_start(self.prober, self._fields, self._given, self._seed_words)
         if start is None:
             return False
-        self._anchor, self.caveats = start.anchor, start.widening.caveats
+        self._anchor, self._checks = start.anchor, start.widening.checks
         self._unliftable = frozenset(field.name for field in start.widening.unliftable)
         self._done = {field.name for field in start.widening.settled}
         self._atoms = [frozenset()] * start.takes_blank
-        self.asked += start.asked
+        self._asked += start.asked
         if listed := start.anchor.probe.page:
             self._note_side_fields(listed.response, rows := start.anchor.probe.rows)
             preset = preset_filters(self.search_page.search, listed.response, rows) if rows else ()
-            self.caveats += [f'the page filters by "{field.label}" of itself' for field in preset]
+            self._checks += [
+                ScopeCheck(Narrower.CONTROL, field.label, Widening.UNTOUCHED) for field in preset
+            ]
         return True
 
     def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
         if not self.search_page.route:
-            found = [*self.side_fields, *side_fields(self.search_page.search, response, rows)]
+            found = [*self._side_fields, *side_fields(self.search_page.search, response, rows)]
             free = {
                 field.name: field for field in found if field.name not in self.prober.base.values
             }
-            self.side_fields = list(free.values())
+            self._side_fields = list(free.values())
 
     async def _adopt(self, learned: Guess, experiment: Experiment) -> None:
         found, term = learned
@@ -330,9 +322,9 @@ class Survey:
         if isinstance(found, RangeFilter) and await hides_when_blank(experiment, found):
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
-        self.filters[field.name] = found
+        self._filters[field.name] = found
         beside = {name: guess.term for name, guess in self._anchor.guesses.items()}
-        self.asked += experiment.asked + [
+        self._asked += experiment.asked + [
             Query({**beside, **query}) for query in experiment.asked if beside
         ]
         alone = Experiment(self.prober, NO_VALUES, experiment.known)
@@ -343,7 +335,7 @@ class Survey:
         if anchored := self._anchor.guesses.get(field.name):
             return [anchored]
         tries = _TEXT_GUESSES if field.role is Role.TEXT else int(field.name in self._given)
-        return Guesses(field, self._given.get(field.name), self.seed_words).first(tries)
+        return Guesses(field, self._given.get(field.name), self._seed_words).first(tries)
 
     def _why_no_records(self) -> Stop:
         probes = self.prober.probes.values()

@@ -15,6 +15,7 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.languages import entries
 from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.probing.prober import Probe, Prober
+from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.results.facets import other_views
 from hwcrawl.sources.form_values import FormValues
 
@@ -25,8 +26,8 @@ _EVERY = frozenset(entries("phrases", "tab_every"))
 _MOST_TABS = 2
 
 
-async def lift_tabs(prober: Prober, context: FormValues) -> list[str]:
-    """Widen `prober.base` where a probe shows a gain. Gives a caveat for each tab that stays."""
+async def lift_tabs(prober: Prober, context: FormValues) -> list[ScopeCheck]:
+    """Widen the base where a probe shows a gain. Gives a check for each tab that stays."""
     usual = await prober.probe(context)
     if not usual.page:
         return []
@@ -38,26 +39,25 @@ async def lift_tabs(prober: Prober, context: FormValues) -> list[str]:
         for name, offered in _linked_values(response).items()
         if name not in shown and _hides(name, search.form.hidden.get(name), offered)
     ]
-    caveats = []
+    checks = []
     for name, offered in tabs[:_MOST_TABS]:
         usual = await prober.probe(context)
         for value in sorted(v for v in offered if v.lower() in _EVERY) or ["all", ""]:
             if _is_wider(await prober.probe(context | FormValues({name: value})), usual):
-                prober.base |= FormValues({name: value})
+                prober.extend_base(FormValues({name: value}))
                 break
         else:
             if any(value.lower() in _OVER for value in offered):
-                caveats.append(f'the form cannot ask for the records with another "{name}"')
+                checks.append(ScopeCheck(Narrower.LINK, name, Widening.STILL_FILTERS))
     views = other_views(response) if not context.values else {}
     untried = [name for name in views if name not in {*shown, *dict(tabs), *search.addressed}]
     for name in untried[:_MOST_TABS]:
         # What this lists and the blank search does not, a later check will notice.
         usual, view = await prober.probe(), FormValues({name: views[name]})
-        probe = await prober.probe(view)
-        probe.model = usual if probe is not usual else None
+        probe = await prober.probe(view, like=usual)
         if probe.overlaps(usual) and probe.exceeds(usual):
-            prober.base |= view
-    return caveats
+            prober.extend_base(view)
+    return checks
 
 
 def _is_wider(probe: Probe, usual: Probe) -> bool:

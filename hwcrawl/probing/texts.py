@@ -64,9 +64,10 @@ async def is_heeded(experiment: Experiment, found: TextFilter, probe: Probe) -> 
         nonsense
     ):
         # The box changes how records are shown, so these rows will not be seen again.
-        probe.is_disowned = nonsense.is_disowned = True
+        experiment.prober.dismiss(probe)
+        experiment.prober.dismiss(nonsense)
         return False
-    return not (nonsense.matched or nonsense.is_disowned)
+    return not (nonsense.reading and (nonsense.reading.rows or nonsense.reading.overflow))
 
 
 async def learn_keyword_syntax(experiment: Experiment, found: TextFilter, word: str) -> TextFilter:

@@ -13,6 +13,7 @@ from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import WILDCARDS, Guess, is_range
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.probing.tabs import lift_tabs
+from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.query import Acceptance
 from hwcrawl.results import ALL, Row
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
@@ -44,7 +45,7 @@ def starting_point(fields: Sequence[Field]) -> FormValues:
     return FormValues.join(parts)
 
 
-class Widening:
+class Widener:
     """Each step changes `prober.base` only if a probe beside `context` shows a gain."""
 
     def __init__(self, prober: Prober, context: FormValues) -> None:
@@ -52,8 +53,7 @@ class Widening:
         """Fields that every query must set to one of their options."""
         self.settled: list[Field] = []
         """Fields now fixed in the base, which planners must leave alone."""
-        self.caveats: list[str] = []
-        """Why the base may still hide records."""
+        self.checks: list[ScopeCheck] = []
         self.has_lifted = False
         """Whether a list was lifted, which may let the blank form match."""
         self._prober = prober
@@ -72,10 +72,10 @@ class Widening:
             elif field.role is Role.RANGE and any((field.blank or {}).values()):
                 await self._open_range(field)
             elif field.blank is None:
-                self.caveats.append(f'the form always filters by "{field.label}"')
+                self._note(field, Widening.STILL_FILTERS)
         for field in refused:  # Another list may have stood in the way, as a town does of a state.
             await self._lift(field, may_wait=False)
-        self.caveats += await lift_tabs(self._prober, self._context)
+        self.checks += await lift_tabs(self._prober, self._context)
 
     def keep_ticked(self, guesses: Mapping[str, Guess]) -> bool:
         """Where a first box brought records and another added to them, each names a kind."""
@@ -83,7 +83,7 @@ class Widening:
         has_added = any(field.role is Role.FLAG for field in self.settled)
         if not (has_added and [field.role for field in fields] == [Role.FLAG]):
             return False
-        self._prober.base |= self._context
+        self._prober.extend_base(self._context)
         self._context = NO_VALUES
         self.settled += fields
         return True
@@ -98,9 +98,9 @@ class Widening:
         probe = await prober.probe(without)
         if not probe.rows or any(other.exceeds(probe) for other in prober.probes.values()):
             return False
-        prober.base |= without
+        prober.extend_base(without)
         self._context = NO_VALUES
-        self.caveats.append(f'a search without "{box.label}" may not list every record')
+        self._note(box, Widening.UNSETTLED)
         return True
 
     async def try_wildcards(self, box: Field) -> bool:
@@ -117,9 +117,11 @@ class Widening:
                 and not is_literal
                 and not any(t.exceeds(probe) for t in self._prober.probes.values())
             ):
-                self._prober.base |= FormValues({box.name: text})
+                self._prober.extend_base(FormValues({box.name: text}))
                 self._context = NO_VALUES
-                self.caveats.append(f'"{text}" in "{box.label}" may not match every record')
+                self.checks.append(
+                    ScopeCheck(Narrower.WILDCARD, box.label, Widening.UNSETTLED, text)
+                )
                 return True
         return False
 
@@ -133,7 +135,7 @@ class Widening:
         for _, offer in sorted(offers, key=lambda offer: -offer[0])[:_MOST_SIZES]:
             probe = await self._prober.probe(sample.form_values | offer)
             if len(probe.rows) >= len(sample.rows) + bool(paged):
-                self._prober.base |= offer
+                self._prober.extend_base(offer)
                 return
 
     def note_hidden_filters(self, hidden: Mapping[str, str], rows: Sequence[Row]) -> None:
@@ -146,7 +148,9 @@ class Widening:
                     all(plain(r.cells.get(c, "")) == plain(value) for r in rows) for c in columns
                 )
             ):
-                self.caveats.append(f"the form itself asks only for {name}={value}")
+                self.checks.append(
+                    ScopeCheck(Narrower.HIDDEN_VALUE, name, Widening.STILL_FILTERS, value)
+                )
 
     async def sort_by_a_range(self, fields: Sequence[Field]) -> None:
         """Under a cap, a list sorted by a range field tells the planner where to go on from."""
@@ -160,8 +164,11 @@ class Widening:
                 names = (word for word in words(option.label) if len(word) > 3)
                 if any(likeness(name, *ranges) == 1 for name in names):
                     if (await self._probe(order)).count == usual.count:
-                        self._prober.base |= order
+                        self._prober.extend_base(order)
                     return
+
+    def _note(self, field: Field, outcome: Widening) -> None:
+        self.checks.append(ScopeCheck(Narrower.CONTROL, field.label, outcome))
 
     async def _probe(self, change: FormValues = NO_VALUES) -> Probe:
         return await self._prober.probe(self._context | change)
@@ -173,9 +180,9 @@ class Widening:
         usual = await self._probe()
         probe = await self._probe(flipped)
         if probe.failed:
-            self.caveats.append(f'the probe of "{flag.label}" failed, so that box may hide records')
+            self._note(flag, Widening.UNTRIED)
         if probe.exceeds(usual):
-            self._prober.base |= flipped
+            self._prober.extend_base(flipped)
             ticked = not ticked
         if ticked:
             self.settled.append(flag)
@@ -185,9 +192,9 @@ class Widening:
         usual, cleared = await self._probe(), FormValues({group.name: []})
         probe = await self._probe(cleared)
         if probe.exceeds(usual) or probe.repeats(usual):
-            self._prober.base |= cleared
+            self._prober.extend_base(cleared)
         else:
-            self.caveats.append(f'records with none of the values under "{group.label}" are hidden')
+            self._note(group, Widening.STILL_FILTERS)
 
     async def _open_range(self, field: Field) -> None:
         """Two lists at their widest still hide records with no value, or one beyond them."""
@@ -197,9 +204,9 @@ class Widening:
             FormValues(dict.fromkeys(field.names, "")),
         ):
             if (await self._probe(lifted)).exceeds(usual):
-                self._prober.base |= lifted
+                self._prober.extend_base(lifted)
                 return
-        self.caveats.append(f'records outside the widest "{field.label}", or with none, are hidden')
+        self._note(field, Widening.STILL_FILTERS)
 
     async def _lift(self, field: Field, may_wait: bool) -> bool:
         """A list with no "any" may be lifted by leaving it out, or may not be a filter at all.
@@ -222,7 +229,7 @@ class Widening:
             probe = await self._probe(lifted)
             parts = (usual.count or 0) + (other.count or 0)
             if probe.exceeds(usual) and probe.exceeds(other) and (probe.count or parts) >= parts:
-                self._prober.base |= lifted
+                self._prober.extend_base(lifted)
                 self._context |= lifted
                 self.has_lifted = True
                 return True
@@ -237,10 +244,10 @@ class Widening:
             differ |= not probe.accepted or probe.count != usual.count
             if probe.exceeds(best):
                 best, choice = probe, option
-        self._prober.base |= choice
+        self._prober.extend_base(choice)
         self.settled.append(field)
         if differ:
-            self.caveats.append(f'even the widest choice of "{field.label}" may hide records')
+            self._note(field, Widening.UNSETTLED)
 
 
 def _is_bound(name: str, value: str) -> bool:

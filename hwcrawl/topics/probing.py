@@ -40,7 +40,7 @@ class Probed:
 
 
 @dataclass(slots=True)
-class Prober:
+class KeywordProber:
     box: Attribute
     all_of: Spelling | None = " ".join
 

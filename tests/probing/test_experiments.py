@@ -151,7 +151,7 @@ def test_a_wildcard_lists_everything_but_proves_nothing(tmp_path):
     )
     outcome = crawl(site, tmp_path)
     assert (outcome.column("Number"), outcome.summary.status) == (numbers(), Status.EXHAUSTED)
-    assert '"%"' in outcome.summary.reason
+    assert "%" in outcome.summary.reason
     assert outcome.summary.requests <= 9 + 25
 
 

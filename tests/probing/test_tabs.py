@@ -31,4 +31,4 @@ def test_the_widest_tab_is_harvested(tmp_path, controls, everything):
 def test_one_tab_of_several_is_not_complete(tmp_path):
     outcome = crawl(site(BOX + HELD, everything=None), tmp_path)
     assert outcome.summary.status is Status.EXHAUSTED
-    assert 'another "state"' in outcome.summary.reason
+    assert '"state"' in outcome.summary.reason
