@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,10 +14,15 @@ from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.items import PageItem
+from hwcrawl.outcome import Status, Stop
 from hwcrawl.signals import site_ended
 from hwcrawl.sitefile import SiteFile, read_site_file
 from hwcrawl.store.ledger import Item
 from hwcrawl.store.state import digest
+
+_FILES_FOR_A_SITE = 6
+"""Besides its connections: three of its ledger, two of its feed, and one of a feed beside that."""
+_FILES_FOR_THE_PROCESS = 64
 
 
 class SiteSpider(Spider):
@@ -45,7 +51,7 @@ class SiteSpider(Spider):
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         if width > 1:  # One more waits in line, so that no connection idles while a page is read.
             width += 1
-        most_sites = max(1, self.settings.getint("HWCRAWL_CONCURRENT_SITES"))
+        most_sites = _sites_at_once(self.settings.getint("HWCRAWL_CONCURRENT_SITES"), width)
         running: list[SiteRun] = []
         for run in self.runs:
             # Each site holds open files and sample pages, so a long list takes turns.
@@ -56,8 +62,24 @@ class SiteSpider(Spider):
                 yield output
 
     def closed(self, reason: str) -> None:
+        stop = None
+        if reason.startswith("closespider_"):  # Scrapy names the reason after the setting.
+            advice = "Run the same command to go on."
+            stop = Stop(Status.BUDGET, f"Stopped by {reason.upper()}. {advice}")
         for run in self.runs:
-            run.interrupt()
+            run.interrupt(stop)
 
     def _send(self, signal: object, **details: object) -> None:
         self.crawler.signals.send_catch_log(signal, **details)
+
+
+def _sites_at_once(wanted: int, connections: int) -> int:
+    """As many as wanted, if the system lets a process open enough files for them."""
+    if sys.platform != "win32":
+        import resource
+
+        most_files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if most_files != resource.RLIM_INFINITY:
+            spare = most_files - _FILES_FOR_THE_PROCESS
+            wanted = min(wanted, spare // (_FILES_FOR_A_SITE + connections))
+    return max(1, wanted)

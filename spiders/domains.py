@@ -9,7 +9,7 @@ from hwcrawl.outcome import Status, Stop, UsageError
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Precision
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.strategies.domains.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
 from hwcrawl.strategies.domains.explorer import discrete_names
@@ -70,7 +70,7 @@ class Domains(Job):
             return Findings()
         return self._searcher.findings(self._planner.verdict())
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         if not self._searcher:
             return None
         return account_of(self._searcher, self.context.ledger, self.items_after(0, 10))

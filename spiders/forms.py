@@ -20,7 +20,7 @@ from hwcrawl.items import CrawledPage
 from hwcrawl.links import is_safe_link
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Missing, Status, Stop
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.words import counted
 from hwcrawl.results import wall
 from hwcrawl.sources.browser.signs import is_shell
@@ -169,9 +169,9 @@ class Forms(Job):
         is_whole = bool(self._selection.forms) and not missing
         return Findings(is_whole, reason, (1.0, 1.0) if is_whole else None, missing, self._may_mend)
 
-    def account(self) -> Account:
+    def account(self) -> SiteReport:
         facts = {step: f"{pages:,}" for step, pages in self._table().items()}
-        return Account(facts, samples=self._selection.ranked())
+        return SiteReport(facts, samples=self._selection.ranked())
 
     def _table(self) -> dict[str, int]:
         table = selection_table(self._selection.grades)

@@ -25,7 +25,7 @@ from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Query, Span
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
 from hwcrawl.strategies.planner import Planner
@@ -154,9 +154,9 @@ class Harvest(Job):
         further = left if self._details.is_wanted else 0
         return total, ceil(left / self._searcher.model.page_size) + further
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         if not self._searcher:
-            return Account(samples=self._details.items(0, 10))
+            return SiteReport(samples=self._details.items(0, 10))
         return account_of(self._searcher, self.context.ledger, self._details.items(0, 10))
 
     def _before_next_ask(self) -> Task | None:

@@ -19,7 +19,7 @@ from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
 from hwcrawl.probing.survey import Survey, corrected_fields
 from hwcrawl.query import Precision, Total
-from hwcrawl.report.account import Account, FieldNote
+from hwcrawl.report.contents import FieldNote, SiteReport
 from hwcrawl.report.words import account_lines, counted, duration
 from hwcrawl.results import Layout, Link, Postback, Press
 from hwcrawl.sources.context import Context
@@ -60,18 +60,18 @@ class Inspection(Job):
     def findings(self) -> Findings:
         return Findings(reason=f"Only probes were sent. {self._advice}")
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         if not self._search_page:
             return None
         search = self._search_page.search
         sent = f"{search.method} {without_session(search.action)}"
         facts = {"Form": self._search_page.url, "Sent as": sent}
         if not (survey := self._survey):
-            return Account(facts, self._fields())
+            return SiteReport(facts, self._fields())
         model = survey.model
         rows = max((probe.rows for probe in model.hits), key=len, default=())
         samples = [survey.source.reader.feed_cells(row) for row in rows[:_SAMPLES]]
-        return Account(facts | _outlook(model, len(rows) or 1), self._fields(), samples)
+        return SiteReport(facts | _outlook(model, len(rows) or 1), self._fields(), samples)
 
     async def _learn(self) -> None:
         self.phase = "learning the site"
@@ -155,6 +155,6 @@ class InspectSpider(SiteSpider):
             self.report_folder /= "inspection"
 
     def _send(self, signal: object, **details: object) -> None:
-        if isinstance(account := details.get("account"), Account):
+        if isinstance(account := details.get("account"), SiteReport):
             print("\n".join(account_lines(account)), end="\n\n", flush=True)
         super()._send(signal, **details)

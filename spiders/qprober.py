@@ -7,7 +7,7 @@ from hwcrawl.crawl.documents import Documents, open_keyword_box
 from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.outcome import Missing, Stop
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
 from hwcrawl.strategies.planner import Stepwise
@@ -102,7 +102,7 @@ class QProber(Job):
         is_complete = bool(self._prober.all_of) and not (missing or retry)
         return Findings(is_complete, reason, missing=missing, retry=retry)
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         if not self._searcher:
             return None
         rows = [

@@ -16,7 +16,7 @@ from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.query import EVERYTHING, Answer, Ask, Record
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item, StoredRecord
 from hwcrawl.strategies.harvest import plan
@@ -154,7 +154,7 @@ class Siphon(Job):
         left = max(0, total - len(self._downloading.fetched))
         return total, left + ceil(left / self._searcher.model.page_size)
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         if not self._searcher:
             return None
         ledger = self.context.ledger

@@ -27,7 +27,7 @@ from hwcrawl.cli.node import PROJECT, Node
 from hwcrawl.feeds.extension import source_name
 from hwcrawl.outcome import Missing, Status, Summary, UsageError
 from hwcrawl.report import words
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.extension import write_reports
 from hwcrawl.report.page import Entry
 from hwcrawl.site import host_of
@@ -64,7 +64,7 @@ def dispatch(options: Namespace) -> Exit:
     finally:
         dispatcher.stop()
     summaries = [dispatcher.summaries[url] for url in urls]
-    write_reports(options.into, [Entry(summary, Account(), []) for summary in summaries])
+    write_reports(options.into, [Entry(summary, SiteReport(), []) for summary in summaries])
     _say(words.totals_line(summaries))
     _say(f"Saved to {options.into}")
     return exit_for({summary.status for summary in summaries})

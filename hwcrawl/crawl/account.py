@@ -9,11 +9,11 @@ from hwcrawl.forms import Field
 from hwcrawl.links import without_session
 from hwcrawl.probing.filters import Filter
 from hwcrawl.query import Query
-from hwcrawl.report.account import Account, FieldNote, QueryNote
+from hwcrawl.report.contents import FieldNote, QueryNote, SiteReport
 from hwcrawl.store.ledger import Item, Ledger
 
 
-def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> Account:
+def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> SiteReport:
     model, identity = searcher.model, searcher.identity
     search = model.search_page.search
     has_links = identity.links.identify and any(item.get("_url") for item in samples)
@@ -24,7 +24,7 @@ def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> A
         "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
     }
     fields = field_notes(model.fields, model.filters)
-    return Account(facts, fields, samples, _queries(searcher, ledger), model.page_size)
+    return SiteReport(facts, fields, samples, _queries(searcher, ledger), model.page_size)
 
 
 def field_notes(fields: Sequence[Field], filters: Mapping[str, Filter]) -> list[FieldNote]:

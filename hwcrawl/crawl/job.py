@@ -11,7 +11,7 @@ from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
 
 if TYPE_CHECKING:
-    from hwcrawl.report.account import Account
+    from hwcrawl.report.contents import SiteReport
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,6 @@ class Job(ABC):
         """The items expected in all, and the requests still to come, where known."""
         return None, None
 
-    def account(self) -> Account | None:
+    def account(self) -> SiteReport | None:
         """What the HTML report shows beyond the summary."""
         return None

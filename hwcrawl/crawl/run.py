@@ -18,6 +18,7 @@ from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.items import PageItem
 from hwcrawl.middlewares.errors import Refusal, explain
 from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.site import META_KEY, Site
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
@@ -79,10 +80,10 @@ class SiteRun:
             problem.__cause__ = error
         return self._guarded(self._resume(request.meta[_WAITING], problem))
 
-    def interrupt(self) -> None:
+    def interrupt(self, stop: Stop | None = None) -> None:
         """End the run, if it has not ended, because the crawl is closing."""
         if not self.summary:
-            self._end(_interrupted())
+            self._end(stop or _interrupted())
 
     def _start(self, width: int) -> Output:
         ledger = open_ledger(self.folder, self._arguments)
@@ -91,7 +92,8 @@ class SiteRun:
         if finished and finished["asked"] == self._asked():
             self._job.feed_is_ready = True
             yield from self._new_items()
-            self._announce(_restore(finished, self._url, self._emitted))
+            report = SiteReport(date_orders=finished.get("date_orders", {}))
+            self._announce(_restore(finished, self._url, self._emitted), report)
             return
         if finished:  # Its summary no longer describes the records, once they may be read anew.
             ledger.set_note(FINISHED, finished | {"asked": None})
@@ -181,6 +183,7 @@ class SiteRun:
         findings = self._job.findings() if self._job else Findings()
         status = Status.COMPLETE if findings.complete else Status.EXHAUSTED
         summary = self._summarise(status, findings.reason, findings)
+        report = self._job.account() if self._job else None
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
             if self._job and stop.status is Status.BLOCKED:  # The block may have begun earlier.
@@ -191,9 +194,12 @@ class SiteRun:
             # A run that only read its stored pages again is as old as those pages.
             earlier = None if self.site.requests else ledger.note(FINISHED)
             at = earlier["at"] if earlier else now()
-            ledger.set_note(FINISHED, {"at": at, "asked": self._asked(), **_keep(summary)})
+            learned = {"date_orders": report.date_orders if report else {}}
+            ledger.set_note(
+                FINISHED, {"at": at, "asked": self._asked(), **_keep(summary), **learned}
+            )
             ledger.commit()
-        self._announce(summary, self._job and self._job.account())
+        self._announce(summary, report)
 
     def _summarise(self, status: Status, reason: str, findings: Findings) -> Summary:
         counts = self._emitted, self.site.requests

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from hwcrawl.forms import Role
-from hwcrawl.report.account import FieldNote
+from hwcrawl.report.contents import FieldNote
 from hwcrawl.report.words import inert
 from hwcrawl.results import Layout
 from hwcrawl.sitefile import FORMAT, SiteFile

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
-from hwcrawl.report.account import QueryNote
+from hwcrawl.report.contents import QueryNote
 from hwcrawl.report.words import counted, inert
 
 _WIDTH, _HEIGHT = 860, 300

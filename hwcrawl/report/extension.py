@@ -21,7 +21,7 @@ from hwcrawl import signals
 from hwcrawl.drafts import replacing
 from hwcrawl.outcome import Progress, Status, Summary
 from hwcrawl.report import page, words
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.tracker import Tracker, progress_line
 
 logger = logging.getLogger(__name__)
@@ -85,10 +85,10 @@ class Reporter:
             self._has_estimate = True
             self._show()
 
-    def _site_ended(self, summary: Summary, account: Account | None = None) -> None:
+    def _site_ended(self, summary: Summary, account: SiteReport | None = None) -> None:
         tracker = self._running.pop(summary.url, None)
         curve = [*tracker.curve, (summary.requests, summary.items)] if tracker else []
-        self._ended.append(page.Entry(summary, account or Account(), curve))
+        self._ended.append(page.Entry(summary, account or SiteReport(), curve))
         self._count(summary)
         for line in words.summary_lines(summary):
             self._open().say(line)

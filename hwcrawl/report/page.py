@@ -18,7 +18,7 @@ from lxml.html.builder import E
 
 from hwcrawl.outcome import Status, Summary
 from hwcrawl.report import charts, words
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 
 _MISSING_ROWS = 500
 _SAMPLE_ROWS = 10
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     """All that the report says of one site."""
 
     summary: Summary
-    account: Account
+    account: SiteReport
     curve: Sequence[tuple[int, int]] = ()
 
 
@@ -118,7 +118,7 @@ def _missing(summary: Summary) -> Iterator[HtmlElement]:
         yield E.p("No query is known to hide records, but the data is not proved to be whole.")
 
 
-def _form(account: Account) -> Iterator[HtmlElement]:
+def _form(account: SiteReport) -> Iterator[HtmlElement]:
     if account.facts or account.fields:
         yield E.h2("The form, as understood")
     if account.facts:
@@ -127,7 +127,7 @@ def _form(account: Account) -> Iterator[HtmlElement]:
         yield _table(("Control", "Label", "Role", "Finding"), account.fields)
 
 
-def _samples(account: Account) -> Iterator[HtmlElement]:
+def _samples(account: SiteReport) -> Iterator[HtmlElement]:
     if samples := account.samples[:_SAMPLE_ROWS]:
         columns = list(dict.fromkeys(name for sample in samples for name in sample))
         table = _table(columns, ([sample.get(name) for name in columns] for sample in samples))
@@ -149,7 +149,7 @@ def _growth(entry: Entry) -> Iterator[HtmlElement]:
         )
 
 
-def _queries(account: Account) -> Iterator[HtmlElement]:
+def _queries(account: SiteReport) -> Iterator[HtmlElement]:
     if not any(query.new_records for query in account.queries):
         return
     yield from (E.h2("How the queries split the database"), charts.split(account.queries))

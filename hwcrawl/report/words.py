@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from hwcrawl.outcome import Missing, Status, Summary
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 
 VERDICTS = {
     Status.COMPLETE: "Complete",
@@ -66,7 +66,7 @@ def summary_lines(summary: Summary) -> list[str]:
     return [inert(line) for line in lines]
 
 
-def account_lines(account: Account) -> list[str]:
+def account_lines(account: SiteReport) -> list[str]:
     width = max(map(len, account.facts), default=0)
     lines = [f"{name:{width}}  {fact}" for name, fact in account.facts.items()]
     lines += ["", "Fields"]

@@ -18,7 +18,7 @@ from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.middlewares.errors import BudgetSpent
 from hwcrawl.outcome import Summary
-from hwcrawl.report.account import Account
+from hwcrawl.report.contents import SiteReport
 from hwcrawl.sitefile import SiteFile, read_site_file
 
 ROOT = "http://example.test"
@@ -28,7 +28,7 @@ ROOT = "http://example.test"
 class Outcome:
     summary: Summary
     items: list
-    account: Account | None
+    account: SiteReport | None
     pages: list
 
     def column(self, name):

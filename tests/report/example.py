@@ -1,7 +1,7 @@
 """A run to report on, with `text` wherever a site or a user supplies the words."""
 
 from hwcrawl.outcome import Missing, Status, Summary
-from hwcrawl.report.account import Account, FieldNote, QueryNote
+from hwcrawl.report.contents import FieldNote, QueryNote, SiteReport
 from hwcrawl.report.page import Entry
 
 
@@ -15,7 +15,7 @@ def entry(text="origin"):
         (0.9952, 0.9999),
         (Missing(f"{text}=JFK", f"More than 200 tie on {text}.", 42), Missing(text, "Timed out.")),
     )
-    account = Account(
+    account = SiteReport(
         facts={"Form": f"GET /{text}", "Cap": "200"},
         fields=[FieldNote(text, text.title(), "choice", f"Filters the column {text}.")],
         samples=[{text: text, "Flight": str(n), "_id": f"r{n}"} for n in range(20)],

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from hwcrawl.outcome import Status, Summary
-from hwcrawl.report.account import Account, QueryNote
+from hwcrawl.report.contents import QueryNote, SiteReport
 from hwcrawl.report.page import Entry, render
 from tests.report.example import entry
 
@@ -36,10 +36,10 @@ def test_no_text_changes_the_pages_structure(text):
 
 @pytest.mark.parametrize("status", Status)
 def test_only_a_complete_run_says_that_nothing_is_missing(status):
-    page = render([Entry(Summary("http://a.test", status, "Why.", 0, 0), Account(), [(0, 0)])])
+    page = render([Entry(Summary("http://a.test", status, "Why.", 0, 0), SiteReport(), [(0, 0)])])
     assert ("<p>Nothing.</p>" in page) is (status is Status.COMPLETE)
 
 
 def test_a_long_run_makes_a_small_file():
     queries = [QueryNote(f"id={n}", 1, 20) for n in range(50_000)]
-    assert len(render([entry()._replace(account=Account(queries=queries))])) < 100_000
+    assert len(render([entry()._replace(account=SiteReport(queries=queries))])) < 100_000

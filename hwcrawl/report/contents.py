@@ -30,7 +30,7 @@ class QueryNote(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Account:
+class SiteReport:
     """How one site was read. Any part may be left out, and its section is then left out too."""
 
     facts: Mapping[str, str] = field(default_factory=dict)
@@ -41,3 +41,5 @@ class Account:
     """In the order asked."""
     page_size: int | None = None
     """Gives the floor: no crawl can take fewer requests than the records over this."""
+    date_orders: Mapping[str, str] = field(default_factory=dict)
+    """For typed feeds: "dmy" or "mdy", by column, where a probe showed which it is."""
