@@ -36,6 +36,11 @@ _AFTER_NOUN = re.compile(
 _BEFORE_NOUN = re.compile(
     rf"\+?\)? ?(?:[^\W\d]+ ){{0,2}}?(?:{words.RESULTS}|{words.FOUND})(?![a-z])"
 )
+_COUNT_LABEL = re.compile(
+    rf"(?:(?:[^\W\d]+\.? ){{0,3}}(?:{words.RESULTS}|{words.FOUND}) "
+    rf"(?!(?:for|für|pour|para|per|pro|par|on|with)\b)|number of )(?:[^\W\d]+ ?){{1,4}}[:：] ?"
+)
+"""As in "Items in this collection: 1983", but not "Results for the year: 1983"."""
 _IS_FOUND = re.compile(rf"{words.FOUND}|result|match|treffer|件中")
 _NOT_TOTAL_BEFORE = re.compile(
     rf"(?:{words.PAGE}:? ?(?:\d+ ?{words.OF} ?)?|(?:^|\W)(?:{words.FIRST}|{words.NEXT}|previous|"
@@ -44,9 +49,11 @@ _NOT_TOTAL_BEFORE = re.compile(
 _NOT_TOTAL_AFTER = re.compile(
     rf" ?(?:(?:\w+ )?(?:per|pro|par|por|/|a|на) ?{words.PAGE}|"
     rf"{words.PAGE}(?! (?:found|match))(?![a-z])|"
-    rf"(?:ms|s|sec\w*|sek\w*|millis\w*|[kmg]b|bytes?|words?|days?|char\w*)\b|"
+    rf"(?:ms|s|sec(?:s|onde?s?)?|sek\w*|millis\w*|[kmg]b|bytes?)\b|"
     rf"{_TO} ?\d|{words.OF} ?\d)"
 )
+_MEASURE = re.compile(r" ?(?:words?|days?|char\w*)\b(?! (?:found|match))")
+"""Units of a rule such as "at least 3 characters", unless the probes show them to be records."""
 _OTHER_SUBJECT = re.compile(r"\b(?:cart|basket|warenkorb|panier|reviews?|users|members|selected)\b")
 _ABOUT = re.compile(rf"(?<![a-z]){words.ABOUT} ?$")
 _AT_LEAST = re.compile(rf"(?<![a-z]){words.AT_LEAST} ?$")
@@ -61,6 +68,7 @@ _FIRST_WORD = re.compile(r"\W{0,3}([^\W\d]{1,20})")
 _WORD = re.compile(r"[^\W\d]+|/")
 _COUNTING = re.compile(f"{words.RESULTS}|{words.FOUND}|{words.OF}|{words.FIRST}|limited|most|up")
 _ENOUGH = 2
+_FULL_PAGE = 10
 
 
 class Mention(NamedTuple):
@@ -78,19 +86,27 @@ class Mention(NamedTuple):
         """A page number, a page size, a time, or an end of the range on show."""
         return bool(_NOT_TOTAL_AFTER.match(self.after) or _NOT_TOTAL_BEFORE.search(self.before))
 
+    @property
+    def stands_alone(self) -> bool:
+        """Unlike the number of pages in "1 / 24", or a facet's count in brackets."""
+        return not _DIGIT.search(self.before + self.after) and not self.before.endswith("(")
+
     def score(self, rows: int) -> int:
         """From 0 to 5, how surely the words make this the total, on a page of so many rows."""
         if shown := _AFTER_RANGE.search(self.before):
             first, last = _integer(shown[1]), _integer(shown[2])
             if first <= last <= self.number and (not rows or last - first < 2 * rows):
                 return 5
-        if _OTHER_SUBJECT.search(self.before + self.after):
+        if _OTHER_SUBJECT.search(self.before + self.after) or _MEASURE.match(self.after):
             return 0
         noun = bool(_BEFORE_NOUN.match(self.after) or _AFTER_NOUN.search(self.before))
         if (shown := _AFTER_OF.search(self.before)) and int(shown[1]) == rows > 1 - noun:
             return 4
         if noun and _IS_FOUND.search(self.before + self.after):
             return 3
+        is_labelled = not self.after.strip(". ") and _COUNT_LABEL.fullmatch(self.before)
+        if is_labelled:
+            return _ENOUGH
         # "Books (120)" is as likely a facet.
         is_bracketed = self.before.endswith("(") and self.after.startswith(")")
         return 2 * (noun and len(self.before + self.after) < 50 and not is_bracketed)
@@ -103,6 +119,7 @@ class Mention(NamedTuple):
             and (counts_results or _SHOWN.search(self.after))
             and _SHOWN.search(self.before + self.after)
             and not _NOT_TOTAL_AFTER.match(self.after)
+            and not _MEASURE.match(self.after)
             and not _OTHER_SUBJECT.search(self.before + self.after)
         )
 
@@ -219,7 +236,9 @@ def learn_cues(pages: Sequence[Observation]) -> tuple[frozenset[str], frozenset[
             if not mention.is_excluded and mention.cue != "#":
                 seen[mention.cue].setdefault(index, mention)
     listed = {index for index, page in enumerate(pages) if page.rows}
-    cues, decoys = set(), set()
+    cues: set[str] = set()
+    unproved: set[str] = set()
+    decoys = set()
     for cue, found in seen.items():
         numbers = {mention.number for mention in found.values()}
         empty = [pages[index] for index in found.keys() - listed]
@@ -227,12 +246,23 @@ def learn_cues(pages: Sequence[Observation]) -> tuple[frozenset[str], frozenset[
         if standing and len(numbers) == 1 and numbers != {0}:
             decoys.add(cue)
         elif len(numbers) > 1 and _agrees([(m.number, pages[i]) for i, m in found.items()], listed):
-            cues.add(cue)
-    return frozenset(cues), frozenset(decoys)
+            if any(m.number == pages[i].rows or m.score(0) for i, m in found.items()):
+                cues.add(cue)
+            elif all(mention.stands_alone for mention in found.values()):
+                unproved.add(cue)
+    # Of several numbers that were never seen to equal a list, none is known to be the total.
+    return frozenset(cues or (unproved if len(unproved) == 1 else ())), frozenset(decoys)
 
 
 def _agrees(found: Sequence[tuple[int, Observation]], listed: Collection[int]) -> bool:
-    """Never below the rows, shown on most pages, and once equal to a whole list."""
+    """Whether a number varies from page to page as a total would.
+
+    It stands on most pages, and is never below their rows. It equals the rows of a short list, and
+    exceeds them only on a page that leads on or is as full as any.
+    """
     if any(number < page.rows + page.more or (number and not page.rows) for number, page in found):
         return False
-    return 2 * len(found) > len(listed) and any(number == page.rows for number, page in found)
+    fullest = max(page.rows for _, page in found)
+    is_once_equal = any(number == page.rows for number, page in found)
+    are_all_full = all(page.more or page.rows == fullest >= _FULL_PAGE for _, page in found)
+    return 2 * len(found) > len(listed) and (is_once_equal or are_all_full)

@@ -26,6 +26,9 @@ def read(line, typed=(), more=NEXT):
         "Page 1 of 124, showing 10 records out of 1234 total",
         "(1-10/1234) Per page: 25, 50",
         "Total: 1234",
+        "Items in this collection: 1234",
+        "Number of licences: 1,234",
+        "1,234 characters found",
         "Search results (1234)",
         "Se encontraron 1.234 resultados",
         "Trovati 1.234 risultati",
@@ -73,6 +76,9 @@ def test_inexact_totals(line, precision):
         "3 results",
         "12 items in your cart",
         "Rated 40 out of 50",
+        "Results for the year: 1987",
+        "Items per page: 50",
+        "Type at least 12 characters to see results",
         "From 1/16 to 1/27",
     ],
 )
@@ -115,3 +121,20 @@ def test_samples_tell_the_total_from_a_standing_figure():
         Sample(page(31, 10), ("b",)),
     ]
     assert learn_layout(probes).read(page(55, 10)).total == Total(55)
+
+
+def counted(line, total, rows=15):
+    items = "".join(f'<li><a href="/{total}/{n}">Record {total}.{n}</a>' for n in range(rows))
+    return response(f"<p>{line.format(total)}</p><ul>{items}</ul>")
+
+
+@pytest.mark.parametrize("line", ["{:,} characters", "{} days", "Fjöldi í safni: {}", "{} users"])
+def test_a_number_that_varies_as_a_total_would_is_the_total(line):
+    probes = [Sample(counted(line, total), (q,)) for q, total in [("a", 9000), ("b", 412)]]
+    assert learn_layout(probes).read(counted(line, 77)).total == Total(77)
+
+
+def test_one_of_two_such_numbers_is_not_guessed():
+    line = "{0} fuglar<p>1{0} egg"
+    probes = [Sample(counted(line, total), (q,)) for q, total in [("a", 9000), ("b", 412)]]
+    assert learn_layout(probes).read(counted(line, 77)).total is None
