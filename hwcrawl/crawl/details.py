@@ -19,16 +19,19 @@ from hwcrawl.crawl.files import Files, is_file
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.links import is_safe_link, looks_like_file, without_session
 from hwcrawl.outcome import Missing, Status
+from hwcrawl.results.apologies import UsualRecordPage
 from hwcrawl.results.record_page import RecordPage, read_record_page
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
-from hwcrawl.sources.search_page import check_for_wall, is_worth_keeping
+from hwcrawl.sources.search_page import check_for_wall
 from hwcrawl.store.ledger import Item, StoredRecord
 from hwcrawl.tasks import Task, Unanswered, fetch
 
 LOOKED_UP = "looked up"
 """The ledger's note that each record's reply is a page about it alone."""
 _BATCH = 200
+_TRIES = 3
+"""How often a record's page is asked for while it looks like an apology, as for an HTTP error."""
 _MADE_WITH = "items made with"
 """The ledger's note of the arguments behind its items; None once one of them lacks something."""
 _OURS = ("_id", "_url", "_query", "_fetched_at", "_source")
@@ -67,6 +70,7 @@ class Details:
         self._files = Files(arguments.files, ledger) if arguments.files else None
         self._queue: deque[StoredRecord] = deque()
         self._taken = 0
+        self._usual = UsualRecordPage()
         self._downloads: deque[str] = deque()
         self._drafts: dict[str, list[_Draft]] = {}
         """The items that wait for each file."""
@@ -130,11 +134,23 @@ class Details:
 
     async def _own_page(self, url: str, cells: Mapping[str, str]) -> RecordPage:
         _check_link(url)
-        ledger = self._context.ledger
+        ledger, listed = self._context.ledger, cells.values()
         stored = ledger.page(url)
-        response = stored.response if stored else await own_page(self._context, url, cells.values())
-        if not stored and is_worth_keeping(response):
+        for tries_left in reversed(range(_TRIES)):
+            response = stored.response if stored else await own_page(self._context, url, listed)
+            page = self._read(url, response)
+            is_file_alone = not page.cells
+            if stored or is_file_alone or not self._usual.doubts(page, listed):
+                break
+            if not tries_left and self._usual.rejects(page, listed):
+                raise Unanswered(Status.FAILED, "The site sent a notice in place of the record.")
+        if page.cells:
+            self._usual.add(page, listed)
+        if not stored:
             ledger.add_page(url, response)
+        return page
+
+    def _read(self, url: str, response: Response) -> RecordPage:
         check_for_wall(response)
         _check_reply(response)
         if self._files and is_file(response):

@@ -161,3 +161,28 @@ def test_the_command_writes_blocks_beside_a_csv_and_names_each_page_in_the_warc(
         assert [row["Name"] for row in ours] == [party["Name"] for party in item["Parties"]]
         assert item["Case"] in dict(pages)[item["_warc_record"]]
         assert item["title"] in dict(pages)[item["_warc_detail"]]
+
+
+class Apologising(Court):
+    def __init__(self, path, times):
+        super().__init__()
+        self.path, self.times = path, times
+
+    def reply(self, path, asked, is_search):
+        if path == self.path and self.visits.count(path) <= self.times:
+            return 200, "text/html", "<p>Því miður. Reyndu aftur síðar.</p>"
+        return super().reply(path, asked, is_search)
+
+
+@pytest.mark.parametrize("path", ["/case/1", "/case/9"])
+def test_an_apology_in_place_of_a_record_is_asked_for_again(tmp_path, path):
+    court = Apologising(path, times=1)
+    outcome = crawl(court, tmp_path, details=True)
+    assert all("Parties" in item for item in outcome.items)
+    assert (outcome.summary.status, court.visits.count(path)) == ("complete", 2)
+
+
+def test_an_apology_that_stays_leaves_the_page_missing(tmp_path):
+    outcome = crawl(Apologising("/case/9", times=9), tmp_path, details=True)
+    assert sum("text" in item for item in outcome.items) == 11
+    assert outcome.summary.status != "complete"
