@@ -63,7 +63,7 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
     "EXTENSIONS": {"hwcrawl.report.extension.Reporter": 0},
     "ITEM_PIPELINES": {
-        # First, so that no other pipeline sees a page item.
+        # First, so that no other pipeline or feed is given a response.
         "hwcrawl.pipelines.acceptance.AcceptancePipeline": 10,
         "hwcrawl.pipelines.quality.QualityPipeline": 20,
         "hwcrawl.pipelines.warc.WarcPipeline": 890,

@@ -1,29 +1,28 @@
 """Labels result pages, and reports Raghavan and Garcia-Molina's submission efficiency.
 
+An item's `result_page` field holds the reply to a search, and is replaced by the page's label.
+hwcrawl's spiders go by that label: a rejected page is no answer to its query, and a failed one is
+not stored either, so that it is asked for again.
+
 Strict efficiency is the share of submissions that found a match. Lenient efficiency is the share
 that the site accepted, with or without matches.
-
-In any project, an item's `result_page` field may hold the response to a search. It is replaced by
-the page's label. A `matches` field, the number of records that the spider read there, helps.
 """
 
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
-from hwcrawl.items import ResultPage, page_in
-from hwcrawl.query import Acceptance
+from hwcrawl.items import IS_SUBMISSION, READING, RESULT_PAGE, page_in
+from hwcrawl.query import Acceptance, Total
 from hwcrawl.results import Layout, Reading, Sample, learn_messages, wall
 from hwcrawl.site import host_of
-
-FIELD = "result_page"
 
 
 class Label(StrEnum):
@@ -33,56 +32,79 @@ class Label(StrEnum):
     FAILED = "failed"
     """A server error or a block, which says nothing of the query."""
 
-
-def label_of(reading: Reading) -> Label:
-    if reading.acceptance is not Acceptance.ACCEPTED:
-        return Label(reading.acceptance)
-    counted = reading.total and reading.total.number
-    has_matches = reading.rows or counted or reading.overflow or not reading.fits
-    return Label.WITH_MATCHES if has_matches else Label.WITHOUT_MATCHES
+    @property
+    def acceptance(self) -> Acceptance:
+        is_accepted = self in (Label.WITH_MATCHES, Label.WITHOUT_MATCHES)
+        return Acceptance.ACCEPTED if is_accepted else Acceptance(self.value)
 
 
 class AcceptancePipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._counts: Counter[Label] = Counter()
+    crawler: Crawler
+
+    def __init__(self) -> None:
+        self._submitted: list[int] = []
+        self._labels: dict[int, Label] = {}
         self._layouts: dict[str | None, Layout] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        pipeline = cls()
+        pipeline.crawler = crawler
+        return pipeline
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, ResultPage):
-            label = label_of(item.reading)
-            self._counts[label] += 1
-            raise DropItem(f"counted as {label}", log_level="DEBUG")
-        if response := page_in(item, FIELD):
-            fields = ItemAdapter(item)
-            label = self._label(response, fields.get("matches"))
-            self._counts[label] += 1
-            fields[FIELD] = label.value
+        response = page_in(item, RESULT_PAGE)
+        if response is None:
+            return item
+        fields = ItemAdapter(item)
+        reading = fields.get(READING) or self._read(response, fields.get("matches"))
+        label = self.label(response, reading)
+        fields[RESULT_PAGE] = label.value
+        if READING in fields and reading.acceptance is not label.acceptance:
+            fields[READING] = replace(reading, acceptance=label.acceptance)
+        page = hash((response.url, response.status, response.body))
+        is_submission = fields.get(IS_SUBMISSION, True)
+        if is_submission:
+            self._submitted.append(page)
+        # A site's first pages come again once its layout is learned, and are then read better.
+        if is_submission or page in self._labels:
+            self._labels[page] = label
         return item
 
-    def _label(self, response: Response, matches: int | None) -> Label:
+    @property
+    def submissions(self) -> Counter[Label]:
+        return Counter(self._labels[page] for page in self._submitted)
+
+    def label(self, response: Response, reading: Reading) -> Label:
+        """The label that a page's reading calls for. Override it to correct a site's odd pages."""
+        if reading.acceptance is not Acceptance.ACCEPTED:
+            return Label(reading.acceptance)
+        counts_matches = reading.total is not None and reading.total.number > 0
+        has_unread_matches = reading.overflow or not reading.fits
+        if reading.rows or counts_matches or has_unread_matches:
+            return Label.WITH_MATCHES
+        return Label.WITHOUT_MATCHES
+
+    def _read(self, response: Response, matches: int | None) -> Reading:
+        """Read a page for a spider that gives no reading, but perhaps its count of records."""
         host = host_of(response.url)
         if matches:
             # What a page of matches says, such as the form's help text, is no error message.
             if host not in self._layouts:
                 self._layouts[host] = learn_messages([Sample(response)])
-            return Label.WITH_MATCHES
+            return Reading(total=Total(matches))
         if wall(response):
-            return Label.FAILED
+            return Reading(acceptance=Acceptance.FAILED)
         reading = self._layouts.get(host, Layout()).read(response)
-        if reading.acceptance is Acceptance.ACCEPTED and not (reading.total or reading.overflow):
-            # The page does not say. Sites are likelier to mention that nothing matched.
-            return Label.WITH_MATCHES if matches is None else Label.WITHOUT_MATCHES
-        return label_of(reading)
+        # Sites are likelier to mention that nothing matched, so a silent page may hold records.
+        may_hold_records = matches is None and reading.total is None
+        return replace(reading, fits=not may_hold_records)
 
     def close_spider(self) -> None:
         """Each of hwcrawl's spiders reports, even with no submission; others only with one."""
-        counts, total = self._counts, self._counts.total()
-        if not (total or hasattr(self._crawler.spider, "job")):
+        counts = self.submissions
+        total = counts.total()
+        if not (total or hasattr(self.crawler.spider, "job_name")):
             return
         strict = counts[Label.WITH_MATCHES]
         lenient = strict + counts[Label.WITHOUT_MATCHES]
@@ -93,4 +115,4 @@ class AcceptancePipeline:
             "submission_efficiency/lenient": lenient / total if total else None,
         }
         for name, figure in figures.items():
-            self._crawler.stats.set_value(f"hwcrawl/{name}", figure)
+            self.crawler.stats.set_value(f"hwcrawl/{name}", figure)

@@ -7,13 +7,15 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hwcrawl.pipelines.acceptance import AcceptancePipeline
+from hwcrawl.pipelines.quality import QualityPipeline
 from scrapy import Request, Spider
 
 from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.run import SiteRun
-from hwcrawl.items import PageItem
+from hwcrawl.items import PagePipelines
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.signals import site_ended
 from hwcrawl.sitefile import SiteFile, read_site_file
@@ -47,18 +49,22 @@ class SiteSpider(Spider):
             several if arguments.urls else self.runs[0].folder
         )
 
-    async def start(self) -> AsyncIterator[Request | Item | PageItem]:
+    async def start(self) -> AsyncIterator[Request | Item]:
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         if width > 1:  # One more waits in line, so that no connection idles while a page is read.
             width += 1
         most_sites = _sites_at_once(self.settings.getint("HWCRAWL_CONCURRENT_SITES"), width)
+        pipelines = PagePipelines(
+            self.crawler.get_item_pipeline(AcceptancePipeline),
+            self.crawler.get_item_pipeline(QualityPipeline),
+        )
         running: list[SiteRun] = []
         for run in self.runs:
             # Each site holds open files and sample pages, so a long list takes turns.
             while len(running := [each for each in running if not each.summary]) >= most_sites:
                 await self.crawler.signals.wait_for(site_ended)
             running.append(run)
-            for output in run.start(width, is_closing=lambda: not self.crawler.crawling):
+            for output in run.start(width, pipelines, is_closing=lambda: not self.crawler.crawling):
                 yield output
 
     def closed(self, reason: str) -> None:

@@ -1,5 +1,6 @@
 """Finds a site's query forms by following its safe links. It sends no query.
 
+The quality pipeline decides which pages count, and the spider reads on where it found new forms.
 Pages are read one at a time, so that a run is repeatable and a resumed one retraces its steps
 through the stored pages.
 """
@@ -13,10 +14,9 @@ from scrapy.http import Response
 
 from hwcrawl.crawl.frontier import Frontier, Lead
 from hwcrawl.crawl.job import Findings, Job
-from hwcrawl.forms import FormError, Kind, find_searches, page_links, refusals
+from hwcrawl.forms import FormError, Kind, find_searches, page_links, read_forms, refusals
 from hwcrawl.forms.controls import BOX_KINDS
-from hwcrawl.forms.selection import Grade, Selection, selection_table
-from hwcrawl.items import CrawledPage
+from hwcrawl.forms.selection import Selection, selection_table
 from hwcrawl.links import is_safe_link
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Missing, Status, Stop
@@ -118,7 +118,8 @@ class Forms(Job):
         known = len(self._field_sets)
         # A redirect may end at a page that is read under its own address.
         if response and self._frontier.arrive(lead, response.url):
-            self._grade(response, lead.clicks)
+            self._submit(response, lead.clicks)
+            self._note_hidden_forms(response)
             for score, url in (*_targets(response), *page_links(response)):
                 if self.context.site.contains(url):
                     self._frontier.add(Lead(url, lead.clicks + 1), score)
@@ -127,15 +128,19 @@ class Forms(Job):
         self._frontier.observe(lead, fruitful=fruitful)
         self._barren = 0 if fruitful else self._barren + 1
 
-    def _grade(self, response: Response, clicks: int) -> None:
+    def _submit(self, response: Response, clicks: int) -> None:
+        """Hand a page to the quality pipeline, which adds its new query forms to the selection."""
+        new_forms = self.context.pipelines.new_forms(response, self._selection, clicks)
+        self._field_sets.update(tuple(form["fields"]) for form in new_forms)
+
+    def _note_hidden_forms(self, response: Response) -> None:
+        """Note what may be a query form on this page, but cannot be read."""
         try:
-            grade, new = self._selection.add(response, clicks)
+            has_form = bool(read_forms(response))
         except FormError as error:
             self._unseen[response.url] = Missing(response.url, f"Here {error}.")
             return
-        self.context.outbox.add(CrawledPage(response.url, grade))
-        self._field_sets.update(form.fields for form in new)
-        if grade is Grade.NO_FORM and is_shell(response):
+        if not has_form and is_shell(response):
             reason = "Scripts draw this page. Try render=playwright."
             self._unseen.setdefault(reason, Missing(response.url, reason))
         for refusal in refusals(response):

@@ -15,7 +15,7 @@ from twisted.python.failure import Failure
 from hwcrawl import signals
 from hwcrawl.arguments import Arguments
 from hwcrawl.crawl.job import Findings, Job
-from hwcrawl.items import PageItem
+from hwcrawl.items import PagePipelines
 from hwcrawl.middlewares.errors import Refusal, explain
 from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
 from hwcrawl.report.contents import SiteReport
@@ -27,7 +27,7 @@ from hwcrawl.store.state import FINISHED, digest, open_ledger, run_folder
 from hwcrawl.tasks import TaskRunner, Unanswered, Waiting
 
 logger = logging.getLogger(__name__)
-Output = Iterator[Request | Item | PageItem]
+Output = Iterator[Request | Item]
 _BATCH = 500
 _WAITING = "hwcrawl_waiting"
 _ERROR_STATUSES = range(400, 600)
@@ -60,10 +60,12 @@ class SiteRun:
         self._is_closing: Callable[[], bool] = lambda: False
         self._is_wrapped_up = False
 
-    def start(self, width: int, is_closing: Callable[[], bool] = lambda: False) -> Output:
+    def start(
+        self, width: int, pipelines: PagePipelines, is_closing: Callable[[], bool] = lambda: False
+    ) -> Output:
         """Begin or resume, with at most `width` requests in flight."""
         self._is_closing = is_closing
-        return self._guarded(self._start(width))
+        return self._guarded(self._start(width, pipelines))
 
     def on_response(self, response: Response) -> Output:
         return self._guarded(self._resume(response.meta[_WAITING], response))
@@ -85,9 +87,10 @@ class SiteRun:
         if not self.summary:
             self._end(stop or _interrupted())
 
-    def _start(self, width: int) -> Output:
+    def _start(self, width: int, pipelines: PagePipelines) -> Output:
         ledger = open_ledger(self.folder, self._arguments)
-        self._job = self._job_class(Context(self.site, self._arguments, self._corrections, ledger))
+        context = Context(self.site, self._arguments, self._corrections, ledger, pipelines)
+        self._job = self._job_class(context)
         finished = None if self._job.borrows_from else ledger.note(FINISHED)
         if finished and finished["asked"] == self._asked():
             self._job.feed_is_ready = True
@@ -115,9 +118,7 @@ class SiteRun:
                 self._tasks.stop = self._tasks.stop or _interrupted()
             self._job.wrap_up()
         self._job.context.ledger.commit()
-        pages = self._job.context.outbox.take(everything=not self._tasks.waiting)
         yield from map(self._request, new)
-        yield from pages
         yield from self._new_items()
         if self.summary:  # Scrapy drains several callbacks' output at once.
             return
@@ -136,6 +137,7 @@ class SiteRun:
                 _WAITING: waiting,
                 "cookiejar": (self._url, request.meta.get("cookiejar", 0)),
                 "handle_httpstatus_list": _ERROR_STATUSES,
+                "depth_reset": True,  # A list's hundredth page is no deeper than its first.
             }
         )
         return request

@@ -15,11 +15,8 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapy.http import Response
-
 from hwcrawl.forms.entries import SECOND
-from hwcrawl.forms.form import read_forms
-from hwcrawl.forms.search import Search, find_searches
+from hwcrawl.forms.search import Search
 from hwcrawl.site import host_of
 
 _DIGITS = re.compile(r"[\W_]*\d+")
@@ -83,22 +80,18 @@ class Selection:
         self._by_mark: dict[Hashable, QueryForm] = {}
         self._by_target: defaultdict[Hashable, list[QueryForm]] = defaultdict(list)
 
-    def add(self, response: Response, clicks: int = 0) -> tuple[Grade, list[QueryForm]]:
-        """Grade a page that is `clicks` from the start, and give the forms that are new on it."""
+    def add(self, searches: list[Search], url: str, clicks: int) -> list[QueryForm]:
+        """Take in the searches of a page that is `clicks` from the start, and give the new ones."""
         known = len(self.forms)
-        shown = {self._identify(s, response.url, clicks): s for s in find_searches(response)}
-        path = urlsplit(response.url).path
+        shown = {self._identify(search, url, clicks): search for search in searches}
+        new = self.forms[known:]
         for form, search in shown.items():
-            is_own_results = search.is_main and urlsplit(search.action).path == path
-            form.repeats += form not in self.forms[known:] and not is_own_results
-        if new := self.forms[known:]:
-            grade = Grade.QUALITY
-        elif shown:
-            grade = Grade.REPEAT
-        else:
-            grade = Grade.NO_QUERY_FORM if read_forms(response) else Grade.NO_FORM
+            is_own_results = search.is_main and urlsplit(search.action).path == urlsplit(url).path
+            form.repeats += form not in new and not is_own_results
+        return new
+
+    def count_page(self, grade: Grade) -> None:
         self.grades[grade] += 1
-        return grade, new
 
     def ranked(self) -> list[dict[str, Any]]:
         """Each form with its cost, efficiency and rank, the most efficient first."""

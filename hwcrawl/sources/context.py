@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from hwcrawl.arguments import Arguments
+from hwcrawl.items import PagePipelines
 from hwcrawl.site import Site
 from hwcrawl.sitefile import SiteFile
-from hwcrawl.sources.outbox import Outbox
 from hwcrawl.store.ledger import Ledger
 
 
@@ -17,6 +17,6 @@ class Context:
     arguments: Arguments
     corrections: SiteFile
     ledger: Ledger
-    outbox: Outbox = field(default_factory=Outbox)
+    pipelines: PagePipelines = field(default_factory=PagePipelines)
     suspects: list[str] = field(default_factory=list)
     """The keys of the empty result pages fetched since the last that showed matches."""

@@ -88,7 +88,7 @@ class Pages:
         self.reader = Reader(search_page.response, context.corrections.results)
         self.sessions = SessionPool(context, search_page)
         self.ahead = Lookahead(self.sessions)
-        self._ledger, self._outbox = context.ledger, context.outbox
+        self._ledger, self._pipelines = context.ledger, context.pipelines
         self._form = search_page.search.signature + search_page.route
         roles = context.corrections.roles
         self._recast = [f for f in search_page.search.fields if roles.get(f.name, f.role) != f.role]
@@ -191,6 +191,7 @@ class Pages:
 
     def _read(self, response: Response, form_values: FormValues, number: int, at: str) -> Page:
         reading = self.reader.read(response, form_values.typed, number)
+        reading = self._pipelines.label(response, reading)
         page = Page(response, reading, at, self._key(form_values, number))
         self.sessions.has_session |= "Set-Cookie" in response.headers
         if page.reading.rows and not page.reading.single and self.reader.layout.confirmed:
@@ -232,7 +233,7 @@ class Pages:
             session, form_values, probing and self.reader.layout.confirmed
         )
         page = await self._arrive(session, response, form_values, 0)
-        self._outbox.add_reply(self.reader, page.response, form_values.typed, page.reading)
+        self._pipelines.report_submission(page.response, page.reading)
         shown = len(page.reading.rows)
         if form_values.resize and page.reading.next and shown < form_values.resize:
             larger = resize_requests(page.response, shown).get(form_values.resize)

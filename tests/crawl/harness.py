@@ -8,6 +8,8 @@ from http.cookies import SimpleCookie
 from urllib.parse import unquote, urlsplit
 from wsgiref.util import setup_testing_defaults
 
+from hwcrawl.pipelines.acceptance import AcceptancePipeline
+from hwcrawl.pipelines.quality import QualityPipeline
 from hwcrawl.spiders.harvest import Harvest
 from scrapy import Request
 from scrapy.http import Headers
@@ -16,6 +18,7 @@ from twisted.python.failure import Failure
 
 from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.run import SiteRun
+from hwcrawl.items import PagePipelines
 from hwcrawl.middlewares.errors import BudgetSpent
 from hwcrawl.outcome import Summary
 from hwcrawl.report.contents import SiteReport
@@ -29,13 +32,15 @@ class Outcome:
     summary: Summary
     items: list
     account: SiteReport | None
-    pages: list
+    pipelines: PagePipelines
 
     def column(self, name):
         return sorted(item.get(name) for item in self.items)
 
 
-def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, **given):
+def crawl(
+    app, state, path="/search", *, job=Harvest, width=1, kill_after=None, pipelines=None, **given
+):
     """Replies come in a shuffled order. `kill_after` drops the run after so many, as SIGKILL would.
 
     The application may raise ConnectionError to leave a request unanswered.
@@ -47,14 +52,12 @@ def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, 
     run = SiteRun(job, arguments.url, arguments, corrections, lambda _, **s: signals.update(s))
     jars, dice, pending, items = defaultdict(dict), random.Random(0), [], []
 
-    pages = []
-
     def take(outputs):
         for output in outputs:
-            others = items if isinstance(output, dict) else pages
-            (pending if isinstance(output, Request) else others).append(output)
+            (pending if isinstance(output, Request) else items).append(output)
 
-    take(run.start(width))
+    pipelines = pipelines or PagePipelines(AcceptancePipeline(), QualityPipeline())
+    take(run.start(width, pipelines))
     while pending:
         if kill_after is not None and run.site.requests >= kill_after:
             run.interrupt()
@@ -69,7 +72,7 @@ def crawl(app, state, path="/search", *, job=Harvest, width=1, kill_after=None, 
         else:
             take(request.callback(response))
     assert "fault in hwcrawl" not in run.summary.reason
-    return Outcome(run.summary, items, signals["account"], pages)
+    return Outcome(run.summary, items, signals["account"], pipelines)
 
 
 def _download(app, request, jar, site):

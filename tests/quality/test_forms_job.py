@@ -1,5 +1,3 @@
-from collections import Counter
-
 import pytest
 from hwcrawl.spiders.forms import Forms
 
@@ -44,7 +42,7 @@ def test_a_small_site_is_read_whole_and_its_forms_are_ranked(tmp_path):
     assert 0 < header["efficiency"] < 0.25
     assert outcome.summary.status == "complete"
     assert "6 pages: 5 with a form, 3 with a query form, 2 with one not" in outcome.summary.reason
-    grades = Counter(page.grade for page in outcome.pages)
+    grades = outcome.pipelines.quality.grades
     assert grades == {"quality": 2, "repeat": 1, "no_query_form": 2, "no_form": 1}
     assert not {"/logout", "/item/7", "/a.pdf", "/books?sort=title"} & set(site.visits)
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import pytest
 import scrapy
-from hwcrawl.pipelines.acceptance import AcceptancePipeline, label_of
+from hwcrawl.pipelines.acceptance import AcceptancePipeline, Label
 from hwcrawl.pipelines.quality import QualityPipeline
+from hwcrawl.spiders.forms import Forms
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 from scrapy.http import HtmlResponse
 from scrapy.utils.test import get_crawler
 
+from hwcrawl.items import PagePipelines
 from hwcrawl.sandbox.site import serve
 from tests.cli.commands import FULL_SPEED, run, small_site
 from tests.crawl.harness import crawl
@@ -82,23 +84,46 @@ def test_other_items_pass_untouched_and_leave_no_stats(kind):
     assert not stats.get_stats()
 
 
-def test_every_submission_of_a_harvest_is_labelled_by_what_it_found(tmp_path):
-    site, bodies = small_site(), {}
+def test_every_submission_of_a_harvest_is_counted_by_what_it_found(tmp_path):
+    site, found = small_site(), Counter()
 
     def app(environ, start_response):
         body = b"".join(site(environ, start_response))
-        bodies[environ["QUERY_STRING"]] = body
+        query = environ["QUERY_STRING"]
+        if query and "page=" not in query:
+            found[b"oak tree n" in body] += 1
         return [body]
 
-    pages = crawl(app, tmp_path, "/").pages
-    labels = {each.url.partition("?")[2]: label_of(each.reading) for each in pages}
-    assert set(labels) == {query for query in bodies if query and "page=" not in query}
-    for query, label in labels.items():
-        assert (label == "with_matches") == (b"oak tree n" in bodies[query]), query
-    assert Counter(labels.values())["without_matches"]
+    counted = crawl(app, tmp_path, "/").pipelines.acceptance.submissions
+    assert counted.total() == found.total()
+    assert counted["with_matches"] == found[True]
+    assert counted["without_matches"]
 
 
-def test_page_items_reach_the_stats_and_not_the_feed(tmp_path):
+def test_a_harvest_goes_by_the_acceptance_pipelines_label(tmp_path):
+    class RejectsAll(AcceptancePipeline):
+        def label(self, response, reading):
+            return Label.REJECTED
+
+    assert crawl(small_site(), tmp_path / "stock", "/").summary.status == "complete"
+    outcome = crawl(small_site(), tmp_path / "own", "/", pipelines=PagePipelines(RejectsAll()))
+    assert outcome.summary.status != "complete"
+    assert not outcome.items
+
+
+def test_the_forms_spider_lists_only_what_the_quality_pipeline_keeps(tmp_path):
+    class NoBooks(QualityPipeline):
+        def process_item(self, item):
+            if item["form_page"].url.endswith("/books"):
+                raise DropItem("not wanted")
+            return super().process_item(item)
+
+    site = Site({"/": box() + links("/books"), "/books": CATALOGUE})
+    outcome = crawl(site, tmp_path, "/", job=Forms, pipelines=PagePipelines(quality=NoBooks()))
+    assert outcome.column("fields") == [["q"]]
+
+
+def test_the_pipelines_of_a_real_crawl_get_its_pages(tmp_path):
     def command(spider, root):
         words = [spider, root, "-O", "out.jsonl", "-s", "LOG_LEVEL=INFO", *FULL_SPEED]
         log = run("hwcrawl", *words, cwd=tmp_path).stderr
