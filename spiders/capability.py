@@ -12,12 +12,13 @@ from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.sampler import Sampler
 from hwcrawl.probing.scripted import shows_one_page
-from hwcrawl.probing.survey import corrected_fields, seed_words
+from hwcrawl.probing.survey import seed_words
 from hwcrawl.probing.widening import starting_point
 from hwcrawl.query import Acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
-from hwcrawl.sources.search_page import SearchPage, find_search_pages, rendered_search_pages
+from hwcrawl.sources.kinds import find_sources, rendered_sources
+from hwcrawl.sources.source import Source
 from hwcrawl.strategies.capability import Names, levelwise, monotone
 from hwcrawl.tasks import Unanswered
 
@@ -35,17 +36,15 @@ class Capability(Job):
 
     async def work(self) -> None:
         context = self.context
-        search_page = (await find_search_pages(context))[0]
-        fields, prober = self._prober_for(search_page)
-        if await shows_one_page(prober, search_page, fields, seed_words(search_page)):
+        source = (await find_sources(context))[0]
+        fields, prober = self._prober_for(source)
+        if await shows_one_page(prober, fields, seed_words(source)):
             with suppress(Unanswered):
-                rendered = await rendered_search_pages(
-                    context, search_page.url, search_page.response
-                )
-                search_page = rendered[0] if rendered else search_page
-                fields, prober = self._prober_for(search_page)
+                rendered = await rendered_sources(context, source)
+                source = rendered[0] if rendered else source
+                fields, prober = self._prober_for(source)
         optional = [field for field in fields if field.role.filters and not is_type_one(field)]
-        sampler = Sampler(prober, optional, context.corrections.samples, seed_words(search_page))
+        sampler = Sampler(prober, optional, context.corrections.samples, seed_words(source))
         self.phase = "submitting queries"
         atoms, untested = await self._atoms(prober, sampler)
         # A search that got no reply would pass for a refusal.
@@ -57,16 +56,16 @@ class Capability(Job):
         queries = [[*always, *controls] for controls in await _controls(prober, sampler, atoms)]
         context.ledger.forget_items()
         model = {"attributes": list(map(describe, fields)), "atomic_queries": queries}
-        context.ledger.add_item("model", {"url": search_page.url, **model})
+        context.ledger.add_item("model", {"url": source.url, **model})
         self.feed_is_ready = True
         self._findings = _account(prober, len(queries), untested)
 
     def findings(self) -> Findings:
         return self._findings
 
-    def _prober_for(self, search_page: SearchPage) -> tuple[list[Field], Prober]:
-        fields = corrected_fields(self.context, search_page)
-        return fields, Prober(self.context, search_page, starting_point(fields))
+    def _prober_for(self, source: Source) -> tuple[list[Field], Prober]:
+        fields = list(source.fields)
+        return fields, Prober(source, starting_point(fields))
 
     async def _atoms(self, prober: Prober, sampler: Sampler) -> tuple[list[Names], list[Field]]:
         """The atomic queries, and the fields for which no value was accepted."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import shlex
 from itertools import count
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -17,20 +16,20 @@ from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
-from hwcrawl.probing.survey import Survey, corrected_fields
+from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Precision, Total
 from hwcrawl.report.contents import FieldNote, SiteReport
 from hwcrawl.report.words import account_lines, counted, duration
-from hwcrawl.results import Layout, Link, Postback, Press
+from hwcrawl.results import Layout
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.search_page import SearchPage, find_search_pages
+from hwcrawl.sources.kinds import find_sources
+from hwcrawl.sources.source import Source
 
 from .base import SiteSpider
 from .harvest import stages_of
 
 _ENOUGH_PROBES = 36
 _SAMPLES = 3
-_PAGING = {Link: "by links", Press: "by a form's button", Postback: "by postback"}
 _CAPS = {
     True: "the site cuts long lists, and does not say where",
     False: "none is announced; a silent one shows when a list is paged to its end",
@@ -44,11 +43,11 @@ class Inspection(Job):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._survey: Survey | None = None
-        self._search_page: SearchPage | None = None
+        self._source: Source | None = None
         self._advice = ""
 
     async def work(self) -> None:
-        self._search_page = (await find_search_pages(self.context, or_list=True))[0]
+        self._source = (await find_sources(self.context, or_list=True))[0]
         try:
             await self._learn()
         except Stop as stop:  # A survey that fails is what a site file is for.
@@ -61,37 +60,38 @@ class Inspection(Job):
         return Findings(reason=f"Only probes were sent. {self._advice}")
 
     def account(self) -> SiteReport | None:
-        if not self._search_page:
+        if not self._source:
             return None
-        search = self._search_page.search
+        search = self._source.search
         sent = f"{search.method} {without_session(search.action)}"
-        facts = {"Form": self._search_page.url, "Sent as": sent}
+        facts = {"Form": self._source.url, "Sent as": sent}
         if not (survey := self._survey):
             return SiteReport(facts, self._fields())
         model = survey.model
         rows = max((probe.rows for probe in model.hits), key=len, default=())
         samples = [survey.source.reader.feed_cells(row) for row in rows[:_SAMPLES]]
-        return SiteReport(facts | _outlook(model, len(rows) or 1), self._fields(), samples)
+        outlook = _outlook(model, survey.source, len(rows) or 1)
+        return SiteReport(facts | outlook, self._fields(), samples)
 
     async def _learn(self) -> None:
         self.phase = "learning the site"
         survey = self._survey = await Survey.open(self.context, or_list=True)
-        self._search_page, self.phase = survey.search_page, "learning the fields"
+        self._source, self.phase = survey.source, "learning the fields"
         for field in stages_of(survey.model, wants_all=True)[0]:
             if len(survey.model.probes) < _ENOUGH_PROBES:
                 await survey.learn([field])
 
     def _fields(self) -> list[FieldNote]:
-        assert self._search_page
+        assert self._source
         filters = self._survey.model.filters if self._survey else {}
-        return field_notes(corrected_fields(self.context, self._search_page), filters)
+        return field_notes(self._source.fields, filters)
 
     def _write(self) -> str:
         """Write the site file, under a name that is free, and say how to use it."""
-        assert self._search_page
+        assert self._source
         site, arguments = self.context.site, self.context.arguments
         layout = self._survey.model.layout if self._survey else Layout()
-        text = draft(self._search_page, self._fields(), layout, self.context.corrections)
+        text = draft(self._source, self._fields(), layout, self.context.corrections)
         wanted = arguments.into or Path(re.sub(r"[^\w.-]", "_", site.host) + ".toml")
         names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
         path = next(name for name in names if not name.exists())
@@ -103,14 +103,14 @@ class Inspection(Job):
         return f"Correct any guess in {path}, then run: {command}"
 
 
-def _outlook(model: SiteModel, page_size: int) -> dict[str, str]:
+def _outlook(model: SiteModel, source: Source, page_size: int) -> dict[str, str]:
     """What the probes showed of the database's size, and what harvesting it will take."""
     readings = [probe.reading for probe in model.probes if probe.matched and probe.reading]
     blank = next((p for p in model.probes if p.form_values.key == model.base.key), None)
     total = blank.reading.total if blank and blank.matched and blank.reading else None
     largest = max((reading.total.number for reading in readings if reading.total), default=0)
     total = total or (Total(largest, Precision.AT_LEAST) if largest else None)
-    paging = next((_PAGING[type(r.next)] for r in readings if r.next), "no next page was seen")
+    paging = source.paging or "no next page was seen"
     cap = max((reading.cap or 0 for reading in readings), default=0)
     overflows = any(reading.overflow for reading in readings)
     facts = {
@@ -120,7 +120,7 @@ def _outlook(model: SiteModel, page_size: int) -> dict[str, str]:
         "Plan": _plan(model),
     }
     if total:
-        pages = ceil(total.number / page_size)
+        pages = source.cost(total.number, page_size)
         time = f"{duration(pages)} at the default pace of one a second"
         facts["Expected"] = f"at least {counted(pages, 'request')}, or {time}"
     doubts = "; ".join(scope_doubts(model.scope_checks))

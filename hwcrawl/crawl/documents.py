@@ -39,7 +39,7 @@ async def open_keyword_box(context: Context) -> tuple[Searcher, Attribute]:
         if box and finds_words and model.accepts(Query({box.name: ""})):
             searcher.catch_up(model)
             return searcher, box
-    reason = f"The form at {model.search_page.url} has no box that finds words on its own."
+    reason = f"The form at {model.url} has no box that finds words on its own."
     raise Stop(Status.FAILED, f"{reason} The harvest spider can use its other fields.")
 
 

@@ -22,7 +22,6 @@ from hwcrawl.links import without_session
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.probing.survey import corrected_fields
 from hwcrawl.probing.widening import starting_point
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Sample, details
@@ -33,9 +32,10 @@ from hwcrawl.results.paging import Pager
 from hwcrawl.results.record_page import read_record_page
 from hwcrawl.results.urls import resolve
 from hwcrawl.sources.context import Context
+from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import FormValues
-from hwcrawl.sources.pages import Page, Pages
-from hwcrawl.sources.search_page import SearchPage, find_search_pages
+from hwcrawl.sources.kinds import find_sources
+from hwcrawl.sources.source import Source
 from hwcrawl.store.ledger import StoredRecord
 from hwcrawl.store.state import digest
 from hwcrawl.tasks import Task, TaskSource, Unanswered, together
@@ -51,13 +51,13 @@ async def plan_walk(context: Context) -> Walk | None:
     """The walk that `where` asks for, if it gives a series for a text box."""
     for condition in context.arguments.where:
         if series := Series.between(*condition.ends):
-            search_page = (await find_search_pages(context))[0]
-            fields = corrected_fields(context, search_page)
+            source = (await find_sources(context))[0]
+            fields = source.fields
             box = field_named(condition.field, fields)
             if box.role is Role.TEXT:
                 others = (_fixed(c, fields) for c in context.arguments.where if c != condition)
                 base = FormValues.join([starting_point(fields), *others])
-                return Walk(context, search_page, base, box, series)
+                return Walk(context, source, base, box, series)
     return None
 
 
@@ -74,15 +74,14 @@ class Walk:
     def __init__(
         self,
         context: Context,
-        search_page: SearchPage,
+        source: Source,
         base: FormValues,
         box: Field,
         series: Series,
     ) -> None:
         self.box, self.series = box, series
-        self._context, self._search_page, self._base = context, search_page, base
-        self._pages = Pages(context, search_page)
-        self._form_lines = frozenset(_lines(search_page.response, ""))
+        self._context, self._source, self._base = context, source, base
+        self._form_lines = frozenset(_lines(source.start_page, ""))
         self._no_match_lines: set[str] = set()
         self._is_silent = False
         """Whether the site answers an unused number with the bare form."""
@@ -125,20 +124,20 @@ class Walk:
         coverage = (self._found / (self._found + unsure), 1.0) if self._found else None
         return Findings(not unsure, reason, coverage, tuple(self._unclear), retry=bool(unsure))
 
-    async def _ask(self, text: str) -> Page:
+    async def _ask(self, text: str) -> FetchedPage:
         form_values = self._base | FormValues({self.box.name: text}, (text,))
-        return await self._pages.get(form_values, probing=True)
+        return await self._source.page(form_values, probing=True)
 
-    def _new_lines(self, page: Page, text: str) -> set[str]:
+    def _new_lines(self, page: FetchedPage, text: str) -> set[str]:
         return _lines(page.response, text) - self._form_lines
 
     async def _learn_no_match(self, text: str) -> None:
         page = await self._ask(text)
         new = self._new_lines(page, text)
-        has_cells = details(page.response).keys() - details(self._search_page.response).keys()
+        has_cells = details(page.response).keys() - details(self._source.start_page).keys()
         is_message = text == NONSENSE or (len(new) <= _SHORT_MESSAGE and not has_cells)
         if is_message and page.reading.acceptance is not Acceptance.FAILED:
-            self._pages.reader.learn(Sample(page.response, (text,), nonsense=True))
+            self._source.reader.learn(Sample(page.response, (text,), nonsense=True))
             self._no_match_lines |= new
             self._is_silent = not new
 
@@ -174,7 +173,7 @@ class Walk:
         ledger.add_records([StoredRecord(id_, url, cells, query, page.fetched_at, page.key)])
         return True
 
-    def _is_record(self, page: Page, text: str) -> bool:
+    def _is_record(self, page: FetchedPage, text: str) -> bool:
         reading, status = page.reading, page.response.status
         if reading.acceptance is Acceptance.FAILED:
             raise Unanswered(Status.FAILED, f"The site answered HTTP {status}.")
@@ -195,7 +194,7 @@ class Walk:
 
     def _own_page(self, response: Response, text: str) -> str | None:
         """Where the reply was redirected to, or else the link that bears the number."""
-        if urlsplit(response.url).path != urlsplit(self._search_page.search.action).path:
+        if urlsplit(response.url).path != urlsplit(self._source.action).path:
             url = without_session(response.url)
             return (
                 url if any(map(str.isdigit, urlsplit(url)._replace(netloc="").geturl())) else None
@@ -216,7 +215,7 @@ def _lines(response: Response, typed: str) -> set[str]:
     return {without(line, [typed]) for line in Html(response).lines()} - {""}
 
 
-def _lists_only_some(page: Page, typed: str) -> bool:
+def _lists_only_some(page: FetchedPage, typed: str) -> bool:
     """Whether the reply is the start of a longer list. A lone record may link to the next."""
     rows = max(map(len, read_record_page(page.response).blocks.values()), default=1)
     total = page.reading.total.number if page.reading.total else 0

@@ -15,7 +15,8 @@ from hwcrawl.proof.facts import ScopeCheck, UnreadRows, Widening
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Reading, Row
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.pages import Page, Pages
+from hwcrawl.sources.fetched_page import FetchedPage
+from hwcrawl.sources.source import Source
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import StoredRecord
 from hwcrawl.store.state import digest
@@ -30,14 +31,14 @@ class Searcher:
     """Only queries inside `scope` may be asked, since every record that they list is kept."""
 
     def __init__(
-        self, context: Context, source: Pages, model: SiteModel, scope: Query = EVERYTHING
+        self, context: Context, source: Source, model: SiteModel, scope: Query = EVERYTHING
     ) -> None:
         self.model = model
         self.scope = scope
         self.failures: dict[Ask, str] = {}
         """Why each ask failed, of those that did."""
         self._ledger = context.ledger
-        self._pages = source
+        self._source = source
         self._failures_in_a_row = 0
         listings = [(probe.form_values.typed, probe.rows) for probe in model.hits]
         self.identity = Identity(
@@ -46,7 +47,7 @@ class Searcher:
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         rules = sorted(self.identity.links.passing), self.identity.key_column
         layout = replace(model.layout, wanted={}).to_dict()
-        columns = digest(list(self._pages.reader.columns.items()))
+        columns = digest(list(self._source.reader.columns.items()))
         self._reading = [digest(layout, model.base.key, rules), columns]
 
     def catch_up(self, model: SiteModel) -> None:
@@ -68,7 +69,9 @@ class Searcher:
             ledger.replace_facts([UnreadRows], [])
         for ask in [*earlier, *map(Ask, model.asked)]:
             is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
-            page = self._pages.stored(model.form_values(ask.query), ask.page) if is_new else None
+            page = (
+                self._source.stored_page(model.form_values(ask.query), ask.page) if is_new else None
+            )
             if page and (page.is_answer or (ask in earlier and page.is_readable)):
                 self._commit(ask, page)
 
@@ -90,10 +93,10 @@ class Searcher:
             strategy.observe(await self.ask(ask))
 
         def source() -> Task | None:
-            return first() or self._pages.ahead.next_task(strategy, serve)
+            return first() or self._source.lookahead.next_task(strategy, serve)
 
         await together(source)
-        await self._pages.check_standing()
+        await self._source.check_standing()
 
     async def ask(self, ask: Ask) -> Answer:
         if self.model.would_narrow(ask.query):
@@ -101,7 +104,7 @@ class Searcher:
         try:
             if ask.page >= MOST_PAGES_A_QUERY:
                 raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
-            page = await self._pages.get(self.model.form_values(ask.query), ask.page)
+            page = await self._source.page(self.model.form_values(ask.query), ask.page)
         except Unanswered as failure:
             return self._fail(ask, failure.status, failure.reason)
         except FormError:  # One of the form's lists lacks the value.
@@ -120,7 +123,7 @@ class Searcher:
         """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
         unconfirmed = self.unconfirmed()
         doubts = [*self._doubts(unconfirmed), *further_doubts]
-        is_shaken = (verdict.complete and unconfirmed) or self._pages.have_shifted
+        is_shaken = (verdict.complete and unconfirmed) or self._source.have_shifted
         is_complete = verdict.complete and not doubts
         causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
         return Findings(
@@ -140,7 +143,7 @@ class Searcher:
             yield doubt
         if unread := self._ledger.facts_of(UnreadRows):
             yield f"{unread[-1].url} seems to hold more records than were read"
-        if self._pages.have_shifted:
+        if self._source.have_shifted:
             yield "the data changed during the crawl, so a row may have been passed over"
         if unconfirmed:
             yield f"probes showed {unconfirmed:,} more that no query listed again"
@@ -183,7 +186,7 @@ class Searcher:
                     return True
         return False
 
-    def _commit(self, ask: Ask, page: Page) -> Answer:
+    def _commit(self, ask: Ask, page: FetchedPage) -> Answer:
         reading = page.reading
         if self._was_dropped(ask.query, reading.rows):
             reading = Reading(acceptance=Acceptance.REJECTED)
@@ -206,11 +209,11 @@ class Searcher:
         self._ledger.add_answer(answer, new)
         if rows and not (reading.fits or reading.total):
             self._ledger.add_fact(UnreadRows(page.response.url))
-        self._pages.ahead.note(ask, page.response.url, reading, new)
+        self._source.lookahead.note(ask, page.response.url, reading, new)
         return answer
 
     def _feed_cells(self, row: Row) -> dict[str, str] | None:
-        reader = self._pages.reader
+        reader = self._source.reader
         return reader.feed_cells(row) if reader.columns else None
 
     def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
@@ -231,7 +234,7 @@ def _seen_at_first(model: SiteModel) -> list[tuple[tuple[str, ...], tuple[Row, .
     """The records that the form's own page lists too, whose links may tell of another query."""
     layout = model.layout
     known = {row.look(layout.volatile) for probe in model.hits for row in probe.rows}
-    rows = layout.read(model.search_page.response).rows
+    rows = layout.read(model.start_page).rows
     return [((), tuple(row for row in rows if row.url and row.look(layout.volatile) in known))]
 
 

@@ -16,7 +16,7 @@ def keep_sightings(ledger: Ledger, prober: Prober) -> None:
     identity = Identity(
         ledger, [(t.form_values.typed, t.rows) for t in prober.hits], prober.layout.volatile
     )
-    reader = prober.pages.reader
+    reader = prober.source.reader
     for probe in prober.hits:
         assert probe.page
         values = probe.form_values.values.items()

@@ -171,9 +171,7 @@ def _orders(experiment: Experiment, found: BoundFilter) -> Iterator[FormValues]:
     """No change, and then the ways in which the form and the column's title offer to sort."""
     yield NO_VALUES
     column, page = found.column or "", experiment.known.page
-    sorts = [
-        f for f in experiment.prober.pages.sessions.search_page.search.fields if f.role is Role.SORT
-    ]
+    sorts = [f for f in experiment.prober.source.fields if f.role is Role.SORT]
     keys = [
         FormValues({field.name: option.value})
         for field in sorts
@@ -187,7 +185,7 @@ def _orders(experiment: Experiment, found: BoundFilter) -> Iterator[FormValues]:
         if len(field.options) <= 2 and not any(field.name in key.values for key in keys)
     ]
     yield from (key | turn for key, turn in product(keys, [NO_VALUES, *turns]))
-    if page and experiment.prober.pages.sessions.search_page.search.method == "GET":
+    if page and experiment.prober.source.method == "GET":
         yield from map(FormValues, sort_links(page.response, column))
 
 

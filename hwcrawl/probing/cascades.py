@@ -11,8 +11,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from scrapy.http import HtmlResponse
-
 from hwcrawl.forms import Field, FormError, Option, Search
 from hwcrawl.forms.controls import node_sends
 from hwcrawl.outcome import Stop
@@ -33,9 +31,9 @@ _MOST_TRIES = 40
 class Chains:
     def __init__(self, context: Context, prober: Prober) -> None:
         self._context, self._prober = context, prober
-        self._sessions = prober.pages.sessions
-        self.cascades = self._sessions.cascades
-        search = self._sessions.search_page.search
+        self._source = prober.source
+        self.cascades = self._source.cascades
+        search = self._source.search
         self._senders = _senders(search)
         self._empty = {
             c.name for c in search.form.controls if c.kind == "select" and len(c.options) < 2
@@ -117,7 +115,7 @@ class Chains:
                 filled = await self._choose(chosen, name, option.value)
                 await self._sample({**chosen, name: option.value}, filled)
             if name not in self.cascades:  # Nothing would undo the choice.
-                self._sessions.start_afresh()
+                self._source.forget_choices()
 
     async def _walk(self, chosen: Mapping[str, str], chain: Sequence[str]) -> None:
         if not chain:
@@ -169,21 +167,12 @@ class Chains:
         return views[key] or {}
 
     async def _search(self, chosen: Mapping[str, str]) -> Search:
-        first, ledger = self._sessions.search_page.search, self._context.ledger
+        first = self._source.search
         senders = (field for field in view_of(first).values() if field.name in self._senders)
         preset = [field.name for field in senders if field.blank not in (None, field.default)]
         if not (chosen or preset):
             return first
-        key = f"{first.signature} " + "&".join(f"{name}={value}" for name, value in chosen.items())
-        if stored := ledger.page(key):
-            return self._sessions.search_on(stored.response)
-        wanted = dict.fromkeys([*preset, *self.cascades.leading], "")
-        with self._sessions.lend() as session:
-            search = await self._sessions.choose(session, {**wanted, **chosen})
-        page = HtmlResponse(search.form.page_url, body=search.form.page_text.encode())
-        page.headers["Content-Type"] = "text/html; charset=utf-8"
-        ledger.add_page(key, page)
-        return search
+        return await self._source.choose(chosen, preset)
 
 
 def _senders(search: Search) -> set[str]:

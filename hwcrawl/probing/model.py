@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hwcrawl.forms import Field
+from scrapy.http import Response
+
+from hwcrawl.forms import Field, Search
 from hwcrawl.probing.filters import Filter
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import ProbeResult
@@ -13,12 +15,14 @@ from hwcrawl.proof.facts import ScopeCheck
 from hwcrawl.query import Interface, Query
 from hwcrawl.results import Layout
 from hwcrawl.sources.form_values import FormValues
-from hwcrawl.sources.search_page import SearchPage
 
 
 @dataclass(frozen=True)
 class SiteModel:
-    search_page: SearchPage
+    url: str
+    search: Search
+    start_page: Response
+    """These three are its source's."""
     fields: tuple[Field, ...]
     """The form's own."""
     side_fields: tuple[Field, ...]

@@ -11,11 +11,9 @@ from hwcrawl.outcome import Status
 from hwcrawl.probing.filters import Filter
 from hwcrawl.query import Acceptance, Query, Term
 from hwcrawl.results import Layout, Reading, Row, Sample
-from hwcrawl.sources.context import Context
+from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
-from hwcrawl.sources.pages import Page, Pages
-from hwcrawl.sources.reader import Reader
-from hwcrawl.sources.search_page import SearchPage
+from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Unanswered
 
 NONSENSE = "zqxjkvwq"
@@ -28,7 +26,7 @@ class ProbeResult:
     """What a probe showed, as it was read when a model was made."""
 
     form_values: FormValues
-    page: Page | None
+    page: FetchedPage | None
     reading: Reading | None
     rows: tuple[Row, ...]
     matched: bool
@@ -38,13 +36,17 @@ class Probe:
     """One search that was sent to learn from. Its page is read anew when the layout changes."""
 
     def __init__(
-        self, form_values: FormValues, page: Page | None, reader: Reader, like: Probe | None = None
+        self,
+        form_values: FormValues,
+        page: FetchedPage | None,
+        source: Source,
+        like: Probe | None = None,
     ) -> None:
         self.form_values = form_values
         self.page = page
         self._like = like
         self._is_dismissed = False
-        self._reader = reader
+        self._source = source
         self._read: tuple[Layout, Reading] | None = None
 
     @property
@@ -53,9 +55,9 @@ class Probe:
 
     @property
     def reading(self) -> Reading | None:
-        layout = self._reader.layout
+        layout = self._source.layout
         if self.page and not (self._read and self._read[0] is layout):
-            self._read = layout, layout.read(self.page.response, self.form_values.typed, 0)
+            self._read = layout, self._source.read(self.page.response, self.form_values)
         return self._read[1] if self._read else None
 
     @property
@@ -98,7 +100,7 @@ class Probe:
     @property
     def marks(self) -> set[object]:
         """Something to recognise each row by in another probe."""
-        volatile = self._reader.layout.volatile
+        volatile = self._source.layout.volatile
         return {row.look(volatile) for row in self.rows}
 
     def overlaps(self, other: Probe) -> bool:
@@ -111,7 +113,7 @@ class Probe:
     @property
     def lists_another_table(self) -> bool:
         """Whether its rows lack most of the columns that the usual records have."""
-        if not (self._like and self.reading and self._reader.layout.headers):
+        if not (self._like and self.reading and self._source.layout.headers):
             return False
         ours, theirs = (
             {name for row in rows for name, cell in row.cells.items() if cell}
@@ -131,8 +133,8 @@ class Probe:
 class Prober:
     """Sends each distinct probe once, and teaches the reader from the replies."""
 
-    def __init__(self, context: Context, search_page: SearchPage, base: FormValues) -> None:
-        self.pages = Pages(context, search_page)
+    def __init__(self, source: Source, base: FormValues) -> None:
+        self.source = source
         self._base = base
         self.probes: dict[str, Probe] = {}
         self.failure: Unanswered | None = None
@@ -144,7 +146,7 @@ class Prober:
 
     @property
     def layout(self) -> Layout:
-        return self.pages.reader.layout
+        return self.source.layout
 
     @property
     def hits(self) -> list[Probe]:
@@ -167,20 +169,20 @@ class Prober:
         if whole.key not in self.probes:
             page = await self._page(whole)
             if page and (nonsense or not self.is_taught) and not page.reading.single:
-                self.pages.reader.learn(Sample(page.response, whole.typed, nonsense))
-            self.probes[whole.key] = Probe(whole, page, self.pages.reader, like)
+                self.source.reader.learn(Sample(page.response, whole.typed, nonsense))
+            self.probes[whole.key] = Probe(whole, page, self.source, like)
         return self.probes[whole.key]
 
     async def turn_page(self, probe: Probe) -> None:
         """Learn from a probe's second page: the list that changes with the page is the answer."""
         with suppress(Unanswered):
-            page = await self.pages.get(probe.form_values, 1)
-            self.pages.reader.learn(Sample(page.response, probe.form_values.typed))
+            page = await self.source.page(probe.form_values, 1)
+            self.source.reader.learn(Sample(page.response, probe.form_values.typed))
 
     def learn_only_from(self, probes: Iterable[Probe]) -> None:
         hits = [Sample(p.page.response, p.form_values.typed) for p in probes if p.page and p.rows]
         if len(hits) > 1:
-            self.pages.reader.start_over(hits)
+            self.source.reader.start_over(hits)
 
     def extend_base(self, form_values: FormValues) -> None:
         """Send these values with every later probe."""
@@ -190,9 +192,9 @@ class Prober:
         """Take this probe as listing nothing: its list is no answer, as on a page of help."""
         probe._is_dismissed = True
 
-    async def _page(self, form_values: FormValues) -> Page | None:
+    async def _page(self, form_values: FormValues) -> FetchedPage | None:
         try:
-            return await self.pages.get(form_values, probing=True)
+            return await self.source.page(form_values, probing=True)
         except Unanswered as failure:
             # Being barred from the very first search is no finding about that search.
             if failure.status is Status.BLOCKED and not self.hits:
@@ -217,7 +219,7 @@ class Experiment:
         try:
             form_values = filter_.fill(term)
         except FormError:  # One of the form's lists lacks the value.
-            return Probe(NO_VALUES, None, self.prober.pages.reader)
+            return Probe(NO_VALUES, None, self.prober.source)
         self.asked.append(Query({filter_.attribute.name: term}))
         return await self.prober.probe(self.context | form_values, like=like)
 

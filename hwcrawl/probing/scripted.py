@@ -11,14 +11,11 @@ from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import NONSENSE, Prober
 from hwcrawl.sources.browser.signs import has_scripts, texts_of
 from hwcrawl.sources.form_values import FormValues
-from hwcrawl.sources.search_page import SearchPage
 
 
-async def shows_one_page(
-    prober: Prober, search_page: SearchPage, fields: Sequence[Field], words: Sequence[str]
-) -> bool:
+async def shows_one_page(prober: Prober, fields: Sequence[Field], words: Sequence[str]) -> bool:
     """Whether a page with scripts says the very same through three different searches."""
-    if search_page.route or not has_scripts(search_page.response):
+    if prober.source.is_rendered or not has_scripts(prober.source.start_page):
         return False
     searches = [(box.name, word) for box in text_boxes(fields) for word in (NONSENSE, *words[:1])]
     searches += [(f.name, o.value) for f in fields if f.role is Role.CHOICE for o in f.options[-2:]]

@@ -14,7 +14,7 @@ from hwcrawl.report.contents import FieldNote
 from hwcrawl.report.words import inert
 from hwcrawl.results import Layout
 from hwcrawl.sitefile import FORMAT, SiteFile
-from hwcrawl.sources.search_page import SearchPage
+from hwcrawl.sources.source import Source
 
 _PRIVATE = """
 ## Your own cookies and headers go to this host only. They are never copied into this file.
@@ -26,13 +26,11 @@ _PRIVATE = """
 """
 
 
-def draft(
-    search_page: SearchPage, fields: Sequence[FieldNote], layout: Layout, given: SiteFile
-) -> str:
-    search = search_page.search
+def draft(source: Source, fields: Sequence[FieldNote], layout: Layout, given: SiteFile) -> str:
+    search = source.search
     button = search.button and (search.button.name or search.button.label)
     lines = [
-        f"## What hwcrawl understood of {inert(search_page.url)}",
+        f"## What hwcrawl understood of {inert(source.url)}",
         '## To correct a guess, remove its "# " and change it. The rest is still learned.',
         f"version = {FORMAT}",
         "\n## The form's place on its page, from 0, and its button's name or text.",

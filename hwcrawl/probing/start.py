@@ -38,7 +38,7 @@ async def find_start(
     found = await Opening(prober, filters, given, seed_words).find()
     if found is None:
         return None
-    await prober.pages.check_tokens(found.probe.form_values)
+    await prober.source.check_sessions(found.probe.form_values)
     blank = await _blank(prober, found)
     guesses = {} if blank.rows else found.guesses
     box = next(iter(text_boxes(fields)), None)
@@ -64,9 +64,7 @@ async def find_start(
     prober.learn_only_from([anchor.probe, *again.values()])
     asked += [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
     if anchor.probe.rows:
-        widening.note_hidden_filters(
-            prober.pages.sessions.search_page.search.form.hidden, anchor.probe.rows
-        )
+        widening.note_hidden_filters(prober.source.hidden, anchor.probe.rows)
     return Start(anchor, not guesses or blank.matched, widening, asked)
 
 
@@ -74,7 +72,7 @@ async def _blank(prober: Prober, found: Anchor) -> Probe:
     """The blank search. If it only shows the form's page again, its lists are not results."""
     blank = await prober.probe()
     if found.guesses and not (blank.looks_like_results or blank.overlaps(found.probe)):
-        form_page = prober.layout.read(prober.pages.sessions.search_page.response)
+        form_page = prober.layout.read(prober.source.start_page)
         if blank.rows or blank.message == form_page.message:
             for same in [blank, *(hit for hit in prober.hits if hit.repeats(blank))]:
                 prober.dismiss(same)

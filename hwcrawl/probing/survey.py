@@ -12,7 +12,6 @@ import logging
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import zip_longest
 
 from scrapy.http import Response, TextResponse
@@ -39,8 +38,8 @@ from hwcrawl.query import EVERYTHING, Query, Term
 from hwcrawl.results import Row, Sample, learn_layout
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
-from hwcrawl.sources.pages import Pages
-from hwcrawl.sources.search_page import SearchPage, find_search_pages, rendered_search_pages
+from hwcrawl.sources.kinds import find_sources, rendered_sources
+from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Task, Unanswered, together
 from hwcrawl.text import common_words, guess_language, words
 from hwcrawl.where import Condition
@@ -53,13 +52,13 @@ _TEXT_GUESSES = 3
 class Survey:
     """Use `await Survey.open(context)`."""
 
-    def __init__(self, context: Context, search_page: SearchPage) -> None:
-        self.search_page = search_page
-        self._fields = corrected_fields(context, search_page)
-        self.prober = Prober(context, search_page, starting_point(self._fields))
+    def __init__(self, context: Context, source: Source) -> None:
+        self.source = source
+        self._fields = list(source.fields)
+        self.prober = Prober(source, starting_point(self._fields))
         self._side_fields: list[Field] = []
         """Filters that the result page offers beside the form."""
-        self._seed_words = seed_words(search_page)
+        self._seed_words = seed_words(source)
         self._filters: dict[str, Filter] = {}
         self._checks: list[ScopeCheck] = []
         self._asked: list[Query] = [EVERYTHING]
@@ -82,17 +81,15 @@ class Survey:
 
         `probers` gets each form's prober as it is tried, for a caller that may be stopped midway.
         """
-        search_pages = (await find_search_pages(context, or_list=or_list))[:_MOST_FORMS]
-        surveys = [cls(context, search_page) for search_page in search_pages]
+        sources = (await find_sources(context, or_list=or_list))[:_MOST_FORMS]
+        surveys = [cls(context, source) for source in sources]
         for survey in surveys:
             if probers is not None:
                 probers.append(survey.prober)
-            if not survey.search_page.route:
+            if not survey.source.is_rendered:
                 await survey._chains.discover(survey._fields)
                 survey._fields = survey._chains.complete(survey._fields)
-            if await shows_one_page(
-                survey.prober, survey.search_page, survey._fields, survey._seed_words
-            ):
+            if await shows_one_page(survey.prober, survey._fields, survey._seed_words):
                 with suppress(Unanswered):
                     if rendered := await survey._rendered():
                         return rendered
@@ -113,7 +110,9 @@ class Survey:
         is_cut = bool(first.reading and (first.reading.overflow or first.reading.cap))
         has_failed = any(probe.page and probe.failed for probe in prober.probes.values())
         return SiteModel(
-            search_page=self.search_page,
+            url=self.source.url,
+            search=self.source.search,
+            start_page=self.source.start_page,
             fields=tuple(self._fields),
             side_fields=tuple(self._side_fields),
             bounds=tuple(bounds_among([*self._fields, *self._side_fields], first.rows)),
@@ -130,11 +129,6 @@ class Survey:
             asked=tuple(self._asked),
             has_failed_probe=has_failed or prober.failure is not None,
         )
-
-    @property
-    def source(self) -> Pages:
-        """Where the probes went, and where the queries are to go."""
-        return self.prober.pages
 
     @property
     def _needed_fields(self) -> list[Field]:
@@ -187,8 +181,7 @@ class Survey:
 
     def _are_independent(self, fields: Sequence[Field]) -> bool:
         """Whether no field's probes turn on another's, and a further session costs no request."""
-        sessions = self.prober.pages.sessions
-        is_simple = not (sessions.has_session or sessions.search_page.route or self._needed_fields)
+        is_simple = self.source.is_stateless and not self._needed_fields
         are_plain = not any(is_bound(f) or f.name in self._chains.cascades for f in fields)
         return len(fields) > 1 and is_simple and are_plain
 
@@ -270,9 +263,8 @@ class Survey:
 
     async def _rendered(self) -> Survey | None:
         """A survey of the same page in a browser, if it lists records there."""
-        plain = self.search_page
-        for search_page in await rendered_search_pages(self._context, plain.url, plain.response):
-            if await (survey := type(self)(self._context, search_page))._open():
+        for source in await rendered_sources(self._context, self.source):
+            if await (survey := type(self)(self._context, source))._open():
                 return survey
             if survey.prober.failure:
                 raise survey.prober.failure
@@ -286,7 +278,7 @@ class Survey:
                     "The sample %r for %s is not used: %s.", sample, field.name, objection
                 )
         if self._context.arguments.where:
-            page = self.search_page.response
+            page = self.source.start_page
             shown = learn_layout([Sample(page)])
             self._note_side_fields(page, shown.read(page).rows if shown else ())
         self._given |= {
@@ -302,15 +294,15 @@ class Survey:
         self._asked += start.asked
         if listed := start.anchor.probe.page:
             self._note_side_fields(listed.response, rows := start.anchor.probe.rows)
-            preset = preset_filters(self.search_page.search, listed.response, rows) if rows else ()
+            preset = preset_filters(self.source.search, listed.response, rows) if rows else ()
             self._checks += [
                 ScopeCheck(Narrower.CONTROL, field.label, Widening.UNTOUCHED) for field in preset
             ]
         return True
 
     def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
-        if not self.search_page.route:
-            found = [*self._side_fields, *side_fields(self.search_page.search, response, rows)]
+        if not self.source.is_rendered:
+            found = [*self._side_fields, *side_fields(self.source.search, response, rows)]
             free = {
                 field.name: field for field in found if field.name not in self.prober.base.values
             }
@@ -345,21 +337,16 @@ class Survey:
         said = "".join(f' The site said: "{text}"' for text, _ in messages.most_common(1))
         return Stop(
             Status.FAILED,
-            f"None of {len(probes)} searches at {self.search_page.url} listed records.{said}"
+            f"None of {len(probes)} searches at {self.source.url} listed records.{said}"
             " Give a value that has matches, with where or as a sample in the site file.",
         )
 
 
-def corrected_fields(context: Context, search_page: SearchPage) -> list[Field]:
-    """The form's fields, with the roles that the site file gives."""
-    roles = context.corrections.roles
-    return [replace(f, role=roles.get(f.name, f.role)) for f in search_page.search.fields]
-
-
-def seed_words(search_page: SearchPage) -> list[str]:
+def seed_words(source: Source) -> list[str]:
     """The commonest words of the page's language, in turn with those of the page itself."""
-    response = search_page.response
-    assert isinstance(response, TextResponse)
+    response = source.start_page
+    if not isinstance(response, TextResponse) or response.selector.type != "html":
+        return list(common_words("en"))
     visible = "//body//text()[not(ancestor::script or ancestor::style)]"
     on_page = words(" ".join(response.xpath(visible).getall()))
     language = response.xpath("/html/@lang").get() or guess_language(on_page)

@@ -32,7 +32,7 @@ async def lift_tabs(prober: Prober, context: FormValues) -> list[ScopeCheck]:
     if not usual.page:
         return []
     response = usual.page.response
-    search = prober.pages.sessions.search_page.search
+    search = prober.source.search
     shown = {name for field in search.fields for name in field.names}
     tabs = [
         (name, offered)

@@ -65,7 +65,7 @@ class Widener:
             await (self._flip(field) if field.role is Role.FLAG else self._untick(field))
         refused = []
         for field in fields:
-            if field.blank is None and field.name in self._prober.pages.sessions.cascades:
+            if field.blank is None and field.name in self._prober.source.cascades:
                 self.unliftable.append(field)  # Without it, the lists under it would still filter.
             elif field.blank is None and field.role is Role.CHOICE:
                 refused += [field] * (not await self._lift(field, may_wait=True))
@@ -93,7 +93,7 @@ class Widener:
         prober, without = self._prober, FormValues(omitted=frozenset([box.name]))
         blank = (await prober.probe()).reading
         is_refused = blank and blank.acceptance is Acceptance.REJECTED
-        if not (is_refused and prober.layout.read(prober.pages.sessions.search_page.response).rows):
+        if not (is_refused and prober.layout.read(prober.source.start_page).rows):
             return False
         probe = await prober.probe(without)
         if not probe.rows or any(other.exceeds(probe) for other in prober.probes.values()):

@@ -1,1 +1,1 @@
-"""A query in, pages out."""
+"""Form values in, pages out. `source.Source` is the interface, and `kinds` lists the kinds."""

@@ -41,7 +41,7 @@ class Cascades:
             if chosen.keys() <= set(above) and (view is None or name in view):
                 yield chosen, view[name] if view else None
 
-    def wanted(self, form_values: FormValues) -> dict[str, str]:
+    def wanted(self, values: FormValues) -> dict[str, str]:
         """The value of each list in a chain; empty for one left blank.
 
         A list that is set alone gets the first choices above it that offer its value.
@@ -49,7 +49,7 @@ class Cascades:
         names = dict.fromkeys([*self.leading, *self.parents])
         given = {
             name: value
-            for name, value in form_values.values.items()
+            for name, value in values.values.items()
             if name in names and isinstance(value, str) and value != self._blanks.get(name, "")
         }
         for name in reversed(names):

@@ -10,6 +10,7 @@ from scrapy import Request
 from w3lib.url import add_or_replace_parameters
 
 from hwcrawl.forms import Field, Search
+from hwcrawl.sources.referrer import follow
 from hwcrawl.store.state import digest
 
 
@@ -26,6 +27,10 @@ class FormValues:
     """Added to the address, as the site's own page-size links do."""
     resize: int | None = None
     """A page size that only the result page can ask for, by one more request."""
+    button: tuple[str, str] | None = None
+    """The name and value of the button to press, if it is not the search's own."""
+    link: str | None = None
+    """An address to open in place of sending the form, such as a letter's or a tab's."""
 
     def __or__(self, other: FormValues) -> FormValues:
         """Both, with `other` winning where they disagree."""
@@ -36,6 +41,8 @@ class FormValues:
             self.omitted.difference(other.values) | other.omitted,
             {**self.parameters, **other.parameters},
             other.resize or self.resize,
+            other.button or self.button,
+            other.link or self.link,
         )
 
     @classmethod
@@ -50,7 +57,11 @@ class FormValues:
         lifted = (f"no {name}" for name in sorted(self.omitted))
         added = (f"{name}={value}" for name, value in self.parameters.items())
         resized = [f"{self.resize} a page"] if self.resize else []
-        return ", ".join([*filled, *lifted, *added, *resized]) or "the blank form"
+        pressed = ["the button {}={}".format(*self.button)] if self.button else []
+        opened = [self.link] if self.link else []
+        return (
+            ", ".join([*opened, *filled, *lifted, *added, *resized, *pressed]) or "the blank form"
+        )
 
     @property
     def unsent(self) -> frozenset[str]:
@@ -59,7 +70,8 @@ class FormValues:
 
     @cached_property
     def key(self) -> str:
-        return digest(self.values, sorted(self.omitted), self.parameters, self.resize)
+        route = filter(None, (self.button, self.link))
+        return digest(self.values, sorted(self.omitted), self.parameters, self.resize, *route)
 
     def as_if_uncorrected(self, search: Search, recast: Iterable[Field]) -> FormValues:
         """The same submission, spelt as it would be if these fields had their guessed roles."""
@@ -72,7 +84,12 @@ class FormValues:
         return replace(self, values=values)
 
     def request(self, search: Search) -> Request:
-        request = search.request(self.values, omit=self.omitted, strict=False)
+        if self.button:
+            search = replace(search, button=search.form.button(*self.button))
+        if self.link:
+            request = follow(search.form.page_url, self.link)
+        else:
+            request = search.request(self.values, omit=self.omitted, strict=False)
         if not self.parameters:
             return request
         return request.replace(url=add_or_replace_parameters(request.url, dict(self.parameters)))

@@ -8,8 +8,7 @@ and as its reply is never claimed, a few of them end the guessing for the rest o
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from math import ceil
 
@@ -18,17 +17,19 @@ from scrapy.http import Response
 
 from hwcrawl.query import Ask, Precision
 from hwcrawl.results import Link, Reading
-from hwcrawl.sources.sessions import SessionPool
+from hwcrawl.sources.numbering import following
+from hwcrawl.sources.referrer import follow
 from hwcrawl.strategies.planner import Strategy
 from hwcrawl.tasks import Task, Unanswered
 
 MOST_UNCLAIMED = 6
-_NUMBER = re.compile(r"([0-9]{1,18})")
 
 
 class Lookahead:
-    def __init__(self, sessions: SessionPool) -> None:
-        self._sessions = sessions
+    def __init__(
+        self, send: Callable[[Request], Awaitable[Response]], is_stateless: Callable[[], bool]
+    ) -> None:
+        self._send, self._is_stateless = send, is_stateless
         self._links: dict[Ask, list[str]] = {}
         """By the page that a listing has come to: its link, and guesses at those that follow."""
         self._replies: dict[str, Response | None] = {}
@@ -44,8 +45,7 @@ class Lookahead:
         total, size = reading.total, len(reading.rows)
         if not (ask.page and total and total.precision is Precision.STATED and 2 * new > size):
             return
-        is_stateless = not (self._sessions.has_session or self._sessions.search_page.route)
-        if is_stateless and isinstance(reading.next, Link):
+        if self._is_stateless() and isinstance(reading.next, Link):
             later = ceil(min(total.number, reading.cap or total.number) / size) - ask.page - 2
             guesses = following(url, reading.next.url, min(later, MOST_UNCLAIMED))
             self._links[ask._replace(page=ask.page + 1)] = [reading.next.url, *guesses]
@@ -77,24 +77,6 @@ class Lookahead:
     async def _fetch(self, ask: Ask, url: str, current: Ask) -> None:
         self._in_flight.append(ask)
         self._replies[url] = None
-        request = Request(url, headers={"Referer": self._links[current][0]})
-        with self._sessions.lend() as session, suppress(Unanswered):
-            self._replies[url] = await self._sessions.send(session, request)
+        with suppress(Unanswered):
+            self._replies[url] = await self._send(follow(self._links[current][0], url))
         self._in_flight.remove(ask)
-
-
-def following(first: str, second: str, count: int) -> list[str]:
-    """The next addresses, if these two differ only in one number, which grows.
-
-    >>> following("/find?q=7&start=20", "/find?q=7&start=40", 2)
-    ['/find?q=7&start=60', '/find?q=7&start=80']
-    """
-    before, parts = _NUMBER.split(first), _NUMBER.split(second)
-    changed = [i for i, (a, b) in enumerate(zip(before, parts, strict=False)) if a != b]
-    if len(before) != len(parts) or len(changed) != 1 or not changed[0] % 2:
-        return []
-    (place,) = changed
-    last = int(parts[place])
-    step = last - int(before[place])
-    head, tail = "".join(parts[:place]), "".join(parts[place + 1 :])
-    return [f"{head}{last + step * n}{tail}" for n in range(1, count + 1) if step > 0]

@@ -21,7 +21,9 @@ _EXPIRED = re.compile(pattern("expired"), re.IGNORECASE)
 _FEW_LINES = 3
 
 
-class Signs:
+class ReplyChecks:
+    """Compares replies with the form's own page, and with the site's other lists."""
+
     def __init__(self, form_page: Response, site: Site) -> None:
         self._form_page = form_page
         self._site = site

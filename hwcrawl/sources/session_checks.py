@@ -1,94 +1,73 @@
-"""What a site does with its sessions, found out by sending a known search again.
-
-Each finding is noted in the ledger, so it costs its request only once.
-"""
+"""Finds out a site's `SessionTraits`, by sending a known search again."""
 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from hwcrawl.forms import FormError
+from hwcrawl.forms import FormError, Search
 from hwcrawl.query import Total
 from hwcrawl.results import Reading
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.session_traits import SessionTraits, Trait
 from hwcrawl.sources.sessions import Session, SessionPool
-from hwcrawl.store.ledger import Ledger
 from hwcrawl.tasks import Unanswered
-
-_TOKENS, _FIELDS, _PAGE = "tokens last", "keeps fields", "keeps page"
-_EXPIRY = "hides expiry"
 
 
 class SessionChecks:
+    """In each check, `known` has matches, and `first` is what its first page said."""
+
     def __init__(
         self,
-        ledger: Ledger,
-        form: str,
+        traits: SessionTraits,
         sessions: SessionPool,
         submit: Callable[[Session, FormValues], Awaitable[Reading]],
     ) -> None:
-        self._ledger, self._form, self._sessions, self._submit = ledger, form, sessions, submit
-        sessions.remembers = bool(self._known(_FIELDS) or self._known(_PAGE))
+        self._traits, self._sessions, self._submit = traits, sessions, submit
 
     async def check_reuse(self, known: FormValues, first: Reading) -> None:
         """Whether a used token still works, and whether a box left blank keeps its last value."""
-        sessions = self._sessions
-        if self._known(_TOKENS) is None:
-            lasts, keeps = sessions.tokens_last, False
-            if not lasts or sessions.posts_to_session:
-                with sessions.lend() as session:
-                    if not session.submitted:
-                        await self._submit(session, known)
-                    sessions.tokens_last = True
-                    again = await self._submit(session, known)
-                is_narrower = bool(again.rows) or again.total == Total(0)
-                keeps = is_narrower and await self._is_stale(again, known, first)
-                lasts = lasts or bool(again.rows)
-            self._note(_TOKENS, lasts)
-            self._note(_FIELDS, keeps)
-            sessions.remembers |= keeps
-        sessions.tokens_last = bool(self._known(_TOKENS))
+        traits = self._traits
+        if traits[Trait.TOKENS_LAST] is not None:
+            return
+        tokens_last, keeps_fields = traits.tokens_last, False
+        if not tokens_last or traits.posts_to_session:
+            with self._sessions.lend() as session:
+                if not session.submitted:
+                    await self._submit(session, known)
+                session.reuse_form()
+                again = await self._submit(session, known)
+            was_run = bool(again.rows) or again.total == Total(0)
+            keeps_fields = was_run and await self._is_stale(again, known, first)
+            tokens_last = tokens_last or bool(again.rows)
+        traits.record(Trait.TOKENS_LAST, tokens_last)
+        traits.record(Trait.KEEPS_FIELDS, keeps_fields)
 
-    @property
-    def knows_paging(self) -> bool:
-        return self._known(_PAGE) is not None
-
-    async def check_paging(self, session: Session, paged: FormValues, first: Reading) -> None:
+    async def check_paging(self, session: Session, known: FormValues, first: Reading) -> None:
         """Whether a new search opens at the page that this session's last one had come to."""
-        sessions = self._sessions
-        self._note(_PAGE, True)  # Other sessions take care until the reply is in.
-        before, sessions.remembers = sessions.remembers, True
-        session.dropped, keeps = None, True
+        self._traits.record(Trait.KEEPS_PAGE, True)  # Other sessions take care meanwhile.
+        session.keep_cookies()
         with suppress(Unanswered, FormError):
-            again = await self._submit(session, paged)
-            keeps = bool(again.rows) and await self._is_stale(again, paged, first)
-        self._note(_PAGE, keeps)
-        sessions.remembers = before or keeps
+            again = await self._submit(session, known)
+            keeps_page = bool(again.rows) and await self._is_stale(again, known, first)
+            self._traits.record(Trait.KEEPS_PAGE, keeps_page)
 
-    async def hides_expiry(self, known: FormValues | None) -> bool:
-        """Whether a search that has matches gets "no matches" once its session is gone."""
-        if self._known(_EXPIRY) is None and known and self._sessions.search_page.sets_cookie:
-            self._note(_EXPIRY, True)
-            session = self._sessions.stranger()
-            session.search = self._sessions.search_page.search
+    async def hides_expiry(self, known: FormValues | None, search: Search) -> bool:
+        """Whether `known` gets "no matches" when `search` is sent without its cookies."""
+        traits = self._traits
+        if traits[Trait.HIDES_EXPIRY] is None and known and traits.sets_cookie:
+            traits.record(Trait.HIDES_EXPIRY, True)  # Other sessions take care meanwhile.
             with suppress(Unanswered, FormError):
-                self._note(_EXPIRY, (await self._submit(session, known)).total == Total(0))
-        return bool(self._known(_EXPIRY))
+                reading = await self._submit(self._sessions.new_session(search), known)
+                traits.record(Trait.HIDES_EXPIRY, reading.total == Total(0))
+        return bool(traits[Trait.HIDES_EXPIRY])
 
-    async def _is_stale(self, again: Reading, form_values: FormValues, first: Reading) -> bool:
+    async def _is_stale(self, again: Reading, known: FormValues, first: Reading) -> bool:
         """Whether a search gives something else in a used session, and only there."""
-        if _look(again) == _look(first):
+        if _content(again) == _content(first):
             return False
-        return _look(await self._submit(self._sessions.stranger(), form_values)) == _look(first)
-
-    def _known(self, habit: str) -> bool | None:
-        found = self._ledger.note(f"{habit} {self._form}")
-        return None if found is None else bool(found)
-
-    def _note(self, habit: str, found: bool) -> None:
-        self._ledger.set_note(f"{habit} {self._form}", found)
+        return _content(await self._submit(self._sessions.new_session(), known)) == _content(first)
 
 
-def _look(reading: Reading) -> object:
+def _content(reading: Reading) -> object:
     return reading.total, [row.look(frozenset()) for row in reading.rows]

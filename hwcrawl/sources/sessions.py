@@ -1,12 +1,11 @@
-"""SessionPool: visitors to one form, each with cookies and tokens of its own.
+"""Sessions at one form, each with cookies and tokens of its own.
 
-A site may keep the current search in its session, so two tasks never share a session, and a session
-remembers which result page it saw last.
+A site may keep the current search on the server, so two tasks never share a session, and each
+session remembers which result page it saw last.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,7 +18,6 @@ from scrapy.http import Response
 
 from hwcrawl.forms import FormError, Search, find_searches
 from hwcrawl.forms.controls import node_sends
-from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import wall
 from hwcrawl.site import PROBE_KEY
@@ -28,14 +26,15 @@ from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.partial import whole_page
 from hwcrawl.sources.search_page import SearchPage, check_for_wall, enter
+from hwcrawl.sources.session_traits import SessionTraits
 from hwcrawl.tasks import Unanswered, fetch
 
-Place = tuple[str, int]
-"""A form_values's key and a page number."""
+Position = tuple[str, int]
+"""The key of a search's form values, and a page number."""
 
 _MOST_SESSIONS = 8
 _SESSION_SECONDS = 600
-_TOKEN = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)[a-z\d]{16,}", re.IGNORECASE)
+"""Half of ASP.NET's default timeout, which is the shortest in wide use."""
 _jars = count(1)
 
 
@@ -52,12 +51,34 @@ class Session:
     """The controls that none of its searches has sent; None before the first."""
     paged: FormValues | None = None
     """Its last search, if it went on to later pages through the session."""
-    place: Place | None = None
+    position: Position | None = None
     """The last page that it saw, if that page leads on."""
     busy: bool = False
     last_used: float = 0.0
 
-    def become_stranger(self) -> None:
+    def move_to(self, position: Position | None) -> None:
+        self.position = position
+
+    def note_paged_search(self, values: FormValues) -> None:
+        self.paged = values
+
+    def take_paged_search(self) -> FormValues | None:
+        paged, self.paged = self.paged, None
+        return paged
+
+    def drop_form(self) -> None:
+        """Have it load the form anew before its next search."""
+        self.search = None
+
+    def reuse_form(self) -> None:
+        """Have it send its used form once more, to see whether the token still works."""
+        self.submitted = False
+
+    def keep_cookies(self) -> None:
+        """Have it send its next search with its present cookies, whatever the site remembers."""
+        self.dropped = None
+
+    def reset(self) -> None:
         """Drop its cookies, and with them whatever search the site remembers."""
         self.jar, self.search, self.has_chosen = next(_jars), None, False
         self.dropped = self.paged = None
@@ -66,58 +87,51 @@ class Session:
 class SessionPool:
     """Lends sessions, and keeps their forms fit to submit."""
 
-    def __init__(self, context: Context, search_page: SearchPage) -> None:
+    def __init__(
+        self, context: Context, search_page: SearchPage, cascades: Cascades, traits: SessionTraits
+    ) -> None:
         search = search_page.search
-        self.search_page = search_page
-        self.cascades = Cascades(search)
-        self.has_session = search_page.sets_cookie or search.method == "POST" or _has_token(search)
-        self.tokens_last = not (self.has_session and search.form.hidden)
-        """Whether one copy of the form may be submitted many times."""
-        self.posts_to_session = search_page.sets_cookie and search.method == "POST"
-        self.remembers = False
-        """Whether one search bears on the next, so that each needs a session of its own."""
-        self.hold_places = False
-        """Whether paging has turned out to need the session that started the query."""
-        self._context = context
+        self._context, self._search_page = context, search_page
+        self._cascades, self._traits = cascades, traits
         self._sessions = [
             Session(0, search if search_page.is_live else None, last_used=monotonic())
         ]
 
-    def is_at(self, place: Place) -> bool:
-        return any(session.place == place and not session.busy for session in self._sessions)
+    def is_at(self, position: Position) -> bool:
+        return any(session.position == position and not session.busy for session in self._sessions)
 
     @contextmanager
-    def lend(self, place: Place | None = None) -> Iterator[Session]:
-        """The session at `place` if there is one, or else the one that is least missed."""
+    def lend(self, position: Position | None = None) -> Iterator[Session]:
+        """The session at `position` if there is one, or else the one that is least missed."""
         idle = [session for session in self._sessions if not session.busy]
-        here = [session for session in idle if place and session.place == place]
-        spare = [session for session in idle if not (self.hold_places and session.place)]
+        here = [session for session in idle if position and session.position == position]
+        spare = [
+            session for session in idle if not (self._traits.pages_in_session and session.position)
+        ]
         if here or spare:
             session = (here or spare)[0]
         elif idle and len(self._sessions) >= _MOST_SESSIONS:
             session = min(idle, key=lambda session: session.last_used)
         else:
             self._sessions.append(session := Session(next(_jars)))
-        session.busy, session.place = True, None
+        session.busy, session.position = True, None
         try:
             yield session
         finally:
             session.busy = False
 
-    async def submit(self, session: Session, form_values: FormValues, is_probe: bool) -> Response:
-        wanted = self.cascades.wanted(form_values)
+    async def submit(self, session: Session, values: FormValues, is_probe: bool) -> Response:
+        wanted = self._cascades.wanted(values)
         # A form that lives in the session never learns that a checkbox was cleared.
-        may_keep = self.posts_to_session and not form_values.unsent <= (
-            session.dropped or frozenset()
-        )
-        if session.dropped is not None and (self.remembers or may_keep):
-            session.become_stranger()
-        session.dropped = form_values.unsent
-        search = await self.choose(session, {name: wanted[name] for name in self.cascades.leading})
-        form_values |= FormValues.join(
-            setting(view_of(search), *choice) for choice in wanted.items()
-        )
-        request = form_values.request(search)
+        newly_cleared = values.unsent - (session.dropped or frozenset())
+        may_keep = self._traits.posts_to_session and newly_cleared
+        has_searched = session.dropped is not None
+        if has_searched and (self._traits.remembers_searches or may_keep):
+            session.reset()
+        session.dropped = values.unsent
+        search = await self.choose(session, {name: wanted[name] for name in self._cascades.leading})
+        values |= FormValues.join(setting(view_of(search), *choice) for choice in wanted.items())
+        request = values.request(search)
         request.meta[PROBE_KEY] = is_probe
         session.submitted = True
         return await self.send(session, request)
@@ -126,24 +140,24 @@ class SessionPool:
         """Its form, once these lists are set in order. Each one that changes sends the form."""
         if self._needs_form(session):
             await self.load_form(session)
-        if self.has_session and wanted:
+        if self._traits.has_session and wanted:
             with suppress(Unanswered):  # The session may have ended.
                 return await self._change(session, wanted)
             await self.load_form(session)
         return await self._change(session, wanted)
 
-    def stranger(self) -> Session:
+    def new_session(self, search: Search | None = None) -> Session:
         """A session for one task, with no cookies."""
-        return Session(next(_jars), last_used=monotonic())
+        return Session(next(_jars), search, last_used=monotonic())
 
-    def start_afresh(self) -> None:
+    def forget_choices(self) -> None:
         """Make the site forget what was chosen."""
         for session in self._sessions:
             if session.has_chosen:
-                session.become_stranger()
+                session.reset()
 
     async def _change(self, session: Session, wanted: Mapping[str, str]) -> Search:
-        search = session.search or self.search_page.search
+        search = session.search or self._search_page.search
         for name, value in wanted.items():
             view = view_of(search)
             values = setting(view, name, value).values
@@ -159,10 +173,10 @@ class SessionPool:
         return search
 
     async def load_form(self, session: Session) -> None:
-        response = await enter(self._context, self.search_page.url, partial(self.send, session))
+        response = await enter(self._context, self._search_page.url, partial(self.send, session))
         search = self.search_on(response)
         if session.search and session.search.form.hidden == search.form.hidden:
-            self.tokens_last = True
+            self._traits.note_unchanged_form()
         session.search, session.submitted = search, False
 
     def has_used_form(self, session: Session) -> bool:
@@ -183,7 +197,7 @@ class SessionPool:
 
     def _shown(self, response: Response) -> Search | None:
         """The search as this page shows it. A choice may have added a list, or taken one away."""
-        first = self.search_page.search
+        first = self._search_page.search
         lists = list(view_of(first))
         names = {field.name for field in first.fields}.difference(lists[1:])
         try:
@@ -199,21 +213,16 @@ class SessionPool:
 
     @property
     def _no_form(self) -> str:
-        return f"{self.search_page.url} no longer shows the search form"
+        return f"{self._search_page.url} no longer shows the search form"
 
     async def send(self, session: Session, request: Request) -> Response:
         request.meta["cookiejar"] = session.jar
-        request.headers.setdefault("Referer", self.search_page.url)
+        request.headers.setdefault("Referer", self._search_page.url)
         reply = whole_page(request, await fetch(request))
         session.last_used = monotonic()
         return await self.send(session, reply) if isinstance(reply, Request) else reply
 
     def _needs_form(self, session: Session) -> bool:
-        is_spent = session.submitted and not self.tokens_last
+        is_spent = session.submitted and not self._traits.tokens_last
         has_idled = monotonic() - session.last_used > _SESSION_SECONDS
-        return self.has_session and (is_spent or has_idled or not session.search)
-
-
-def _has_token(search: Search) -> bool:
-    names_session = without_session(search.action) != search.action
-    return names_session or any(map(_TOKEN.search, search.form.hidden.values()))
+        return self._traits.has_session and (is_spent or has_idled or not session.search)

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from hwcrawl.outcome import Status
-from hwcrawl.sources import pages
+from hwcrawl.sources import source
 from tests.awkward.court import Court, assert_whole, cases, is_whole, select
 from tests.crawl.harness import crawl
 
@@ -155,7 +155,7 @@ def test_a_change_during_a_pause_is_noticed_though_the_total_stays(tmp_path, mon
     crawl(site := Court(count=187, has_dates=False), tmp_path, budget=15)
     if changes:
         site.cases = [*site.cases[1:], cases(188)[-1]]
-    monkeypatch.setattr(pages, "age_of", lambda at: timedelta(days=1))
+    monkeypatch.setattr(source, "age_of", lambda at: timedelta(days=1))
     assert (crawl(site, tmp_path).summary.status is Status.COMPLETE) != changes
 
 

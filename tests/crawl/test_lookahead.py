@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from hwcrawl.sources.lookahead import MOST_UNCLAIMED, following
+from hwcrawl.sources.lookahead import MOST_UNCLAIMED
+from hwcrawl.sources.numbering import following
 from tests.crawl.harness import crawl
 from tests.crawl.registers import numbers, register
 

@@ -20,9 +20,9 @@ from hwcrawl.sources.browser.network import DATA, Exchange
 from hwcrawl.sources.browser.paging import drop_earlier, next_control
 from hwcrawl.sources.browser.replies import Replies
 from hwcrawl.sources.browser.shortcut import NoShortcut, Shortcut, Spelling, Turn
-from hwcrawl.sources.browser.slots import slots_of, with_slots
 from hwcrawl.sources.browser.tab import Snapshot, View
 from hwcrawl.sources.browser.watching import first_page, page_after, turn_between
+from hwcrawl.sources.slots import slots_of, with_slots
 
 PAGE = "http://a.test/app?lang=en#/search"
 quick = settings(derandomize=True, database=None, deadline=None)

@@ -23,7 +23,6 @@ from hwcrawl.sources.browser.form import RenderedForm
 from hwcrawl.sources.browser.network import DATA, DOCUMENT, Exchange
 from hwcrawl.sources.browser.replies import Replies, facts_of, records_of
 from hwcrawl.sources.browser.shortcut import NoShortcut, Shortcut, Spelling
-from hwcrawl.sources.browser.slots import Slot, changes, slots_of
 from hwcrawl.sources.browser.tab import Snapshot
 from hwcrawl.sources.browser.visit import Visit
 from hwcrawl.sources.browser.watching import (
@@ -33,6 +32,7 @@ from hwcrawl.sources.browser.watching import (
     source_of,
     turn_between,
 )
+from hwcrawl.sources.slots import Slot, changes, slots_of
 
 _COMMON_TEXTS = ("a", "the")
 _SAMPLES = {"date": "2011-03-{:02}", "month": "20{:02}-03", "number": "17{:02}"}

@@ -10,7 +10,7 @@ from typing import Any
 from scrapy import Request
 
 from hwcrawl.sources.browser.address import Place, Values
-from hwcrawl.sources.browser.slots import Slot, Slots, slots_of, with_slots
+from hwcrawl.sources.slots import Slot, Slots, slots_of, with_slots
 
 
 class NoShortcut(Exception):

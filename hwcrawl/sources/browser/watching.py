@@ -13,8 +13,8 @@ from hwcrawl.sources.browser.address import Values
 from hwcrawl.sources.browser.network import DOCUMENT, Exchange
 from hwcrawl.sources.browser.replies import facts_of, is_whole_in, records_of, shows
 from hwcrawl.sources.browser.shortcut import NoShortcut, Turn
-from hwcrawl.sources.browser.slots import Slot, changes, slots_of
 from hwcrawl.sources.browser.tab import Snapshot
+from hwcrawl.sources.slots import Slot, changes, slots_of
 
 
 def source_of(snapshot: Snapshot, values: Values) -> Exchange | None:

@@ -1,0 +1,274 @@
+"""The interface of a source: form values in, pages out.
+
+A source states its fields, its paging and its cost, so that probing, the planners and the proof
+treat a form, a list, an API, an export and a browser alike. A new kind writes `_fetch`, which gets
+one page from the site. What all kinds share is here: a stored page is never fetched again, and a
+reply that lists nothing is stored only once the site has shown that it means it.
+"""
+
+from __future__ import annotations
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from math import ceil
+from typing import ClassVar
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms import Field, Search
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.proof.facts import ListMoved
+from hwcrawl.query import Acceptance
+from hwcrawl.results import Layout, Reading, wall
+from hwcrawl.sources.cascades import Cascades
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.fetched_page import FetchedPage
+from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.lookahead import Lookahead
+from hwcrawl.sources.reader import Reader
+from hwcrawl.sources.search_page import check_for_wall
+from hwcrawl.store.ledger import age_of, now
+from hwcrawl.tasks import Unanswered, fetch
+
+logger = logging.getLogger(__name__)
+# After so many empty replies in a row, a search that had matches is sent again. The number doubles
+# each time, so that a sparse database pays few such checks.
+_FIRST_PATIENCE = 10
+_MOST_PATIENCE = 80
+_PAUSE = timedelta(minutes=10)
+
+
+class Source(ABC):
+    kind: ClassVar[str]
+    """What the user would call it, such as "form" or "API"."""
+
+    def __init__(self, context: Context, search: Search, url: str, start_page: Response) -> None:
+        self.search = search
+        """Its controls and buttons. `search.has_form` is false unless it is an HTML form."""
+        self.url = url
+        """The address that shows it."""
+        self.start_page = start_page
+        """The reply from that address."""
+        roles = context.corrections.roles
+        self.fields: Sequence[Field] = [
+            replace(field, role=roles.get(field.name, field.role)) for field in search.fields
+        ]
+        """What it can be asked, with the roles that the site file gives."""
+        self.reader = Reader(start_page, context.corrections.results)
+        self.cascades = Cascades(search)
+        self.lookahead = Lookahead(self._send_early, lambda: self.is_stateless)
+        self._context, self._ledger = context, context.ledger
+        self._recast = [f for f in search.fields if roles.get(f.name, f.role) != f.role]
+        self._last_hit: FormValues | None = None
+        self._patience = _FIRST_PATIENCE
+
+    @property
+    def signature(self) -> str:
+        """Names this source in the ledger, and is the same in every run."""
+        return self.search.signature
+
+    @property
+    def method(self) -> str:
+        return self.search.method
+
+    @property
+    def action(self) -> str:
+        """The address that its searches are sent to."""
+        return self.search.action
+
+    @property
+    def hidden(self) -> Mapping[str, str]:
+        """The values that the site adds to every search."""
+        return self.search.form.hidden
+
+    @property
+    def layout(self) -> Layout:
+        return self.reader.layout
+
+    @property
+    def is_rendered(self) -> bool:
+        """Whether a browser shows it."""
+        return False
+
+    @property
+    def is_stateless(self) -> bool:
+        """Whether searches can run side by side, with no session to set up for each."""
+        return True
+
+    @property
+    @abstractmethod
+    def paging(self) -> str:
+        """The description of its pager; empty until a next page has been seen."""
+
+    def cost(self, records: int, page_size: int) -> int:
+        """The requests that it takes to list so many records of one query."""
+        return max(1, ceil(records / page_size))
+
+    def read(self, response: Response, values: FormValues, number: int = 0) -> Reading:
+        """What a reply says, by the layout as it now stands."""
+        return self.layout.read(response, values.typed, number)
+
+    def stored_page(self, values: FormValues, number: int = 0) -> FetchedPage | None:
+        """The page if the ledger has it. This costs no request, and changes nothing."""
+        if not (stored := self._stored_reply(values, number)):
+            return None
+        response, fetched_at = stored
+        reading = self._context.pipelines.label(response, self.read(response, values, number))
+        page = self._as_page(response, reading, values, number)
+        return None if self._is_cut_short(page) else replace(page, fetched_at=fetched_at)
+
+    async def page(
+        self, values: FormValues, number: int = 0, *, probing: bool = False
+    ) -> FetchedPage:
+        """Page `number` of a search, counted from 0. Raises `Unanswered`.
+
+        Ask for pages in order, unless the first one `can_skip`. With `probing`, a refusal is a
+        finding, and not a sign of a lost session.
+        """
+        if (page := self._recall(values, number)) and (probing or page.is_readable):
+            return page
+        before = number and self._ledger.fetched_at(self._key(values, number - 1))
+        if before and age_of(before) > _PAUSE:
+            await self._compare(values, number - 1)
+        page = await self._fetch(values, number, probing)
+        if self._is_cut_short(page) or (number and page.is_unexplained and not wall(page.response)):
+            page = await self._fetch(values, number, probing)
+        logger.debug("Page %d of %s: %s", number + 1, values, page)
+        if self._is_cut_short(page):
+            raise Unanswered(Status.FAILED, "its reply was cut short")
+        if not page.reading.rows:
+            self._check_for_wall(page.response)
+        if page.reading.acceptance is Acceptance.FAILED:
+            return page
+        if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
+            await self._ask_known_search()
+        self._store(page)  # Even if it is unreadable: a site file may yet make it readable.
+        await self.check_standing(after=self._patience)
+        return page
+
+    async def fetch_again(self, values: FormValues, number: int = 0) -> FetchedPage:
+        """The page as the site shows it now. The stored one stays. Raises `Unanswered`."""
+        page = await self._fetch(values, number, probing=False)
+        if self._is_cut_short(page):
+            raise Unanswered(Status.FAILED, "its reply was cut short")
+        return page
+
+    async def check_standing(self, after: int = 1) -> None:
+        """Stop if the last empty replies came from a block that no words or markup gave away."""
+        if len(self._context.suspects) >= after:
+            self._patience = min(2 * self._patience, _MOST_PATIENCE)
+            await self._ask_known_search()
+
+    async def check_sessions(self, known: FormValues) -> None:  # noqa: B027
+        """Find out what a used session is still good for, by a search that has matches."""
+
+    async def choose(self, chosen: Mapping[str, str], cleared: Sequence[str] = ()) -> Search:
+        """Its form once these lists are set in order, and those in `cleared` are blank."""
+        return self.search
+
+    def forget_choices(self) -> None:  # noqa: B027
+        """Make the site forget what `choose` has set."""
+
+    @property
+    def have_shifted(self) -> bool:
+        """Whether a page, fetched again, ended elsewhere: a row may have slipped between two."""
+        return bool(self._ledger.facts_of(ListMoved))
+
+    async def check_for_shifts(self, values: FormValues, pages: int) -> None:
+        """Fetch up to three pages of a listing again, since it has no total to show a change."""
+        note, step = f"compared {self._key(values, pages)}", max(2, -(-pages // 4))
+        if not (self._ledger.note(note) or self.pages_in_session):
+            with suppress(Unanswered):
+                for number in range(step - 1, pages - 1, step):
+                    await self._compare(values, number)
+            self._ledger.set_note(note, True)
+
+    @property
+    def pages_in_session(self) -> bool:
+        """Whether a later page can be had again only by paging to it from the first."""
+        return False
+
+    @abstractmethod
+    async def _fetch(self, values: FormValues, number: int, probing: bool) -> FetchedPage:
+        """Get one page from the site, and pass its reply through `_receive`."""
+
+    def _receive(self, response: Response, values: FormValues, number: int) -> FetchedPage:
+        """Read a reply, and learn from it."""
+        reading = self.reader.read(response, values.typed, number)
+        reading = self._context.pipelines.label(response, reading)
+        if reading.rows and not reading.single and self.layout.confirmed:
+            self._last_hit = values
+        return self._as_page(response, reading, values, number)
+
+    def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
+        """Whether any page can be asked for directly, given this first one."""
+        return False
+
+    def _is_cut_short(self, page: FetchedPage) -> bool:
+        return False
+
+    def _check_for_wall(self, response: Response) -> None:
+        check_for_wall(response)
+
+    async def _send_early(self, request: Request) -> Response:
+        """Send a request of the lookahead's."""
+        return await fetch(request)
+
+    def _as_page(
+        self, response: Response, reading: Reading, values: FormValues, number: int
+    ) -> FetchedPage:
+        leads_on = number == 0 and reading.next is not None
+        can_skip = leads_on and self._can_skip(response, reading, values)
+        return FetchedPage(response, reading, now(), self._key(values, number), can_skip)
+
+    def _recall(self, values: FormValues, number: int) -> FetchedPage | None:
+        """Receive a stored page as if it had just arrived."""
+        if not (stored := self._stored_reply(values, number)):
+            return None
+        response, fetched_at = stored
+        page = self._receive(response, values, number)
+        return None if self._is_cut_short(page) else replace(page, fetched_at=fetched_at)
+
+    def _stored_reply(self, values: FormValues, number: int) -> tuple[Response, str] | None:
+        keys = dict.fromkeys([self._key(values, number), f"{self.signature} {values.key} {number}"])
+        return next(filter(None, map(self._ledger.page, keys)), None)
+
+    def _store(self, page: FetchedPage) -> None:
+        self._ledger.add_page(page.key, page.response)
+        if page.shows_matches:
+            self._context.suspects.clear()
+        else:
+            self._context.suspects.append(page.key)
+
+    def _key(self, values: FormValues, number: int) -> str:
+        """The same whatever roles the site file gives, so that a correction finds the pages."""
+        if self._recast:
+            values = values.as_if_uncorrected(self.search, self._recast)
+        return f"{self.signature} {values.key} {number}"
+
+    async def _ask_known_search(self) -> None:
+        if not self._last_hit:
+            return
+        page = await self._fetch(self._last_hit, 0, probing=False)
+        if not page.shows_matches:
+            said = f' It says: "{page.reading.message}"' if page.reading.message else ""
+            reason = f"The site no longer answers a search that it answered before.{said}"
+            raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")
+        self._context.suspects.clear()
+
+    async def _compare(self, values: FormValues, number: int) -> None:
+        if (old := self.stored_page(values, number)) and old.reading.rows:
+            new = await self._fetch(values, number, probing=False)
+            if new.reading.rows and not _ends_alike(old, new, self.layout.volatile):
+                self._ledger.add_fact(ListMoved())
+
+
+def _ends_alike(old: FetchedPage, new: FetchedPage, volatile: frozenset[str]) -> bool:
+    """Either the link or the cells of the last row may change while it stays the same record."""
+    one, other = old.reading.rows[-1], new.reading.rows[-1]
+    return bool(one.url and one.url == other.url) or one.look(volatile) == other.look(volatile)
