@@ -61,8 +61,7 @@ class Harvest(Job):
             await self._search(*way)
         if arguments.limit and ledger.record_count() > arguments.limit:
             raise self._limit_reached()
-        volatile = self._searcher.model.layout.volatile if self._searcher else ()
-        self._changes = report_changes(self.context, self.findings().complete, volatile)
+        self._changes = report_changes(self.context, self.findings().complete)
 
     async def _find_way(self) -> tuple[Survey, Query] | Walk:
         """A series of amounts is left to the planner, if probes show that it can ask for them."""

@@ -16,12 +16,11 @@ from hwcrawl.store.ledger import Item, Ledger
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> SiteReport:
     model, identity = searcher.model, searcher.identity
     search = model.search
-    has_links = identity.links.identify and any(item.get("_url") for item in samples)
     facts = {
         "Form": model.url,
         "Sent as": f"{search.method} {without_session(search.action)}",
         "Records a page": str(model.page_size),
-        "A record is known by": "its link" if has_links else identity.key_column or "all its cells",
+        "A record is known by": str(identity.rule),
     }
     fields = field_notes(model.fields, model.filters)
     return SiteReport(facts, fields, samples, _queries(searcher, ledger), model.page_size)

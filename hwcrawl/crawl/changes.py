@@ -1,71 +1,102 @@
 """Which records are new, changed or gone since the last finished run of the same harvest.
 
 A run that is not proved complete may simply have missed a record. So a record is called new only
-if the earlier run was complete, and gone only if this one is.
+if the earlier run was complete, and gone only if this one is. Only what the site says can change:
+columns are compared as they were read, before the site file's corrections, and only where both runs
+read them.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import closing
-from itertools import count, takewhile
-from typing import Any
+from collections.abc import Iterator, Mapping
+from itertools import count, islice, takewhile
+from typing import Any, NamedTuple
 
 from hwcrawl.crawl.tables import write_table
 from hwcrawl.outcome import Status
 from hwcrawl.report.words import local_time
 from hwcrawl.sources.context import Context
+from hwcrawl.store.identity_rule import IdentityRule
 from hwcrawl.store.ledger import Item, Ledger, StoredRecord
+from hwcrawl.store.renaming import new_names
 from hwcrawl.store.state import FINISHED, earlier_ledgers
+from hwcrawl.store.stored_rule import stored_rule
 
 _COLUMNS = ("change", "_id", "_url", "column", "was", "now")
 _BATCH = 500
-_Differences = list[tuple[str, Any, Any]]
+_RECORDS_TO_MATCH_COLUMNS = 500
 
 
-def report_changes(context: Context, is_complete: bool, ignored: Collection[str]) -> str:
+class _Difference(NamedTuple):
+    column: str
+    was: Any
+    now: Any
+
+
+_Change = tuple[str, StoredRecord, list[_Difference]]
+
+
+def report_changes(context: Context, is_complete: bool) -> str:
     """Write the table of changes, and give a sentence on it; nothing on a first run."""
-    for path in earlier_ledgers(context.ledger.path.parent):
-        with closing(Ledger(path)) as earlier:
-            if finished := earlier.note(FINISHED):
-                new = "new" if finished["status"] == Status.COMPLETE else "first seen"
-                gone = "gone" if is_complete else "not seen"
-                counts = Counter({new: 0, "changed": 0, gone: 0})
-                changes = _changes(earlier, context.ledger, new, gone, ignored)
-                table = write_table(context, "changes", _COLUMNS, _rows(changes, counts))
-                figures = ", ".join(f"{number:,} {change}" for change, number in counts.items())
-                return f" Since {local_time(finished['at'])}: {figures} ({table})."
+    rule = stored_rule(context.ledger) or IdentityRule()
+    for earlier in earlier_ledgers(context.ledger.path.parent):
+        if finished := earlier.note(FINISHED):
+            new = "new" if finished["status"] == Status.COMPLETE else "first seen"
+            gone = "gone" if is_complete else "not seen"
+            counts = Counter({new: 0, "changed": 0, gone: 0})
+            changes = _Comparison(earlier, context.ledger, rule).changes(new, gone)
+            table = write_table(context, "changes", _COLUMNS, _rows(changes, counts))
+            figures = ", ".join(f"{number:,} {change}" for change, number in counts.items())
+            return f" Since {local_time(finished['at'])}: {figures} ({table})."
     return ""
 
 
-def _rows(
-    changes: Iterator[tuple[str, StoredRecord, _Differences]], counts: Counter[str]
-) -> Iterator[tuple[Any, ...]]:
+def _rows(changes: Iterator[_Change], counts: Counter[str]) -> Iterator[tuple[Any, ...]]:
     for change, record, differences in changes:
         counts[change] += 1
         yield from ((change, record.id, record.url, *each) for each in differences)
 
 
-def _changes(
-    earlier: Ledger, later: Ledger, new: str, gone: str, ignored: Collection[str]
-) -> Iterator[tuple[str, StoredRecord, _Differences]]:
-    for record, before in _paired(later, earlier):
-        if before is None:
-            yield new, record, [("", "", _gist(record))]
-            continue
-        was: Item = before.feed_cells or before.cells
-        now: Item = record.feed_cells or record.cells
-        old_item, new_item = earlier.item(record.id), later.item(record.id)
-        if old_item and new_item and _parts(old_item) == _parts(new_item):
-            was, now = old_item, new_item
-        names = (n for n in was | now if n not in ignored and (n[:1] != "_" or n == "_files"))
-        cells = ((name, was.get(name) or "", now.get(name) or "") for name in names)
-        if differences := [cell for cell in cells if cell[1] != cell[2]]:
-            yield "changed", record, differences
-    for record, after in _paired(earlier, later):
-        if after is None:
-            yield gone, record, [("", _gist(record), "")]
+class _Comparison:
+    def __init__(self, earlier: Ledger, later: Ledger, rule: IdentityRule) -> None:
+        self._earlier, self._later = earlier, later
+        self._rule = rule
+        both = ((before, after) for after, before in _paired(later, earlier) if before)
+        sample = list(islice(both, _RECORDS_TO_MATCH_COLUMNS))
+        self._listed_names = new_names((before.cells, after.cells) for before, after in sample)
+        self._further_names = new_names(filter(None, (self._further(*pair) for pair in sample)))
+
+    def changes(self, new: str, gone: str) -> Iterator[_Change]:
+        for record, before in _paired(self._later, self._earlier):
+            if before is None:
+                yield new, record, [_Difference("", "", _gist(record))]
+            elif differences := list(self._differences(before, record)):
+                yield "changed", record, differences
+        for record, after in _paired(self._earlier, self._later):
+            if after is None:
+                yield gone, record, [_Difference("", _gist(record), "")]
+
+    def _differences(self, before: StoredRecord, after: StoredRecord) -> Iterator[_Difference]:
+        rule = self._rule
+        for found in _differing(before.cells, after.cells, self._listed_names):
+            was, now = (rule.comparable(found.column, {found.column: text}) for text in found[1:])
+            if found.column not in rule.volatile and was != now:
+                yield found
+        if further := self._further(before, after):
+            yield from _differing(*further, self._further_names)
+
+    def _further(self, before: StoredRecord, after: StoredRecord) -> tuple[Item, Item] | None:
+        """What its own page and files added in each run. What was not fetched has not changed."""
+        was, now = self._earlier.item(before.id), self._later.item(after.id)
+        if not (was and now and _parts(was) == _parts(now)):
+            return None
+        return _beyond_list(was, before), _beyond_list(now, after)
+
+
+def _differing(was: Item, now: Item, names: Mapping[str, str]) -> Iterator[_Difference]:
+    cells = (_Difference(new, was.get(old) or "", now.get(new) or "") for old, new in names.items())
+    return (found for found in cells if found.was != found.now)
 
 
 def _paired(one: Ledger, other: Ledger) -> Iterator[tuple[StoredRecord, StoredRecord | None]]:
@@ -76,8 +107,13 @@ def _paired(one: Ledger, other: Ledger) -> Iterator[tuple[StoredRecord, StoredRe
 
 
 def _parts(item: Item) -> set[str]:
-    """Whether it has its own page and its files. A part that was not fetched has not changed."""
     return item.keys() & {"text", "_files"}
+
+
+def _beyond_list(item: Item, record: StoredRecord) -> Item:
+    listed = record.feed_cells or record.cells
+    names = (name for name in item if name not in listed and (name[:1] != "_" or name == "_files"))
+    return {name: item[name] for name in names}
 
 
 def _gist(record: StoredRecord) -> str:

@@ -56,7 +56,8 @@ def item_of(record: StoredRecord, *further: Mapping[str, Any]) -> Item:
 @dataclass(eq=False)
 class _Draft:
     item: Item
-    files: list[str]
+    files: dict[str, str]
+    """By its address, each file's link as the page gave it."""
     awaited: set[str] = field(default_factory=set)
 
 
@@ -125,19 +126,19 @@ class Details:
             read.add(without_session(reply.response.url))
         if self._context.arguments.details and record.url and record.url not in read:
             try:
-                pages.append(await self._own_page(record.url, record.cells))
+                pages.append(await self._own_page(record.url, record))
             except Unanswered as failure:
                 self._miss(record.url, failure)
         item = item_of(record, *(part for page in pages for part in (page.cells, page.blocks)))
         files += [url for page in pages for url in page.files]
-        self._await_files(_Draft(item, list(dict.fromkeys(map(_address, files)))))
+        self._await_files(_Draft(item, {_address(url): record.as_given(url) for url in files}))
 
-    async def _own_page(self, url: str, cells: Mapping[str, str]) -> RecordPage:
+    async def _own_page(self, url: str, record: StoredRecord) -> RecordPage:
         _check_link(url)
-        ledger, listed = self._context.ledger, cells.values()
-        stored = ledger.page(url)
+        ledger, listed = self._context.ledger, record.cells.values()
+        stored, link = ledger.page(url), record.as_given(url)
         for tries_left in reversed(range(_TRIES)):
-            response = stored.response if stored else await own_page(self._context, url, listed)
+            response = stored.response if stored else await own_page(self._context, link, listed)
             page = self._read(url, response)
             is_file_alone = not page.cells
             if stored or is_file_alone or not self._usual.doubts(page, listed):
@@ -171,7 +172,7 @@ class Details:
         assert self._files
         try:
             _check_link(url)
-            response = await fetch(Request(url))
+            response = await fetch(Request(self._drafts[url][0].files[url]))
             _check_reply(response)
             self._files.save(url, response)
         except Unanswered as failure:

@@ -75,7 +75,7 @@ class Documents:
         if not record.url:
             return record.id, listed
         try:
-            response = await self._download(address_of(record), listed.title, shown)
+            response = await self._download(record, listed.title, shown)
         except Unanswered as failure:
             self._fail(record.url, failure)
             return None
@@ -84,12 +84,15 @@ class Documents:
         identity = self._identify(document, response)
         return identity, document._replace(title=best_title(document, listed.title))
 
-    async def _download(self, url: str, listed_title: str, cells: list[str]) -> Response:
+    async def _download(
+        self, record: StoredRecord, listed_title: str, cells: list[str]
+    ) -> Response:
+        url = address_of(record)
         if page := self.stored(url):
             return page.response
         if not is_safe_link(url):
             raise Unanswered(Status.FAILED, "The link looks as if it changes something.")
-        response = await own_page(self._context, url, cells)
+        response = await own_page(self._context, record.as_given(url), cells)
         if response.status >= 400:
             raise Unanswered(Status.FAILED, f"The site answered HTTP {response.status}.")
         # A document may be about logins or blocks; then it has the title that the result gave.

@@ -11,14 +11,13 @@ from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.columns import wordless_columns
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.proof.facts import ScopeCheck, UnreadRows, Widening
+from hwcrawl.proof.facts import AmbiguousRepeats, ScopeCheck, UnreadRows, Widening
 from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
 from hwcrawl.results import Reading, Row
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.source import Source
 from hwcrawl.store.identity import Identity
-from hwcrawl.store.ledger import StoredRecord
 from hwcrawl.store.state import digest
 from hwcrawl.strategies.planner import Strategy, Verdict
 from hwcrawl.tasks import Task, TaskSource, Unanswered, together
@@ -45,10 +44,9 @@ class Searcher:
             context.ledger, listings + _seen_at_first(model), model.layout.volatile
         )
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
-        rules = sorted(self.identity.links.passing), self.identity.key_column
         layout = replace(model.layout, wanted={}).to_dict()
         columns = digest(list(self._source.reader.columns.items()))
-        self._reading = [digest(layout, model.base.key, rules), columns]
+        self._reading = [digest(layout, model.base.key, self.identity.signature), columns]
 
     def catch_up(self, model: SiteModel) -> None:
         """Go on with a newer model, and bring the ledger in line with it, with no request.
@@ -57,10 +55,6 @@ class Searcher:
         are read again.
         """
         self.model, ledger = model, self._ledger
-        self.identity.cells_follow_query = any(
-            found.attribute.match is Match.WORDS or found.field.is_keywords
-            for found in model.filters.values()
-        )
         earlier: dict[Ask, None] = {}
         if ledger.note("reading") != self._reading:
             earlier = dict.fromkeys(stored.answer.ask for stored in ledger.answers())
@@ -139,8 +133,8 @@ class Searcher:
 
     def _doubts(self, unconfirmed: int) -> Iterator[str]:
         yield from scope_doubts(self.model.scope_checks)
-        if doubt := self.identity.doubt:
-            yield doubt
+        if self._ledger.facts_of(AmbiguousRepeats):
+            yield "some rows came on two pages, and nothing tells a repeat from an identical record"
         if unread := self._ledger.facts_of(UnreadRows):
             yield f"{unread[-1].url} seems to hold more records than were read"
         if self._source.have_shifted:
@@ -153,9 +147,7 @@ class Searcher:
         if self.scope:
             return 0
         hits = (probe for probe in self.model.hits if NONSENSE not in probe.form_values.typed)
-        rows = (row for probe in hits for row in probe.rows)
-        keys = list({self.identity.key(self.identity.clean(row)) for row in rows})
-        return len(keys) - len(self._ledger.records(keys))
+        return self.identity.count_unknown((probe.form_values.typed, probe.rows) for probe in hits)
 
     def _can_ask(self, query: Query) -> bool:
         filters = self.model.filters
@@ -190,20 +182,14 @@ class Searcher:
         reading = page.reading
         if self._was_dropped(ask.query, reading.rows):
             reading = Reading(acceptance=Acceptance.REJECTED)
-        self.identity.links.notice_echoes(
-            self.model.form_values(ask.query).typed, reading.rows, ask.page
-        )
-        rows = [self.identity.clean(row) for row in reading.rows] if page.is_answer else []
-        ids = self.identity.ids(ask, rows)
-        shown = self.model.show(ask.query)
-        pairs = list(zip(ids, rows, strict=True))
+        rows = reading.rows if page.is_answer else ()
+        typed, shown = self.model.form_values(ask.query).typed, self.model.show(ask.query)
+        found = self.identity.identify(ask, rows, typed)
         new = self._ledger.add_records(
-            StoredRecord(
-                i, row.url, row.cells, shown, page.fetched_at, page.key, self._feed_cells(row)
-            )
-            for i, row in pairs
+            each.stored(shown, page.fetched_at, page.key, self._feed_cells(each.row))
+            for each in found
         )
-        records = tuple(self._record(id_, row.cells) for id_, row in pairs)
+        records = tuple(self._record(each.id, each.row.cells) for each in found)
         facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
         answer = Answer(ask, records, *facts)
         self._ledger.add_answer(answer, new)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from hwcrawl.probing.prober import Prober
+from hwcrawl.query import EVERYTHING, Ask
 from hwcrawl.store.identity import Identity
-from hwcrawl.store.ledger import Ledger, StoredRecord
+from hwcrawl.store.ledger import Ledger
 
 _NOTE = "sightings"
 
@@ -24,11 +25,9 @@ def keep_sightings(ledger: Ledger, prober: Prober) -> None:
             f"{name}={value}" for name, value in values if value in probe.form_values.typed
         )
         source = query, probe.page.fetched_at, probe.page.key
-        ledger.add_records(
-            StoredRecord(identity.key(row), row.url, row.cells, *source, reader.feed_cells(row))
-            for row in map(identity.clean, probe.rows)
-            if row.url or identity.key_column
-        )
+        if rows := list(filter(identity.rule.has_key, probe.rows)):
+            found = identity.identify(Ask(EVERYTHING), rows, probe.form_values.typed)
+            ledger.add_records(each.stored(*source, reader.feed_cells(each.row)) for each in found)
     ledger.set_note(_NOTE, True)
 
 

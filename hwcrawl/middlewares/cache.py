@@ -20,8 +20,8 @@ from scrapy.http import Response, TextResponse
 from hwcrawl.links import without_session
 from hwcrawl.site import META_KEY
 from hwcrawl.sources.search_page import is_worth_keeping
-from hwcrawl.store.ledger import Ledger, age_of
-from hwcrawl.store.state import digest
+from hwcrawl.store.ledger import age_of
+from hwcrawl.store.state import digest, open_or_start_anew
 
 _KEY = "_hwcrawl_cache_key"
 _TOKEN = re.compile(r"csrf|xsrf|nonce|authenticity|verificationtoken|^_token$|^form_token$", re.I)
@@ -32,7 +32,7 @@ class CacheMiddleware:
 
     def __init__(self, crawler: Crawler, folder: Path, max_age: float) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._ledger = Ledger(folder / "cache.sqlite")
+        self._ledger = open_or_start_anew(folder / "cache.sqlite")
         self._max_age = max_age
         self._stats = crawler.stats
         crawler.signals.connect(self._ledger.close, signals.engine_stopped)

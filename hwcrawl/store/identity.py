@@ -1,188 +1,250 @@
 """Decides which rows are the same record.
 
-A record is known by its link, if that stays the same from list to list, else by a key column, else
-by all its stable cells. None of these is trusted for good: a row that has a known key but other
-stable cells gets a wider id of its own.
-Rows with no link can be identical, so they are numbered within their query's listing.
+The site's rule (`identity_rule`) sorts each row into a bucket: its link, its key or its text. No
+rule is trusted for good, so the row is then compared with the records already in that bucket:
+
+- It is the record from which it differs only in cells that change with the query or the time.
+- If one listing shows both, any other difference makes two records: the key is not unique.
+- Between two listings, while keys have been unique, a counter may have risen or a cell been edited.
+  A column that changes so in most of a page's rows is volatile from then on.
+- Otherwise it is a further record, and gets an id of its own.
+
+Whatever could be either one record or two is reported as `AmbiguousRepeats`.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from hashlib import blake2b
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from hwcrawl.proof.facts import AmbiguousRepeats
-from hwcrawl.query import Ask, Query
+from hwcrawl.query import Ask, Words
 from hwcrawl.results import Row
-from hwcrawl.store.ledger import Ledger
-from hwcrawl.store.record_links import Listed, RecordLinks
+from hwcrawl.results.volatile import counts_rows, is_copy, is_count_step, is_number
+from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, Listing, is_link, link_in
+from hwcrawl.store.ledger import Ledger, StoredRecord
+from hwcrawl.store.state import digest
+from hwcrawl.store.stored_rule import rule_for, store_rule
+from hwcrawl.store.twins import Twins
 
-_ROWS_TO_SHOW_A_KEY = 20
-_REMEMBERED_LISTINGS = 32
-_TWIN = "-"
+_CLASHES = "key clashes"
+_FULL_BUCKET = 8
+"""Further records of a bucket are found only by their exact cells, so that time stays linear."""
+_ROWS_TO_SHOW_A_CHANGE = 3
 
 
-@dataclass
-class _Earlier:
-    """The ids on the pages of a listing that come before the one in hand."""
+class Identified(NamedTuple):
+    id: str
+    row: Row
+    """With its links as the feed shows them."""
+    bucket: str | None = None
+    """What to store it under, beside its id."""
+    links_as_given: dict[str, str] | None = None
+    """By the link that the feed shows, the one to fetch, where they differ."""
 
-    pages: int = 0
-    first: Sequence[str] = ()
-    last: Sequence[str] = ()
-    counts: Counter[str] = field(default_factory=Counter)
-    """How many records with each plain id they listed."""
+    def stored(
+        self, query: str, fetched_at: str, page: str, feed_cells: dict[str, str] | None
+    ) -> StoredRecord:
+        content = self.id, self.row.url, self.row.cells
+        lookup = self.bucket, self.links_as_given
+        return StoredRecord(*content, query, fetched_at, page, feed_cells, *lookup)
 
-    def add(self, ids: Sequence[str]) -> None:
-        self.first, self.last = self.first if self.pages else ids, ids
-        self.pages += 1
-        for id_ in ids:
-            plain, _, rank = id_.partition(_TWIN)
-            self.counts[plain] = max(self.counts[plain], int(rank or 1))
 
-    def repeats(self, ids: Sequence[str]) -> dict[int, str]:
-        """By place, the earlier ids of a page that came before, or of rows that head every page."""
-        if max(Counter(ids).values()) > len(ids) // 2 > 0:
-            return {}  # Among so many twins, the same row in the same place shows nothing.
-        first, last = ([id_.partition(_TWIN)[0] for id_ in p] for p in (self.first, self.last))
-        if ids in (first, last):
-            return dict(enumerate(self.first if ids == first else self.last))
-        alike = takewhile(lambda three: len(set(three)) == 1, zip(ids, first, last, strict=False))
-        return dict(enumerate(self.first[: len(list(alike))]))
+_Buckets = dict[str, list[Identified]]
 
 
 class Identity:
     """Gives each row its `_id`. `listings` are the probes' results."""
 
     def __init__(
-        self, ledger: Ledger, listings: Sequence[Listed], volatile: frozenset[str]
+        self, ledger: Ledger, listings: Sequence[Listing], volatile: frozenset[str]
     ) -> None:
-        self.links = RecordLinks(listings, volatile)
-        self.key_column = _key_column([rows for _, rows in listings], volatile)
-        self.cells_follow_query = False
-        """Set for keyword searches, whose snippets and scores make cells a poor witness."""
+        self.rule = rule_for(ledger, listings, volatile)
         self._ledger = ledger
-        self._volatile = volatile
-        self._shares_links = any(self._shares(rows) for _, rows in listings)
-        self._has_twins = bool(ledger.note("twins"))
-        self._listings: dict[Query, _Earlier] = {}
+        self._twins = Twins(ledger)
+        self._clashes: int = ledger.note(_CLASHES) or 0
+        self._is_rule_stored = False
 
     @property
-    def doubt(self) -> str | None:
-        """Why the number of records may be wrong."""
-        if self._ledger.facts_of(AmbiguousRepeats):
-            return (
-                "some rows came on two pages, and nothing tells a repeat from an identical record"
+    def signature(self) -> str:
+        """Changes if the stored records must be identified anew."""
+        rule = self.rule
+        return digest(rule.by_link, rule.key_column, rule.columns)
+
+    def identify(
+        self, ask: Ask, rows: Sequence[Row], typed: Sequence[str] = ()
+    ) -> list[Identified]:
+        """The records that a page's rows are. Store them before the next page is identified."""
+        if rows and not self._is_rule_stored:
+            self._is_rule_stored = True
+            store_rule(self._ledger, self.rule)
+        clean = self._cleaned(rows, typed, ask.page)
+        names = [self.rule.bucket_of(row) for row in clean]
+        buckets = self._stored_buckets(names)
+        self._notice_changes(ask, clean, [buckets[name] for name in names])
+        page: list[Identified] = []
+        on_page: set[str] = set()
+        for given, row, name in zip(rows, clean, names, strict=True):
+            found = self._find(ask, row, buckets[name], on_page) or self._add(row, name, buckets)
+            on_page.add(found.id)
+            page.append(Identified(found.id, row, found.bucket, _links_as_given(given, row)))
+        keyless = {found.id for found in page if not self.rule.has_key(found.row)}
+        if not keyless:
+            return page
+        ids = self._twins.numbered(ask, [found.id for found in page], keyless)
+        return [
+            found if id_ == found.id else found._replace(id=id_, bucket=None)
+            for id_, found in zip(ids, page, strict=True)
+        ]
+
+    def count_unknown(self, listings: Iterable[Listing]) -> int:
+        """How many records these probes showed that are not stored."""
+        rows = [row for typed, rows in listings for row in self._cleaned(rows, typed, 0)]
+        names = {self.rule.bucket_of(row) for row in rows}
+        return sum(not bucket for bucket in self._stored_buckets(names).values())
+
+    def _cleaned(self, rows: Sequence[Row], typed: Sequence[str], page: int) -> list[Row]:
+        addresses: dict[str, dict[str, str]] = {}
+        for column in {OWN_LINK, *(name for row in rows for name in row.cells if is_link(name))}:
+            rule = self.rule.link_rule(column)
+            given = [url for row in rows if (url := link_in(row, column))]
+            plain = map(rule.address, rule.without_echoes(given, typed, page))
+            addresses[column] = dict(zip(given, plain, strict=True))
+        own = addresses.pop(OWN_LINK)
+
+        def clean(cells: dict[str, str]) -> dict[str, str]:
+            if not addresses:
+                return cells
+            return {name: addresses.get(name, {}).get(text, text) for name, text in cells.items()}
+
+        return [
+            Row(
+                clean(row.cells),
+                own[row.url] if row.url and not self.rule.links_name_places else None,
+                row.wanted and clean(row.wanted),
             )
+            for row in rows
+        ]
+
+    def _stored_buckets(self, names: Iterable[str]) -> _Buckets:
+        buckets: _Buckets = {name: [] for name in names}
+        for record in self._ledger.records_in(list(buckets)):
+            found = Identified(record.id, Row(record.cells, record.url), record.bucket)
+            buckets.get(record.bucket or record.id, []).append(found)
+        return buckets
+
+    def _notice_changes(
+        self, ask: Ask, rows: Sequence[Row], buckets: Sequence[list[Identified]]
+    ) -> None:
+        """Call a column volatile if it has changed in most of the rows that come again."""
+        again = [(row, b[0]) for row, b in zip(rows, buckets, strict=True) if len(b) == 1]
+        if not (again and self._keys_are_unique()):
+            return
+        changes: Counter[str] = Counter()
+        for row, known in again:
+            names = self._differences(known.row, row)
+            is_mostly_alike = 2 * len(names) <= len(row.cells)
+            if names and is_mostly_alike and not self._was_listed(ask, known.id):
+                changes.update(name for name in names if self._may_drift(name, known.row, row))
+                # Row numbers give themselves away in one row: every list starts them anew.
+                restarted = (n for n in names if not ask.page and counts_rows(n, rows))
+                changes.update(dict.fromkeys(restarted, len(again) + _ROWS_TO_SHOW_A_CHANGE))
+        least = max(_ROWS_TO_SHOW_A_CHANGE, len(again) // 2 + 1)
+        if volatile := {name for name, count in changes.items() if count >= least}:
+            self.rule = replace(self.rule, volatile=self.rule.volatile | volatile)
+            store_rule(self._ledger, self.rule)
+
+    def _may_drift(self, name: str, known: Row, row: Row) -> bool:
+        """Whether a cell may have changed by itself. Years and amounts rather tell rows apart."""
+        was, now = known.cells.get(name, ""), row.cells.get(name, "")
+        return is_count_step(was, now) or (self.rule.has_key(row) and not is_number(now))
+
+    def _find(
+        self, ask: Ask, row: Row, bucket: list[Identified], on_page: set[str]
+    ) -> Identified | None:
+        """The record of its bucket that this row is, if any."""
+        alike = [known for known in bucket if not self._differences(known.row, row)]
+        for known in alike:
+            if self._same_link(known.row, row):
+                return known
+        for known in alike or bucket[:1]:
+            is_listed = known.id in on_page or self._was_listed(ask, known.id)
+            if alike and not is_listed:  # Its link holds an echo that no probe showed.
+                return known
+            if not is_listed and len(bucket) == 1 and self._is_updated(ask, known.row, row):
+                return known
+        if (
+            len(bucket) == 1
+            and bucket[0].id not in on_page
+            and self._is_unclear(bucket[0].row, row)
+        ):
+            self._twins.doubt()
         return None
 
-    def clean(self, row: Row) -> Row:
-        wanted = row.wanted and self._clean(row.wanted)
-        return Row(self._clean(row.cells), row.url and self.links.own(row.url), wanted)
-
-    def _clean(self, cells: dict[str, str]) -> dict[str, str]:
-        further = {n: self.links.clean(url) for n, url in cells.items() if n.endswith(" url")}
-        return cells | further if further else cells
-
-    def key(self, row: Row) -> str:
-        """The id of the first record that looks like this clean row."""
-        if row.url and self.links.identify:
-            return _hash(row.url)
-        if key := row.cells.get(self.key_column or ""):
-            return _hash(key)
-        return _hash(*self._stable(row.cells).values())
-
-    def ids(self, ask: Ask, rows: Sequence[Row]) -> list[str]:
-        """An id for each clean row of a page."""
-        if not self.links.identify:
-            rows = [Row(row.cells, None) for row in rows]
-        keys = [self.key(row) for row in rows]
-        first: dict[str, Mapping[str, str]] = {}
-        stored = self._ledger.records(keys)
-        ids = []
-        for key, row in zip(keys, rows, strict=True):
-            known = stored[key].cells if key in stored else first.setdefault(key, row.cells)
-            if known is not row.cells and self._differ(known, row):
-                key = _hash(key, *self._stable(row.cells).values())
-            ids.append(key)
-        if all(row.url for row in rows) or (len(set(ids)) == len(ids) and not stored):
-            return ids
-        return self._number_twins(ask, ids, rows)
-
-    def _differ(self, known: Mapping[str, str], row: Row) -> bool:
-        if known == row.cells:
+    def _is_updated(self, ask: Ask, known: Row, row: Row) -> bool:
+        """Whether a row is a known record with some other cells, as its link or key says."""
+        if not (self.rule.has_key(row) and self._keys_are_unique() and self._same_link(known, row)):
             return False
-        # A record's own page, or a relearned layout, names its cells otherwise.
-        is_comparable = known.keys() == row.cells.keys()
-        if row.url and not (is_comparable and (self._shares_links or not self.cells_follow_query)):
-            return False
-        return self._stable(known) != self._stable(row.cells)
+        # A search engine words the title and the excerpt to suit the query.
+        if self.rule.has_link(row) and any(isinstance(term, Words) for term in ask.query.values()):
+            return True
+        edits = self._edits(known, row)
+        if len(edits) == 1 and self._may_drift(edits[0], known, row):
+            self._twins.doubt()
+            return True
+        return not edits
 
-    def _stable(self, cells: Mapping[str, str]) -> dict[str, str]:
-        return {name: text for name, text in cells.items() if text and name not in self._volatile}
+    def _is_unclear(self, known: Row, row: Row) -> bool:
+        """Whether a row that is kept as a further record may yet be the known one."""
+        most_edits = 1 if self.rule.has_key(row) else 0
+        return self._keys_are_unique() and len(self._edits(known, row)) <= most_edits
 
-    def _shares(self, rows: Sequence[Row]) -> bool:
-        """Whether rows with different titles have one link, so that it is not their own."""
-        linked = [self.clean(row) for row in rows if row.url]
-        looks = {(row.url, *self._stable(row.cells).values()) for row in linked}
-        return len(looks) > len({row.url for row in linked})
+    def _add(self, row: Row, name: str, buckets: _Buckets) -> Identified:
+        bucket, id_ = buckets[name], self.rule.id_of(row)
+        if bucket:
+            self._clashes += 1
+            self._ledger.set_note(_CLASHES, self._clashes)
+        if any(known.id == id_ for known in bucket):
+            id_ = self.rule.wider_id_of(row)
+        has_room = len(bucket) < _FULL_BUCKET
+        found = Identified(id_, row, name if has_room and name != id_ else None)
+        if has_room:
+            bucket.append(found)
+        return found
 
-    def _number_twins(self, ask: Ask, ids: list[str], rows: Sequence[Row]) -> list[str]:
-        on_page = Counter(id_ for id_, row in zip(ids, rows, strict=True) if not row.url)
-        if not self._has_twins and max(on_page.values()) > 1:
-            self._has_twins = True
-            self._ledger.set_note("twins", True)
-            self._ledger.replace_facts([AmbiguousRepeats], [])
-        is_counted = self._has_twins or not self.key_column
-        earlier = self._earlier_pages(ask) if is_counted else _Earlier()
-        repeats = earlier.repeats(ids)
-        if self._has_twins and 0 < len(repeats) < len(ids):
-            self._ledger.add_fact(AmbiguousRepeats())
-        seen: Counter[str] = Counter()
-        numbered = []
-        for place, id_ in enumerate(ids):
-            if id_ not in on_page or place in repeats:
-                numbered.append(repeats.get(place, id_))
-                continue
-            if earlier.counts[id_] and not self._has_twins:
-                self._ledger.add_fact(AmbiguousRepeats())
-            seen[id_] += 1
-            rank = earlier.counts[id_] + seen[id_]
-            numbered.append(id_ if rank == 1 else f"{id_}{_TWIN}{rank}")
-        return numbered
+    def _differences(self, known: Row, row: Row) -> list[str]:
+        """The stable columns in which two rows differ."""
+        if known.cells == row.cells:
+            return []
+        # With a key, a cell that only one row has is no difference: a lone match may get a page
+        # of its own, which names its cells otherwise.
+        ours, theirs = known.cells.keys(), row.cells.keys()
+        names = ours & theirs if self.rule.has_key(row) else ours | theirs
+        return [
+            name
+            for name in self.rule.stable_names(sorted(names))
+            if self.rule.comparable(name, known.cells) != self.rule.comparable(name, row.cells)
+            and not all(is_copy(name, r.cells) for r in (known, row) if r.cells.get(name))
+        ]
 
-    def _earlier_pages(self, ask: Ask) -> _Earlier:
-        """Kept from one page to the next, so that a long listing is not read again each time."""
-        earlier = self._listings.pop(ask.query, None)
-        if earlier is None or earlier.pages > ask.page:
-            earlier = _Earlier()
-        for page in range(earlier.pages, ask.page):
-            earlier.add(self._ledger.ids(Ask(ask.query, page)) or [])
-        if ask.page:
-            self._listings[ask.query] = earlier
-        if len(self._listings) > _REMEMBERED_LISTINGS:
-            del self._listings[next(iter(self._listings))]
-        return earlier
+    def _edits(self, known: Row, row: Row) -> list[str]:
+        """The differences that no counter explains."""
+        names = self._differences(known, row)
+        return [n for n in names if not is_count_step(known.cells.get(n, ""), row.cells.get(n, ""))]
 
+    def _same_link(self, known: Row, row: Row) -> bool:
+        is_as_stored = not self.rule.has_link(row) or known.url == row.url
+        return is_as_stored or self.rule.id_of(known) == self.rule.id_of(row)
 
-def _hash(*parts: str) -> str:
-    # The letter keeps spreadsheets from reading an id as a number.
-    return "r" + blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+    def _was_listed(self, ask: Ask, id_: str) -> bool:
+        return id_ in self._twins.earlier_pages(ask).counts
+
+    def _keys_are_unique(self) -> bool:
+        return self._clashes * ROWS_PER_CLASH <= self._ledger.record_count()
 
 
-def _key_column(lists: Sequence[Sequence[Row]], volatile: frozenset[str]) -> str | None:
-    """The first column of codes in which no two different rows agree."""
-    rows = [row.cells for rows in lists for row in rows]
-    distinct = {
-        tuple(text for name, text in cells.items() if name not in volatile) for cells in rows
-    }
-    if len(distinct) < _ROWS_TO_SHOW_A_KEY:
-        return None
-    for name in rows[0]:
-        values = {cells.get(name, "") for cells in rows}
-        is_code = all(value and " " not in value for value in values)
-        if name not in volatile and is_code and len(values) == len(distinct):
-            return name
-    return None
+def _links_as_given(given: Row, clean: Row) -> dict[str, str] | None:
+    columns = (OWN_LINK, *filter(is_link, given.cells))
+    pairs = ((link_in(clean, column), link_in(given, column)) for column in columns)
+    return {ours: theirs for ours, theirs in pairs if ours and theirs and ours != theirs} or None

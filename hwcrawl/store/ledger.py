@@ -24,6 +24,11 @@ from hwcrawl.store.serialization import dump_fact, dump_query, load_fact, load_q
 
 Item = dict[str, Any]
 _Fact = TypeVar("_Fact")
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class DamagedLedger(sqlite3.DatabaseError):
+    """The file is no database, or parts of it are lost."""
 
 
 class StoredPage(NamedTuple):
@@ -49,6 +54,13 @@ class StoredRecord(NamedTuple):
     """The key of the stored page that first showed it."""
     feed_cells: dict[str, str] | None = None
     """What the feed shows in place of `cells`, where the site file has columns."""
+    bucket: str | None = None
+    """What `Identity` looks it up by, where that is not its id."""
+    links_as_given: dict[str, str] | None = None
+
+    def as_given(self, url: str) -> str:
+        """One of its links as the page had it, with any token that the site may ask for."""
+        return (self.links_as_given or {}).get(url, url)
 
 
 def now() -> str:
@@ -67,8 +79,10 @@ class Ledger:
         self._db = sqlite3.connect(path, timeout=0)
         try:
             self._prepare(path)
-        except BaseException:
+        except BaseException as error:
             self._db.close()
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                raise DamagedLedger(str(error)) from None
             raise
 
     def _prepare(self, path: Path) -> None:
@@ -87,6 +101,9 @@ class Ledger:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT:
             raise Stop(Status.FAILED, f"{path} was written by a newer hwcrawl. Upgrade to read it.")
+        # Damage that came to light only in mid-run would stop every later run as well.
+        if self._db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise DamagedLedger("it fails SQLite's integrity check")
         migrate(self._db, version)
 
     def commit(self) -> None:
@@ -127,7 +144,11 @@ class Ledger:
         if not row:
             return None
         _, url, status, content_type, sets_cookie, fetched_at, packed = row
-        headers, body = Headers({"Content-Type": content_type}), zlib.decompress(packed)
+        try:
+            body = zlib.decompress(packed)
+        except zlib.error:  # SQLite does not check contents. A damaged page is fetched again.
+            return None
+        headers = Headers({"Content-Type": content_type})
         if sets_cookie:  # That the site sets cookies is a fact to keep; their values are secrets.
             headers["Set-Cookie"] = ""
         kind = responsetypes.from_args(headers=headers, url=url, body=body)
@@ -195,15 +216,19 @@ class Ledger:
     def add_records(self, records: Iterable[StoredRecord]) -> int:
         """Store the records whose ids are new, and give their number."""
         rows = (
-            (id_, url, to_json(cells), query, at, page, to_json(feed) if feed else None)
-            for id_, url, cells, query, at, page, feed in records
+            (id_, url, to_json(cells), query, at, page, _packed(feed), bucket, _packed(links))
+            for id_, url, cells, query, at, page, feed, bucket, links in records
         )
-        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)"
+        insert = "INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         return self._db.executemany(insert, rows).rowcount
 
     def records(self, ids: Sequence[str]) -> dict[str, StoredRecord]:
         where = "id IN (SELECT value FROM json_each(?))"
         return {record.id: record for record in self._records(where, to_json(ids))}
+
+    def records_in(self, buckets: Sequence[str]) -> list[StoredRecord]:
+        named = "IN (SELECT value FROM json_each(?1))"
+        return self._records(f"id {named} OR bucket {named}", to_json(buckets))
 
     def records_after(self, count: int, limit: int) -> list[StoredRecord]:
         """Up to `limit` records, in the order found, skipping the first `count`."""
@@ -215,8 +240,10 @@ class Ledger:
     def _records(self, where: str, *values: object) -> list[StoredRecord]:
         rows = self._db.execute(f"SELECT * FROM records WHERE {where}", values)
         return [
-            StoredRecord(id_, url, json.loads(cells), query, at, page, feed and json.loads(feed))
-            for id_, url, cells, query, at, page, feed in rows
+            StoredRecord(
+                id_, url, json.loads(cells), query, at, page, _loaded(feed), bucket, _loaded(links)
+            )
+            for id_, url, cells, query, at, page, feed, bucket, links in rows
         ]
 
     def add_item(self, id_: str, item: Item) -> bool:
@@ -238,3 +265,11 @@ class Ledger:
         """Up to `limit` items, in the order stored, skipping the first `count`."""
         select = "SELECT item FROM items WHERE rowid > ? ORDER BY rowid LIMIT ?"
         return [json.loads(item) for (item,) in self._db.execute(select, (count, limit))]
+
+
+def _packed(table: dict[str, str] | None) -> str | None:
+    return to_json(table) if table else None
+
+
+def _loaded(text: str | None) -> dict[str, str] | None:
+    return json.loads(text) if text else None

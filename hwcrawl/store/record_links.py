@@ -1,139 +1,205 @@
-"""Removes from a record's link the parts that change with the query or the session."""
+"""Which parts of a link name its record, and which only the query, the session or the clock.
+
+A link's parts are its parameters by name, its path's segments as "/3", and its fragment as "#".
+"""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from urllib.parse import parse_qsl, unquote_plus, urlsplit
+import re
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote_plus
 
 from hwcrawl.links import without_session
-from hwcrawl.results import Row
 
-Listed = tuple[Sequence[str], Sequence[Row]]
-"""What was typed, and the rows that it listed."""
-_FEW_ROWS = 3
+_TOKEN = re.compile(
+    r"(?=.*\d)(?=.*[a-z])(?:[\da-f]{16,}|(?=.*(?-i:[A-Z]))[\w+/=.-]{20,})"  # A hash or a signature.
+    r"|[12]\d{9}(?:\d{3})?",  # A Unix time, in seconds or milliseconds.
+    re.IGNORECASE,
+)
 
 
-class RecordLinks:
-    """Drops what echoes the query, or differs between two sightings of one record."""
+@dataclass(frozen=True)
+class SeenLink:
+    """A link in a list that a probe returned."""
 
-    def __init__(self, listings: Sequence[Listed], volatile: frozenset[str]) -> None:
-        self.passing: set[str] = set()
-        """The names of the parameters to drop; "#" stands for the fragment."""
-        self._constant: dict[str, str] = {}
-        """The parameters that every probe's links had alike, as they were written."""
-        self._pinned: dict[str, str] = {}
-        """Those that later turned out to echo the query, and so keep their first value."""
-        self._kept = {name for _, rows in listings for name in _telling(rows)}
-        for typed, rows in listings:
-            self.notice_echoes(typed, rows)
-        for name in sorted(set(_differences(listings, volatile)) - self.passing):
-            before = [self._distinct(rows) for _, rows in listings]
-            self.passing.add(name)
-            if before != [self._distinct(rows) for _, rows in listings]:
-                self.passing.remove(name)
-        self.identify = self._agree_with_cells(listings, volatile)
-        """False where a link names a place in one list of results, or holds a fresh token."""
-        every = (row for _, rows in listings for row in rows)
-        pairs = {(without_session(row.url), row.look(volatile)) for row in every if row.url}
-        self._depend_on_session = not self.identify and len(dict(pairs)) < len(pairs)
-        # From here on ids are given out, so a part that links have had stays in them.
-        seen = {pair for _, rows in listings for row in rows for pair in _pairs(row.url or "")}
-        names = Counter(map(_name, seen))
-        self._constant = {_name(pair): pair for pair in seen if names[_name(pair)] == 1}
-        self._kept |= {n for _, rows in listings for row in rows for n in _parts(row.url or "")}
+    url: str
+    look: Hashable
+    """The rest of its row."""
+    typed: Sequence[str] = ()
 
-    def notice_echoes(self, typed: Sequence[str], rows: Sequence[Row], page: int = 0) -> None:
-        """Ignore from now on any part that holds typed text or the page's number in every row."""
-        texts = [text.casefold() for text in typed if len(text) > 1]
-        # Pages and rows are counted from 0 or from 1.
-        places = {str(n + start) for n in (page, page * len(rows)) for start in (0, 1) if page}
-        url = next((row.url for row in rows if row.url), "")
-        for name, value in _parts(url).items() if "=" in url else ():
-            is_constant = name in self._constant
-            is_open = (is_constant or name not in self._kept) and name not in self.passing
-            is_place = is_constant and value in places and self._constant[name][-2:] in ("=0", "=1")
-            if is_open and (is_place or any(text in value.casefold() for text in texts)):
-                self._settle(name, is_telling=name in _telling(rows))
 
-    def _settle(self, name: str, *, is_telling: bool) -> None:
-        constant = self._constant.pop(name, None)
-        if is_telling:
-            self._kept.add(name)
-        elif constant:
-            self._pinned[name] = constant
-        else:
-            self.passing.add(name)
+@dataclass(frozen=True)
+class LinkRule:
+    """How to treat the links of one column. A part is kept unless there is a reason to drop it."""
 
-    def own(self, url: str) -> str | None:
-        """A record's address. None if it leads elsewhere once another search has been made."""
-        if self.identify:
-            return self.clean(url)
-        return None if self._depend_on_session else without_session(url)
+    passing: frozenset[str] = frozenset()
+    """Parts that were seen to change, or to echo the query."""
+    tokens: frozenset[str] = frozenset()
+    """Parts that only look as if they change. The address may need them; the id does not."""
+    spare: frozenset[str] = frozenset()
+    """Parts without which the links of each list still differed."""
+    known: tuple[str, ...] = ()
+    """All the parts that were seen, in order."""
+    constants: dict[str, str] = field(default_factory=dict)
+    """The parameters that all links had alike, with their values as written."""
 
-    def clean(self, url: str) -> str:
-        url = without_session(url)
-        if "?" not in url and "#" not in url:
+    def address(self, url: str) -> str:
+        """The link as the feed shows it. A path cannot do without any of its segments."""
+        return _without(url, {name for name in self.passing if not name.startswith("/")})
+
+    def identifying(self, url: str) -> str:
+        """The link as an id sees it."""
+        url = _without(url, self.passing | self.tokens)
+        pinned = {n: v for n, v in self.constants.items() if n in self.passing and n != "#"}
+        if not pinned:
             return url
-        rest, mark, fragment = url.partition("#")
-        path, named = rest.partition("?")[0], ((_name(pair), pair) for pair in _pairs(rest))
-        kept = "&".join(self._pinned.get(n, pair) for n, pair in named if n not in self.passing)
-        tail = "" if "#" in self.passing else mark + fragment
-        return f"{path}?{kept}{tail}" if kept else path + tail
-
-    def _agree_with_cells(self, listings: Sequence[Listed], volatile: frozenset[str]) -> bool:
-        """Whether rows that come again in another list mostly do so with both link and cells."""
-        seen: set[object] = set()
-        agreements: Counter[bool] = Counter()
-        lists = (
-            frozenset((self.clean(row.url), row.look(volatile)) for row in rows if row.url)
-            for _, rows in listings
+        # A constant that turned out to change is in earlier runs' ids, so it is put back.
+        parts = _parts(url) | pinned
+        names = (
+            n for n in dict.fromkeys([*self.known, *parts]) if n in parts and n[:1] not in "/#"
         )
-        for pairs in dict.fromkeys(lists):
-            looks = Counter(look for _, look in pairs)
-            telling = [(url, look) for url, look in pairs if looks[look] == 1 and len(look) > 1]
-            agreements.update(pair in seen for pair in telling if not seen.isdisjoint(pair))
-            seen.update(telling, *telling)
-        return agreements[False] < max(_FEW_ROWS, agreements[True])
+        query = "&".join(f"{name}={parts[name]}" for name in names)
+        return re.split("[?#]", url)[0] + "?" + query + "".join(url.partition("#")[1:])
 
-    def _distinct(self, rows: Iterable[Row]) -> int:
-        return len({self.clean(row.url) for row in rows if row.url})
+    def essential(self, url: str) -> str:
+        """What any two links to one record have in common."""
+        return _without(url, self.passing | self.tokens | self.spare)
+
+    def without_echoes(self, urls: Sequence[str], typed: Sequence[str], page: int) -> list[str]:
+        """A page's links, less echoes of its query or its number that no probe showed."""
+        restored: dict[str, str] = {}
+        for name, value in _common_parameters(urls).items():
+            usual = self.constants.get(name)
+            if usual is None:
+                if name not in self.known and _echoes(value, typed):
+                    restored[name] = ""
+            elif _is_place(value, usual, page, len(urls)) or _extends(value, usual, typed):
+                restored[name] = f"{name}={usual}"
+        return [_rewritten(url, restored) for url in urls] if restored else list(urls)
 
 
-def _pairs(url: str) -> list[str]:
-    return list(filter(None, url.partition("#")[0].partition("?")[2].split("&")))
+def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
+    every = [(link, _parts(link.url)) for links in lists for link in links]
+    values: dict[str, set[str | None]] = {name: set() for _, parts in every for name in parts}
+    for name, seen in values.items():
+        seen.update(parts.get(name) for _, parts in every)
+    echoes = {name for links in lists for name in _echoed(links)} - _varying_within(lists)
+    passing = _droppable(sorted(echoes | _seen_to_change(lists)), lists, set())
+    like_tokens = [n for n, seen in values.items() if all(v and _is_token(v) for v in seen)]
+    tokens = _droppable(like_tokens[::-1], lists, passing)
+    # Sites put the record's own number first, so later parameters are tried for dropping first.
+    parameters = [name for name in reversed(values) if not name.startswith("/")]
+    spare = _droppable(parameters, lists, passing | tokens)
+    constants = {n: v for n in spare for v in values[n] if len(values[n]) == 1 and v is not None}
+    return LinkRule(
+        frozenset(passing), frozenset(tokens), frozenset(spare), tuple(values), constants
+    )
 
 
-def _name(pair: str) -> str:
-    return unquote_plus(pair.partition("=")[0])
+def _droppable(
+    names: Iterable[str], lists: Sequence[Sequence[SeenLink]], gone: set[str]
+) -> set[str]:
+    """Those of the parts, tried in order, that no list needs to tell its rows apart."""
+
+    def distinct(dropped: set[str]) -> list[int]:
+        return [len({_without(link.url, dropped) for link in links}) for links in lists]
+
+    def keeps_apart(dropped: set[str]) -> bool:
+        return all(left >= least for left, least in zip(distinct(dropped), needed, strict=True))
+
+    needed = distinct(gone)
+    found: set[str] = set()
+    # Lists of one row would let every part go.
+    if any(len(links) > 1 for links in lists):
+        for name in names:
+            if name not in gone and keeps_apart(gone | found | {name}):
+                found.add(name)
+    return found
+
+
+def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
+    """Parts that differ between lists, in links from rows that are otherwise the same."""
+    sightings: dict[Hashable, list[dict[str, str]]] = defaultdict(list)
+    for links in lists:
+        urls: dict[Hashable, list[str]] = defaultdict(list)
+        for link in links:
+            urls[link.look].append(link.url)
+        for look, (url, *of_twins) in urls.items():
+            if not of_twins:
+                sightings[look].append(_parts(url))
+    again = [seen for seen in sightings.values() if len(seen) > 1]
+    names = {name for seen in again for parts in seen for name in parts}
+    # A rare difference is two records that look alike, not a passing part.
+    return {
+        name
+        for name in names
+        if 3 * sum(len({parts.get(name) for parts in seen}) > 1 for seen in again) >= len(again)
+    }
+
+
+def _echoed(links: Sequence[SeenLink]) -> set[str]:
+    common = _common_parameters([link.url for link in links])
+    return {name for name, value in common.items() if _echoes(value, links[0].typed)}
+
+
+def _varying_within(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
+    return {
+        name
+        for links in lists
+        for name in {name for link in links for name in _parts(link.url)}
+        if len({_parts(link.url).get(name) for link in links}) > 1
+    }
+
+
+def _is_token(value: str) -> bool:
+    return bool(_TOKEN.fullmatch(unquote_plus(value).replace(" ", "+")))
+
+
+def _echoes(value: str, typed: Sequence[str]) -> bool:
+    # One letter is found in most values by chance.
+    plain = unquote_plus(value).casefold()
+    return any(text.casefold() in plain for text in typed if len(text) > 1)
+
+
+def _extends(value: str, usual: str, typed: Sequence[str]) -> bool:
+    """Whether a value is the usual one with typed text put in, as `words:oak` is of `words:`."""
+    plain = unquote_plus(value)
+    return any(plain.replace(text, "", 1) == unquote_plus(usual) for text in typed)
+
+
+def _is_place(value: str, first: str, page: int, rows: int) -> bool:
+    """Whether a value counts pages or rows, from 0 or from 1."""
+    return first in ("0", "1") and value in (str(int(first) + n) for n in (page, page * rows))
+
+
+def _common_parameters(urls: Sequence[str]) -> dict[str, str]:
+    """The parameters, and the fragment, that all these links have alike."""
+    common = {n: v for url in urls[:1] for n, v in _parts(url).items() if not n.startswith("/")}
+    for url in urls[1:] if common else ():
+        common = dict(common.items() & _parts(url).items())
+    return common
 
 
 def _parts(url: str) -> dict[str, str]:
-    rest, _, fragment = url.partition("#")
-    parts = dict(parse_qsl(rest.partition("?")[2]))
-    return parts | {"#": unquote_plus(fragment)} if fragment else parts
+    rest, _, fragment = without_session(url).partition("#")
+    path, _, query = rest.partition("?")
+    parts = {f"/{place}": segment for place, segment in enumerate(path.split("/"))}
+    parts |= {name: value for name, _, value in (p.partition("=") for p in query.split("&") if p)}
+    return parts | {"#": fragment} if fragment else parts
 
 
-def _telling(rows: Sequence[Row]) -> set[str]:
-    """The parts that have several values in one list."""
-    pairs = {pair for row in rows for pair in _parts(row.url or "").items()}
-    return {name for name, count in Counter(name for name, _ in pairs).items() if count > 1}
+def _without(url: str, names: Collection[str]) -> str:
+    return _rewritten(url, dict.fromkeys(names, ""))
 
 
-def _differences(listings: Sequence[Listed], volatile: frozenset[str]) -> Iterable[str]:
-    """Parts that differ between lists, in links from rows that are otherwise the same."""
-    sightings: dict[object, list[dict[str, str]]] = defaultdict(list)
-    for _, rows in listings:
-        links: dict[object, list[str]] = defaultdict(list)
-        for row in rows:
-            stable = row.look(volatile)
-            if row.url:
-                links[urlsplit(without_session(row.url)).path, *stable].append(row.url)
-        for look, urls in links.items():
-            if len(urls) == 1:
-                sightings[look].append(_parts(urls[0]))
-    again = [parts for parts in sightings.values() if len(parts) > 1]
-    for name in {name for parts in again for link in parts for name in link}:
-        # A rare difference is two records that look alike, not a passing part.
-        if 3 * sum(len({link.get(name) for link in parts}) > 1 for parts in again) >= len(again):
-            yield name
+def _rewritten(url: str, texts: dict[str, str]) -> str:
+    """The link, less any session, with these texts in place of the named parts."""
+    rest, _, fragment = without_session(url).partition("#")
+    path, _, query = rest.partition("?")
+    if any(name.startswith("/") for name in texts):
+        path = "/".join(texts.get(f"/{n}", segment) for n, segment in enumerate(path.split("/")))
+    query = "&".join(filter(None, (texts.get(p.partition("=")[0], p) for p in query.split("&"))))
+    fragment = "" if "#" in texts else fragment
+    return path + (query and f"?{query}") + (fragment and f"#{fragment}")

@@ -24,6 +24,9 @@ CREATE TABLE items (id TEXT NOT NULL UNIQUE, item TEXT NOT NULL);
 
 _FORMAT_2 = """
 CREATE TABLE facts (kind TEXT NOT NULL, fields TEXT NOT NULL, UNIQUE (kind, fields));
+ALTER TABLE records ADD COLUMN bucket TEXT;
+ALTER TABLE records ADD COLUMN links_as_given TEXT;
+CREATE INDEX buckets ON records (bucket) WHERE bucket IS NOT NULL;
 
 -- Format 1 kept its doubts as notes.
 INSERT INTO facts SELECT 'ListMoved', '{}' FROM notes WHERE name = 'shifted';

@@ -1,4 +1,4 @@
-"""Queries and facts as the JSON text that the ledger stores.
+"""Queries, facts and other typed values as the JSON text that the ledger stores.
 
 Equal values give equal text, so the text can serve as a key.
 """
@@ -6,7 +6,7 @@ Equal values give equal text, so the text can serve as a key.
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from cattrs import cols
 from cattrs.preconf.json import make_converter
@@ -15,6 +15,16 @@ from hwcrawl.proof import facts
 from hwcrawl.query import Query, Span, Term, Words
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode
+_Value = TypeVar("_Value")
+
+
+def to_plain(value: object) -> Any:
+    """A dataclass as JSON-like data, by its annotations."""
+    return _converter.unstructure(value)
+
+
+def from_plain(plain: object, kind: type[_Value]) -> _Value:
+    return _converter.structure(plain, kind)
 
 
 def dump_query(query: Query) -> str:
@@ -30,11 +40,11 @@ def dump_fact(fact: object) -> tuple[str, str]:
     kind = type(fact)
     if getattr(facts, kind.__name__, None) is not kind:
         raise TypeError(f"{kind.__name__} is not defined in {facts.__name__}")
-    return kind.__name__, to_json(_converter.unstructure(fact))
+    return kind.__name__, to_json(to_plain(fact))
 
 
 def load_fact(kind: str, fields: str) -> Any:
-    return _converter.structure(json.loads(fields), getattr(facts, kind))
+    return from_plain(json.loads(fields), getattr(facts, kind))
 
 
 def _plain_query(query: Query) -> dict[str, object]:

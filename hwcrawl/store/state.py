@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import json
+import logging
 import re
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from hwcrawl.arguments import Arguments
-from hwcrawl.store.ledger import Ledger, age_of
+from hwcrawl.store.ledger import DamagedLedger, Ledger, age_of
 
+logger = logging.getLogger(__name__)
 RESUMED_FOR = timedelta(days=30)
 """How long an unfinished run may lie idle, unless `max_age` is longer."""
 _HOUR = timedelta(hours=1)
@@ -35,17 +39,44 @@ def open_ledger(folder: Path, arguments: Arguments) -> Ledger:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / "ledger.sqlite"
     existed = path.exists()
-    ledger = Ledger(path)
+    ledger = open_or_start_anew(path)
     if not (existed and (arguments.fresh or _is_stale(ledger, arguments.max_age))):
         return ledger
     ledger.close()
-    path.rename(folder / f"ledger-until-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.sqlite")
+    _set_aside(path, "until")
     return Ledger(path)
 
 
-def earlier_ledgers(folder: Path) -> list[Path]:
-    """Those that gave way to a fresh one, the latest first."""
-    return sorted(folder.glob("ledger-until-*.sqlite"), reverse=True)
+def open_or_start_anew(path: Path) -> Ledger:
+    """A damaged file is set aside: all that it held can be fetched again."""
+    try:
+        return Ledger(path)
+    except DamagedLedger as damage:
+        kept = _set_aside(path, "damaged")
+        logger.warning(
+            "%s is damaged (%s). Starting anew; it is kept as %s.", path, damage, kept.name
+        )
+        return Ledger(path)
+
+
+def earlier_ledgers(folder: Path) -> Iterator[Ledger]:
+    """Those that gave way to a fresh one, the latest first. Each is closed when the next is due."""
+    for path in sorted(folder.glob("ledger-until-*.sqlite"), reverse=True):
+        try:
+            ledger = Ledger(path)
+        except DamagedLedger as damage:
+            logger.warning("%s is damaged (%s), so that run is left out.", path, damage)
+            continue
+        with closing(ledger):
+            yield ledger
+
+
+def _set_aside(path: Path, why: str) -> Path:
+    kept = path.with_stem(f"{path.stem}-{why}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
+    # The write-ahead log belongs to its file, and must not be played into the next one.
+    with suppress(FileNotFoundError):
+        Path(f"{path}-wal").rename(f"{kept}-wal")
+    return path.rename(kept)
 
 
 def _is_stale(ledger: Ledger, hours: int) -> bool:

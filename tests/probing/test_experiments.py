@@ -6,8 +6,6 @@ import pytest
 
 from hwcrawl.outcome import Status
 from hwcrawl.query import Attribute, Match
-from hwcrawl.results import Row
-from hwcrawl.store.record_links import RecordLinks
 from tests.crawl.harness import ROOT, crawl
 from tests.crawl.registers import register
 from tests.probing.shop import catalogue, pictures
@@ -182,14 +180,6 @@ def test_a_control_that_stores_something_is_never_touched(tmp_path):
 def test_parts_of_a_link_that_follow_the_query_are_dropped(tmp_path, link):
     site = catalogue(KEYWORDS, lambda row, asked: "q" in asked and has_words(row, asked), link=link)
     assert crawl(site, tmp_path).column("_url") == sorted(f"{ROOT}/p?id={n}" for n in range(1, 91))
-
-
-def test_an_echo_that_no_probe_showed_is_dropped_too():
-    links = RecordLinks(
-        [((), [Row({}, "http://a.test/?id=oak"), Row({}, "http://a.test/?id=2")])], frozenset()
-    )
-    links.notice_echoes(["oak"], [Row({}, "http://a.test/?id=oak&mark=oak")])
-    assert links.clean("http://a.test/?id=oak&mark=oak") == "http://a.test/?id=oak"
 
 
 def test_a_star_that_matches_only_itself_does_not_pass_for_everything(tmp_path):
