@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -254,6 +254,32 @@ SPIDERS = {
 }
 
 
+def gather(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A command line's arguments by name. A second `where` adds to the first."""
+    given: dict[str, str] = {}
+    for name, value in pairs:
+        if name not in given:
+            given[name] = value
+        elif name == "where":
+            # Each is checked alone, since a part with no name would pass for the end of a value.
+            for text in given[name], value:
+                _parse(Argument(name, "", conditions, ""), text)
+            given[name] += f"&{value}"
+        else:
+            raise UsageError(f"{name} is given twice. Give it once")
+    return given
+
+
+def _parse(argument: Argument, value: object) -> object:
+    text = str(value).strip()
+    try:
+        if not text:
+            raise ValueError("it needs a value")
+        return argument.parse(text)
+    except ValueError as problem:
+        raise UsageError(f"Wrong {argument.name} {text!r}: {problem}") from None
+
+
 def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:
     """Parse what the user gave, or raise `UsageError` with the valid names or values."""
     known = {argument.name: argument for argument in SPIDERS[spider].arguments}
@@ -266,13 +292,7 @@ def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:
             raise UsageError(
                 f"{spider} has no argument {name!r}.{hint} It takes: {', '.join(known)}"
             )
-        text = str(value).strip()
-        try:
-            if not text:
-                raise ValueError("it needs a value")
-            values[name] = known[name].parse(text)
-        except ValueError as problem:
-            raise UsageError(f"Wrong {name} {text!r}: {problem}") from None
+        values[name] = _parse(known[name], value)
     if ("url" in values) == ("urls" in values):
         raise UsageError("Give either url (the form's address) or urls (a file of addresses)")
     return Arguments(**values)

@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and beside one that must not be replaced."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -29,3 +30,19 @@ def replacing(target: Path) -> Iterator[IO[bytes]]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def partial_names(name: str) -> Iterator[str]:
+    """Where an unfinished run may write in place of the file `name`, in the order to try.
+
+    >>> names = partial_names("out/pages.warc.gz")
+    >>> next(names), next(names)
+    ('out/pages.partial.warc.gz', 'out/pages.partial-2.warc.gz')
+    """
+    stem, ending = os.path.splitext(name)  # noqa: PTH122 (the name may be a remote address)
+    if ending in (".gz", ".bz2", ".xz"):
+        stem, inner = os.path.splitext(stem)  # noqa: PTH122
+        ending = inner + ending
+    yield f"{stem}.partial{ending}"
+    for number in count(2):
+        yield f"{stem}.partial-{number}{ending}"

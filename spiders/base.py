@@ -16,7 +16,6 @@ from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.items import PagePipelines
-from hwcrawl.outcome import Status, Stop
 from hwcrawl.signals import site_ended
 from hwcrawl.sitefile import SiteFile, read_site_file
 from hwcrawl.store.ledger import Item
@@ -68,12 +67,8 @@ class SiteSpider(Spider):
                 yield output
 
     def closed(self, reason: str) -> None:
-        stop = None
-        if reason.startswith("closespider_"):  # Scrapy names the reason after the setting.
-            advice = "Run the same command to go on."
-            stop = Stop(Status.BUDGET, f"Stopped by {reason.upper()}. {advice}")
         for run in self.runs:
-            run.interrupt(stop)
+            run.interrupt()
 
     def _send(self, signal: object, **details: object) -> None:
         self.crawler.signals.send_catch_log(signal, **details)

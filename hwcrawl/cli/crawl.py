@@ -16,12 +16,12 @@ from scrapy.crawler import CrawlerProcessBase
 from scrapy.extensions.feedexport import FeedSlot
 from scrapy.settings import Settings, iter_default_settings
 
+from hwcrawl.arguments import gather
 from hwcrawl.cli.exits import Exit, exit_for
 from hwcrawl.feeds import SETTINGS
 from hwcrawl.feeds.extension import has_failed
 from hwcrawl.feeds.storage import LocalStorage
-from hwcrawl.outcome import Status, Summary, UsageError
-from hwcrawl.signals import site_ended
+from hwcrawl.outcome import Status, UsageError
 
 logger = logging.getLogger(__name__)
 
@@ -32,9 +32,8 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
         raise UsageError(f"There is no spider {spider!r}. Use one of: {', '.join(spiders)}")
     _check_settings(process.settings)
     crawler = process.create_crawler(spider)
-    ending = _Ending()
-    crawler.signals.connect(ending.site_ended, site_ended)
-    crawler.signals.connect(ending.feed_closed, signals.feed_slot_closed)
+    saved = _SavedFeeds()
+    crawler.signals.connect(saved.feed_closed, signals.feed_slot_closed)
     _collect_less()
     task = process.crawl(crawler, **arguments)
     process.start()
@@ -44,11 +43,11 @@ def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, obje
         task.result()
     if process.bootstrap_failed or has_failed(crawler):
         return Exit.FAILED
-    for line in ending.saved:
-        print(line, file=sys.stderr)
+    for path in saved.paths:
+        print(f"Saved to {path}", file=sys.stderr)
     if crawler.stats.get_value("finish_reason_error"):
         return Exit.FAILED
-    return exit_for(ending.statuses)
+    return exit_for([s for s in Status if crawler.stats.get_value(f"hwcrawl/sites/{s}")])
 
 
 def _collect_less() -> None:
@@ -69,29 +68,30 @@ def _check_settings(settings: Settings) -> None:
                 raise UsageError(f"Wrong {name} {settings[name]!r}: use {wanted}") from None
 
 
-class _Ending:
+class _SavedFeeds:
     def __init__(self) -> None:
-        self.statuses: set[Status] = set()
-        self.saved: list[str] = []
-
-    def site_ended(self, summary: Summary) -> None:
-        self.statuses.add(summary.status)
+        self.paths: list[str] = []
 
     def feed_closed(self, slot: FeedSlot) -> None:
         if slot.itemcount and isinstance(slot.storage, LocalStorage):
-            self.saved.append(f"Saved to {slot.storage.path}")
+            self.paths.append(slot.storage.path)
 
 
 class Command(stock.Command):
     # Scrapy checks the formats of -O and -o before it loads any add-on.
     default_settings: ClassVar[dict[str, Any]] = {"FEED_EXPORTERS": SETTINGS["FEED_EXPORTERS"]}
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        # Scrapy keeps only the last value of an argument that is repeated.
+        self._pairs = [(pair.partition("=")[0], pair.partition("=")[2]) for pair in opts.spargs]
+        super().process_options(args, opts)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             return super().run(args, opts)
         assert self.crawler_process
         try:
-            self.exitcode = crawl(self.crawler_process, args[0], opts.spargs)
+            self.exitcode = crawl(self.crawler_process, args[0], gather(self._pairs))
         except UsageError as error:
             print(f"hwcrawl: {error}", file=sys.stderr)
             if self.crawler_process.settings["LOG_FILE"]:  # It is all that a scrapyd user sees.

@@ -21,7 +21,7 @@ from uuid import uuid4
 from requests import RequestException
 
 from hwcrawl.addresses import read_addresses
-from hwcrawl.arguments import check_arguments
+from hwcrawl.arguments import check_arguments, gather
 from hwcrawl.cli.exits import Exit, exit_for
 from hwcrawl.cli.node import PROJECT, Node
 from hwcrawl.feeds.extension import source_name
@@ -48,7 +48,7 @@ class Host:
 
 def dispatch(options: Namespace) -> Exit:
     urls = read_addresses(options.file)
-    arguments = dict(options.pairs)
+    arguments = gather(options.pairs)
     if taken := sorted(arguments.keys() & {"url", "urls", "report"}):
         raise UsageError(f"dispatch sets {taken[0]} itself")
     check_arguments(options.spider, {**arguments, "url": urls[0]})
@@ -148,7 +148,7 @@ class Dispatcher:
         feed = f"{options.logs_dir}/{PROJECT}/feeds/{self._feed_name(url)}"
         settings = {"FEEDS": json.dumps({feed: {"mode": "overwrite"}}), **dict(options.settings)}
         return {
-            **dict(options.pairs),
+            **gather(options.pairs),
             "spider": options.spider,
             "url": url,
             "report": f"{options.logs_dir}/{PROJECT}/reports/{job}",

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
-from hwcrawl.arguments import SPIDERS, Argument, yes_or_no
+from hwcrawl.arguments import SPIDERS, Argument, gather, yes_or_no
 from hwcrawl.feeds import SETTINGS
 from hwcrawl.outcome import UsageError
 
@@ -56,7 +56,7 @@ class SpiderArgument(argparse.Action):
 
     def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
         if value is not None:
-            options.arguments = {**options.arguments, self.dest: value}
+            options.arguments = gather([*options.arguments.items(), (self.dest, value)])
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:

@@ -82,10 +82,10 @@ class SiteRun:
             problem.__cause__ = error
         return self._guarded(self._resume(request.meta[_WAITING], problem))
 
-    def interrupt(self, stop: Stop | None = None) -> None:
+    def interrupt(self) -> None:
         """End the run, if it has not ended, because the crawl is closing."""
         if not self.summary:
-            self._end(stop or _interrupted())
+            self._end(_interrupted())
 
     def _start(self, width: int, pipelines: PagePipelines) -> Output:
         ledger = open_ledger(self.folder, self._arguments)

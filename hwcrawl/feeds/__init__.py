@@ -20,6 +20,7 @@ SETTINGS: dict[str, Any] = {
         "parquet": "hwcrawl.feeds.parquet.ParquetExporter",
         **dict.fromkeys(("sqlite", "sqlite3", "db"), "hwcrawl.feeds.sqlite.SqliteExporter"),
         "xlsx": "hwcrawl.feeds.xlsx.XlsxExporter",
+        "xml": "hwcrawl.feeds.xml.XmlExporter",
     },
     "FEED_STORAGES": dict.fromkeys(("", "file"), "hwcrawl.feeds.storage.LocalStorage"),
     "FEED_EXPORT_ENCODING": "utf-8",

@@ -7,12 +7,12 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from io import TextIOWrapper
+from io import StringIO, TextIOWrapper
 from itertools import chain
 from typing import IO, Any
 
 from hwcrawl.feeds.columns import as_text
-from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable
+from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable, with_mark
 
 # Spreadsheets skip leading space, and East Asian editions take the full-width signs too.
 FORMULA = re.compile(r"\s*[-+=@－＋＝＠]")
@@ -27,37 +27,53 @@ ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
 LIST_SEPARATOR = "; "
 
 
-def cell(value: Any) -> str:
+def cell(value: Any, separator: str | None = None) -> str:
     """The text for one cell. An apostrophe goes before anything that would be evaluated.
 
     >>> cell("=1+1"), cell("-4,5"), cell(["a", "b"])
     ("'=1+1", '-4,5', 'a; b')
     """
-    text = value if type(value) is str else _readable(value)
+    text = value if type(value) is str else _readable(value, separator)
     return f"'{text}" if FORMULA.match(text) and not HARMLESS.fullmatch(text) else text
 
 
-def _readable(value: Any) -> str:
-    if isinstance(value, list | tuple) and all(
-        isinstance(part, str) and part and LIST_SEPARATOR not in part for part in value
-    ):
-        return LIST_SEPARATOR.join(value)
+def _readable(value: Any, separator: str | None) -> str:
+    if isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
+        if separator is not None:
+            return separator.join(value)
+        can_be_split_again = all(part and LIST_SEPARATOR not in part for part in value)
+        if can_be_split_again:
+            return LIST_SEPARATOR.join(value)
     return "" if value is None else as_text(value)
 
 
 class CsvExporter(TableExporter):
-    def __init__(self, file: IO[bytes], include_headers_line: bool = True, **options: Any) -> None:
+    """Takes the options of Scrapy's CSV exporter."""
+
+    def __init__(
+        self,
+        file: IO[bytes],
+        include_headers_line: bool = True,
+        join_multivalued: str | None = None,
+        errors: str | None = None,
+        **options: Any,
+    ) -> None:
         super().__init__(file, **options)
         self._has_header = include_headers_line
-        if codecs.lookup(self.encoding).name == "utf-8":
-            self.encoding = "utf-8-sig"  # Without the mark, Excel assumes a legacy code page.
+        self._separator = join_multivalued
+        self._errors = errors or "backslashreplace"
+        self.encoding = with_mark(self.encoding)  # Or Excel assumes a legacy code page.
+        # A wrong option must raise now, and not when the file is written after the crawl.
+        codecs.lookup_error(self._errors)
+        csv.writer(StringIO(), **self._kwargs)
 
     def write(self, names: list[str], rows: Iterable[Row]) -> None:
-        stream = codecs.getwriter(self.encoding)(self.file, "backslashreplace")
+        stream = codecs.getwriter(self.encoding)(self.file, self._errors)
         writer = csv.writer(stream, **self._kwargs)
         if names and self._has_header:
             writer.writerow(map(cell, names))
-        writer.writerows([cell(row.get(name, "")) for name in names] for row in rows)
+        for row in rows:
+            writer.writerow([cell(row.get(name, ""), self._separator) for name in names])
 
     def read(self, file: IO[bytes]) -> Iterator[Row]:
         """Cells keep their apostrophes, which `cell` does not double."""

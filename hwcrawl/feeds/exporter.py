@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import pickle
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,18 @@ class Appendable(Protocol):
 
     def read(self, file: IO[bytes]) -> Iterator[Row]:
         """Raises ValueError, naming the place, at anything that a row cannot hold."""
+
+
+@runtime_checkable
+class Countable(Protocol):
+    """An exporter that cannot read its format back, but can tell how many rows a file has."""
+
+    def count(self, file: IO[bytes]) -> int: ...
+
+
+def with_mark(encoding: str) -> str:
+    """The same encoding, but that UTF-8 is written with a byte order mark, and read past one."""
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
 class RowExporter(BaseItemExporter):

@@ -14,13 +14,22 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions import feedexport
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, StdoutFeedStorage
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.extensions.feedexport import (
+    BlockingFeedStorage,
+    FeedExporter,
+    FeedSlot,
+    StdoutFeedStorage,
+)
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from twisted.internet.defer import Deferred
 
+from hwcrawl import signals
 from hwcrawl.arguments import SPIDERS
+from hwcrawl.deliveries import Deliveries
+from hwcrawl.drafts import partial_names
 from hwcrawl.feeds import blocks
 from hwcrawl.feeds.storage import LocalStorage
-from hwcrawl.outcome import Status, UsageError
+from hwcrawl.outcome import UsageError
 
 logger = logging.getLogger(__name__)
 
@@ -37,60 +46,97 @@ def source_name(url: str) -> str:
 
 def has_failed(crawler: Crawler) -> bool:
     """Whether any feed of a finished crawl was not stored."""
-    return any(name.startswith(FAILURES) for name in crawler.stats.get_stats())
+    return _failures(crawler) > 0
+
+
+def _failures(crawler: Crawler) -> int:
+    stats = crawler.stats.get_stats()
+    return sum(count for name, count in stats.items() if name.startswith(FAILURES))
 
 
 class _Group(FeedExporter):
     """The feeds of one site, or with no `source` those that all sites share."""
 
-    def __init__(self, crawler: Crawler, source: str | None) -> None:
+    def __init__(self, crawler: Crawler, deliveries: Deliveries, source: str | None) -> None:
         super().__init__(crawler)
         self.all_feeds = self.feeds
         self.feeds = {
-            u: o for u, o in self.feeds.items() if (PER_SITE in u) == (source is not None)
+            template: options
+            for template, options in self.all_feeds.items()
+            if (PER_SITE in template) == (source is not None)
         }
-        self._source = source_name(source or "")
-        self._broken = False
+        self._deliveries = deliveries
+        self._source = source
+        self._is_broken = False
+        self._lacks_items = False
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
-        if self._broken:
+        if self._is_broken:
             return
         try:
             await super().item_scraped(item, spider)
-        except OSError as error:
+        except Exception as error:  # Scrapy would go on as if the feed were whole.
             self._fail(error)
-            self._broken = True
-            deferred_from_coro(self.crawler.stop_async())
+            self._lacks_items = True
+            self.crawler.signals.send_catch_log(signals.feed_failed, source=self._source)
+            if isinstance(error, OSError):  # The file may end in half an item.
+                self._is_broken = True
+                deferred_from_coro(self.crawler.stop_async())
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        if self._broken:
+        if self._is_broken:
             return
-        if not slot.itemcount and _may_hold_data(slot):
+        is_finished = self._deliveries.is_finished(self._source) and not self._lacks_items
+        if slot.itemcount:
+            if not is_finished and _would_lose_rows(slot.storage, slot):
+                self._redirect(slot)
+        elif _may_hold_data(slot):
             slot.store_empty = False
             if slot.batch_id == 1:
                 logger.warning("No items, so %s was left as it was.", slot.uri)
-        elif not slot.itemcount and isinstance(slot.storage, LocalStorage):
+        elif isinstance(slot.storage, LocalStorage):
             # An empty file says that there is nothing, which only a finished run can say.
-            status = Status(self.crawler.stats.get_value("hwcrawl/status", Status.COMPLETE))
-            slot.store_empty &= status.is_finished
+            slot.store_empty &= is_finished
+        earlier_failures = _failures(self.crawler)
         try:
             await super()._close_slot(slot, spider)
         except Exception as error:  # Scrapy would let it pass unseen.
             self._fail(error)
+        if _failures(self.crawler) > earlier_failures:
+            self.crawler.signals.send_catch_log(signals.feed_failed, source=self._source)
+
+    def _redirect(self, slot: FeedSlot) -> None:
+        """Store an unfinished run's rows beside the feed's file."""
+        kept = slot.uri
+        for uri in partial_names(kept):
+            slot.uri, slot.storage = uri, self._get_storage(uri, slot.feed_options)
+            is_remote = not isinstance(slot.storage, LocalStorage)
+            if is_remote or not _would_lose_rows(slot.storage, slot):
+                break
+        self._note(
+            f"The run did not finish, so {kept} was left as it was, "
+            f"and this run's rows are in {slot.uri}."
+        )
+
+    def _note(self, note: str) -> None:
+        note = _hide_passwords(note)
+        self.crawler.signals.send_catch_log(signals.feed_noted, note=note, source=self._source)
 
     def _get_uri_params(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        return {**super()._get_uri_params(*args, **kwargs), "source": self._source}
+        params = super()._get_uri_params(*args, **kwargs)
+        return {**params, "source": source_name(self._source or "")}
 
     def _fail(self, error: Exception) -> None:
-        logger.error("A feed could not be written: %s", error)
+        trace = None if isinstance(error, OSError | UnicodeError) else error
+        logger.error("A feed could not be written: %s", error, exc_info=trace)
         self.crawler.stats.inc_value(f"{FAILURES}export")
 
 
 class _BlockGroup(_Group):
     """A second file beside each local CSV feed, for the rows that its items nest."""
 
-    def __init__(self, crawler: Crawler, source: str | None) -> None:
-        super().__init__(crawler, source)
+    def __init__(self, crawler: Crawler, deliveries: Deliveries, source: str | None) -> None:
+        super().__init__(crawler, deliveries, source)
         feeds, self.feeds = self.feeds, {}
         for uri, options in feeds.items():
             if options["format"] == "csv" and (beside := blocks.file_beside(uri)):
@@ -100,18 +146,24 @@ class _BlockGroup(_Group):
 
 
 class Feeds(_Group):
+    """The shared feeds, and the groups for each site, which are closed as the sites end."""
+
     def __init__(self, crawler: Crawler) -> None:
         try:
-            super().__init__(crawler, None)
+            super().__init__(crawler, Deliveries(crawler), None)
         except NotConfigured:
             if crawler.settings.getdict("FEEDS"):
                 raise UsageError("a feed's format or storage is not available") from None
             raise
         except ValueError as error:
             raise UsageError(error) from None
+        self._has_site_feeds = len(self.feeds) < len(self.all_feeds)
         self._groups: dict[tuple[type[_Group], str | None], _Group] = {}
+        self._closing: list[Deferred[None]] = []
         feedexport.logger.addFilter(_without_traceback)
         feedexport.logger.addFilter(_without_password)
+        if self._has_site_feeds:
+            crawler.signals.connect(self._site_ended, signals.site_ended)
         if crawler.spider:
             for template, options in self.all_feeds.items():
                 self._check(template, options, crawler.spider)
@@ -119,20 +171,36 @@ class Feeds(_Group):
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         await super().item_scraped(item, spider)
         sources: list[str | None] = [None]
-        if len(self.feeds) < len(self.all_feeds):
+        if self._has_site_feeds:
             sources.append(ItemAdapter(item).get("_source", ""))
             await self._group(_Group, sources[-1], spider).item_scraped(item, spider)
         for row in blocks.rows_of(item):
             for source in sources:
                 await self._group(_BlockGroup, source, spider).item_scraped(row, spider)
+        if self._has_site_feeds:
+            self._deliveries.item_scraped(item)
+            self._close_settled(spider)
+
+    def _site_ended(self) -> None:
+        assert self.crawler.spider
+        self._close_settled(self.crawler.spider)
+
+    def _close_settled(self, spider: Spider) -> None:
+        """A long list of sites would otherwise run out of open files."""
+        for delivery in self._deliveries.take_settled():
+            for kind in _Group, _BlockGroup:
+                if group := self._groups.pop((kind, delivery.summary.url), None):
+                    self._closing.append(deferred_from_coro(group.close_spider(spider)))
 
     def _group(self, kind: type[_Group], source: str | None, spider: Spider) -> _Group:
         if (kind, source) not in self._groups:
-            self._groups[kind, source] = kind(self.crawler, source)
+            self._groups[kind, source] = kind(self.crawler, self._deliveries, source)
             self._groups[kind, source].open_spider(spider)
         return self._groups[kind, source]
 
     async def close_spider(self, spider: Spider) -> None:
+        for closing in self._closing:
+            await maybe_deferred_to_future(closing)
         for group in self._groups.values():
             await group.close_spider(spider)
         await super().close_spider(spider)
@@ -163,15 +231,27 @@ def _would_spoil(template: str, options: dict[str, Any]) -> bool:
     return options["mode"] == "append" and not is_lines and "time)s" not in template
 
 
+def _would_lose_rows(storage: object, slot: FeedSlot) -> bool:
+    if isinstance(storage, LocalStorage):
+        return storage.would_lose_rows(slot.itemcount)
+    # Scrapy's remote storages cannot tell what a file holds. A name with the time is a new one.
+    replaces = slot.feed_options["mode"] == "overwrite" and "time)s" not in slot.uri_template
+    return replaces and isinstance(storage, BlockingFeedStorage)
+
+
 def _may_hold_data(slot: FeedSlot) -> bool:
     if isinstance(slot.storage, LocalStorage):
         return slot.storage.has_data
     return not isinstance(slot.storage, StdoutFeedStorage)
 
 
+def _hide_passwords(text: str) -> str:
+    return re.sub(r"(://[^/:@\s]*):\S*@", r"\1@", text)
+
+
 def _without_password(record: logging.LogRecord) -> bool:
     """Scrapy logs a remote feed's whole address."""
-    record.msg, record.args = re.sub(r"(://[^/:@\s]*):\S*@", r"\1@", record.getMessage()), None
+    record.msg, record.args = _hide_passwords(record.getMessage()), None
     return True
 
 

@@ -22,7 +22,7 @@ from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from hwcrawl.drafts import replacing
-from hwcrawl.feeds.exporter import Appendable, Row, Unreadable
+from hwcrawl.feeds.exporter import Appendable, Countable, Row, Unreadable
 from hwcrawl.feeds.merge import merged, require_key
 from hwcrawl.outcome import UsageError
 
@@ -58,9 +58,28 @@ class LocalStorage(FileFeedStorage):
             self._check_access()
         except OSError as error:
             raise UsageError(f"cannot write {self.path}: {error.strerror or error}") from None
+        try:
+            self._exporter(BytesIO())
+        except (LookupError, TypeError, ValueError) as error:
+            raise UsageError(f"{self.path} has a wrong feed option: {error}") from None
         if self._appends:
             with self._appending() as old:
                 require_key({name for row in old for name in row}, sure_names)
+
+    def would_lose_rows(self, rows: int) -> bool:
+        """Whether storing so many rows would replace more. A file that cannot be counted may."""
+        if self.write_mode != "wb" or not self.has_data:
+            return False
+        if self._options.get("postprocessing"):
+            return True
+        reader = self._exporter(BytesIO())
+        # Each format has its own errors for a file that is damaged or of another kind.
+        with suppress(Exception), self._target.open("rb") as file:
+            if isinstance(reader, Countable):
+                return reader.count(file) > rows
+            if isinstance(reader, Appendable):
+                return sum(1 for _ in reader.read(file)) > rows
+        return True
 
     def open(self, spider: Spider) -> IO[bytes]:
         if self._is_stream:
@@ -73,7 +92,7 @@ class LocalStorage(FileFeedStorage):
             if self._is_stream:
                 return
             file.seek(0)
-            with _taking_turns(self._target.parent), replacing(self._target) as draft:
+            with _locked(self._target.parent), replacing(self._target) as draft:
                 if self.write_mode == "xb" and self._target.exists():
                     raise FileExistsError(self.path)
                 if self._appends:
@@ -138,7 +157,7 @@ class LocalStorage(FileFeedStorage):
 
 
 @contextmanager
-def _taking_turns(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> Iterator[None]:
     """Keep two runs from storing at once. Locking the folder leaves no lock file behind."""
     if sys.platform == "win32":
         yield  # There, the open draft cannot be unlinked, so the second run fails instead.

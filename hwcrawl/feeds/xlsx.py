@@ -9,10 +9,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from datetime import date
 from math import ceil
-from typing import Any
+from typing import IO, Any
+from zipfile import ZipFile
 
 from hwcrawl.feeds.columns import Kind, as_text, infer, typed
-from hwcrawl.feeds.exporter import Row, TableExporter
+from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable
+from hwcrawl.feeds.xml import count_elements
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767 // 2
@@ -44,6 +46,14 @@ class XlsxExporter(TableExporter):
                 if number % SHEET_ROWS == 0:
                     sheet = _add_sheet(book, headers)
                 _write_row(sheet, number % SHEET_ROWS + 1, _spread(values, spans))
+
+    def count(self, file: IO[bytes]) -> int:
+        """The rows below the header of the first sheet, as saved by us or by a spreadsheet."""
+        with ZipFile(file) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
+            rows = count_elements(sheet, "row") - 1
+        if rows >= SHEET_ROWS:
+            raise Unreadable("its rows go on in further sheets")
+        return rows
 
 
 def _add_sheet(book: Any, headers: list[str]) -> Any:

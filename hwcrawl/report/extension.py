@@ -6,8 +6,9 @@ import json
 import logging
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from time import monotonic
 from typing import Protocol, Self
@@ -18,13 +19,19 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.log import get_scrapy_root_handler
 
 from hwcrawl import signals
+from hwcrawl.deliveries import Deliveries
 from hwcrawl.drafts import replacing
 from hwcrawl.outcome import Progress, Status, Summary
 from hwcrawl.report import page, words
-from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.tracker import Tracker, progress_line
 
 logger = logging.getLogger(__name__)
+
+_FIGURES = tuple(f"hwcrawl/{name}" for name in ("sites/", "items", "requests", "missing", "status"))
+_FEED_FAILED = (
+    "A feed could not be written, and the log says why. The records are in the state folder, "
+    "so once that is mended, the same command writes them."
+)
 
 
 class Display(Protocol):
@@ -57,18 +64,40 @@ class PlainDisplay:
 
 
 class Reporter:
-    """Stays silent in a crawl that sends none of hwcrawl's signals."""
+    """Stays silent in a crawl that sends none of hwcrawl's signals.
+
+    A lone site's summary waits for the feeds to close, so that it can tell what became of them.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
+        self._deliveries = Deliveries(crawler)
         self._running: dict[str, Tracker] = {}
-        self._ended: list[page.Entry] = []
+        self._curves: dict[str, list[tuple[int, int]]] = {}
+        self._announced: set[str] = set()
+        self._notes: defaultdict[str | None, list[str]] = defaultdict(list)
+        self._failed_feeds: set[str | None] = set()
         self._display: Display | None = None
         self._has_estimate = False
         self._timer = create_looping_call(self._show)
-        crawler.signals.connect(self._site_progressed, signals.site_progressed)
-        crawler.signals.connect(self._site_ended, signals.site_ended)
-        crawler.signals.connect(self._close, scrapy_signals.engine_stopped)
+        arguments = getattr(crawler.spider, "arguments", None)
+        self._has_one_site = arguments is not None and not arguments.urls
+        connect = crawler.signals.connect
+        connect(self._site_progressed, signals.site_progressed)
+        connect(self._site_ended, signals.site_ended)
+        connect(self._feed_noted, signals.feed_noted)
+        connect(self._feed_failed, signals.feed_failed)
+        connect(self._recount, scrapy_signals.spider_closed)
+        connect(self._close, scrapy_signals.engine_stopped)
+        if not self._has_one_site:
+            connect(self._item_scraped, scrapy_signals.item_scraped)
+
+    def entries(self) -> list[page.Entry]:
+        """Each site that has ended, with what the pipelines and the feeds have done since."""
+        return [
+            page.Entry(self._amended(summary), report, self._curves[summary.url])
+            for summary, report, _ in self._deliveries.ended()
+        ]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -85,13 +114,43 @@ class Reporter:
             self._has_estimate = True
             self._show()
 
-    def _site_ended(self, summary: Summary, account: SiteReport | None = None) -> None:
+    def _site_ended(self, summary: Summary) -> None:
         tracker = self._running.pop(summary.url, None)
-        curve = [*tracker.curve, (summary.requests, summary.items)] if tracker else []
-        self._ended.append(page.Entry(summary, account or SiteReport(), curve))
+        end = summary.requests, summary.items
+        self._curves[summary.url] = [*tracker.curve, end] if tracker else []
         self._count(summary)
-        for line in words.summary_lines(summary):
-            self._open().say(line)
+        self._announce_settled()
+
+    def _item_scraped(self, item: object) -> None:
+        self._deliveries.item_scraped(item)
+        self._announce_settled()
+
+    def _feed_noted(self, note: str, source: str | None) -> None:
+        if note not in self._notes[source]:
+            self._notes[source].append(note)
+            if not self._has_one_site:
+                self._open().say(words.inert(note))
+
+    def _feed_failed(self, source: str | None) -> None:
+        self._failed_feeds.add(source)
+
+    def _amended(self, summary: Summary) -> Summary:
+        if self._failed_feeds & {summary.url, None}:
+            return replace(summary, status=Status.FAILED, reason=_FEED_FAILED, coverage=None)
+        shared_notes = self._notes[None] if self._has_one_site else []
+        reason = " ".join([summary.reason, *self._notes[summary.url], *shared_notes])
+        return replace(summary, reason=reason)
+
+    def _announce_settled(self) -> None:
+        if not self._has_one_site:
+            for delivery in self._deliveries.take_settled():
+                self._announce(delivery.summary)
+
+    def _announce(self, summary: Summary) -> None:
+        if summary.url not in self._announced:
+            self._announced.add(summary.url)
+            for line in words.summary_lines(summary):
+                self._open().say(line)
 
     def _open(self) -> Display:
         if self._display is None:
@@ -105,7 +164,7 @@ class Reporter:
         return self._display
 
     def _show(self) -> None:
-        self._open().show(list(self._running.values()), len(self._ended))
+        self._open().show(list(self._running.values()), len(self._curves))
 
     def _count(self, summary: Summary) -> None:
         """Add up the figures. The status, its reason and the coverage are the worst site's."""
@@ -120,22 +179,36 @@ class Reporter:
             stats.set_value("hwcrawl/reason", summary.reason)
             stats.set_value("hwcrawl/coverage", summary.coverage)
 
+    def _recount(self) -> None:
+        """Sites were counted as they ended, before the pipelines and the feeds had their say."""
+        if self._curves:
+            stats = self._crawler.stats
+            kept = stats.get_stats().items()
+            stats.set_stats({name: value for name, value in kept if not name.startswith(_FIGURES)})
+            for entry in self.entries():
+                self._count(entry.summary)
+
     def _close(self) -> None:
-        if self._display is None:
-            return
         if self._timer.running:
             self._timer.stop()
+        entries = self.entries()
+        if not (entries or self._display):
+            return
+        self._recount()
+        display = self._open()
         try:
-            if len(self._ended) > 1:
-                self._display.say(words.totals_line([entry.summary for entry in self._ended]))
+            for entry in entries:
+                self._announce(entry.summary)
+            if len(entries) > 1:
+                display.say(words.totals_line([entry.summary for entry in entries]))
             folder: Path | None = getattr(self._crawler.spider, "report_folder", None)
-            if folder and self._ended:
-                write_reports(folder, self._ended)
-                self._display.say(words.inert(f"Report: {folder / 'report.html'}"))
+            if folder and entries:
+                write_reports(folder, entries)
+                display.say(words.inert(f"Report: {folder / 'report.html'}"))
         except OSError as error:
             logger.error("The report could not be written: %s", error)
         finally:
-            self._display.close()
+            display.close()
 
 
 def write_reports(folder: Path, entries: Sequence[page.Entry]) -> None:

@@ -70,6 +70,7 @@ def test_a_page_with_no_form_exits_1_and_keeps_standard_output_for_the_feed(tmp_
         (("hwcrawl", "harvest", "{}", "--budget", "many"), "Wrong budget 'many'"),
         (("hwcrawl", "harvest", "{}", "-O", "a.db", "-s", "DOWNLOAD_DELAY=1s"), "use a number"),
         (("scrapy", "crawl", "harvest", "-a", "url={}", "-a", "bugdet=1"), "Did you mean 'budget'"),
+        (("scrapy", "crawl", "harvest", "-a", "url={}", "-a", "url=b.test"), "url is given twice"),
         (("scrapy", "crawl", "harvest", "-a", "url={}", "-O", "file/a.xlsx"), "cannot write"),
     ],
 )
@@ -82,3 +83,39 @@ def test_a_refused_crawl_says_one_line_and_sends_nothing(tmp_path, words, messag
     [line] = result.stderr.splitlines()
     assert message in line
     assert (result.returncode, site.visits) == (2, [])
+
+
+PIPELINE = """
+from scrapy.exceptions import DropItem
+
+class Picky:
+    def process_item(self, item):
+        if item["Kind"] == "a":
+            raise DropItem("unwanted")
+        if item["Size"] == "59":
+            raise KeyError("a bug")
+        return item
+"""
+
+
+def test_the_summary_counts_only_what_left_the_pipelines(tmp_path):
+    (tmp_path / "mine.py").write_text(PIPELINE)
+    words = ("-O", "out.csv", "--report", ".", "-s", 'ITEM_PIPELINES={"mine.Picky": 500}')
+    with serve(small_site()) as root:
+        result = run("hwcrawl", "harvest", root, *words, *FULL_SPEED, cwd=tmp_path, PYTHONPATH=".")
+    [site] = json.loads((tmp_path / "summary.json").read_text())["sites"]
+    assert site["items"] == len(read_csv(tmp_path / "out.csv")) == 39
+    assert (result.returncode, site["status"], site["missing"][-1]["count"]) == (1, "failed", 1)
+    assert "dropped 20 items" in site["reason"]
+    assert "Complete" not in result.stderr
+
+
+def test_a_closespider_limit_is_a_budget_and_spares_a_fuller_file(tmp_path):
+    (tmp_path / "out.jsonl").write_text(old := '{"a": 1}\n' * 300)
+    words = ("-O", "out.jsonl", "--report", ".", "-s", "CLOSESPIDER_ITEMCOUNT=10")
+    with serve(small_site(300)) as root:
+        result = run("hwcrawl", "harvest", root, *words, *FULL_SPEED, cwd=tmp_path)
+    [site] = json.loads((tmp_path / "summary.json").read_text())["sites"]
+    assert (result.returncode, site["status"]) == (0, "budget")
+    assert "CLOSESPIDER_ITEMCOUNT" in site["reason"] and "out.partial.jsonl" in site["reason"]
+    assert (tmp_path / "out.jsonl").read_text() == old

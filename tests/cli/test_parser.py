@@ -15,6 +15,7 @@ URL = "http://127.0.0.1/search"
         (["-O", "a.csv", "--url", URL], {"url": URL}),
         (["--details", URL, "--fresh"], {"url": URL, "details": "true", "fresh": "true"}),
         ([URL, "--details", "false"], {"url": URL, "details": "false"}),
+        ([URL, "--where", "a=b", "--where", "c=1..2"], {"url": URL, "where": "a=b&c=1..2"}),
         (["--budget", "5", URL], {"url": URL, "budget": "5"}),
     ],
 )
@@ -32,6 +33,10 @@ def test_options_become_the_spiders_arguments(words, arguments):
         (["harvest", URL, "-L", "loud"], "DEBUG"),
         (["harvest", URL, "-O", "a.csv", "-o", "b.csv"], "not allowed with"),
         (["harvest", URL, "-O", "a.doc"], "a.doc. End it with one of: csv,"),
+        (["harvest", URL, "--budget", "5", "--budget", "6"], "budget is given twice"),
+        (["harvest", URL, "--url", URL], "url is given twice"),
+        (["harvest", URL, "--where", "a=b", "--where", "c"], "Wrong where 'c'"),
+        (["harvest", URL, "--where", "a=b", "--where", "a=c"], "a is given twice"),
         (["demo", "--url", URL], "Unexpected '--url'"),
         (["--verbose"], "takes: --help, --version"),
         (["dispatch", "sites.txt"], "--node"),

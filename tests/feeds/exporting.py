@@ -9,8 +9,10 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.statscollectors import MemoryStatsCollector
 
+from hwcrawl import signals
 from hwcrawl.feeds import SETTINGS
 from hwcrawl.feeds.extension import Feeds, has_failed
+from hwcrawl.outcome import Summary
 
 SOURCE = "https://example.org/search"
 
@@ -28,15 +30,23 @@ def open_feeds(path, mode="overwrite", **options):
     return Feeds(crawler)
 
 
-def export(path, items, mode="overwrite", **options):
-    """Whether every feed was stored."""
+def export(path, items, mode="overwrite", status=None, notes=None, report=None, **options):
+    """Whether every feed was stored. With `status`, the site's run ends so. `notes` is filled."""
     feeds = open_feeds(path, mode, **options)
-    spider = feeds.crawler.spider
+    spider, bus = feeds.crawler.spider, feeds.crawler.signals
+    notes = [] if notes is None else notes
+
+    def noted(note):
+        notes.append(note)
 
     async def crawl():
+        bus.connect(noted, signals.feed_noted)
         feeds.open_spider(spider)
         for item in items:
             await feeds.item_scraped(item, spider)
+        if status:
+            summary = Summary(SOURCE, status, "Because.", len(items), 1)
+            bus.send_catch_log(signals.site_ended, summary=summary, account=report)
         await feeds.close_spider(spider)
 
     asyncio.run(crawl())

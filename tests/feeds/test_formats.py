@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, datetime
+from xml.etree import ElementTree
 
 import openpyxl
 import pyarrow.parquet
@@ -13,7 +14,8 @@ from hypothesis import strategies as st
 from hwcrawl.feeds import exporter, xlsx
 from hwcrawl.feeds.columns import Kind, infer, typed
 from hwcrawl.feeds.csv import cell
-from tests.feeds.exporting import export, read_csv, record
+from hwcrawl.outcome import UsageError
+from tests.feeds.exporting import export, open_feeds, read_csv, record
 
 MIXED = [
     {"code": "007", "n": "-5", "price": "4.50", "day": "2024-02-29", "note": "=1+1", "ok": True},
@@ -173,3 +175,36 @@ def test_xlsx_continues_long_text_and_many_rows(tmp_path, monkeypatch):
     assert first[0] == second[0] == ("text", "text (part 2)", "text (part 3)", "n")
     assert first[1:] == [("a", None, None, 1), (None, None, None, 2)]
     assert "".join(second[1][:3]) == text
+
+
+def test_xml_is_well_formed_whatever_the_names_and_cells(tmp_path):
+    names = ["Case no.", "2024", "", "a:b", "<&\"'>", "Größe", "\x01", "plain"]
+    export(tmp_path / "out.xml", [dict.fromkeys(names, "a\x0b<b") | {"deep": [{"a b": 1}]}])
+    [item] = ElementTree.parse(tmp_path / "out.xml").getroot()
+    written = [cell.get("name", cell.tag) for cell in item]
+    assert written == [*names[:-2], "\ufffd", "plain", "deep"]
+    assert item.findtext("plain") == "a\ufffd<b"
+    assert item.findtext("deep/value/field[@name='a b']") == "1"
+
+
+def test_csv_takes_scrapys_options_for_lists_and_errors(tmp_path):
+    options = {"join_multivalued": "|", "errors": "replace"}
+    export(tmp_path / "out.csv", [{"a": ["é", "b"]}], encoding="ascii", item_export_kwargs=options)
+    assert read_csv(tmp_path / "out.csv") == [{"a": "?|b"}]
+
+
+@pytest.mark.parametrize("options", [{"errors": "skip"}, {"delimeter": ";"}, {"delimiter": ";;"}])
+def test_a_wrong_csv_option_is_refused_before_the_crawl(tmp_path, options):
+    with pytest.raises(UsageError, match="wrong feed option"):
+        open_feeds(tmp_path / "out.csv", item_export_kwargs=options)
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.jsonl"])
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "utf-16"])
+def test_json_is_written_and_appended_to_in_the_feeds_encoding(tmp_path, name, encoding):
+    items = [record(n, name="Île 東京 🌳") for n in range(2)]
+    for item in items:
+        assert export(tmp_path / name, [item], "append", encoding=encoding)
+    text = (tmp_path / name).read_text(encoding)
+    lines = text.splitlines()
+    assert (json.loads(text) if name == "out.json" else list(map(json.loads, lines))) == items

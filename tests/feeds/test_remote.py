@@ -71,3 +71,14 @@ def test_a_refused_feed_does_not_log_its_password(ftp, tmp_path):
         result = run("hwcrawl", "harvest", root, feed, *FULL_SPEED, cwd=tmp_path)
     assert result.returncode == 1 and "out.csv" in result.stderr
     assert "mistyped" not in result.stdout + result.stderr
+
+
+@pytest.mark.deployed
+def test_an_unfinished_run_replaces_no_remote_file(ftp, tmp_path):
+    (tmp_path / "out.csv").write_text("old")
+    with serve(small_site(300)) as root:
+        words = (f"-O{ftp}/out.csv", "--budget", "20", *FULL_SPEED)
+        result = run("hwcrawl", "harvest", root, *words, cwd=tmp_path)
+    assert (tmp_path / "out.csv").read_text() == "old"
+    assert read_csv(tmp_path / "out.partial.csv")
+    assert "out.partial.csv" in result.stderr and "secret" not in result.stderr
