@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.forms import Field
 from hwcrawl.links import without_session
-from hwcrawl.probing.filters import Filter
+from hwcrawl.probing.filters import Filter, RangeFilter
+from hwcrawl.probing.scales import Dates
 from hwcrawl.query import Query
 from hwcrawl.report.contents import FieldNote, QueryNote, SiteReport
 from hwcrawl.store.ledger import Item, Ledger
@@ -23,7 +24,14 @@ def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> S
         "A record is known by": str(identity.rule),
     }
     fields = field_notes(model.fields, model.filters)
-    return SiteReport(facts, fields, samples, _queries(searcher, ledger), model.page_size)
+    queries = _queries(searcher, ledger)
+    return SiteReport(facts, fields, samples, queries, model.page_size, _date_orders(model.filters))
+
+
+def _date_orders(filters: Mapping[str, Filter]) -> dict[str, str]:
+    """A range of dates was checked against its column, which showed the order of day and month."""
+    ranges = (found for found in filters.values() if isinstance(found, RangeFilter))
+    return {r.column: r.scale.order for r in ranges if r.column and isinstance(r.scale, Dates)}
 
 
 def field_notes(fields: Sequence[Field], filters: Mapping[str, Filter]) -> list[FieldNote]:

@@ -11,7 +11,7 @@ from io import StringIO, TextIOWrapper
 from itertools import chain
 from typing import IO, Any
 
-from hwcrawl.feeds.columns import as_text
+from hwcrawl.feeds.evidence import as_text
 from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable, with_mark
 
 # Spreadsheets skip leading space, and East Asian editions take the full-width signs too.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+from functools import partial
 from hashlib import sha256
 from importlib.util import find_spec
 from typing import Any
@@ -28,6 +29,7 @@ from hwcrawl.arguments import SPIDERS
 from hwcrawl.deliveries import Deliveries
 from hwcrawl.drafts import partial_names
 from hwcrawl.feeds import blocks
+from hwcrawl.feeds.columns import TypedExporter
 from hwcrawl.feeds.storage import LocalStorage
 from hwcrawl.outcome import UsageError
 
@@ -69,6 +71,11 @@ class _Group(FeedExporter):
         self._source = source
         self._is_broken = False
         self._lacks_items = False
+        run_details = {"sites": partial(deliveries.ended, source), "note": self._note}
+        for options in self.feeds.values():
+            exporter = self.exporters[options["format"]]
+            if isinstance(exporter, type) and issubclass(exporter, TypedExporter):
+                options["item_export_kwargs"] = options["item_export_kwargs"] | run_details
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         if self._is_broken:

@@ -11,31 +11,31 @@ from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from hwcrawl.feeds.columns import Kind, infer, typed
-from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable
+from hwcrawl.feeds.columns import TypedExporter, with_currencies
+from hwcrawl.feeds.evidence import CellType
+from hwcrawl.feeds.exporter import Row, Unreadable
 
 TYPES = {
-    Kind.TEXT: "TEXT",
-    Kind.INTEGER: "INTEGER",
-    Kind.DECIMAL: "REAL",
-    Kind.DATE: "DATE",
-    Kind.BOOLEAN: "BOOLEAN",
+    CellType.TEXT: "TEXT",
+    CellType.INTEGER: "INTEGER",
+    CellType.DECIMAL: "REAL",
+    CellType.DATE: "DATE",
+    CellType.DATETIME: "DATETIME",
+    CellType.BOOLEAN: "BOOLEAN",
 }
 
 
-class SqliteExporter(TableExporter):
+class SqliteExporter(TypedExporter):
     """SQLite works on named files and feeds are streams, so both ways go through a copy."""
 
     def write(self, names: list[str], rows: Iterable[Row]) -> None:
         if not names:
             return  # An empty file is an empty database.
-        columns = infer(names, rows)
-        kinds = (TYPES[column.kind] for column in columns)
-        schema = ", ".join(map(" ".join, zip(_identifiers(names), kinds, strict=True)))
-        values = (
-            [str(value) if type(value) is date else value for value in row]
-            for row in typed(columns, rows)
-        )
+        columns = with_currencies(self.columns(names, rows))
+        names = [column.name for column in columns]
+        types = (TYPES[column.format.type] for column in columns)
+        schema = ", ".join(map(" ".join, zip(_identifiers(names), types, strict=True)))
+        values = ([_storable(column.value(row)) for column in columns] for row in rows)
         with TemporaryDirectory() as folder:
             path = Path(folder, "feed")
             with closing(sqlite3.connect(path)) as database, database:
@@ -58,6 +58,11 @@ class SqliteExporter(TableExporter):
                 raise Unreadable(error) from None
 
 
+def _storable(value: object) -> object:
+    """SQLite keeps dates as ISO 8601 text, which sorts and which its date functions read."""
+    return str(value) if isinstance(value, date) else value
+
+
 def _rows(database: sqlite3.Connection) -> Iterator[Row]:
     for kind, name in database.execute("SELECT type, name FROM sqlite_master"):
         if name != "items":
@@ -72,9 +77,9 @@ def _identifiers(names: list[str]) -> Iterator[str]:
     """Quoted names, numbered where they differ only in case, which SQLite ignores."""
     taken = set()
     for name in names:
-        unique, turn = name, 1
+        unique, number = name, 1
         while unique.lower() in taken:
-            turn += 1
-            unique = f"{name} ({turn})"
+            number += 1
+            unique = f"{name} ({number})"
         taken.add(unique.lower())
         yield '"' + unique.replace('"', '""') + '"'

@@ -1,4 +1,4 @@
-"""An Excel workbook, through XlsxWriter.
+"""An Excel workbook, through XlsxWriter: a sheet of items, and one that says where they came from.
 
 What exceeds Excel's limits goes on: long text in further columns, and rows on further sheets.
 There is no `read`, since writing a workbook again would drop whatever its user added.
@@ -6,46 +6,88 @@ There is no `read`, since writing a workbook again would drop whatever its user 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from datetime import date
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from itertools import islice
 from math import ceil
 from typing import IO, Any
 from zipfile import ZipFile
 
-from hwcrawl.feeds.columns import Kind, as_text, infer, typed
-from hwcrawl.feeds.exporter import Row, TableExporter, Unreadable
+from hwcrawl.feeds.columns import TypedColumn, TypedExporter, doubts
+from hwcrawl.feeds.evidence import CellFormat, CellType, as_text
+from hwcrawl.feeds.exporter import Row, Unreadable
 from hwcrawl.feeds.xml import count_elements
+from hwcrawl.outcome import Summary
+from hwcrawl.report import words
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767 // 2
 """Excel counts UTF-16 units, of which one character may take two."""
-NO_VALUE = frozenset({"-", "–", "—", "n/a", "N/A", "NULL"})
-"""These stay as they are among numbers or dates, which a spreadsheet then still sums."""
-OPTIONS = {"constant_memory": True, "default_date_format": "yyyy-mm-dd", "use_zip64": True}
+FIRST_YEAR = 1900
+"""Where a spreadsheet's calendar starts."""
+OPTIONS = {"constant_memory": True, "use_zip64": True}
+_DATE_FORMATS = {CellType.DATE: "yyyy-mm-dd", CellType.DATETIME: "yyyy-mm-dd hh:mm:ss"}
+_WIDEST = 50
+"""In characters: about a third of a laptop's screen."""
+_FILTER_BUTTON = 3
 
 
-class XlsxExporter(TableExporter):
+@dataclass
+class _Extent:
+    """How much room a column takes."""
+
+    column: TypedColumn
+    longest: int = 0
+
+    @property
+    def parts(self) -> int:
+        return max(1, ceil(self.longest / CELL_CHARACTERS))
+
+    @property
+    def width(self) -> int:
+        cell_format = self.column.format
+        if cell_format.type in _DATE_FORMATS:
+            needed = len(_DATE_FORMATS[cell_format.type])
+        else:
+            needed = self.longest
+        # A number that does not fit is shown as ###, and capitals are wider than digits.
+        return min(_WIDEST, ceil(1.1 * max(needed, len(self.column.name) + _FILTER_BUTTON)) + 2)
+
+    def headers(self) -> list[str]:
+        name = self.column.name
+        return [name, *(f"{name} (part {part})" for part in range(2, self.parts + 1))]
+
+    def cells(self, row: Row) -> list[Any]:
+        value = self.column.value(row)
+        if value is None:  # A dash among numbers stays, since a spreadsheet still sums them.
+            value = row.get(self.column.name) or None
+        if self.longest <= CELL_CHARACTERS:
+            return [value]
+        starts = range(0, self.longest, CELL_CHARACTERS)
+        return [(value or "")[start : start + CELL_CHARACTERS] or None for start in starts]
+
+
+class XlsxExporter(TypedExporter):
     def write(self, names: list[str], rows: Iterable[Row]) -> None:
         import xlsxwriter  # type: ignore[import-untyped]
 
-        columns = infer(names, rows, NO_VALUE)
-        spans = [1] * len(columns)
-        texts = [(place, c.name) for place, c in enumerate(columns) if c.kind is Kind.TEXT]
+        columns = self.columns(names, rows)
+        extents = [_Extent(column) for column in columns]
+        count = 0
         for row in rows:
-            for place, name in texts:
-                spans[place] = max(
-                    spans[place], ceil(len(as_text(row.get(name))) / CELL_CHARACTERS)
-                )
-        headers = [
-            f"{name} (part {part + 1})" if part else name
-            for name, span in zip(names, spans, strict=True)
-            for part in range(span)
-        ]
+            count += 1
+            for extent in extents:
+                if (cell := row.get(extent.column.name)) is not None:
+                    extent.longest = max(extent.longest, len(as_text(cell)))
+        summaries = [site.summary for site in self.sites()]
+        remaining = iter(rows)
         with xlsxwriter.Workbook(self.file, OPTIONS) as book:
-            for number, values in enumerate(typed(columns, rows, NO_VALUE)):
-                if number % SHEET_ROWS == 0:
-                    sheet = _add_sheet(book, headers)
-                _write_row(sheet, number % SHEET_ROWS + 1, _spread(values, spans))
+            _add_items(book, "Items", extents, islice(remaining, SHEET_ROWS))
+            if summaries:
+                _add_about(book, summaries, doubts(columns))
+            for number in range(2, ceil(count / SHEET_ROWS) + 1):
+                _add_items(book, f"Items {number}", extents, islice(remaining, SHEET_ROWS))
 
     def count(self, file: IO[bytes]) -> int:
         """The rows below the header of the first sheet, as saved by us or by a spreadsheet."""
@@ -56,28 +98,78 @@ class XlsxExporter(TableExporter):
         return rows
 
 
-def _add_sheet(book: Any, headers: list[str]) -> Any:
-    sheet = book.add_worksheet()
+def _add_items(book: Any, name: str, extents: Sequence[_Extent], rows: Iterable[Row]) -> None:
+    sheet = book.add_worksheet(name)
+    headers: list[str] = []
+    for extent in extents:
+        style = book.add_format({"num_format": _number_format(extent.column.format)})
+        sheet.set_column(len(headers), len(headers) + extent.parts - 1, extent.width, style)
+        headers += extent.headers()
+    _write_header(book, sheet, headers)
+    last = 0
+    for last, row in enumerate(rows, 1):
+        _write_row(sheet, last, [cell for extent in extents for cell in extent.cells(row)])
+    if headers:
+        sheet.autofilter(0, 0, last, len(headers) - 1)
+
+
+def _number_format(cell_format: CellFormat) -> str:
+    """Shows a number as the site does, with its currency, but with the reader's own separators."""
+    if cell_format.type in _DATE_FORMATS:
+        return _DATE_FORMATS[cell_format.type]
+    currency, decimals = cell_format.currency, cell_format.decimals
+    digits = "#,##0" if cell_format.is_grouped else "0"
+    if cell_format.type is CellType.DECIMAL and decimals:
+        digits += "." + "0" * decimals
+    elif cell_format.type is CellType.DECIMAL and currency:
+        digits += ".00####"
+    elif cell_format.type is not CellType.INTEGER:
+        return "General"
+    if not currency:
+        return digits
+    if cell_format.currency_is_first:
+        return f'"{currency}{" " if currency[-1].isalpha() else ""}"{digits}'
+    return f'{digits}" {currency}"'
+
+
+def _add_about(book: Any, summaries: Sequence[Summary], notes: Iterable[str]) -> None:
+    sheet = book.add_worksheet("About")
+    widths = {"Source": 45, "Date": 18, "Status": 12, "Reason": 70, "Items": 10, "Coverage": 18}
+    for place, (name, width) in enumerate(widths.items()):
+        number_format = "yyyy-mm-dd hh:mm" if name == "Date" else "General"
+        style = book.add_format({"text_wrap": True, "valign": "top", "num_format": number_format})
+        sheet.set_column(place, place, width, style)
+    _write_header(book, sheet, widths)
+    for number, summary in enumerate(summaries, 1):
+        _write_row(sheet, number, _about(summary))
+    for number, note in enumerate(notes, len(summaries) + 2):
+        _write_row(sheet, number, [note])
+
+
+def _about(summary: Summary) -> Iterator[Any]:
+    ended = datetime.fromisoformat(summary.reused_from) if summary.reused_from else datetime.now()
+    yield summary.url
+    yield ended.astimezone().replace(tzinfo=None, microsecond=0)
+    yield summary.status.value
+    yield summary.reason
+    yield summary.items
+    yield words.coverage(summary.coverage)
+
+
+def _write_header(book: Any, sheet: Any, names: Iterable[str]) -> None:
     sheet.freeze_panes(1, 0)
-    sheet.set_column(0, len(headers) - 1, 18)
-    sheet.set_row(0, None, book.add_format({"bold": True}))
-    _write_row(sheet, 0, headers)
-    return sheet
-
-
-def _spread(values: list[Any], spans: list[int]) -> Iterator[Any]:
-    for value, span in zip(values, spans, strict=True):
-        if span == 1:
-            yield value
-        else:
-            for start in range(0, span * CELL_CHARACTERS, CELL_CHARACTERS):
-                yield (value or "")[start : start + CELL_CHARACTERS] or None
+    sheet.set_row(0, None, book.add_format({"bold": True, "bottom": 1}))
+    _write_row(sheet, 0, names)
 
 
 def _write_row(sheet: Any, row: int, values: Iterable[Any]) -> None:
+    """Each cell takes its row's or its column's style."""
     for place, value in enumerate(values):
         if isinstance(value, date):
-            sheet.write_datetime(row, place, value)
+            if value.year < FIRST_YEAR:
+                sheet.write_string(row, place, str(value))
+            else:
+                sheet.write_datetime(row, place, value)
         elif not isinstance(value, str):
             sheet.write(row, place, value)
         elif value.startswith("<r>"):

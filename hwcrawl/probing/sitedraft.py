@@ -6,8 +6,9 @@ it over. The user's own corrections are kept as they are, but never their cookie
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
+
+import tomli_w
 
 from hwcrawl.forms import Role
 from hwcrawl.report.contents import FieldNote
@@ -47,7 +48,7 @@ def draft(source: Source, fields: Sequence[FieldNote], layout: Layout, given: Si
 
 def _field(field: FieldNote, given: SiteFile) -> Iterator[str]:
     yield f"\n## {inert(field.label, 80)}{f': {inert(field.finding)}' if field.finding else ''}"
-    yield f"[fields.{_key(field.name)}]"
+    yield tomli_w.dumps({"fields": {field.name: {}}}).rstrip("\n")
     role = given.roles.get(field.name)
     yield from _setting("role", Role(field.role).name.lower(), role and role.name.lower())
     yield from _setting("sample", None, given.samples.get(field.name))
@@ -75,17 +76,5 @@ def _results(layout: Layout, given: Mapping[str, object]) -> Iterator[str]:
 def _setting(key: str, guess: object, given: object) -> Iterator[str]:
     value = guess if given is None else given
     if value is not None:
-        text = _quoted(value) if isinstance(value, str) else value
-        yield f"{'# ' if given is None else ''}{_key(key)} = {text}"
-
-
-def _key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _quoted(name)
-
-
-def _quoted(text: str) -> str:
-    escaped = (
-        f"\\{char}" if char in '"\\' else char if char.isprintable() else f"\\U{ord(char):08x}"
-        for char in text
-    )
-    return f'"{"".join(escaped)}"'
+        line = tomli_w.dumps({key: value}).rstrip("\n")
+        yield f"# {line}" if given is None else line

@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hwcrawl.feeds import exporter, xlsx
-from hwcrawl.feeds.columns import Kind, infer, typed
 from hwcrawl.feeds.csv import cell
 from hwcrawl.outcome import UsageError
 from tests.feeds.exporting import export, open_feeds, read_csv, record
@@ -81,47 +80,6 @@ def test_json_is_utf8_even_with_a_lone_surrogate(tmp_path, name):
     text = (tmp_path / name).read_text("utf-8")
     assert "Île" in text
     assert json.loads(text) in (item, [item])
-
-
-@pytest.mark.parametrize(
-    ("values", "kind"),
-    [
-        (["1", "-20", "", None, 3], Kind.INTEGER),
-        (["1", "2.5", "3.0", 0.25], Kind.DECIMAL),
-        (["4.50", "4.25"], Kind.DECIMAL),
-        (["2024-02-29", ""], Kind.DATE),
-        ([True, False], Kind.BOOLEAN),
-        *(
-            (["1", odd], Kind.TEXT)
-            for odd in (
-                "007",
-                "+1",
-                "1,5",
-                "1e3",
-                "-0",
-                "1234567890123456",
-                "١",
-                "1.10",
-                "1\n",
-                True,
-            )
-        ),
-        (["2023-02-29"], Kind.TEXT),
-        (["1850-01-01"], Kind.TEXT),
-        ([""], Kind.TEXT),
-    ],
-)
-def test_a_column_is_typed_only_if_every_value_survives(values, kind):
-    assert infer(["x"], [{"x": value} for value in values])[0].kind is kind
-
-
-@settings(derandomize=True, max_examples=200)
-@given(st.lists(st.text("-.019", min_size=1, max_size=18), max_size=3))
-def test_a_typed_value_prints_back_as_the_sites_text(texts):
-    rows = [{"x": text} for text in texts]
-    for text, [value] in zip(texts, typed(infer(["x"], rows), rows), strict=True):
-        places = len(text.partition(".")[2])
-        assert (value if isinstance(value, str) else f"{value:.{places}f}") == text
 
 
 def test_sqlite(tmp_path):
