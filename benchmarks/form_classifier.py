@@ -22,7 +22,7 @@ from benchmarks.form_corpus import Example, examples
 from hwcrawl.forms.candidates import candidates_of
 from hwcrawl.forms.classifier import Classifier
 from hwcrawl.forms.features import features_of
-from hwcrawl.forms.safety import Objection, find_hazard
+from hwcrawl.forms.hazards import Objection, find_hazard
 from hwcrawl.forms.verdict import judge
 from hwcrawl.languages import words_of
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import product
 
 from hwcrawl.crawl.job import Findings, Job
-from hwcrawl.forms import Field
+from hwcrawl.forms import Field, screen
 from hwcrawl.forms.capability import describe, is_type_one
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.prober import Prober
@@ -64,7 +64,7 @@ class Capability(Job):
         return self._findings
 
     def _prober_for(self, source: Source) -> tuple[list[Field], Prober]:
-        fields = list(source.fields)
+        fields = list(screen(source.fields).allowed)
         return fields, Prober(source, starting_point(fields))
 
     async def _atoms(self, prober: Prober, sampler: Sampler) -> tuple[list[Names], list[Field]]:

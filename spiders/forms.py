@@ -17,12 +17,12 @@ from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.forms import FormError, Kind, find_searches, page_links, read_forms, refusals
 from hwcrawl.forms.controls import BOX_KINDS
 from hwcrawl.forms.selection import Selection, selection_table
-from hwcrawl.links import is_safe_link
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.words import counted
 from hwcrawl.results import wall
+from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.browser.signs import is_shell
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.search_page import check_for_wall, load_page, rendered_search_pages

@@ -12,7 +12,6 @@ from hwcrawl.arguments import PROBE_BUDGET
 from hwcrawl.crawl.account import field_notes
 from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.crawl.searcher import scope_doubts
-from hwcrawl.links import without_session
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
@@ -24,6 +23,7 @@ from hwcrawl.results import Layout
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.kinds import find_sources
 from hwcrawl.sources.source import Source
+from hwcrawl.urls import without_session
 
 from .base import SiteSpider
 from .harvest import stages_of

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.forms import Field
-from hwcrawl.links import without_session
 from hwcrawl.probing.filters import Filter, RangeFilter
 from hwcrawl.probing.scales import Dates
 from hwcrawl.query import Query
 from hwcrawl.report.contents import FieldNote, QueryNote, SiteReport
 from hwcrawl.store.ledger import Item, Ledger
+from hwcrawl.urls import without_session
 
 
 def account_of(searcher: Searcher, ledger: Ledger, samples: Sequence[Item]) -> SiteReport:

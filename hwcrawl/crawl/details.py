@@ -17,15 +17,16 @@ from scrapy.http import Response
 
 from hwcrawl.crawl.files import Files, is_file
 from hwcrawl.items import PAGES_KEY
-from hwcrawl.links import is_safe_link, looks_like_file, without_session
 from hwcrawl.outcome import Missing, Status
 from hwcrawl.results.apologies import UsualRecordPage
 from hwcrawl.results.record_page import RecordPage, read_record_page
+from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
 from hwcrawl.sources.search_page import check_for_wall
 from hwcrawl.store.ledger import Item, StoredRecord
 from hwcrawl.tasks import Task, Unanswered, fetch
+from hwcrawl.urls import looks_like_file, without_session
 
 LOOKED_UP = "looked up"
 """The ledger's note that each record's reply is a page about it alone."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.crawl.searcher import Searcher
-from hwcrawl.links import is_safe_link
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.opening import text_boxes
@@ -14,6 +13,7 @@ from hwcrawl.probing.survey import Survey
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.results import wall
 from hwcrawl.results.documents import Document, Frame, best_title, frame_of, read_document
+from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page, page_address
 from hwcrawl.store.ledger import StoredPage, StoredRecord

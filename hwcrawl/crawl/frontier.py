@@ -15,9 +15,9 @@ from collections.abc import Hashable
 from itertools import count
 from typing import NamedTuple
 
-from hwcrawl.links import without_session
 from hwcrawl.results.urls import Address
 from hwcrawl.site import host_of
+from hwcrawl.urls import without_session
 
 _SAME_PAGE = re.compile(
     r"_?(sort|order)_?(by|dir|desc|order|field|key)?|desc|asc|utm_\w+",

@@ -18,7 +18,6 @@ from hwcrawl.crawl.job import Findings
 from hwcrawl.crawl.series import Series
 from hwcrawl.crawl.tables import write_table
 from hwcrawl.forms import Field, Role, ValueType
-from hwcrawl.links import without_session
 from hwcrawl.outcome import Missing, Status, Stop
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import NONSENSE
@@ -39,6 +38,7 @@ from hwcrawl.sources.source import Source
 from hwcrawl.store.ledger import StoredRecord
 from hwcrawl.store.state import digest
 from hwcrawl.tasks import Task, TaskSource, Unanswered, together
+from hwcrawl.urls import without_session
 from hwcrawl.where import Condition
 
 _SHORT_MESSAGE = 2

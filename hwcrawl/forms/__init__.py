@@ -12,6 +12,7 @@ from hwcrawl.forms.form import DEFAULT, Form, form_request, read_forms
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.leads import leads, page_links
 from hwcrawl.forms.model import Bound, Field, Hints, Op, Operator, Role, Subject, ValueType
+from hwcrawl.forms.screening import Untouched, screen
 from hwcrawl.forms.search import Refusal, Search, find_searches, refusals
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "Role",
     "Search",
     "Subject",
+    "Untouched",
     "ValueType",
     "Values",
     "find_searches",
@@ -39,4 +41,5 @@ __all__ = [
     "page_links",
     "read_forms",
     "refusals",
+    "screen",
 ]

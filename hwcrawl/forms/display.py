@@ -9,9 +9,9 @@ from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.forms.candidates import Candidate, candidates_of
 from hwcrawl.forms.form import read_forms
+from hwcrawl.forms.hazards import find_hazard
 from hwcrawl.forms.model import Field, Role
-from hwcrawl.forms.safety import find_hazard
-from hwcrawl.links import resolve
+from hwcrawl.urls import resolve
 
 
 def page_size_controls(response: Response, rows: int) -> Iterator[tuple[Candidate, Field]]:

@@ -18,6 +18,7 @@ from hwcrawl.forms.roles import functional_role, is_hidden_page_size
 from hwcrawl.forms.value_types import hints_of, value_type
 from hwcrawl.forms.widgets import Widget, closeness, widgets_of
 from hwcrawl.languages import words_of
+from hwcrawl.safety import may_change
 
 
 def read_fields(controls: Sequence[Control]) -> tuple[Field, ...]:
@@ -53,6 +54,7 @@ def _functional(widget: Widget, role: Role) -> Field:
         multiple=widget.first.multiple,
         value_type=ValueType.NUMBER if role is Role.PAGE_SIZE else ValueType.TEXT,
         hints=hints_of(widget),
+        setting=widget.setting,
     )
 
 
@@ -63,7 +65,7 @@ def _hidden_page_size(control: Control) -> Field:
 
 
 def _filter(widget: Widget) -> Field:
-    widens = widget.is_flag and words.INCLUDE.within(*widget.texts)
+    widens = widget.is_flag and words.INCLUDE.within(*widget.texts) and may_change(widget.setting)
     return Field(
         name=widget.name,
         label=widget.label,
@@ -74,6 +76,7 @@ def _filter(widget: Widget) -> Field:
         multiple=widget.first.multiple and not widget.is_flag,
         value_type=value_type(widget),
         hints=hints_of(widget),
+        setting=widget.setting,
     )
 
 

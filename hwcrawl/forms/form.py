@@ -22,8 +22,8 @@ from hwcrawl.forms.entries import Values, entry_list
 from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.labels import attach_labels
 from hwcrawl.forms.prune import FORM_TAG
-from hwcrawl.links import resolve
 from hwcrawl.scripts import IS_PARTIAL, PAGE_KEY, in_form, postback_values
+from hwcrawl.urls import resolve
 
 
 class _Default(Enum):

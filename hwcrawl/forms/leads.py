@@ -10,8 +10,9 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from hwcrawl.forms.form_words import SEARCH
 from hwcrawl.languages import phrases
-from hwcrawl.links import is_safe_link, resolve
+from hwcrawl.safety import PageLinks, Reason, caption_of, is_safe_link
 from hwcrawl.site import host_of
+from hwcrawl.urls import resolve
 
 _ADVANCED = phrases("advanced")
 _COLLECTION = phrases("collection")
@@ -22,36 +23,39 @@ _NOT_A_PAGE = re.compile(
     rf"^\w+://[^/]*/[^?]*\.({_FILE_TYPES})(\?|$)|[?&](format|feed|export|output)=({_FILE_TYPES})\b",
     re.I,
 )
-_WORKSHOP = re.compile(r"/(?:new|add|create|insert|import|drop|truncate|clone)/?$")
+_EDITOR = re.compile(r"/(?:new|add|create|insert|import|drop|truncate|clone)/?$")
 """A record's own page may be called so, but no page with a search is."""
 _MOST_WORDS = 4
 
 
 def leads(response: Response) -> list[tuple[float, str]]:
-    """Safe addresses with their scores, best first. A score of 2 or more says "search"."""
+    """Addresses that may be followed, best first. A score of 2 or more says "search"."""
     return [(score, url) for score, url in page_links(response) if score]
 
 
 def page_links(response: Response) -> list[tuple[float, str]]:
-    """The leads, and then every other page that is safe to visit, with a score of 0."""
+    """The leads, and then every other page that may be visited, with a score of 0."""
     if not isinstance(response, TextResponse) or response.selector.type not in ("html", "xml"):
         return []
     base = resolve(response.url, response.xpath("//base/@href").get("")) or response.url
     scores: dict[str, float] = {}
-    unsafe: set[str] = set()  # An icon may share its address with a link that says "Delete".
+    reasons: dict[str, Reason] = {}
+    acting: set[str] = set()  # An icon may share its address with a link that says "Delete".
+    links = PageLinks(response.selector.root, response.url)
     for node in response.selector.root.iter("a", "area", "frame", "iframe"):
         is_frame = node.tag.endswith("frame")
         reference = node.get("src" if is_frame else "href")
         url = resolve(base, reference, response.encoding) if reference else ""
         if not host_of(url) or url == response.url or _NOT_A_PAGE.search(url):
             continue
-        names = (*node.itertext(), *(image.get("alt", "") for image in node.iter("img")))
-        text = " ".join(" ".join(names).split()) or node.get("title") or node.get("aria-label", "")
-        scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
-        if not is_safe_link(url, text, node.attrib) or _WORKSHOP.search(urlsplit(url).path):
-            unsafe.add(url)
-    safe = ((score, url) for url, score in scores.items() if url not in unsafe)
-    return sorted(safe, key=lambda lead: -lead[0])
+        text = caption_of(node)
+        if reason := links.reason_to_follow(node):
+            reasons[url] = min(reasons.get(url, reason), reason)
+            scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
+        if not is_safe_link(url, text, node.attrib) or _EDITOR.search(urlsplit(url).path):
+            acting.add(url)
+    ranked = sorted(scores, key=lambda url: (-scores[url], reasons[url]))
+    return [(scores[url], url) for url in ranked if url not in acting]
 
 
 def _score(url: str, text: str) -> float:

@@ -16,6 +16,7 @@ from enum import StrEnum, auto
 from hwcrawl.forms.controls import Control, Option
 from hwcrawl.forms.entries import Values
 from hwcrawl.forms.errors import FormError
+from hwcrawl.safety import Setting
 
 
 class Role(StrEnum):
@@ -156,6 +157,8 @@ class Field:
     is_keywords: bool = False
     """Whether this looks like the box that searches everything."""
     is_hidden: bool = False
+    setting: Setting | None = field(default=None, compare=False, repr=False)
+    """What a visitor sees of it, by which `screen` judges whether it may be changed."""
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from hwcrawl.forms.controls import Control, Option
 from hwcrawl.forms.model import Role
 from hwcrawl.forms.widgets import Widget
 from hwcrawl.languages import Phrases
-from hwcrawl.links import is_command
+from hwcrawl.safety.commands import is_command
 
 _USUAL_SIZES = frozenset({10, 20, 25, 50, 100})
 

@@ -20,10 +20,12 @@ from hwcrawl.forms.entries import Values
 from hwcrawl.forms.errors import FormError
 from hwcrawl.forms.form import Form, read_forms
 from hwcrawl.forms.form_words import Kind
+from hwcrawl.forms.hazards import Objection, find_hazard, is_anonymous
 from hwcrawl.forms.model import Field, Role
-from hwcrawl.forms.safety import Objection, find_hazard
+from hwcrawl.forms.screening import acts
 from hwcrawl.forms.verdict import judge
-from hwcrawl.links import without_session
+from hwcrawl.safety import caption_acts, may_press
+from hwcrawl.urls import without_session
 
 _NO_FORM = -1
 
@@ -57,16 +59,49 @@ class Search:
     @property
     def blank(self) -> Values:
         """The values that lift every filter that can be lifted."""
-        return {name: v for field in self.filters for name, v in (field.blank or {}).items()}
+        harmless = (field for field in self.filters if not acts(field))
+        return {name: v for field in harmless for name, v in (field.blank or {}).items()}
 
     def request(
         self, values: Values | None = None, omit: Collection[str] = (), strict: bool = True
     ) -> Request:
-        """See `Form.request`. A control that stores or sends something cannot be touched."""
-        for store in self.fields:
-            if store.role is Role.STORE and (store.name in (values or {}) or store.name in omit):
-                raise FormError(f"{store.name!r} stores or sends something, so it is left alone")
-        return self.form.request(values, button=self.button, omit=omit, strict=strict)
+        """See `Form.request`. A control that acts cannot be set, and is sent unticked."""
+        sent = dict(values or {})
+        for acting in filter(acts, self.fields):
+            if acting.name in sent or acting.name in omit:
+                raise FormError(f"{acting.name!r} stores or sends something, so it is left alone")
+            if acting.role is Role.FLAG:
+                sent[acting.name] = []
+        return self.form.request(sent, button=self.button, omit=omit, strict=strict)
+
+    @property
+    def other_buttons(self) -> list[Control]:
+        """The form's further buttons that may be pressed, and might search more widely."""
+        return list(filter(self._may_press, self._rival_buttons()))
+
+    @property
+    def untouched_buttons(self) -> list[Control]:
+        """Those that might search more widely, but show nothing to say that they only search."""
+        return [button for button in self._rival_buttons() if not self._may_press(button)]
+
+    def _rival_buttons(self) -> list[Control]:
+        """The buttons that send this search's fields, and that the site can tell from its own."""
+        names = {field.name for field in self.filters}
+        rivals = (
+            candidate.button
+            for candidate in candidates_of(self.form)
+            if names & {field.name for field in candidate.filters} and not find_hazard(candidate)
+        )
+        return [
+            button
+            for button in rivals
+            if button and button is not self.button and not is_anonymous(button)
+            if not caption_acts(button.label)
+        ]
+
+    def _may_press(self, button: Control) -> bool:
+        beside = self.button.label if self.button else ""
+        return may_press(button.label, button.name, button.node.attributes, beside)
 
     @classmethod
     def of_address(cls, url: str) -> Search:

@@ -15,8 +15,8 @@ from hwcrawl.forms.candidates import Candidate, Purpose, is_page_wide, purpose_o
 from hwcrawl.forms.classifier import Classifier
 from hwcrawl.forms.features import features_of, first_options, zones_of
 from hwcrawl.forms.form_words import Kind
+from hwcrawl.forms.hazards import Objection, find_hazard
 from hwcrawl.forms.model import Role
-from hwcrawl.forms.safety import Objection, find_hazard
 
 _CAPTCHA = re.compile("captcha|cf-turnstile", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|/|\?|\S+\.(html?|php|aspx?)\b")

@@ -11,6 +11,7 @@ from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
 from hwcrawl.forms.entries import SECOND, Values, held_by
 from hwcrawl.languages import words_of
+from hwcrawl.safety import Setting
 
 _NUMBER = re.compile(r"\D{0,10}?(-?\d{1,3}(?:[ ,.]\d{3}){1,4}|-?\d{1,15})(?:[.,]\d{1,2})?\D{0,25}")
 
@@ -61,6 +62,15 @@ class Widget:
         if self.first.kind in TICK_KINDS:
             return tuple(Option(control.value, control.label) for control in self.controls)
         return self.first.options
+
+    @property
+    def setting(self) -> Setting:
+        if self.is_box or self.is_flag:
+            return Setting("box" if self.is_box else "flag", self.label, self.key)
+        labels = tuple(option.label for option in self.options)
+        values = (*(option.value for option in self.options), *([] if self.held else [""]))
+        is_multiple, is_required = self.first.multiple, "required" in self.first.node
+        return Setting("choice", self.label, self.key, labels, values, is_multiple, is_required)
 
     @cached_property
     def held(self) -> list[str]:

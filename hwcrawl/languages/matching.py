@@ -51,6 +51,10 @@ class Phrases:
     def starts(self, text: str) -> bool:
         return self._compiled.match(words_of(text)) is not None
 
+    def ends(self, text: str) -> bool:
+        words = words_of(text)
+        return any(found.end() == len(words) for found in self._compiled.finditer(words))
+
     def equals(self, *texts: str) -> bool:
         """Whether any of `texts` is one of the phrases and no more."""
         return any(self._compiled.fullmatch(words_of(text)) for text in texts if text)

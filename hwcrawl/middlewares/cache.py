@@ -17,11 +17,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 
-from hwcrawl.links import without_session
 from hwcrawl.site import META_KEY
 from hwcrawl.sources.search_page import is_worth_keeping
 from hwcrawl.store.ledger import age_of
 from hwcrawl.store.state import digest, open_or_start_anew
+from hwcrawl.urls import without_session
 
 _KEY = "_hwcrawl_cache_key"
 _TOKEN = re.compile(r"csrf|xsrf|nonce|authenticity|verificationtoken|^_token$|^form_token$", re.I)

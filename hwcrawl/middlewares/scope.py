@@ -11,8 +11,8 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from hwcrawl.links import is_safe_link
 from hwcrawl.middlewares.errors import OffSite, UnsafeRedirect
+from hwcrawl.safety import is_safe_link
 from hwcrawl.site import META_KEY, Site, host_of
 
 EMBEDDED_IN = "hwcrawl_embedded_in"

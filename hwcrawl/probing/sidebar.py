@@ -14,7 +14,7 @@ from scrapy.http import Response
 
 from hwcrawl.forms import Field, FormError, Option, Role, Search, find_searches, read_forms
 from hwcrawl.forms.candidates import candidates_of
-from hwcrawl.forms.safety import find_hazard
+from hwcrawl.forms.hazards import find_hazard
 from hwcrawl.probing.filters import plain
 from hwcrawl.results import Row, facets
 

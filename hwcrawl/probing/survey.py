@@ -16,7 +16,7 @@ from itertools import zip_longest
 
 from scrapy.http import Response, TextResponse
 
-from hwcrawl.forms import Field, Role
+from hwcrawl.forms import Field, Role, screen
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.bounds import bounds_among, is_bound, learn_bound
 from hwcrawl.probing.cascades import Chains
@@ -54,7 +54,9 @@ class Survey:
 
     def __init__(self, context: Context, source: Source) -> None:
         self.source = source
-        self._fields = list(source.fields)
+        self._named = [*context.corrections.roles, *context.corrections.samples]
+        self._named += [condition.field for condition in context.arguments.where]
+        self._fields = list(screen(source.fields, named=self._named).allowed)
         self.prober = Prober(source, starting_point(self._fields))
         self._side_fields: list[Field] = []
         """Filters that the result page offers beside the form."""
@@ -287,7 +289,18 @@ class Survey:
         start = await find_start(self.prober, self._fields, self._given, self._seed_words)
         if start is None:
             return False
+        cells = [row.cells for row in start.anchor.probe.rows]
+        allowed, untouched = screen(self.source.fields, cells, self._named)
+        names = {field.name for field in self._fields}
+        if confirmed := [field for field in allowed if field.name not in names]:
+            self._fields += confirmed
+            return await self._open()
         self._anchor, self._checks = start.anchor, start.widening.checks
+        self._checks += [
+            ScopeCheck(Narrower.CONTROL, field.label, Widening.UNTOUCHED)
+            for field, might_filter, _ in untouched
+            if might_filter
+        ]
         self._unliftable = frozenset(field.name for field in start.widening.unliftable)
         self._done = {field.name for field in start.widening.settled}
         self._atoms = [frozenset()] * start.takes_blank

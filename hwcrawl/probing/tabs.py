@@ -13,11 +13,12 @@ from urllib.parse import parse_qsl, urlsplit
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.languages import entries
-from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.results.facets import other_views
+from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.urls import resolve
 
 _STATE = re.compile(r"stat(?:e|us)$", re.IGNORECASE)
 _LIVE = frozenset(entries("phrases", "tab_live"))

@@ -10,7 +10,6 @@ from itertools import chain, islice
 from statistics import fmean
 from urllib.parse import urlsplit
 
-from hwcrawl.links import is_safe_link, looks_like_file
 from hwcrawl.results.controls import SCRIPTED_LINK
 from hwcrawl.results.fields import Field, split
 from hwcrawl.results.naming import name_for, numbered
@@ -18,6 +17,8 @@ from hwcrawl.results.page import HEADINGS, Element, lines_of, names_of, tag_of, 
 from hwcrawl.results.records import RUN, section_sizes
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select, value
+from hwcrawl.safety import RowLink, is_safe_link, may_open_rows
+from hwcrawl.urls import looks_like_file
 
 URL_SUFFIX = " url"
 _OTHER_PAGE = re.compile(
@@ -197,8 +198,8 @@ def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[List
     distinct = sum(len(set(islice(rest, size)) - {None}) for size in sections)
     found = [(url, text) for url, text in zip(column.urls, column.values, strict=True) if url]
     present, unique = len(found) / len(column.urls), distinct / len(found)
-    # A title may read "Delete", so it is the addresses that must be safe.
-    if present < 0.4 or unique < 0.8 or not _is_safe(column):
+    links = [RowLink(url, text) for url, text in found]
+    if present < 0.4 or unique < 0.8 or not may_open_rows(links, listings[0].base):
         return -1
     first = column.field.elements[0] if column.field.elements else None
     around = [] if first is None else [first, *first.iterancestors()][:3]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
-from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.page import Element, Page, is_only_child, names_of, text_of
 from hwcrawl.results.reading import Row
 from hwcrawl.results.urls import Address, resolve
+from hwcrawl.safety import is_safe_link
 
 _ARRANGES = re.compile(r"sort|order|^(?:dir|view|format|lang\w*|locale|display)$", re.IGNORECASE)
 _OTHER_WAY = {"asc": "desc", "desc": "asc", "ASC": "DESC", "DESC": "ASC"}

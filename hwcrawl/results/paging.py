@@ -15,13 +15,13 @@ from itertools import islice, pairwise
 from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import pattern
-from hwcrawl.links import is_safe_link, is_token
 from hwcrawl.results import words
 from hwcrawl.results.controls import Control, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Link, Press, Turn
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
+from hwcrawl.safety import is_safe_link, is_token
 
 _NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\d+)?(?:\W+\w+)?\W*")
 _PLAIN_NEXT = re.compile(

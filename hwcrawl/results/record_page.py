@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
-from hwcrawl.links import is_safe_link, looks_like_file
 from hwcrawl.results.details import cells_of, details, labelled, main_content
 from hwcrawl.results.jsonreply import load
 from hwcrawl.results.naming import numbered
@@ -22,6 +21,8 @@ from hwcrawl.results.page import HEADINGS, Element, Page, text_of
 from hwcrawl.results.tables import heads_the_rest, squared, titles
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select
+from hwcrawl.safety import is_safe_link
+from hwcrawl.urls import looks_like_file
 
 Block = list[dict[str, str]]
 _LIKE_TAGS = ("div", "dl", "li", "section", "article", "fieldset", "table", "p")

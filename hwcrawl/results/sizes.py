@@ -10,12 +10,12 @@ from itertools import islice
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import add_or_replace_parameter
 
-from hwcrawl.links import is_safe_link
 from hwcrawl.results import words
 from hwcrawl.results.controls import controls
 from hwcrawl.results.page import Page, text_of
 from hwcrawl.results.reading import Link
 from hwcrawl.results.urls import Address, resolve
+from hwcrawl.safety import is_safe_link
 
 ALL = 1_000_000
 """The size that stands for a "show all" link."""

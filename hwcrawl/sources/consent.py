@@ -7,8 +7,9 @@ from scrapy.http import Response, TextResponse
 
 from hwcrawl.forms import Control, Form, form_words, read_forms
 from hwcrawl.languages import phrases
-from hwcrawl.links import address_acts, is_safe_link, resolve
 from hwcrawl.results.walls import agrees
+from hwcrawl.safety import address_acts, is_safe_link
+from hwcrawl.urls import resolve
 
 _ONWARD = phrases("onward")
 

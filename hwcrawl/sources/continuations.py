@@ -16,7 +16,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.forms import FormError
-from hwcrawl.links import without_session
 from hwcrawl.query import Precision
 from hwcrawl.results import Link, Reading
 from hwcrawl.results.urls import carries
@@ -24,6 +23,7 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.pagers import Pager
 from hwcrawl.sources.sessions import Position
 from hwcrawl.text import words
+from hwcrawl.urls import without_session
 
 _REMEMBERED = 256
 _TELLING_LENGTH = 3

@@ -13,7 +13,6 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.forms import Search
-from hwcrawl.links import without_session
 from hwcrawl.outcome import Status
 from hwcrawl.results import Link, Reading
 from hwcrawl.site import PROBE_KEY
@@ -32,6 +31,7 @@ from hwcrawl.sources.session_traits import SessionTraits, Trait
 from hwcrawl.sources.sessions import Session, SessionPool
 from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Unanswered
+from hwcrawl.urls import without_session
 
 _MOST_STARTS = 3
 """One for a session that ended, one to see a mismatch repeat, and one to spare."""

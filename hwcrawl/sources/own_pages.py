@@ -7,12 +7,12 @@ from collections.abc import Collection
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from hwcrawl.links import looks_like_file
 from hwcrawl.sources.browser.address import SHOWN, Place
 from hwcrawl.sources.browser.signs import is_bare, main_text, may_lack_content
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.search_page import enter
 from hwcrawl.tasks import Unanswered, fetch
+from hwcrawl.urls import looks_like_file
 
 _NOTE = "own pages are shells"
 

@@ -6,8 +6,8 @@ from lxml import etree, html
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from hwcrawl.links import resolve
 from hwcrawl.scripts import PAGE_KEY
+from hwcrawl.urls import resolve
 
 _STATE_FIELDS = "//input[contains(@name, '.faces.')][contains($name, @name)]"
 

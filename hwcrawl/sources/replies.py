@@ -8,10 +8,11 @@ from functools import cached_property
 from scrapy.http import Response
 
 from hwcrawl.languages import pattern
-from hwcrawl.links import is_safe_link, resolve
 from hwcrawl.results import wall
 from hwcrawl.results.page import Page, text_of
+from hwcrawl.safety import is_safe_link
 from hwcrawl.site import Site
+from hwcrawl.urls import resolve
 
 _SHOWS_RESULTS = re.compile(pattern("shows_results"), re.IGNORECASE)
 _RESULT_FRAME = re.compile(r"result|list|hits|treffer|main|content", re.IGNORECASE)

@@ -11,7 +11,6 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.forms import FormError, Kind, Search, find_searches, leads, page_links, refusals
-from hwcrawl.links import without_session
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import Sample, Wall, learn_layout, wall
@@ -21,6 +20,7 @@ from hwcrawl.sources.browser.signs import awaits_rows, has_scripts, is_shell
 from hwcrawl.sources.consent import acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.tasks import Unanswered, fetch
+from hwcrawl.urls import without_session
 
 _MOST_PAGES = 12
 _PAGES_FOR_A_BETTER_FORM = 2

@@ -8,9 +8,9 @@ from enum import StrEnum
 from scrapy.http import Response
 
 from hwcrawl.forms import Search
-from hwcrawl.links import without_session
 from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.store.ledger import Ledger
+from hwcrawl.urls import without_session
 
 _TOKEN = re.compile(r"(?<![a-z\d])(?=[a-z]*\d)[a-z\d]{16,}", re.IGNORECASE)
 

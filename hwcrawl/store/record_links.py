@@ -11,7 +11,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
 
-from hwcrawl.links import without_session
+from hwcrawl.urls import without_session
 
 _TOKEN = re.compile(
     r"(?=.*\d)(?=.*[a-z])(?:[\da-f]{16,}|(?=.*(?-i:[A-Z]))[\w+/=.-]{20,})"  # A hash or a signature.

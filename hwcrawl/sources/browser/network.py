@@ -15,9 +15,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from scrapy.http.request import NO_CALLBACK, VerboseCookie
 
-from hwcrawl.links import address_acts
 from hwcrawl.middlewares import errors
 from hwcrawl.middlewares.scope import EMBEDDED_IN
+from hwcrawl.safety import address_acts
 from hwcrawl.site import META_KEY, Site
 
 DOCUMENT, DATA, ASSET = "document", "data", "asset"

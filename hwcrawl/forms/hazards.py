@@ -13,7 +13,7 @@ from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Role
 from hwcrawl.forms.roles import is_switched_on
 from hwcrawl.forms.widgets import widgets_of
-from hwcrawl.links import address_acts, parameter_acts
+from hwcrawl.safety import address_acts, parameter_acts
 
 
 class Objection(NamedTuple):
@@ -56,8 +56,8 @@ def _in_button(candidate: Candidate) -> Iterator[Objection]:
     if isinstance(candidate.purpose, Kind):
         says = f"says {button.label or button.name!r}" if button else "is not for searching"
         yield Objection(candidate.purpose, f"its button {says}")
-    if candidate.method == "POST" and _is_anonymous(button):
-        for other in filter(_is_anonymous, candidate.form.buttons):
+    if candidate.method == "POST" and is_anonymous(button):
+        for other in filter(is_anonymous, candidate.form.buttons):
             if isinstance(kind := purpose_of(other), Kind):
                 yield Objection(kind, f"the site cannot tell its button from {other.label!r}")
     for node in (candidate.form.node, *([button.node] if button else [])):
@@ -65,7 +65,7 @@ def _in_button(candidate: Candidate) -> Iterator[Objection]:
             yield Objection(Kind.EDIT, "it asks for confirmation before it is sent")
 
 
-def _is_anonymous(button: Control | None) -> bool:
+def is_anonymous(button: Control | None) -> bool:
     return button is None or not (button.name or button.sends or "formaction" in button.node)
 
 

@@ -1,0 +1,68 @@
+"""Parts a search's fields into those that may be changed and those that stay as they came."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from hwcrawl.forms import field_words
+from hwcrawl.forms.model import Field, Role
+from hwcrawl.languages import plain_words
+from hwcrawl.safety import may_change, setting_acts
+
+
+class Untouched(NamedTuple):
+    field: Field
+    might_filter: bool
+    """Whether some records may be hidden while it stays at its default."""
+    reason: str
+
+
+class Screening(NamedTuple):
+    allowed: tuple[Field, ...]
+    untouched: tuple[Untouched, ...]
+
+
+def screen(
+    fields: Sequence[Field], rows: Iterable[Mapping[str, str]] = (), named: Collection[str] = ()
+) -> Screening:
+    """`rows` are the cells of the results seen so far, which may show what a list filters.
+
+    `named` are the fields that the user has called filters, by name or label.
+    """
+    columns: dict[str, set[str]] = {}
+    for row in rows:
+        for header, cell in row.items():
+            columns.setdefault(header, set()).add(cell)
+    # A search searches by something: if it has one filter, that is what it searches by.
+    is_only_filter = sum(field.role.filters for field in fields) == 1
+    allowed, untouched = [], []
+    for field in fields:
+        is_vouched_for = field.name in named or field.label in named
+        is_searched_by = is_only_filter and field.role is Role.CHOICE
+        if acts(field):
+            untouched.append(Untouched(field, False, "it looks as if it changes something"))
+        elif is_vouched_for or is_searched_by or _only_shows(field, columns):
+            allowed.append(field)
+        else:
+            reason = "nothing shows that it only filters"
+            untouched.append(Untouched(field, not _is_left_open(field), reason))
+    return Screening(tuple(allowed), tuple(untouched))
+
+
+def acts(field: Field) -> bool:
+    """Whether a field stores, sends, orders or changes something."""
+    return field.role is Role.STORE or bool(field.setting and setting_acts(field.setting))
+
+
+def _only_shows(field: Field, columns: Mapping[str, Collection[str]]) -> bool:
+    # Ranges, sort orders and the like were recognised by reasons of their own.
+    if field.setting is None or field.role not in (Role.CHOICE, Role.FLAG):
+        return True
+    return may_change(field.setting, columns)
+
+
+def _is_left_open(field: Field) -> bool:
+    """Whether a list rests on an option that chooses nothing, such as "---" or "Select one"."""
+    if field.role is not Role.CHOICE or field.default != field.blank or not field.setting:
+        return False
+    chosen = set(field.setting.options) - {option.label for option in field.options}
+    return all(not plain_words(label) or field_words.PROMPT.within(label) for label in chosen)

@@ -1,0 +1,255 @@
+"""Reasons to follow a link that stands on a page: in a menu, a pager, a bar of tabs or the text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from enum import IntEnum, auto
+from functools import cached_property
+from itertools import islice
+from urllib.parse import unquote, urlsplit
+
+from lxml.etree import _Element as Element
+
+from hwcrawl.languages import phrases, plain_words
+from hwcrawl.safety.commands import (
+    SCRIPT_SUFFIX,
+    caption_acts,
+    chooses_the_action,
+    is_safe_link,
+    is_titled_page,
+    names_a_price,
+)
+from hwcrawl.safety.controls import caption_of, is_sequence_label, says_it_shows
+from hwcrawl.safety.rows import address_shows
+from hwcrawl.urls import looks_like_file, parameters_of, resolve, without_session
+
+# Sites offer two or three commands side by side; a longer run of like links is a list of values.
+_LONG_FAMILY = 5
+# A class further out than this describes the page's layout, and not the link.
+_NEAR = 5
+_FILTER_BOX = re.compile(r"facet|filter|refine|sort|pag(?:er|ina|ing)|\btab(?:s|list)?\b")
+_MENU_BOX = re.compile(r"\bnav|menu|breadcrumb|sidebar|\b(?:header|footer|aside|h[1-6])\b")
+_BUTTON = re.compile(r"\b(?:btn|button|danger|actions?)\b")
+_COUNTED = re.compile(r"\D\s*[(\[]\d[\d,. ]*[)\]]$")
+_NUMBERED_PAGE = re.compile(
+    r"(?:^|[/?&])(?:node|pages?|p|id|page_?id|content|section|article)[/=]\d+/?$", re.IGNORECASE
+)
+
+
+class Reason(IntEnum):
+    """Why a link is thought to show something, the strongest first."""
+
+    FRAME = auto()
+    """A browser loads it without a click."""
+    SAME_LIST = auto()
+    """It only changes a query value of the page's own address."""
+    SEQUENCE = auto()
+    """It is one of a family of letters, years or page numbers."""
+    WORDS = auto()
+    """Its text or its address says that it searches, lists or shows."""
+    DOCUMENT = auto()
+    """It names a file, a wiki's page or a folder above this page."""
+    TITLE = auto()
+    """It is one of many like links that each have their own text, or a noun that names a page."""
+    SECTION = auto()
+    """It stands in a menu or a sentence, or names a part of the site."""
+
+
+class PageLinks:
+    """A page's links, each judged together with those like it.
+
+    `parameters` are the names of the search form's controls, which are known to filter.
+    """
+
+    def __init__(self, root: Element, url: str, parameters: Collection[str] = ()) -> None:
+        self._root = root
+        base = root.find(".//base[@href]")
+        self._base = url if base is None else resolve(url, base.get("href", "")) or url
+        self._url = without_session(url)
+        self._path = urlsplit(self._url).path
+        self._query = set(parameters_of(self._url))
+        self._known = {*parameters, *(name for name, _ in self._query)}
+
+    def may_follow(self, link: Element) -> bool:
+        return self.reason_to_follow(link) is not None
+
+    def reason_to_follow(self, link: Element) -> Reason | None:
+        """The strongest reason to follow a link or frame of this page, unless it may act."""
+        url, text = self._address(link), caption_of(link)
+        if not url or not is_safe_link(url, "", dict(link.attrib)):
+            return None
+        if link.tag in ("frame", "iframe"):
+            return Reason.FRAME
+        if self._only_lifts_filters(url):
+            return Reason.SAME_LIST  # Whatever it says: "Remove filter".
+        if not is_safe_link(url, text):
+            return None
+        # In a long list, "Transfer" is a kind of deed and "£5 to £10" a band of prices.
+        is_data = is_titled_page(url) or self._family_key(link) in self._lists_of_values
+        is_collection = phrases("collection").equals(text)  # "Archive"
+        if not (is_data or is_collection) and (caption_acts(text) or names_a_price(text)):
+            return None
+        return next(self._reasons(link, url, text), None)
+
+    def _reasons(self, link: Element, url: str, text: str) -> Iterator[Reason]:
+        family_key = self._family_key(link)
+        if self._filters_this_list(link, url):
+            yield Reason.SAME_LIST
+        if self._is_in_sequence(link, url, text):
+            yield Reason.SEQUENCE
+        new_words = self._new_words(url)
+        if says_it_shows(text) or {"next", "prev"} & set(link.get("rel", "").split()):
+            yield Reason.WORDS
+        if any(map(_is_operation, new_words)) and not is_titled_page(url):
+            return
+        if new_words and phrases("list_name").equals(new_words[-1], new_words[-1].split()[-1]):
+            yield Reason.WORDS
+        names = [name for name, _ in parameters_of(url)]
+        is_filtered_list = bool(names) and all(map(phrases("filter_name").equals, names))
+        if is_filtered_list or (not self._is_here(url) and address_shows(url, self._url)):
+            yield Reason.WORDS
+        parts = urlsplit(url)
+        is_above = not parts.query and self._path.startswith(parts.path.rstrip("/") + "/")
+        if is_above or is_titled_page(url) or looks_like_file(url):
+            yield Reason.DOCUMENT
+        if family_key in self._lists_of_values and not self._changes(url):
+            yield Reason.TITLE
+        yield from _reasons_of_a_page(link, url, text)
+
+    def _only_lifts_filters(self, url: str) -> bool:
+        return self._is_here(url) and set(parameters_of(url)) <= self._query
+
+    def _filters_this_list(self, link: Element, url: str) -> bool:
+        changed = self._changes(url)
+        if not changed or any(map(chooses_the_action, changed)):
+            return False
+        if all(name in self._known or phrases("filter_name").within(name) for name in changed):
+            return True
+        # A parameter that is new to us may be a command, unless its links look like a choice.
+        texts = self._families[self._family_key(link)]
+        is_choice = len(set(texts)) > 1 and (
+            self._family_key(link) in self._lists_of_values
+            or any(_COUNTED.search(text) or phrases("any").equals(text) for text in texts)
+        )
+        is_header = any(True for _ in link.iterancestors("th"))
+        return is_choice or is_header or _stands_in(link, _FILTER_BOX)
+
+    def _is_in_sequence(self, link: Element, url: str, text: str) -> bool:
+        if not is_sequence_label(text):
+            return False
+        others = set(self._families[self._family_key(link)]) - {text}
+        is_in_address = plain_words(text) in plain_words(unquote(url))
+        # Small numbers are also the stars of a rating, which is sent to another address.
+        is_small_number = text.isdecimal() and len(text) < 4
+        is_near = self._is_here(url) or _stands_in(link, _FILTER_BOX)
+        if is_small_number:
+            return is_near or phrases("page_name").within(*self._new_words(url))
+        return is_near or (is_in_address and any(map(is_sequence_label, others)))
+
+    def _is_here(self, url: str) -> bool:
+        there = urlsplit(url)
+        return there.netloc == urlsplit(self._url).netloc and there.path == self._path
+
+    def _changes(self, url: str) -> list[str]:
+        """The parameters that a link to this page's own path sets anew."""
+        added = set(parameters_of(url)) - self._query if self._is_here(url) else set()
+        return sorted({name for name, _ in added})
+
+    def _new_words(self, url: str) -> list[str]:
+        """The path segments and the commands that an address has and this page's lacks."""
+        own = self._path.split("/")
+        segments = [part for part in urlsplit(url).path.split("/") if part not in own]
+        added = [pair for pair in parameters_of(url) if pair not in self._query]
+        commands = [value for name, value in added if chooses_the_action(name) or ":" in value]
+        parts = (SCRIPT_SUFFIX.sub("", unquote(part)) for part in (*segments, *commands))
+        return list(filter(None, map(plain_words, parts)))
+
+    def _address(self, link: Element) -> str:
+        reference = link.get("src" if link.tag in ("frame", "iframe") else "href")
+        return "" if reference is None else without_session(resolve(self._base, reference))
+
+    def _family_key(self, link: Element) -> tuple[str, ...]:
+        return self._family_keys.get(link, ())
+
+    @cached_property
+    def _family_keys(self) -> dict[Element, tuple[str, ...]]:
+        """Links are of one family if they stand in like places and their addresses are alike."""
+        keys = {}
+        for link in self._root.iter("a", "area"):
+            url = self._address(link)
+            place = "/".join(str(element.tag) for element in islice(link.iterancestors(), _NEAR))
+            path = urlsplit(url).path
+            # What differs is a query value, or else a key or the last segment of the path.
+            names = self._changes(url) or sorted({name for name, _ in parameters_of(url)})
+            shape = re.sub(r"[^/]*\d[^/]*", "*", path)
+            if shape == path and not names:
+                shape = path.rstrip("/").rpartition("/")[0]
+            keys[link] = (place, shape, *names)
+        return keys
+
+    @cached_property
+    def _families(self) -> dict[tuple[str, ...], list[str]]:
+        """The texts of each family's links."""
+        families = defaultdict(list)
+        for link, key in self._family_keys.items():
+            families[key].append(caption_of(link))
+        return families
+
+    @cached_property
+    def _lists_of_values(self) -> set[tuple[str, ...]]:
+        """The long families whose texts differ, and of which few read as commands."""
+        return {key for key, texts in self._families.items() if key[1:] and _are_values(texts)}
+
+
+def _are_values(texts: list[str]) -> bool:
+    distinct = list(dict.fromkeys(texts))
+    if len(distinct) < _LONG_FAMILY:
+        return False
+    sample = distinct[: 4 * _LONG_FAMILY]
+    return _LONG_FAMILY * sum(map(caption_acts, sample)) <= len(sample)
+
+
+def _is_operation(words: str) -> bool:
+    """Whether a path segment is a verb, or a folder of the kind that holds a site's commands."""
+    is_verb = caption_acts(words) and not phrases("collection").equals(words)
+    return is_verb or phrases("operations_folder").equals(words)
+
+
+def _reasons_of_a_page(link: Element, url: str, text: str) -> Iterator[Reason]:
+    """The weakest reasons: the link is shaped like a way to one of the site's own pages."""
+    if "nofollow" in link.get("rel", ""):
+        return
+    parts = urlsplit(url)
+    segments = parts.path.strip("/").split("/")
+    has_key = any(re.search(r"\d", segment) for segment in segments)
+    is_named = not parts.query and not has_key
+    is_numbered = len(parameters_of(url)) <= 1 and _NUMBERED_PAGE.search(url)
+    is_one_word = len(text.split()) == 1
+    is_noun = phrases("collection").ends(text) or phrases("plural").ends(text)
+    in_menu = _stands_in(link, _MENU_BOX)
+    if (is_named or is_numbered) and (is_noun or is_one_word) and not _is_button(link):
+        yield Reason.TITLE
+    if (is_named or is_numbered) and (in_menu or _is_in_sentence(link)):
+        yield Reason.SECTION
+    if is_named and len(segments) == 1 and segments[0].isalpha():
+        yield Reason.SECTION
+
+
+def _stands_in(link: Element, box: re.Pattern[str]) -> bool:
+    near = (link, *islice(link.iterancestors(), _NEAR))
+    return any(box.search(_names(element)) for element in near if element.tag != "body")
+
+
+def _is_button(link: Element) -> bool:
+    return bool(_BUTTON.search(_names(link)))
+
+
+def _is_in_sentence(link: Element) -> bool:
+    parent = link.getparent()
+    around = "" if parent is None else f"{parent.text or ''} {link.tail or ''}"
+    return len(plain_words(around).split()) > 2
+
+
+def _names(element: Element) -> str:
+    names = (element.get(name, "") for name in ("class", "id", "role"))
+    return plain_words(f"{element.tag} {' '.join(names)}").replace("h ", "h")
