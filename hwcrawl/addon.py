@@ -58,9 +58,10 @@ COMPONENTS: dict[str, dict[str, Any]] = {
         "hwcrawl.middlewares.stock.RetryMiddleware": 550,
         # After any cache, whose hits cost no time and no budget.
         "hwcrawl.middlewares.politeness.PolitenessMiddleware": 950,
+        # Nearer the wire, so that a cut body slows the host down and reaches no cache.
+        "hwcrawl.middlewares.compression.CutBodyMiddleware": 955,
         "hwcrawl.middlewares.scope.UserHeadersMiddleware": 960,
     },
-    "DOWNLOAD_HANDLERS": dict.fromkeys(("data", "file", "ftp", "s3")),
     "EXTENSIONS": {"hwcrawl.report.extension.Reporter": 0},
     "ITEM_PIPELINES": {
         # First, so that no other pipeline or feed is given a response.
@@ -71,19 +72,43 @@ COMPONENTS: dict[str, dict[str, Any]] = {
     },
 }
 
+_HANDLERS = dict.fromkeys(("http", "https"), "hwcrawl.middlewares.handler.DownloadHandler")
+
+# Each of these behaves as Scrapy's own for any request that is not hwcrawl's.
+_SUBCLASSES = [
+    (
+        "DOWNLOADER_MIDDLEWARES",
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware",
+        "hwcrawl.middlewares.stock.CookiesMiddleware",
+    ),
+    (
+        "SPIDER_MIDDLEWARES",
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+        "hwcrawl.middlewares.stock.UrlLengthMiddleware",
+    ),
+]
+
 
 class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
-        # Imported here because it loads most of Scrapy.
-        from hwcrawl.middlewares.stock import use_bundled_suffix_list
-
-        use_bundled_suffix_list()
+        for name, stock, ours in _SUBCLASSES:
+            _replace(settings, name, stock, ours)
+        if settings.getbool("TWISTED_REACTOR_ENABLED"):
+            _add_entries(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
         for defaults in (SAFE_DEFAULTS, COMPONENTS, feeds.SETTINGS):
             for name, value in defaults.items():
                 if isinstance(value, Mapping):
                     _add_entries(settings, name, value)
                 else:
                     settings.set(name, value, "addon")
+
+
+def _replace(settings: BaseSettings, name: str, stock: str, ours: str) -> None:
+    """Put our component in the place of Scrapy's, unless the project has turned that off."""
+    order = settings.getwithbase(name).get(stock)
+    if order is not None:
+        entries = {ours: order, **settings.getdict(name), stock: None}
+        settings.set(name, entries, settings.getpriority(name) or 0)
 
 
 def _add_entries(settings: BaseSettings, name: str, entries: Mapping[str, Any]) -> None:

@@ -8,8 +8,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from hwcrawl.outcome import UsageError
+from hwcrawl.site import host_of, without_login
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
+_HOST = re.compile(r"[\w.:\[\]-]+")
+_LOGIN = re.compile(r"^(\w+://)?.*@", re.DOTALL)
 _WRAPPING = "\"'<>“”‘’,;\u200b\ufeff"
 
 
@@ -20,14 +23,25 @@ def address(text: str) -> str:
     'https://example.org/search'
     """
     url = text if _SCHEME.match(text) else f"https://{text}"
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https"):
-        raise ValueError("only http and https addresses can be crawled")
-    if parts.username is not None:
+    host = host_of(url)
+    # A password with a slash in it leaves an address that cannot be parsed.
+    has_login = without_login(url) != url or (host is None and masked(text) != text)
+    if has_login:
         raise ValueError("hwcrawl reads public forms; leave the user name and password out")
-    if not re.fullmatch(r"[\w.:-]+", parts.hostname or "") or parts.port == 0:
+    if not url.lower().startswith(("http:", "https:")):
+        raise ValueError("only http and https addresses can be crawled")
+    if host is None or not _HOST.fullmatch(host) or urlsplit(url).port == 0:
         raise ValueError("that is not a web address, such as https://example.org/search")
     return url
+
+
+def masked(text: str) -> str:
+    """What the user typed, for a message, with stars for whatever may be a login.
+
+    >>> masked("https://ann:a/b@c@example.org")
+    'https://***@example.org'
+    """
+    return _LOGIN.sub(r"\1***@", text)
 
 
 def hosts(text: str) -> tuple[str, ...]:
@@ -58,7 +72,7 @@ def read_addresses(path: Path) -> list[str]:
                 raise ValueError("write one address a line, and nothing else")
             urls.append(address(text))
         except ValueError as problem:
-            raise UsageError(f"{path}, line {number}: {text!r}: {problem}") from None
+            raise UsageError(f"{path}, line {number}: {masked(text)!r}: {problem}") from None
     if not urls:
         raise UsageError(f"{path} holds no address")
     return list(dict.fromkeys(urls))

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from hwcrawl.addresses import address, hosts
+from hwcrawl.addresses import address, hosts, masked
 from hwcrawl.outcome import UsageError
 from hwcrawl.topics.hierarchy import Category, read_hierarchy
 from hwcrawl.where import Condition, conditions
@@ -277,7 +277,7 @@ def _parse(argument: Argument, value: object) -> object:
             raise ValueError("it needs a value")
         return argument.parse(text)
     except ValueError as problem:
-        raise UsageError(f"Wrong {argument.name} {text!r}: {problem}") from None
+        raise UsageError(f"Wrong {argument.name} {masked(text)!r}: {problem}") from None
 
 
 def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:

@@ -13,9 +13,11 @@ LOG_VERSIONS: list[str] = []
 # Only each host's own limit applies, so a slow or paused site holds up no other.
 CONCURRENT_REQUESTS = 0
 REACTOR_THREADPOOL_MAXSIZE = 32
-DNS_TIMEOUT = 10
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 SCHEDULER_MEMORY_QUEUE = "scrapy.squeues.FifoMemoryQueue"
+
+# Scrapy's default resolver knows no IPv6, not even a literal such as [::1].
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"
 
 # Every request must end in its callback or errback, whatever its status, length or history.
 DUPEFILTER_CLASS = "scrapy.dupefilters.BaseDupeFilter"
@@ -30,7 +32,7 @@ DOWNLOADER_MIDDLEWARES = {
     "hwcrawl.middlewares.stock.MetaRefreshMiddleware": 580,
     "hwcrawl.middlewares.stock.RedirectMiddleware": 600,
 }
-DOWNLOAD_HANDLERS = dict.fromkeys(("http", "https"), "hwcrawl.middlewares.stock.DownloadHandler")
+DOWNLOAD_HANDLERS = dict.fromkeys(("data", "file", "ftp", "s3"))
 
 # Scrapy imports even the extensions that are turned off, and its consoles are slow to import.
 EXTENSIONS_BASE = {

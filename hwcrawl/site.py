@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import idna
 from w3lib.http import basic_auth_header
 
 from hwcrawl.outcome import UsageError
@@ -16,6 +19,7 @@ PROBE_KEY = "hwcrawl_probe"
 """Set in `Request.meta` where a server error may be the site's real answer."""
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_LOGIN = re.compile(r"^([^/?#]*//)[^/?#]*@")
 
 
 def host_of(url: str) -> str | None:
@@ -26,13 +30,32 @@ def host_of(url: str) -> str | None:
     """
     try:
         parts = urlsplit(url)
-        name, port = (parts.hostname or "").encode("idna").decode(), parts.port
+        name, port = _ascii_name(parts.hostname or ""), parts.port
     except ValueError:
         return None
     if parts.scheme not in _DEFAULT_PORTS or not name or " " in name:
         return None
     name = f"[{name}]" if ":" in name else name.removeprefix("www.").removesuffix(".")
     return name if port in (None, _DEFAULT_PORTS[parts.scheme]) else f"{name}:{port}"
+
+
+def without_login(url: str) -> str:
+    """`url`, less any user name and password."""
+    return _LOGIN.sub(r"\1", url)
+
+
+def _ascii_name(name: str) -> str:
+    """A host name by IDNA 2008, as in browsers. Python's codec makes `faß.de` into `fass.de`."""
+    encoded = name.encode("idna") if name.isascii() else idna.encode(name, uts46=True)
+    return encoded.decode()
+
+
+def _with_ascii_host(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.netloc.isascii():
+        return url
+    port = f":{parts.port}" if parts.port else ""
+    return url.replace(parts.netloc, _ascii_name(parts.hostname or "") + port, 1)
 
 
 class Site:
@@ -45,16 +68,19 @@ class Site:
         allow: Iterable[str] = (),
         headers: Mapping[str, str] | None = None,
         render: str = "never",
+        folder: Path | None = None,
     ) -> None:
         host = host_of(url)
         if host is None:
-            raise UsageError(f"{url!r} is not an http:// or https:// address.")
+            raise UsageError(f"{without_login(url)!r} is not an http:// or https:// address.")
         parts = urlsplit(url)
         self.host = host
-        self.url = url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
+        self.url = _with_ascii_host(without_login(url))
         """The address as given, less any user name and password, which move to `headers`."""
         self.budget = budget
         self.render = render
+        self.folder = folder
+        """Where to note a pause that the site asks for, so that later runs obey it too."""
         self.requests = 0
         """How many requests have gone on the wire."""
         self.stopped = False

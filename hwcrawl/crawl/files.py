@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
+import unicodedata
 from email.message import Message
+from email.utils import collapse_rfc2231_value
 from hashlib import sha256
 from mimetypes import guess_extension
 from pathlib import Path, PurePosixPath
@@ -19,6 +20,7 @@ from hwcrawl.store.ledger import Ledger
 from hwcrawl.tasks import Unanswered
 
 _LONGEST_STEM = 50  # At four bytes a character, a name still fits every file system.
+_LONGEST_SUFFIX = 10
 
 
 def is_file(response: Response) -> bool:
@@ -47,7 +49,7 @@ class Files:
             reason = found.reason if found else "the site sent a web page"
             raise Unanswered(Status.FAILED, f"In place of the file, {reason}.")
         digest = sha256(response.body).hexdigest()
-        path = self._folder / f"{digest[:12]}-{_name(response)}"
+        path = self._folder / f"{digest[:12]}-{file_name(response)}"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with replacing(path) as file:
@@ -62,16 +64,37 @@ class Files:
 def _headers(response: Response) -> Message:
     message = Message()
     for name in "Content-Type", "Content-Disposition":
-        message[name] = (response.headers.get(name) or b"").decode(errors="replace")
+        value = response.headers.get(name) or b""
+        try:
+            message[name] = value.decode()
+        except UnicodeDecodeError:  # HTTP's own encoding, which older servers keep to.
+            message[name] = value.decode("latin-1")
     return message
 
 
-def _name(response: Response) -> str:
+def file_name(response: Response) -> str:
     """The site's name for the file, with nothing in it that a path or a shell would act on."""
     headers = _headers(response)
-    given = headers.get_filename()
-    path = PurePosixPath(given or unquote(urlsplit(response.url).path))
-    suffix = path.suffix[:10]
+    given = _given_name(headers)
+    name = unicodedata.normalize("NFC", given or unquote(urlsplit(response.url).path))
+    path = PurePosixPath(name.replace("\\", "/"))
+    suffix = path.suffix[:_LONGEST_SUFFIX]
     if not given and headers.get_content_type() != "application/octet-stream":
         suffix = guess_extension(headers.get_content_type()) or suffix  # Not `getfile.aspx`.
-    return re.sub(r"[^\w.-]", "_", path.stem[:_LONGEST_STEM] + suffix).strip(".") or "file"
+    return "".join(map(_harmless, path.stem[:_LONGEST_STEM] + suffix)).strip(".") or "file"
+
+
+def _given_name(headers: Message) -> str:
+    """`filename*` wins over `filename`, wherever it stands (RFC 6266, section 4.3)."""
+    for key, value in headers.get_params([], header="Content-Disposition"):
+        # The parser gives a starred parameter as its charset, language and text.
+        is_starred = key == "filename" and isinstance(value, tuple)
+        if is_starred and (name := collapse_rfc2231_value(value)):
+            return name
+    return unquote(headers.get_filename() or "")  # Browsers decode percent signs here too.
+
+
+def _harmless(character: str) -> str:
+    """Letters, digits and marks stay: many scripts write their vowels as marks."""
+    is_kept = character in ".-" or unicodedata.category(character)[0] in "LMN"
+    return character if is_kept else "_"

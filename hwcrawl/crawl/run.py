@@ -44,10 +44,15 @@ class SiteRun:
         corrections: SiteFile,
         send: Callable[..., object],
     ) -> None:
-        self.site = Site(
-            url, arguments.budget, arguments.allow, corrections.headers, arguments.render
-        )
         self.folder = run_folder(job_class.borrows_from or job_class.name, url, arguments)
+        self.site = Site(
+            url,
+            arguments.budget,
+            arguments.allow,
+            corrections.headers,
+            arguments.render,
+            folder=self.folder.parent,
+        )
         self.summary: Summary | None = None
         self._url = url
         self._job_class = job_class

@@ -8,10 +8,12 @@ from __future__ import annotations
 from urllib.parse import urlsplit
 
 from scrapy import exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.exceptions import IgnoreRequest
 
+from hwcrawl.middlewares.tls import tls_fault
 from hwcrawl.outcome import Status
-from hwcrawl.site import host_of
+from hwcrawl.site import host_of, without_login
 
 
 class Refusal(IgnoreRequest):
@@ -73,7 +75,7 @@ class RobotsRefused(Refusal):
 
     def __init__(self, url: str) -> None:
         super().__init__(
-            f"The site's robots.txt does not allow {url}. "
+            f"The site's robots.txt does not allow {without_login(url)}. "
             "Ask the site's owner for permission, or for a copy of the data."
         )
         self.url = url
@@ -84,12 +86,12 @@ class OffSite(Refusal):
     ends_run = False
 
     def __init__(self, url: str) -> None:
-        host = host_of(url)
+        host, shown = host_of(url), without_login(url)
         super().__init__(
-            f"The site leads to {url}, on another host. To go there, add -a allow={host} "
+            f"The site leads to {shown}, on another host. To go there, add -a allow={host} "
             f"(with the hwcrawl command, --allow {host})."
             if host
-            else f"The site leads to {url}, which is not an http or https address."
+            else f"The site leads to {shown}, which is not an http or https address."
         )
         self.url = url
 
@@ -99,18 +101,26 @@ class UnsafeRedirect(Refusal):
 
     def __init__(self, url: str) -> None:
         super().__init__(
-            f"The site redirects to {url}, which looks like a login or an address that changes "
-            "something, so it was not followed. If the site needs a login, sign in with your "
-            "browser and put its cookies in a site file."
+            f"The site redirects to {without_login(url)}, which looks like a login or an address "
+            "that changes something, so it was not followed. If the site needs a login, sign in "
+            "with your browser and put its cookies in a site file."
         )
         self.url = url
 
 
-def is_tls_failure(exception: BaseException) -> bool:
-    # Twisted nests OpenSSL's error in lists of failures; only their text names it.
-    return isinstance(exception, exceptions.DownloadFailedError) and any(
-        name in str(exception) for name in ("OpenSSL.SSL.Error", "VerificationError")
-    )
+class ProxyLoginNeeded(Refusal):
+    status = Status.FAILED
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Your proxy asks for a login (HTTP 407), so the site was not reached. Put it in the "
+            "variables http_proxy and https_proxy, as http://user:password@proxy:port."
+        )
+
+
+def is_proxy_login(exception: BaseException) -> bool:
+    """Whether a proxy answered 407 when asked for a tunnel. Only the message holds the status."""
+    return isinstance(exception, TunnelError) and "'status': 407" in str(exception)
 
 
 def _is_about_size(exception: BaseException) -> bool:
@@ -123,12 +133,9 @@ def explain(exception: BaseException, url: str = "") -> str:
     """One plain sentence or two on why the request for `url` failed."""
     if isinstance(exception, Refusal):
         return str(exception)
-    host = urlsplit(url).netloc or "the site"
-    if is_tls_failure(exception):
-        return (
-            f"No verified TLS connection to {host} could be made. If its certificate is at fault "
-            "and you trust it all the same, add -s DOWNLOAD_VERIFY_CERTIFICATES=0."
-        )
+    host = urlsplit(without_login(url)).netloc or "the site"
+    if fault := tls_fault(exception):
+        return f"No secure connection to {host} could be made. {fault}"
     match exception:
         case exceptions.CannotResolveHostError():
             return f"The name of {host} was not found. Check the address and your network."
@@ -138,6 +145,11 @@ def explain(exception: BaseException, url: str = "") -> str:
             return f"No reply came from {host} in time. Try again later."
         case exceptions.DownloadFailedError() | exceptions.ResponseDataLossError():
             return f"The connection to {host} broke before the reply was whole."
+        case exceptions.DecompressionError():
+            return (
+                f"A compressed reply from {host} was cut short or damaged each time. "
+                "To ask for plain replies, add -s COMPRESSION_ENABLED=0."
+            )
         case exceptions.DownloadCancelledError() | IgnoreRequest() if _is_about_size(exception):
             return f"A reply from {host} is too large. To take it, raise DOWNLOAD_MAXSIZE."
         case IgnoreRequest() if "max redirections" in str(exception):

@@ -8,14 +8,16 @@ from email.utils import parsedate_to_datetime
 
 MAX_BACKOFF = 60.0
 _MIN_BACKOFF = 0.05
-_MAX_STRAIN = 12
+"""The gap that is doubled where the settings ask for none."""
+_MAX_DOUBLINGS = 12
+"""Enough to take the least back-off past the greatest."""
 
 
 @dataclass(slots=True)
 class Pace:
     """The gap between one host's requests.
 
-    Each failure adds one to `strain`, which doubles the gap; each success halves the strain. So a
+    Each failure adds one to `backoff`, which doubles the gap; each success halves it. So a
     retry backs off, and a host whose errors rise is slowed as a whole.
     """
 
@@ -23,21 +25,21 @@ class Pace:
     """When the gap began: at the last request, or at its reply."""
     paused_until: float = float("-inf")
     crawl_delay: float = 0.0
-    strain: int = 0
+    backoff: int = 0
 
     def wait(self, now: float, delay: float) -> float:
         """Seconds until the next request, where `delay` is the gap that the settings ask for."""
         gap = max(delay, self.crawl_delay)
-        if self.strain:
-            gap = max(gap, min(max(gap, _MIN_BACKOFF) * 2**self.strain, MAX_BACKOFF))
+        if self.backoff:
+            gap = max(gap, min(max(gap, _MIN_BACKOFF) * 2**self.backoff, MAX_BACKOFF))
         return max(self.last + gap - now, self.paused_until - now, 0.0)
 
     def succeed(self) -> None:
-        self.strain //= 2
+        self.backoff //= 2
 
     def fail(self, now: float) -> None:
         self.last = now
-        self.strain = min(self.strain + 1, _MAX_STRAIN)
+        self.backoff = min(self.backoff + 1, _MAX_DOUBLINGS)
 
     def pause(self, now: float, seconds: float) -> None:
         self.paused_until = max(self.paused_until, now + seconds)

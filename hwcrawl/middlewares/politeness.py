@@ -1,9 +1,9 @@
 """The last gate before the wire: each host's pace, and each site's budget.
 
-Requests wait here, in one line for each host, rather than in Scrapy's download slots, from which
+Requests wait here, in one queue for each host, rather than in Scrapy's download slots, from which
 nothing can be called back. So a pause holds requests that are already queued, a stopped site sends
-nothing more, and the budget is charged only for what is really sent. A request leaves the line when
-its slot is free and the slot's delay, which AutoThrottle adjusts, has passed.
+nothing more, and the budget is charged only for what is really sent. A request leaves the queue
+when its slot is free and the slot's delay, which AutoThrottle adjusts, has passed.
 """
 
 from __future__ import annotations
@@ -27,23 +27,28 @@ from scrapy.robotstxt import RobotParser
 from hwcrawl.middlewares.allowance import DailyQuota, Hours
 from hwcrawl.middlewares.errors import BudgetSpent, Stopped, Throttled
 from hwcrawl.middlewares.pace import Pace, retry_after
-from hwcrawl.middlewares.robots import robots_agent
+from hwcrawl.middlewares.pauses import pause_left, save_pause
+from hwcrawl.middlewares.robots import has_our_group, robots_agents
 from hwcrawl.site import META_KEY, Site, host_of
 
 logger = logging.getLogger(__name__)
 
 _POLL = 0.25
 """Seconds between a waiting request's looks at whether the run has stopped."""
+_LONG_WAIT = 10.0
+"""Seconds after which a user may think that the run hangs, and so is told why it waits."""
 _DEFAULT_PAUSE = 1.0
-"""Seconds to wait, times the host's strain, after a 429 that names no time."""
+"""Seconds to wait, times the host's backoff, after a 429 that names no time."""
 
 
 @dataclass(slots=True)
 class _Host:
     pace: Pace = field(default_factory=Pace)
-    line: asyncio.Lock = field(default_factory=asyncio.Lock)
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
     replied: asyncio.Event = field(default_factory=asyncio.Event)
     in_flight: int = 0
+    has_told_pace: bool = False
+    """Whether the user has been told that every gap is long."""
 
 
 class PolitenessMiddleware:
@@ -59,6 +64,8 @@ class PolitenessMiddleware:
             self._quota = DailyQuota(Path(settings["HWCRAWL_QUOTA_FILE"]).expanduser(), quota)
             crawler.signals.connect(self._quota.close, signals.engine_stopped)
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._recalled: set[tuple[Path, str]] = set()
+        """The state folders and hosts for which an earlier run's pause has been looked up."""
         self._sent: dict[Request, str] = {}
         crawler.signals.connect(self._take_crawl_delay, signals.robots_parsed)
 
@@ -73,8 +80,11 @@ class PolitenessMiddleware:
         request.meta["download_slot"] = name
         site: Site | None = request.meta.get(META_KEY)
         host = self._hosts[name]
-        async with host.line:
-            await self._wait_for_turn(name, site)
+        if site and site.folder and (site.folder, name) not in self._recalled:
+            self._recalled.add((site.folder, name))
+            host.pace.pause(monotonic(), pause_left(site.folder, name))
+        async with host.queue:
+            await self._wait_until_due(name, site)
             if self._quota:
                 self._quota.spend(name, date.today())
             if site:
@@ -87,18 +97,19 @@ class PolitenessMiddleware:
         failed = response.status in (408, 429) or response.status >= 500
         name = self._finish(request, failed=failed)
         if name and response.status in (429, 503):
-            self._pause(name, response)
+            self._pause(name, response, request.meta.get(META_KEY))
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         self._finish(request, failed=not isinstance(exception, IgnoreRequest))
 
-    async def _wait_for_turn(self, name: str, site: Site | None) -> None:
+    async def _wait_until_due(self, name: str, site: Site | None) -> None:
         host = self._hosts[name]
         if self._hours and self._hours.wait(datetime.now()):
             logger.warning("Waiting for the hours in HWCRAWL_HOURS to go on with %s.", name)
+        is_explained = False
         while True:
-            self._check(site)
+            self._check_may_send(site)
             delay, concurrency = self._limits(name)
             if host.in_flight >= concurrency:
                 host.replied.clear()
@@ -110,13 +121,28 @@ class PolitenessMiddleware:
                     f"{name} asks for a pause of {wait:,.0f} s, which is more than "
                     "HWCRAWL_MAX_PAUSE. Run the same command after that time, and it goes on."
                 )
+            if wait > _LONG_WAIT and not is_explained:
+                self._explain_wait(name, wait)
+                is_explained = True
             if self._hours:
                 wait = max(wait, self._hours.wait(datetime.now()))
             if not wait:
                 return
             await asyncio.sleep(min(wait, _POLL))
 
-    def _check(self, site: Site | None) -> None:
+    def _explain_wait(self, name: str, wait: float) -> None:
+        host = self._hosts[name]
+        if host.pace.paused_until > monotonic():
+            logger.warning("Waiting %.0f s, as %s asks.", wait, name)
+        elif host.pace.backoff:
+            logger.warning("Waiting %.0f s, since requests to %s have failed.", wait, name)
+        elif not host.has_told_pace:
+            host.has_told_pace = True
+            is_asked = host.pace.crawl_delay >= wait
+            cause = "its robots.txt asks" if is_asked else "DOWNLOAD_DELAY or AutoThrottle sets"
+            logger.warning("Waiting %.0f s between requests to %s, as %s.", wait, name, cause)
+
+    def _check_may_send(self, site: Site | None) -> None:
         if self._crawler.engine.state is EngineState.SPIDER_CLOSING or (site and site.stopped):
             raise Stopped
         if site and site.requests >= site.budget:
@@ -144,17 +170,21 @@ class PolitenessMiddleware:
             host.pace.last = monotonic()
         return name
 
-    def _pause(self, name: str, response: Response) -> None:
+    def _pause(self, name: str, response: Response, site: Site | None) -> None:
         pace = self._hosts[name].pace
         value, sent = (response.headers.get(key) or b"" for key in ("Retry-After", "Date"))
         seconds = retry_after(value.decode("latin-1"), sent.decode("latin-1"), datetime.now(UTC))
         if seconds is None:
-            seconds = _DEFAULT_PAUSE * pace.strain if response.status == 429 else 0.0
-        elif 10 < seconds <= self._max_pause:
-            logger.warning("Waiting %.0f s, as %s asks.", seconds, name)
+            seconds = _DEFAULT_PAUSE * pace.backoff if response.status == 429 else 0.0
+        elif seconds and site and site.folder:
+            save_pause(site.folder, name, seconds)
         pace.pause(monotonic(), seconds)
 
-    def _take_crawl_delay(self, robotparser: RobotParser, request: Request) -> None:
-        delay = robotparser.crawl_delay(robots_agent(self._crawler.settings))
+    def _take_crawl_delay(
+        self, robotparser: RobotParser, request: Request, response: Response
+    ) -> None:
+        names_us = bool(request.meta.get(META_KEY)) and has_our_group(response.body)
+        agents = robots_agents(self._crawler.settings, names_us=names_us)
+        delay = max(robotparser.crawl_delay(agent) or 0.0 for agent in agents)
         if delay and (name := host_of(request.url)):
             self._hosts[name].pace.crawl_delay = delay

@@ -8,6 +8,7 @@ like any other request of the site, so it is paced, retried and charged to the b
 from __future__ import annotations
 
 import asyncio
+import re
 from collections import defaultdict
 from time import monotonic
 from typing import Self
@@ -28,15 +29,26 @@ from hwcrawl.middlewares.scope import EMBEDDED_IN
 from hwcrawl.site import META_KEY
 
 _PATH = "/robots.txt"
+_TOKEN = "hwcrawl"
+_OUR_GROUP = re.compile(rb"user[ -]?agent[ \t:]+hwcrawl(?![\w-])", re.IGNORECASE)
 _MAX_AGE = 24 * 3600.0
 _RETRY_AGE = 60.0
 """Seconds for which a failure to get the file is remembered."""
 _MAX_BYTES = 512 * 1024
 
 
-def robots_agent(settings: BaseSettings) -> str:
-    """The product token that robots.txt groups are matched against."""
-    return str(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+def robots_agents(settings: BaseSettings, *, names_us: bool) -> list[str]:
+    """The agents whose groups are all obeyed.
+
+    A group for `hwcrawl` binds our requests whatever the user's own agent is, and a group for that
+    agent binds them too. Given both names, the parser takes the longer that has a group.
+    """
+    agent = str(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+    return [_TOKEN, f"{agent} {_TOKEN}"] if names_us else [agent]
+
+
+def has_our_group(robots_txt: bytes) -> bool:
+    return bool(_OUR_GROUP.search(robots_txt[:_MAX_BYTES]))
 
 
 class RobotsMiddleware:
@@ -44,8 +56,8 @@ class RobotsMiddleware:
         if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
         self._crawler = crawler
-        self._agent = robots_agent(crawler.settings)
         self._rules: dict[str, RobotParser] = {}
+        self._names_us: dict[str, bool] = {}
         self._failures: dict[str, errors.Refusal] = {}
         self._expires: dict[str, float] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -64,7 +76,9 @@ class RobotsMiddleware:
                 await self._refresh(url, request)
         if url not in self._rules:
             raise self._failures[url].with_traceback(None)
-        if not self._rules[url].allowed(request.url, self._agent):
+        names_us = self._names_us[url] and bool(request.meta.get(META_KEY))
+        agents = robots_agents(self._crawler.settings, names_us=names_us)
+        if not all(self._rules[url].allowed(request.url, agent) for agent in agents):
             self._crawler.stats.inc_value("robotstxt/forbidden")
             raise errors.RobotsRefused(request.url)
 
@@ -79,24 +93,30 @@ class RobotsMiddleware:
         body = response.body[:_MAX_BYTES] if 200 <= response.status < 300 else b""
         parser = load_object(self._crawler.settings["ROBOTSTXT_PARSER"])
         rules: RobotParser = build_from_crawler(parser, self._crawler, body)
-        for address in {url, response.url}:
+        # A file that we were redirected to may also be its own host's.
+        is_shared = urlsplit(response.url).path == _PATH
+        for address in {url, response.url} if is_shared else {url}:
             self._rules[address] = rules
+            self._names_us[address] = has_our_group(body)
             self._expires[address] = monotonic() + _MAX_AGE
             await self._crawler.signals.send_catch_log_async(
                 signals.robots_parsed,
                 robotparser=rules,
-                request=Request(address),
+                request=Request(address, meta={META_KEY: request.meta.get(META_KEY)}),
                 response=response,
             )
 
     async def _fetch(self, url: str, request: Request) -> Response:
         meta = {
             META_KEY: request.meta.get(META_KEY),
-            EMBEDDED_IN: request.meta.get(EMBEDDED_IN),
+            # So that a redirect to another host is followed (RFC 9309, section 2.3.1.2).
+            EMBEDDED_IN: request.meta.get(EMBEDDED_IN) or url,
+            "allow_offsite": True,
             "dont_obey_robotstxt": True,
             "download_timeout": self._crawler.settings.getfloat("HWCRAWL_ROBOTS_TIMEOUT"),
             "max_retry_times": 3,
         }
+        # A proxy that Scrapy took from the environment has lost its password, and is found again.
         if request.meta.get("proxy") and "_scheme_proxy" not in request.meta:
             meta["proxy"] = request.meta["proxy"]
         try:
@@ -117,8 +137,8 @@ class RobotsMiddleware:
 def _means_no_file(refusal: IgnoreRequest) -> bool:
     """Whether robots.txt redirected without end, or to a page such as a login.
 
-    A redirect to the robots.txt of another host is different: there are rules, which cannot be
-    read until the user allows that host.
+    A redirect from a public site to a robots.txt on a private network is different: there are
+    rules, which cannot be read until the user allows that host.
     """
     if isinstance(refusal, errors.OffSite | errors.UnsafeRedirect):
         return not urlsplit(refusal.url).path.endswith(_PATH)

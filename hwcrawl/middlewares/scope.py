@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import asyncio
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.error import DNSLookupError
+from twisted.internet.address import IPv4Address, IPv6Address
 
 from hwcrawl.middlewares.errors import OffSite, UnsafeRedirect
 from hwcrawl.safety import is_safe_link
 from hwcrawl.site import META_KEY, Site, host_of
 
 EMBEDDED_IN = "hwcrawl_embedded_in"
-"""The meta key for the page whose script or search API this is. Those may be on another host."""
+"""The meta key for the page whose script, search API or robots.txt this is.
+
+Those may be on another host, though not on a private network if the page is public.
+"""
 _OWN_HEADERS = "_hwcrawl_own_headers"
 
 
@@ -40,17 +43,37 @@ class ScopeMiddleware:
 
 
 async def is_private(url: str) -> bool:
-    """Whether the host has an address that is not public. Scrapy will connect to the same one."""
+    """Whether the host has an address that is not public.
+
+    The reactor's resolver keeps its answer, so Scrapy will connect to the same addresses. A name
+    with none can be reached only by a proxy.
+    """
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         return not ip_address(host).is_global
     from twisted.internet import reactor  # Importing it earlier would install the wrong reactor.
 
-    try:
-        address = await maybe_deferred_to_future(reactor.resolve(host))  # type: ignore[arg-type]
-    except DNSLookupError:
-        return False  # Only a proxy could reach it.
-    return not ip_address(address).is_global
+    lookup = _Lookup()
+    reactor.nameResolver.resolveHostName(lookup, host)
+    await lookup.is_done.wait()
+    return any(not ip_address(address).is_global for address in lookup.addresses)
+
+
+class _Lookup:
+    """Collects a name's IPv4 and IPv6 addresses, as Twisted's `IResolutionReceiver`."""
+
+    def __init__(self) -> None:
+        self.addresses: list[str] = []
+        self.is_done = asyncio.Event()
+
+    def resolutionBegan(self, resolution: object) -> None:
+        pass
+
+    def addressResolved(self, address: IPv4Address | IPv6Address) -> None:
+        self.addresses.append(address.host)
+
+    def resolutionComplete(self) -> None:
+        self.is_done.set()
 
 
 def _page(url: str) -> tuple[str, str]:

@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+import logging
+from collections.abc import Iterable
+from http.cookiejar import Cookie
+from typing import Self
 
 from scrapy import Request, exceptions, logformatter
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect, retry
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 from scrapy.settings import BaseSettings
+from scrapy.spidermiddlewares import urllength
+from scrapy.utils.httpobj import urlparse_cached
 from tldextract import TLDExtract
 
-from hwcrawl.middlewares.errors import Throttled, is_tls_failure
-from hwcrawl.site import PROBE_KEY, host_of
+from hwcrawl.middlewares.errors import ProxyLoginNeeded, Throttled, is_proxy_login
+from hwcrawl.middlewares.tls import tls_fault
+from hwcrawl.site import META_KEY, PROBE_KEY, host_of
 
+logger = logging.getLogger(__name__)
+
+_split_domain = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)
 _NO_CONTACT = (
     exceptions.CannotResolveHostError,
     exceptions.DownloadConnectionRefusedError,
@@ -34,11 +43,11 @@ class RetryMiddleware(retry.RetryMiddleware):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
         self._answered.add(host_of(request.url))
-        if (
-            response.status == 500
-            and request.meta.get(PROBE_KEY)
-            and request.meta.get("retry_times")
-        ):
+        if response.status == 407 and request.meta.get(META_KEY):
+            raise ProxyLoginNeeded
+        # A probe's odd query is the likely cause of a 500 that comes twice.
+        is_retried_probe = request.meta.get(PROBE_KEY) and request.meta.get("retry_times")
+        if response.status == 500 and is_retried_probe:
             return response
         result: Request | Response = super().process_response(request, response)
         if result is response and response.status == 429 and not request.meta.get("dont_retry"):
@@ -51,11 +60,16 @@ class RetryMiddleware(retry.RetryMiddleware):
     def process_exception(  # type: ignore[override]
         self, request: Request, exception: Exception
     ) -> Request | Response | None:
-        if host_of(request.url) not in self._answered:
+        if is_proxy_login(exception) and request.meta.get(META_KEY):
+            raise ProxyLoginNeeded from exception
+        host = host_of(request.url)
+        if host not in self._answered:
             is_dead = isinstance(exception, _NO_CONTACT) and request.meta.get("retry_times")
-            if is_dead or is_tls_failure(exception):
+            if is_dead or tls_fault(exception):
                 return None
         result: Request | Response | None = super().process_exception(request, exception)
+        if result and isinstance(exception, exceptions.DownloadTimeoutError):
+            logger.warning("No reply came from %s in time. Trying again.", host)
         return result
 
 
@@ -80,22 +94,38 @@ class MetaRefreshMiddleware(_KeepReferer, redirect.MetaRefreshMiddleware):
     pass
 
 
-class DownloadHandler(HTTP11DownloadHandler):
-    """Never resends on its own, as Twisted does when a kept connection drops: that would be a
-    request that is neither paced nor counted."""
+class CookiesMiddleware(cookies.CookiesMiddleware):
+    """Checks our requests' cookies against the public suffix list that tldextract bundles.
 
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._pool.retryAutomatically = False
-        self._keep = self._pool._putConnection
-        self._pool._putConnection = self._keep_if_open  # type: ignore[method-assign]
+    Scrapy's own check downloads that list, and a crawl must contact only its site. There is no
+    setting for it; tests/middlewares/test_private_names.py pins the method that is overridden.
+    """
 
-    def _keep_if_open(self, key: object, connection: Any) -> None:
-        """Twisted would reuse a connection that an HTTP/1.0 server is about to close."""
-        if connection._parser.response.version[1:] >= (1, 1):
-            self._keep(key, connection)  # type: ignore[no-untyped-call]
-        else:
-            connection.transport.loseConnection()
+    def _process_cookies(
+        self, cookies: Iterable[Cookie], *, jar: CookieJar, request: Request
+    ) -> None:
+        if not request.meta.get(META_KEY):
+            super()._process_cookies(cookies, jar=jar, request=request)
+            return
+        host = urlparse_cached(request).hostname
+        for cookie in cookies:
+            domain = cookie.domain.removeprefix(".")
+            # Only the host of that very name may set one for a public suffix (RFC 6265, 5.3).
+            is_public_suffix = bool(domain) and not _split_domain(domain).domain
+            if is_public_suffix and domain != host:
+                continue
+            if is_public_suffix:
+                cookie.domain = domain
+            jar.set_cookie_if_ok(cookie, request)
+
+
+class UrlLengthMiddleware(urllength.UrlLengthMiddleware):
+    """Lets our requests through. One that is dropped reaches no errback, so its run would hang."""
+
+    def get_processed_request(self, request: Request, response: Response | None) -> Request | None:
+        if request.meta.get(META_KEY):
+            return request
+        return super().get_processed_request(request, response)
 
 
 class LogFormatter(logformatter.LogFormatter):
@@ -103,10 +133,3 @@ class LogFormatter(logformatter.LogFormatter):
 
     def scraped(self, *args: object, **kwargs: object) -> None:  # type: ignore[override]
         return None
-
-
-def use_bundled_suffix_list() -> None:
-    """Stop the cookie middleware from downloading the public suffix list. It has no setting."""
-    cookies._split_domain = TLDExtract(
-        cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True
-    )

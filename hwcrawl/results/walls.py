@@ -53,7 +53,7 @@ def wall(response: Response) -> Wall | None:
             return found
         if found := _consent(page, lines):
             return found
-    if page.status in (401, 407):
+    if page.status == 401:
         return Wall("login", f"the site asks for a login (HTTP {page.status})")
     if page.status in (403, 429, 451) and not query_fault(response):
         return Wall("block", f"the site refuses our requests (HTTP {page.status})")

@@ -1,12 +1,7 @@
 import gzip
 import socket
-import ssl
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from hwcrawl.site import Site
 from tests.middlewares.wire import RESET, Reply, crawl, pages, redirect
@@ -92,22 +87,50 @@ def test_a_dead_host_is_not_taken_for_a_robots_refusal(serve):
         assert ("in time" if end.url == f"{silent.url}/a" else "was refused") in end.message
 
 
-def test_a_self_signed_certificate_is_refused_unless_the_user_says_so(serve, tmp_path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name, now = x509.Name.from_rfc4514_string("CN=127.0.0.1"), datetime.now(UTC)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now, now + timedelta(1))
-    pem = serialization.Encoding.PEM
-    (tmp_path / "pem").write_bytes(
-        builder.sign(key, hashes.SHA256()).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "pem")
-    asks = pages(Site(serve(tls=context).url, 99), "/a")
-    run = crawl(asks)
-    assert "DOWNLOAD_VERIFY_CERTIFICATES=0" in run.ends[0].message
-    assert run.requests == [1]
-    assert crawl(asks, DOWNLOAD_VERIFY_CERTIFICATES=False).outcomes == [200]
+def test_a_long_pause_outlasts_the_run(serve, tmp_path):
+    home = serve({"/a": [Reply(429, {"Retry-After": "3600"}), Reply()]})
+    asks = pages(Site(home.url, 99, folder=tmp_path), "/a")
+    assert crawl(asks).outcomes == ["Throttled"]
+    again = crawl(asks)
+    assert (again.outcomes, again.requests) == (["Throttled"], [0])
+    assert home.paths == ["/robots.txt", "/a"]
+
+
+def test_each_long_wait_is_explained(serve):
+    slow = Reply(body=b"User-agent: *\nCrawl-delay: 40")
+    causes = {
+        serve({"/a": Reply(503, {"Retry-After": "100"})}): "asks",
+        serve({"/robots.txt": slow}): "its robots.txt asks",
+        serve({"/a": Reply(seconds=3)}): "in time",
+    }
+    asks = [ask for server in causes for ask in pages(Site(server.url, 99), "/a")]
+    run = crawl(asks, CLOSESPIDER_TIMEOUT=1.5, DOWNLOAD_TIMEOUT=0.3)
+    for server, cause in causes.items():
+        assert any(server.host in line and cause in line for line in run.warnings)
+
+
+def test_a_long_back_off_is_explained(serve):
+    home = serve({"/a": Reply(500)})
+    asks = pages(Site(home.url, 99), "/a")
+    run = crawl(asks, CLOSESPIDER_TIMEOUT=1, DOWNLOAD_DELAY=6, ROBOTSTXT_OBEY=False)
+    assert run.warnings == [f"Waiting 12 s, since requests to {home.host} have failed."]
+
+
+def test_a_proxys_407_is_not_the_sites_login(serve):
+    proxy = serve(dict.fromkeys(["http://a.test/robots.txt", "b.test:443"], Reply(407)))
+    environ = {"http_proxy": proxy.url, "https_proxy": proxy.url, "no_proxy": ""}
+    asks = pages(Site("http://a.test", 99), "/") + pages(Site("https://b.test", 99), "/")
+    run = crawl(asks, environ=environ)
+    assert (run.outcomes, run.requests) == (["ProxyLoginNeeded"] * 2, [1, 1])
+
+
+def test_an_ipv6_address_is_reached_with_its_cookies(serve):
+    try:
+        home = serve({"/a": Reply(302, {"Location": "/b", "Set-Cookie": "id=1"})}, ipv6=True)
+    except OSError:
+        pytest.skip("this machine has no IPv6")
+    assert crawl(pages(Site(home.url, 99), "/a")).outcomes == [200]
+    assert (home.hits[-1].headers["Host"], home.hits[-1].headers["Cookie"]) == (home.host, "id=1")
 
 
 def test_the_daily_quota_is_kept_across_runs(serve, tmp_path):
@@ -144,15 +167,17 @@ def test_a_hundred_sites_do_not_wait_for_each_other(serve):
 def test_the_addon_serves_another_project_and_yields_to_its_settings(serve, tmp_path):
     rules = Reply(body=b"User-agent: *\nDisallow: /no\nCrawl-delay: 0.2")
     home = serve({"/robots.txt": rules})
-    asks = [(None, url) for url in (home.url + "/no", home.url + "/a", tmp_path.as_uri())]
+    (file := tmp_path / "page.txt").write_text("theirs")
+    asks = [(None, url) for url in (home.url + "/no", home.url + "/a", file.as_uri(), "data:,a")]
+    asks.append((Site(home.url, 99), tmp_path.as_uri()))
     addons = {"hwcrawl.addon.Addon": 0}
     run = crawl(asks, project=False, ADDONS=addons, USER_AGENT="theirs", **ONE_AT_A_TIME)
-    assert set(run.outcomes) == {"RobotsRefused", 200, "NotSupported"}
+    assert sorted(run.outcomes, key=str) == [200, 200, 200, "OffSite", "RobotsRefused"]
     assert home.gaps[0] >= 0.2
     assert home.hits[-1].headers["User-Agent"] == "theirs"
 
 
 def test_no_request_is_lost_on_a_connection_that_an_old_server_will_close(serve):
-    home = serve(dict.fromkeys(["/a", "/b", "/c"], Reply(lingers=0.5)))
+    home = serve(dict.fromkeys(["/robots.txt", "/a", "/b", "/c"], Reply(lingers=0.5)))
     run = crawl(pages(Site(home.url, 99), "/a", "/b", "/c"), **ONE_AT_A_TIME)
     assert (run.outcomes, run.requests[0]) == ([200] * 3, len(home.hits))

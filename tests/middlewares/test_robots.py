@@ -1,4 +1,6 @@
 import pytest
+from scrapy.resolver import CachingHostnameResolver
+from twisted.internet.address import IPv4Address
 
 from hwcrawl.site import Site
 from tests.middlewares.wire import Reply, crawl, pages, redirect
@@ -28,12 +30,45 @@ def test_a_server_error_allows_nothing(serve):
     assert home.paths == ["/robots.txt"] * 4
 
 
-def test_rules_on_another_host_are_read_once_it_is_allowed(serve):
+def test_a_redirect_to_another_host_is_followed_for_the_rules_alone(serve):
     other = serve({"/robots.txt": RULES})
     home = serve({"/robots.txt": redirect(other.url + "/robots.txt")})
-    assert crawl(pages(Site(home.url, 99), "/private")).outcomes == ["OffSite"]
-    assert other.hits == []
-    assert crawl(pages(Site(home.url, 99, [other.host]), "/private")).outcomes == ["RobotsRefused"]
+    site = Site(home.url, 99, headers={"X-Key": "secret"})
+    run = crawl([*pages(site, "/private", "/open"), (site, other.url + "/open")])
+    assert set(run.outcomes) == {"RobotsRefused", 200, "OffSite"}
+    assert other.paths == ["/robots.txt"]
+    assert "secret" not in str(other.hits)
+
+
+class OneName(CachingHostnameResolver):
+    """Asks no name server: `inner.test` is this machine, as is its literal address."""
+
+    def resolveHostName(self, receiver, name, portNumber=0, *args, **kwargs):
+        receiver.resolutionBegan(None)
+        if name in ("inner.test", "127.0.0.1"):
+            receiver.addressResolved(IPv4Address("TCP", "127.0.0.1", portNumber))
+        receiver.resolutionComplete()
+
+
+def test_a_public_sites_rules_are_not_sought_on_a_private_network(serve):
+    proxy = serve({"http://site.test/robots.txt": redirect("http://inner.test/robots.txt")})
+    environ = {"http_proxy": proxy.url, "no_proxy": ""}
+    asks = pages(Site("http://site.test", 99), "/a")
+    assert crawl(asks, environ=environ, TWISTED_DNS_RESOLVER=OneName).outcomes == ["OffSite"]
+    assert proxy.paths == ["http://site.test/robots.txt"]
+
+
+def test_our_group_and_the_users_both_bind_whatever_the_user_agent(serve):
+    theirs = b"\nUser-agent: CityNewsDesk\nDisallow: /desk\n"
+    both = serve({"/robots.txt": Reply(body=RULES.body + theirs)})
+    ours = serve({"/robots.txt": RULES})
+    permit = serve({"/robots.txt": Reply(body=b"User-agent: *\nDisallow: /\n" + theirs)})
+    sites = [Site(server.url, 99) for server in (both, ours, permit)]
+    asks = [ask for site in sites for ask in pages(site, "/private", "/desk", "/open")]
+    crawl(asks, USER_AGENT="CityNewsDesk/1.0")
+    assert both.paths[1:] == ["/open"]
+    assert set(ours.paths[1:]) == {"/desk", "/open"}
+    assert set(permit.paths[1:]) == {"/private", "/open"}
 
 
 def test_crawl_delay_holds_even_at_full_speed(serve):

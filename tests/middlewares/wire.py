@@ -1,12 +1,15 @@
 """A scripted HTTP server, and a real crawl of it in a fresh process."""
 
 import contextlib
+import logging
 import multiprocessing
 import os
+import socket
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from logging.handlers import BufferingHandler
 from typing import NamedTuple
 
 import scrapy
@@ -64,7 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.body)
         time.sleep(reply.lingers)
 
-    do_POST = do_PUT = do_DELETE = do_GET
+    do_CONNECT = do_POST = do_PUT = do_DELETE = do_GET
 
     def handle(self):
         with contextlib.suppress(OSError):
@@ -77,13 +80,14 @@ class _Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     """Serves `routes`: for each path a reply, or a list of them whose last one repeats."""
 
-    def __init__(self, routes=None, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, routes=None, tls=None, ipv6=False):
+        self.address_family = socket.AF_INET6 if ipv6 else socket.AF_INET
+        super().__init__(("::1" if ipv6 else "127.0.0.1", 0), _Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.routes = {"/robots.txt": Reply(404), **(routes or {})}
         self.hits = []
-        self.host = f"127.0.0.1:{self.server_port}"
+        self.host = f"{'[::1]' if ipv6 else '127.0.0.1'}:{self.server_port}"
         self.url = f"{'https' if tls else 'http'}://{self.host}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -124,6 +128,7 @@ class Crawl(NamedTuple):
     ends: list[End]
     requests: list[int]
     stats: dict
+    warnings: list[str]
 
     @property
     def outcomes(self):
@@ -159,11 +164,14 @@ def _run(asks, overrides, project, stop, environ):
     settings.setdict({**overrides, "SPIDER_MODULES": [], "LOG_ENABLED": False}, "cmdline")
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(_Spider)
-    ends = []
+    ends, log = [], BufferingHandler(10_000)
+    log.setLevel(logging.WARNING)
+    logging.getLogger("hwcrawl").addHandler(log)
     process.crawl(crawler, asks=asks, ends=ends, stop=stop)
     process.start()
     sites = dict.fromkeys(site for site, _ in asks if site)
-    return Crawl(ends, [site.requests for site in sites], crawler.stats.get_stats())
+    warnings = [record.getMessage() for record in log.buffer]
+    return Crawl(ends, [site.requests for site in sites], crawler.stats.get_stats(), warnings)
 
 
 def crawl(asks, *, base=FAST, project=True, stop=None, environ=None, **settings):
