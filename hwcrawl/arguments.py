@@ -277,7 +277,8 @@ def _parse(argument: Argument, value: object) -> object:
             raise ValueError("it needs a value")
         return argument.parse(text)
     except ValueError as problem:
-        raise UsageError(f"Wrong {argument.name} {masked(text)!r}: {problem}") from None
+        shown = masked(text) if argument.parse in (address, hosts) else text
+        raise UsageError(f"Wrong {argument.name} {shown!r}: {problem}") from None
 
 
 def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
+from hwcrawl.addresses import masked
 from hwcrawl.arguments import SPIDERS, Argument, gather, yes_or_no
 from hwcrawl.feeds import SETTINGS
 from hwcrawl.outcome import UsageError
@@ -48,7 +49,7 @@ class Parser(argparse.ArgumentParser):
     def refuse(self, word: str) -> NoReturn:
         known = [action.option_strings[-1] for action in self._actions if action.option_strings]
         hint = "".join(f" Did you mean {close}?" for close in get_close_matches(word, known, 1))
-        self.error(f"Unexpected {word!r}.{hint} `{self.prog}` takes: {', '.join(known)}")
+        self.error(f"Unexpected {masked(word)!r}.{hint} `{self.prog}` takes: {', '.join(known)}")
 
 
 class SpiderArgument(argparse.Action):
@@ -93,7 +94,8 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     )
 
     if words and not words[0].startswith("-") and words[0] not in commands.choices:
-        parser.error(f"There is no command {words[0]!r}. Use one of: {', '.join(commands.choices)}")
+        choices = ", ".join(commands.choices)
+        parser.error(f"There is no command {masked(words[0])!r}. Use one of: {choices}")
     options, rest = parser.parse_known_args(list(_unambiguous(words or ["--help"])))
     if rest or not options.command:
         commands.choices.get(options.command, parser).refuse((rest or words)[0])

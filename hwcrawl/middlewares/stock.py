@@ -11,7 +11,7 @@ from scrapy import Request, exceptions, logformatter
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies, redirect, retry
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
+from scrapy.http.cookies import CookieJar, WrappedRequest
 from scrapy.settings import BaseSettings
 from scrapy.spidermiddlewares import urllength
 from scrapy.utils.httpobj import urlparse_cached
@@ -100,6 +100,15 @@ class CookiesMiddleware(cookies.CookiesMiddleware):
     Scrapy's own check downloads that list, and a crawl must contact only its site. There is no
     setting for it; tests/middlewares/test_private_names.py pins the method that is overridden.
     """
+
+    def process_request(self, request: Request) -> None:  # type: ignore[override]
+        super().process_request(request)
+        meta = request.meta
+        is_ipv6 = urlparse_cached(request).netloc.startswith("[")
+        if is_ipv6 and meta.get(META_KEY) and not meta.get("dont_merge_cookies"):
+            # Scrapy looks for the address without the brackets that Python's jar files it under.
+            jar = self.jars[meta.get("cookiejar")].jar
+            jar.add_cookie_header(WrappedRequest(request))  # type: ignore[arg-type]
 
     def _process_cookies(
         self, cookies: Iterable[Cookie], *, jar: CookieJar, request: Request
