@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -13,18 +14,44 @@ from scrapy import Request
 Slot = tuple[str | int, ...]
 """Such as ("path", 2), ("query", "q"), ("form", "q") or ("json", "filters", 0, "value")."""
 Slots = dict[Slot, Any]
+Parts = dict[str, Any]
+
+# GraphQL over GET keeps its variables as JSON in a parameter, and Algolia keeps its parameters as
+# a query string in JSON. Such a text is opened, under one of these keys.
+_AS_JSON, _AS_QUERY = "(json)", "(query)"
+_QUERY_STRING = re.compile(r"\w+=[^&\s]*(?:&\w+=[^&\s]*)+")
+
+
+def parts_of(request: Request) -> Parts:
+    """A request as nested data, under "path", "query", and "form" or "json"."""
+    url = urlsplit(request.url)
+    path = [unquote(part) for part in url.path.split("/")]
+    parts: Parts = {"path": path, "query": _parameters(url.query)}
+    body = request.body.decode(errors="replace")
+    if (data := _json_in(body)) is not None:
+        parts["json"] = _opened(data)
+    elif b"urlencoded" in (request.headers.get("Content-Type") or b""):
+        parts["form"] = _parameters(body)
+    return parts
+
+
+def with_parts(request: Request, parts: Parts) -> Request:
+    """`request` with these parts in place of its own."""
+    path = "/".join(quote(str(part), safe=":@,;=") for part in parts["path"])
+    query = _encoded(parts.get("query", {}))
+    url = urlsplit(request.url)._replace(path=path, query=query).geturl()
+    if "json" in parts:
+        return request.replace(url=url, body=json.dumps(_closed(parts["json"])))
+    body = _encoded(parts["form"]) if "form" in parts else request.body
+    return request.replace(url=url, body=body)
 
 
 def slots_of(request: Request) -> Slots:
-    url = urlsplit(request.url)
-    slots: Slots = {("path", n): unquote(part) for n, part in enumerate(url.path.split("/"))}
-    slots.update(_parameters("query", url.query))
-    body = request.body.decode(errors="replace")
-    if body.startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            slots.update(_leaves(("json",), json.loads(body)))
-    elif b"urlencoded" in (request.headers.get("Content-Type") or b""):
-        slots.update(_parameters("form", body))
+    parts = parts_of(request)
+    slots: Slots = {("path", n): part for n, part in enumerate(parts.pop("path"))}
+    for name, part in parts.items():
+        if part or name == "json":
+            slots.update(_leaves((name,), part))
     return slots
 
 
@@ -38,13 +65,7 @@ def with_slots(request: Request, slots: Mapping[Slot, Any]) -> Request:
                 branch[key] = {}
             branch = branch[key]
         branch[slot[-1]] = value
-    path = "/".join(quote(str(part), safe=":@,;=") for part in _with_lists(parts["path"]))
-    query = urlencode(parts.get("query", {}), doseq=True)
-    url = urlsplit(request.url)._replace(path=path, query=query).geturl()
-    if "json" in parts:
-        return request.replace(url=url, body=json.dumps(_with_lists(parts["json"])))
-    body = urlencode(parts["form"], doseq=True) if "form" in parts else request.body
-    return request.replace(url=url, body=body)
+    return with_parts(request, _with_lists(parts))
 
 
 def changes(before: Slots, after: Slots) -> Slots:
@@ -52,9 +73,44 @@ def changes(before: Slots, after: Slots) -> Slots:
     return {slot: new for slot, new in after.items() if slot not in before or before[slot] != new}
 
 
-def _parameters(part: str, text: str) -> Iterator[tuple[Slot, Any]]:
-    for name, values in parse_qs(text, keep_blank_values=True).items():
-        yield (part, name), values if values[1:] else values[0]
+def _parameters(text: str) -> dict[str, Any]:
+    listed = parse_qs(text, keep_blank_values=True)
+    return {name: texts if texts[1:] else _opened(texts[0]) for name, texts in listed.items()}
+
+
+def _encoded(parameters: Mapping[str, Any]) -> str:
+    return urlencode({name: _closed(value) for name, value in parameters.items()}, doseq=True)
+
+
+def _json_in(text: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text) if text.startswith(("{", "[")) else None
+    return None
+
+
+def _opened(data: Any) -> Any:
+    """Data in which each text that is itself JSON or a query string has become data too."""
+    if isinstance(data, dict):
+        return {key: _opened(inner) for key, inner in data.items()}
+    if isinstance(data, list):
+        return [_opened(inner) for inner in data]
+    if isinstance(data, str) and (inner := _json_in(data)) is not None:
+        return {_AS_JSON: _opened(inner)}
+    if isinstance(data, str) and _QUERY_STRING.fullmatch(data):
+        return {_AS_QUERY: _parameters(data)}
+    return data
+
+
+def _closed(data: Any) -> Any:
+    if isinstance(data, list):
+        return [_closed(inner) for inner in data]
+    if not isinstance(data, dict):
+        return data
+    if _AS_JSON in data:
+        return json.dumps(_closed(data[_AS_JSON]), separators=(",", ":"), ensure_ascii=False)
+    if _AS_QUERY in data:
+        return _encoded(data[_AS_QUERY]).replace("+", "%20")
+    return {key: _closed(inner) for key, inner in data.items()}
 
 
 def _leaves(slot: Slot, data: Any) -> Iterator[tuple[Slot, Any]]:
