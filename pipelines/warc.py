@@ -16,27 +16,36 @@ from uuid import NAMESPACE_URL, uuid5
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.signals import spider_closed
 
+from hwcrawl.deliveries import Deliveries
+from hwcrawl.drafts import partial_names
 from hwcrawl.items import PAGES_KEY
+from hwcrawl.signals import feed_noted
 from hwcrawl.store.ledger import StoredPage
 
 
 class WarcPipeline:
-    def __init__(self, path: Path, software: str) -> None:
+    def __init__(self, crawler: Crawler, path: Path) -> None:
         from warcio.warcwriter import WARCWriter  # Few runs need it.
 
-        self._path, self._partial = path, path.with_name(f"{path.name}.part")
-        self._file = self._partial.open("wb")
+        self._signals = crawler.signals
+        self._deliveries = Deliveries(crawler)
+        self._path, self._draft = path, path.with_name(f"{path.name}.part")
+        self._file = self._draft.open("wb")
         self._writer = WARCWriter(self._file, gzip=path.suffix == ".gz")
+        software = crawler.settings["USER_AGENT"]
         info = self._writer.create_warcinfo_record(path.name, {"software": software})
         self._writer.write_record(info)
         self._written: set[str] = set()
+        # Interrupted sites end only after the pipelines have closed.
+        crawler.signals.connect(self._put_in_place, spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not (path := getattr(getattr(crawler.spider, "arguments", None), "warc", None)):
             raise NotConfigured
-        return cls(path, crawler.settings["USER_AGENT"])
+        return cls(crawler, path)
 
     def process_item(self, item: Any) -> Any:
         cells = ItemAdapter(item)
@@ -69,13 +78,33 @@ class WarcPipeline:
         self._writer.write_record(record)
         self._written.add(record_id)
 
-    def close_spider(self) -> None:
-        """A run that got nothing leaves an earlier file as it was."""
+    def _put_in_place(self) -> None:
+        """A run that got nothing, or stopped with less, leaves an earlier file as it was."""
         self._file.close()
-        if self._written:
-            self._partial.replace(self._path)
-        else:
-            self._partial.unlink()
+        if not self._written:
+            self._draft.unlink()
+            return
+        target = self._path
+        names = partial_names(str(self._path))
+        while not self._deliveries.is_finished() and _holds_more(target, len(self._written)):
+            target = Path(next(names))
+        self._draft.replace(target)
+        if target != self._path:
+            note = f"{self._path} holds more pages, so this unfinished run's are in {target}."
+            self._signals.send_catch_log(feed_noted, note=note, source=None)
+
+
+def _holds_more(path: Path, pages: int) -> bool:
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    try:
+        with path.open("rb") as file:
+            return sum(record.rec_type == "response" for record in ArchiveIterator(file)) > pages
+    except FileNotFoundError:
+        return False
+    except ArchiveLoadFailed:  # What cannot be counted may be worth more.
+        return True
 
 
 def _record_id(page: StoredPage) -> str:

@@ -133,6 +133,13 @@ def test_an_ipv6_address_is_reached_with_its_cookies(serve):
     assert (home.hits[-1].headers["Host"], home.hits[-1].headers["Cookie"]) == (home.host, "id=1")
 
 
+def test_an_ended_sites_connection_is_closed_when_another_site_needs_one(serve):
+    first = serve()
+    second = serve({"/robots.txt": Reply(404, seconds=0.5), "/a": Reply(seconds=0.5)})
+    crawl(pages(Site(first.url, 99), "/a") + pages(Site(second.url, 99), "/a"), stop="site")
+    assert first.hits[-1].time < first.closed_at < second.hits[-1].time + 0.5
+
+
 def test_the_daily_quota_is_kept_across_runs(serve, tmp_path):
     home = serve()
     asks = pages(Site(home.url, 99), "/a", "/b")

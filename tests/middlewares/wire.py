@@ -72,6 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self):
         with contextlib.suppress(OSError):
             super().handle()
+        self.server.closed_at = time.monotonic()
 
     def log_message(self, *args):
         pass

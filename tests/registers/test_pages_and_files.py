@@ -140,6 +140,19 @@ def test_a_site_cannot_choose_where_a_file_goes(tmp_path, name):
     assert not set(saved.name) & set("\\ $(")
 
 
+def test_an_unfinished_run_writes_beside_a_fuller_warc(tmp_path):
+    with serve(Court()) as root:
+        words = "harvest", f"{root}search", "--details", "--warc", "pages.warc", *FULL_SPEED
+        run("hwcrawl", *words, cwd=tmp_path)
+        whole = (tmp_path / "pages.warc").read_bytes()
+        (summary,) = tmp_path.rglob("summary.json")
+        budget = json.loads(summary.read_text())["sites"][0]["requests"] - 3
+        done = run("hwcrawl", *words, "--fresh", "--budget", str(budget), cwd=tmp_path)
+    assert (tmp_path / "pages.warc").read_bytes() == whole
+    assert 0 < (tmp_path / "pages.partial.warc").stat().st_size < len(whole)
+    assert "pages.partial.warc" in done.stderr
+
+
 def test_the_command_writes_blocks_beside_a_csv_and_names_each_page_in_the_warc(tmp_path):
     options = "--details", "--warc", "pages.warc.gz", *FULL_SPEED
     with serve(Court()) as root:
