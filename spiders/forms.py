@@ -31,9 +31,11 @@ from hwcrawl.tasks import Unanswered
 from .base import SiteSpider
 
 _TARGET_SCORE = 4.0
+"""High among link scores, since the page behind a header box often has the full form."""
 _GONE = (404, 410)
 _MOST_KINDS_LISTED = 20
 _MOST_CLOSED_IN_A_ROW = 20
+"""More than a members' menu has links, so the site has probably begun to refuse us."""
 _STEPS = {
     "read": "Pages read",
     "with_form": "with a form",

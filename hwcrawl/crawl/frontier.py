@@ -1,7 +1,7 @@
 """Which of a site's pages to look at next for a form.
 
 Addresses are grouped into kinds, such as `/ticket/*`. Pages of one kind come from one template, so
-each that shows nothing new sends the rest of its kind further back, and every kind gets its turn.
+each that shows nothing new sends the rest of its kind further back, and no kind is starved.
 A link that says "search" goes to the front. A series that differs only in its numbers, such as a
 calendar, is given up after a while, and a page is not read again in another sort order.
 """

@@ -16,7 +16,7 @@ from hwcrawl import signals
 from hwcrawl.arguments import Arguments
 from hwcrawl.crawl.job import Findings, Job
 from hwcrawl.items import PagePipelines
-from hwcrawl.middlewares.errors import Refusal, explain
+from hwcrawl.middlewares.errors import RequestRefused, explain
 from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.site import META_KEY, Site
@@ -79,10 +79,10 @@ class SiteRun:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]
         assert error is not None
         problem: Exception
-        if isinstance(error, Refusal) and error.ends_run:
+        if isinstance(error, RequestRefused) and error.ends_run:
             problem = Stop(error.status, str(error))
         else:
-            status = error.status if isinstance(error, Refusal) else Status.FAILED
+            status = error.status if isinstance(error, RequestRefused) else Status.FAILED
             problem = Unanswered(status, explain(error, request.url))
             problem.__cause__ = error
         return self._guarded(self._resume(request.meta[_WAITING], problem))

@@ -1,6 +1,6 @@
 """Why a request got no reply, in words for the user.
 
-The middlewares refuse a request by raising a `Refusal`, which Scrapy hands to its errback.
+The middlewares raise `RequestRefused`, which Scrapy hands to the request's errback.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from hwcrawl.outcome import Status
 from hwcrawl.site import host_of, without_login
 
 
-class Refusal(IgnoreRequest):
+class RequestRefused(IgnoreRequest):
     """A request that was not sent. The message says why, and what to do."""
 
     status = Status.BLOCKED
@@ -25,14 +25,14 @@ class Refusal(IgnoreRequest):
     """Whether the site's other requests will be refused too."""
 
 
-class Stopped(Refusal):
+class Stopped(RequestRefused):
     status = Status.INTERRUPTED
 
     def __init__(self) -> None:
         super().__init__("The run was stopped. The same command goes on from here.")
 
 
-class BudgetSpent(Refusal):
+class BudgetSpent(RequestRefused):
     status = Status.BUDGET
 
     def __init__(self, budget: int) -> None:
@@ -42,7 +42,7 @@ class BudgetSpent(Refusal):
         )
 
 
-class QuotaSpent(Refusal):
+class QuotaSpent(RequestRefused):
     status = Status.BUDGET
 
     def __init__(self, host: str, quota: int) -> None:
@@ -52,17 +52,17 @@ class QuotaSpent(Refusal):
         )
 
 
-class Throttled(Refusal):
+class Throttled(RequestRefused):
     """The host wants a longer pause than is worth waiting for."""
 
 
-class Unreachable(Refusal):
+class Unreachable(RequestRefused):
     """The host does not answer at all."""
 
     status = Status.FAILED
 
 
-class RobotsUnavailable(Refusal):
+class RobotsUnavailable(RequestRefused):
     def __init__(self, url: str, status: int) -> None:
         super().__init__(
             f"{url} answers with status {status}, which means that nothing may be crawled "
@@ -70,7 +70,7 @@ class RobotsUnavailable(Refusal):
         )
 
 
-class RobotsRefused(Refusal):
+class RobotsRefused(RequestRefused):
     ends_run = False
 
     def __init__(self, url: str) -> None:
@@ -81,7 +81,7 @@ class RobotsRefused(Refusal):
         self.url = url
 
 
-class OffSite(Refusal):
+class OffSite(RequestRefused):
     status = Status.FAILED
     ends_run = False
 
@@ -96,7 +96,7 @@ class OffSite(Refusal):
         self.url = url
 
 
-class UnsafeRedirect(Refusal):
+class UnsafeRedirect(RequestRefused):
     ends_run = False
 
     def __init__(self, url: str) -> None:
@@ -108,7 +108,7 @@ class UnsafeRedirect(Refusal):
         self.url = url
 
 
-class ProxyLoginNeeded(Refusal):
+class ProxyLoginNeeded(RequestRefused):
     status = Status.FAILED
 
     def __init__(self) -> None:
@@ -131,7 +131,7 @@ def _is_about_size(exception: BaseException) -> bool:
 
 def explain(exception: BaseException, url: str = "") -> str:
     """One plain sentence or two on why the request for `url` failed."""
-    if isinstance(exception, Refusal):
+    if isinstance(exception, RequestRefused):
         return str(exception)
     host = urlsplit(without_login(url)).netloc or "the site"
     if fault := tls_fault(exception):

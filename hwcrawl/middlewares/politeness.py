@@ -1,4 +1,4 @@
-"""The last gate before the wire: each host's pace, and each site's budget.
+"""Holds each request until its host's pace allows it, and charges it to its site's budget.
 
 Requests wait here, in one queue for each host, rather than in Scrapy's download slots, from which
 nothing can be called back. So a pause holds requests that are already queued, a stopped site sends

@@ -35,6 +35,7 @@ _MAX_AGE = 24 * 3600.0
 _RETRY_AGE = 60.0
 """Seconds for which a failure to get the file is remembered."""
 _MAX_BYTES = 512 * 1024
+"""RFC 9309 asks that at least 500 KiB be read, and that a copy be kept for a day at most."""
 
 
 def robots_agents(settings: BaseSettings, *, names_us: bool) -> list[str]:
@@ -58,7 +59,7 @@ class RobotsMiddleware:
         self._crawler = crawler
         self._rules: dict[str, RobotParser] = {}
         self._names_us: dict[str, bool] = {}
-        self._failures: dict[str, errors.Refusal] = {}
+        self._failures: dict[str, errors.RequestRefused] = {}
         self._expires: dict[str, float] = {}
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
@@ -142,4 +143,4 @@ def _means_no_file(refusal: IgnoreRequest) -> bool:
     """
     if isinstance(refusal, errors.OffSite | errors.UnsafeRedirect):
         return not urlsplit(refusal.url).path.endswith(_PATH)
-    return not isinstance(refusal, errors.Refusal)
+    return not isinstance(refusal, errors.RequestRefused)

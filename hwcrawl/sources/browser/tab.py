@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from lxml import html
 from lxml.html import HtmlElement
 
-from hwcrawl.middlewares.errors import Refusal
+from hwcrawl.middlewares.errors import RequestRefused
 from hwcrawl.outcome import Status
 from hwcrawl.sources.browser.installed import install_advice
 from hwcrawl.sources.browser.network import Exchange, Traffic
@@ -24,7 +24,7 @@ SETTLE_SECONDS = 20
 _PARSER = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
 
 
-class RenderError(Refusal):
+class RenderError(RequestRefused):
     """The browser could not show the page."""
 
     status = Status.FAILED
