@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from w3lib.encoding import resolve_encoding
+
 from hwcrawl.addresses import read_text
 from hwcrawl.forms import Role
 from hwcrawl.outcome import UsageError
@@ -19,6 +21,7 @@ FORMAT = 1
 _TEXTS = {"*": str}
 _SHAPE: dict[str, Any] = {
     "version": int,
+    "encoding": str,
     "form": {"index": int, "button": str},
     "fields": {"*": {"role": tuple(role.name.lower() for role in Role), "sample": str}},
     "results": {"record": str, "link": str, "count": str, "next": str, "columns": _TEXTS},
@@ -32,6 +35,8 @@ _KINDS = {int: "a whole number", str: "text in quotes"}
 class SiteFile:
     """Whatever is left out is still learned."""
 
+    encoding: str | None = None
+    """Python's name for the site's character encoding."""
     form: int | None = None
     button: str | None = None
     roles: Mapping[str, Role] = field(default_factory=dict)
@@ -58,6 +63,7 @@ def read_site_file(path: Path) -> SiteFile:
             raise _Fault(["version"], "is newer than this hwcrawl; upgrade it")
         _check(data, _SHAPE, [])
         _check_selectors(data.get("results", {}))
+        encoding = _codec(data["encoding"]) if "encoding" in data else None
     except tomllib.TOMLDecodeError as problem:
         raise UsageError(f"{path} is not valid TOML: {problem}") from None
     except _Fault as fault:
@@ -66,6 +72,7 @@ def read_site_file(path: Path) -> SiteFile:
     if cookies := data.get("cookies"):
         headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
     return SiteFile(
+        encoding=encoding,
         form=data.get("form", {}).get("index"),
         button=" ".join(data.get("form", {}).get("button", "").split()) or None,
         roles={name: Role[f["role"].upper()] for name, f in fields.items() if "role" in f},
@@ -92,6 +99,13 @@ def _check(value: object, shape: Any, keys: list[str]) -> None:
             if key not in shape and "*" not in shape:
                 raise _Fault([*keys, key], f"is not known; use one of: {', '.join(shape)}")
             _check(inner, shape.get(key) or shape["*"], [*keys, key])
+
+
+def _codec(label: str) -> str:
+    codec = resolve_encoding(label)
+    if codec is None or codec.startswith(("replacement", "utf-16", "x-user")):
+        raise _Fault(["encoding"], 'is not one that forms are sent in; write it as "windows-1252"')
+    return codec
 
 
 def _check_selectors(results: Mapping[str, Any]) -> None:

@@ -44,7 +44,8 @@ class SiteRun:
         corrections: SiteFile,
         send: Callable[..., object],
     ) -> None:
-        self.folder = run_folder(job_class.borrows_from or job_class.name, url, arguments)
+        job_name = job_class.borrows_from or job_class.name
+        self.folder = run_folder(job_name, url, arguments, corrections.encoding)
         self.site = Site(
             url,
             arguments.budget,
@@ -111,7 +112,9 @@ class SiteRun:
     def _resume(self, waiting: Waiting, reply: Response | Exception) -> Output:
         # A resumed run's stored items go first, or replies would pile up while Scrapy takes them.
         yield from self._new_items()
-        if self._tasks and not self.summary:
+        if self._job and self._tasks and not self.summary:
+            if isinstance(reply, Response):
+                reply = self._job.context.encoding.declare(reply)
             yield from self._advance(self._tasks.resume(waiting, reply))
 
     def _advance(self, new: list[Waiting]) -> Output:

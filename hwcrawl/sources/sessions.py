@@ -121,6 +121,12 @@ class SessionPool:
             session.busy = False
 
     async def submit(self, session: Session, values: FormValues, is_probe: bool) -> Response:
+        for probe in self._context.encoding.take_probes(self._search_page.response, values):
+            with suppress(Unanswered):
+                await self._submit(session, probe, is_probe=True)
+        return await self._submit(session, values, is_probe)
+
+    async def _submit(self, session: Session, values: FormValues, is_probe: bool) -> Response:
         wanted = self._cascades.wanted(values)
         # A form that lives in the session never learns that a checkbox was cleared.
         newly_cleared = values.unsent - (session.dropped or frozenset())
@@ -131,6 +137,7 @@ class SessionPool:
         session.dropped = values.unsent
         search = await self.choose(session, {name: wanted[name] for name in self._cascades.leading})
         values |= FormValues.join(setting(view_of(search), *choice) for choice in wanted.items())
+        search = self._context.encoding.applied_to(search, self._search_page.response, values)
         request = values.request(search)
         request.meta[PROBE_KEY] = is_probe
         session.submitted = True

@@ -28,10 +28,14 @@ def digest(*parts: object) -> str:
     return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
-def run_folder(job: str, url: str, arguments: Arguments) -> Path:
-    """One folder for each site, job and part of the database."""
+def run_folder(job: str, url: str, arguments: Arguments, encoding: str | None = None) -> Path:
+    """One folder for each site, job and part of the database.
+
+    Searches that were sent in another encoding asked for something else, so each has its own too.
+    """
     host = re.sub(r"[^a-z0-9.-]", "_", urlsplit(url).netloc.lower()).strip(".")[:80]
-    return arguments.state / host / f"{job}-{digest(url, arguments.where, arguments.strategy)}"
+    name = f"{job}-{digest(url, arguments.where, arguments.strategy)}"
+    return arguments.state / host / (f"{name}-{encoding}" if encoding else name)
 
 
 def open_ledger(folder: Path, arguments: Arguments) -> Ledger:
