@@ -29,6 +29,7 @@ class Arguments:
     state: Path = Path(".hwcrawl")
     report: Path | None = None
     site: Path | None = None
+    cookies: Path | None = None
     render: str = "auto"
     allow: tuple[str, ...] = ()
     fresh: bool = False
@@ -146,6 +147,7 @@ COMMON = (
         "report", "FOLDER", folder, "gets summary.json and report.html (default: inside state)"
     ),
     Argument("site", "FILE", file, "a TOML file that corrects any guess about the site"),
+    Argument("cookies", "FILE", file, "a cookies.txt from a browser in which you signed in"),
     Argument(
         "render",
         "HOW",

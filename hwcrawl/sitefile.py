@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,13 @@ class SiteFile:
     samples: Mapping[str, str] = field(default_factory=dict)
     results: Mapping[str, Any] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def with_cookies(self, cookies: Mapping[str, str]) -> SiteFile:
+        """These cookies too. One of the same name that the file gives comes later, and wins."""
+        pairs = [f"{name}={value}" for name, value in cookies.items()]
+        others = {name: value for name, value in self.headers.items() if name.lower() != "cookie"}
+        pairs += [value for name, value in self.headers.items() if name not in others]
+        return replace(self, headers=others | {"Cookie": "; ".join(pairs)}) if pairs else self
 
     def check_private_to(self, urls: Sequence[str]) -> None:
         if self.headers and len(set(map(host_of, urls))) > 1:

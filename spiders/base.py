@@ -13,6 +13,7 @@ from scrapy import Request, Spider
 
 from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments
+from hwcrawl.cookies import cookies_by_site
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.items import PagePipelines
@@ -42,7 +43,11 @@ class SiteSpider(Spider):
         urls = read_addresses(arguments.urls) if arguments.urls else [str(arguments.url)]
         corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
         corrections.check_private_to(urls)
-        self.runs = [SiteRun(job, url, arguments, corrections, self._send) for url in urls]
+        cookies = cookies_by_site(arguments.cookies, urls) if arguments.cookies else {}
+        self.runs = [
+            SiteRun(job, url, arguments, corrections.with_cookies(cookies.get(url, {})), self._send)
+            for url in urls
+        ]
         several = arguments.state / f"{job.name}-{digest(urls)}"
         self.report_folder: Path = arguments.report or (
             several if arguments.urls else self.runs[0].folder

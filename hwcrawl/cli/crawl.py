@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 
 from scrapy import signals
 from scrapy.commands import crawl as stock
-from scrapy.crawler import CrawlerProcessBase
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.extensions.feedexport import FeedSlot
 from scrapy.settings import Settings, iter_default_settings
 
@@ -26,12 +26,15 @@ from hwcrawl.outcome import Status, UsageError
 logger = logging.getLogger(__name__)
 
 
-def crawl(process: CrawlerProcessBase, spider: str, arguments: Mapping[str, object]) -> Exit:
-    """Raises what kept the crawl from starting, such as a UsageError."""
+def create_crawler(process: CrawlerProcessBase, spider: str) -> Crawler:
     if spider not in (spiders := sorted(process.spider_loader.list())):
         raise UsageError(f"There is no spider {spider!r}. Use one of: {', '.join(spiders)}")
     _check_settings(process.settings)
-    crawler = process.create_crawler(spider)
+    return process.create_crawler(spider)
+
+
+def crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, object]) -> Exit:
+    """Raises what kept the crawl from starting, such as a UsageError."""
     saved = _SavedFeeds()
     crawler.signals.connect(saved.feed_closed, signals.feed_slot_closed)
     _collect_less()
@@ -91,7 +94,8 @@ class Command(stock.Command):
             return super().run(args, opts)
         assert self.crawler_process
         try:
-            self.exitcode = crawl(self.crawler_process, args[0], gather(self._pairs))
+            crawler = create_crawler(self.crawler_process, args[0])
+            self.exitcode = crawl(self.crawler_process, crawler, gather(self._pairs))
         except UsageError as error:
             print(f"hwcrawl: {error}", file=sys.stderr)
             if self.crawler_process.settings["LOG_FILE"]:  # It is all that a scrapyd user sees.

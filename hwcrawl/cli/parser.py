@@ -32,7 +32,18 @@ exit status:
 
 `%(prog)s COMMAND --help` lists a command's options."""
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
-FIXED_IN_DEMO = ("url", "urls", "state", "site", "render", "allow", "fresh", "max_age", "consent")
+FIXED_IN_DEMO = (
+    "url",
+    "urls",
+    "state",
+    "site",
+    "cookies",
+    "render",
+    "allow",
+    "fresh",
+    "max_age",
+    "consent",
+)
 SWITCHES = {f"--{a.name}" for s in SPIDERS.values() for a in s.arguments if a.parse is yes_or_no}
 
 

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from scrapy import exceptions
 from scrapy.crawler import AsyncCrawlerProcess
@@ -13,7 +14,7 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from hwcrawl.arguments import check_arguments
-from hwcrawl.cli.crawl import Command, crawl
+from hwcrawl.cli.crawl import Command, crawl, create_crawler
 from hwcrawl.cli.exits import Exit
 from hwcrawl.outcome import UsageError
 
@@ -32,7 +33,7 @@ def spider(options: Namespace) -> Exit:
         settings.set("FEEDS", {name: {"mode": "append"}}, "cmdline")
         notice = "No -O FILE given: items go to a file in this folder, named after the site."
         print(notice, file=sys.stderr)
-    return crawl(AsyncCrawlerProcess(settings), options.command, options.arguments)
+    return _crawl(settings, options.command, options.arguments)
 
 
 def demo(options: Namespace) -> Exit:
@@ -52,14 +53,24 @@ def demo(options: Namespace) -> Exit:
             file=sys.stderr,
         )
         arguments = {"url": f"{root}search", "state": state, "report": "demo-report"}
-        return crawl(AsyncCrawlerProcess(settings), "harvest", arguments | options.arguments)
+        return _crawl(settings, "harvest", arguments | options.arguments)
 
 
-def _settings(options: Namespace) -> Settings:
+def own_settings(overrides: Mapping[str, Any]) -> Settings:
     settings = Settings()
     settings.setdict(Command.default_settings, "command")
     settings.setmodule("hwcrawl.settings", "project")
-    settings.setdict(dict(options.settings), "cmdline")
+    settings.setdict(dict(overrides), "cmdline")
+    return settings
+
+
+def _crawl(settings: Settings, spider: str, arguments: Mapping[str, object]) -> Exit:
+    process = AsyncCrawlerProcess(settings)
+    return crawl(process, create_crawler(process, spider), arguments)
+
+
+def _settings(options: Namespace) -> Settings:
+    settings = own_settings(dict(options.settings))
     if options.log_level:
         settings.set("LOG_LEVEL", options.log_level, "cmdline")
     if options.append or options.overwrite:

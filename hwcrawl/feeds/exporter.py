@@ -36,6 +36,10 @@ class Countable(Protocol):
     def count(self, file: IO[bytes]) -> int: ...
 
 
+def ours_last(names: Iterable[str]) -> list[str]:
+    return sorted(names, key=lambda name: name.startswith("_"))
+
+
 def with_mark(encoding: str) -> str:
     """The same encoding, but that UTF-8 is written with a byte order mark, and read past one."""
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
@@ -96,7 +100,7 @@ class TableExporter(RowExporter):
     def finish_exporting(self) -> None:
         names = list(self._table.names)
         if self.fields_to_export is None:
-            names.sort(key=lambda name: name.startswith("_"))
+            names = ours_last(names)
         try:
             self.write(names, self._table)
         finally:

@@ -45,12 +45,14 @@ class Display(Protocol):
 class PlainDisplay:
     """A line now and then, for a pipe or a log."""
 
-    def __init__(self, interval: float) -> None:
+    def __init__(self, interval: float, mark: str) -> None:
+        """`mark` starts each line of progress, so that a reader can tell them from the rest."""
         self.interval = interval
+        self._mark = mark
 
     def show(self, running: Sequence[Tracker], ended: int) -> None:
         if running:
-            self.say(progress_line(running, ended))
+            self.say(self._mark + progress_line(running, ended))
 
     def say(self, line: str) -> None:
         print(line, file=sys.stderr, flush=True)
@@ -159,8 +161,9 @@ class Reporter:
 
                 self._display = LiveDisplay()
             else:
-                interval = self._crawler.settings.getfloat("HWCRAWL_PROGRESS_INTERVAL")
-                self._display = PlainDisplay(interval)
+                settings = self._crawler.settings
+                interval = settings.getfloat("HWCRAWL_PROGRESS_INTERVAL")
+                self._display = PlainDisplay(interval, settings.get("HWCRAWL_PROGRESS_MARK", ""))
         return self._display
 
     def _show(self) -> None:

@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     """All that the report says of one site."""
 
     summary: Summary
-    account: SiteReport
+    report: SiteReport
     curve: Sequence[tuple[int, int]] = ()
 
 
@@ -79,10 +79,10 @@ def _overview(entries: Sequence[Entry]) -> Iterator[HtmlElement]:
 def _site(entry: Entry) -> Iterator[HtmlElement]:
     yield _verdict(entry.summary)
     yield from _missing(entry.summary)
-    yield from _form(entry.account)
-    yield from _samples(entry.account)
+    yield from _form(entry.report)
+    yield from _samples(entry.report)
     yield from _growth(entry)
-    yield from _queries(entry.account)
+    yield from _queries(entry.report)
 
 
 def _verdict(summary: Summary) -> HtmlElement:
@@ -118,17 +118,17 @@ def _missing(summary: Summary) -> Iterator[HtmlElement]:
         yield E.p("No query is known to hide records, but the data is not proved to be whole.")
 
 
-def _form(account: SiteReport) -> Iterator[HtmlElement]:
-    if account.facts or account.fields:
+def _form(report: SiteReport) -> Iterator[HtmlElement]:
+    if report.facts or report.fields:
         yield E.h2("The form, as understood")
-    if account.facts:
-        yield _table((), account.facts.items())
-    if account.fields:
-        yield _table(("Control", "Label", "Role", "Finding"), account.fields)
+    if report.facts:
+        yield _table((), report.facts.items())
+    if report.fields:
+        yield _table(("Control", "Label", "Role", "Finding"), report.fields)
 
 
-def _samples(account: SiteReport) -> Iterator[HtmlElement]:
-    if samples := account.samples[:_SAMPLE_ROWS]:
+def _samples(report: SiteReport) -> Iterator[HtmlElement]:
+    if samples := report.samples[:_SAMPLE_ROWS]:
         columns = list(dict.fromkeys(name for sample in samples for name in sample))
         table = _table(columns, ([sample.get(name) for name in columns] for sample in samples))
         table.classes.add("samples")
@@ -136,7 +136,7 @@ def _samples(account: SiteReport) -> Iterator[HtmlElement]:
 
 
 def _growth(entry: Entry) -> Iterator[HtmlElement]:
-    summary, page_size = entry.summary, entry.account.page_size
+    summary, page_size = entry.summary, entry.report.page_size
     if not (entry.curve and summary.items and summary.requests):
         return
     yield from (E.h2("Records against requests"), charts.growth(entry.curve, page_size))
@@ -149,18 +149,18 @@ def _growth(entry: Entry) -> Iterator[HtmlElement]:
         )
 
 
-def _queries(account: SiteReport) -> Iterator[HtmlElement]:
-    if not any(query.new_records for query in account.queries):
+def _queries(report: SiteReport) -> Iterator[HtmlElement]:
+    if not any(query.new_records for query in report.queries):
         return
-    yield from (E.h2("How the queries split the database"), charts.split(account.queries))
-    barren = sum(not query.new_records for query in account.queries)
+    yield from (E.h2("How the queries split the database"), charts.split(report.queries))
+    barren = sum(not query.new_records for query in report.queries)
     yield E.p(
         {"class": "note"},
         "Each part is as wide as the records that one query was the first to bring, in the order "
         "asked. Blue queries were listed in full; amber ones met the site's cap. "
-        f"Queries that brought nothing new: {barren:,} of {len(account.queries):,}.",
+        f"Queries that brought nothing new: {barren:,} of {len(report.queries):,}.",
     )
-    largest = sorted(account.queries, key=lambda query: -query.new_records)[:_QUERY_ROWS]
+    largest = sorted(report.queries, key=lambda query: -query.new_records)[:_QUERY_ROWS]
     rows = (
         (note.query, note.total, note.new_records, note.requests, "yes" if note.capped else "")
         for note in largest

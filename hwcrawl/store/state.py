@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -34,7 +34,12 @@ def run_folder(job: str, url: str, arguments: Arguments, encoding: str | None = 
     Searches that were sent in another encoding asked for something else, so each has its own too.
     """
     host = re.sub(r"[^a-z0-9.-]", "_", urlsplit(url).netloc.lower()).strip(".")[:80]
-    name = f"{job}-{digest(url, arguments.where, arguments.strategy)}"
+    parts: list[object] = [url, arguments.where, arguments.strategy]
+    if any(condition.depends_on_today for condition in arguments.where):
+        parts.append(date.today().isoformat())
+    if arguments.cookies:  # A site may show more to a user who has signed in.
+        parts.append("signed in")
+    name = f"{job}-{digest(*parts)}"
     return arguments.state / host / (f"{name}-{encoding}" if encoding else name)
 
 

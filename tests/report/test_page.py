@@ -42,4 +42,4 @@ def test_only_a_complete_run_says_that_nothing_is_missing(status):
 
 def test_a_long_run_makes_a_small_file():
     queries = [QueryNote(f"id={n}", 1, 20) for n in range(50_000)]
-    assert len(render([entry()._replace(account=SiteReport(queries=queries))])) < 100_000
+    assert len(render([entry()._replace(report=SiteReport(queries=queries))])) < 100_000
