@@ -217,10 +217,14 @@ class Identity:
         """The stable columns in which two rows differ."""
         if known.cells == row.cells:
             return []
-        # With a key, a cell that only one row has is no difference: a lone match may get a page
-        # of its own, which names its cells otherwise.
-        ours, theirs = known.cells.keys(), row.cells.keys()
-        names = ours & theirs if self.rule.has_key(row) else ours | theirs
+        names = known.cells.keys() | row.cells.keys()
+        if self.rule.has_key(row):
+            # A lone match may get a page of its own, which names its cells otherwise.
+            names = known.cells.keys() & row.cells.keys()
+            # And one sighting may say more than another, as a promoted row has a badge.
+            ours, theirs = ({name for name in names if r.cells[name]} for r in (known, row))
+            if ours <= theirs or theirs <= ours:
+                names = ours & theirs
         return [
             name
             for name in self.rule.stable_names(sorted(names))

@@ -14,7 +14,7 @@ from hashlib import blake2b
 
 from hwcrawl.results import Row
 from hwcrawl.results.volatile import counts_rows, is_copy, is_number, without_highlights
-from hwcrawl.store.record_links import LinkRule, SeenLink, learn_link_rule
+from hwcrawl.store.record_links import LinkRule, SeenLink, learn_link_rule, row_numbers
 
 Listing = tuple[Sequence[str], Sequence[Row]]
 """What a probe typed, and the rows that it listed."""
@@ -30,6 +30,7 @@ _DATE_OR_AMOUNT = re.compile(
 )
 _FIRST_COLUMN_CODE = re.compile(r"(?=.*\d)(?:\S+|[^a-z]+)")
 _LATER_COLUMN_CODE = re.compile(r"(?=.*\d{3})(?=.*[^\W\d])\S+")
+_SERIAL = re.compile(r"(?:\d[-/]?){6,}")
 _ANY_LINK = LinkRule()
 
 
@@ -131,10 +132,13 @@ def choose_rule(listings: Sequence[Listing], volatile: frozenset[str]) -> Identi
         examples=tuple(Example(row.cells, row.url) for row in every[:_EXAMPLES]),
     )
     links = witness(rule, lists, OWN_LINK)
-    keys = (n for n in columns if _holds_codes(n, every, is_first=n == columns[0]))
+    numbering = set(row_numbers(_seen_links(listings, OWN_LINK, volatile)))
+    may_name_places = bool(numbering - rule.links[OWN_LINK].tokens - rule.links[OWN_LINK].passing)
+    filled = [name for name in columns if all(row.cells.get(name) for row in every)]
+    keys = (name for name in filled if _holds_codes(name, every, is_first=name == filled[0]))
     return replace(
         rule,
-        by_link=any(row.url for row in every) and links.is_unique and links.is_steady,
+        by_link=any(row.url for row in every) and _is_key(links) and not may_name_places,
         key_column=next((name for name in keys if _is_key(witness(rule, lists, name))), None),
         links_name_places=links.is_unique and links.is_reused,
     )
@@ -165,7 +169,8 @@ def witness(rule: IdentityRule, lists: Sequence[Sequence[Row]], column: str) -> 
     # The same list, fetched twice, would vouch even for links that name places.
     for pairs in dict.fromkeys(map(frozenset, listed)):
         rows_seen += len(pairs)
-        clashes += len(pairs) - len(dict(pairs))
+        fullest = dict(sorted(pairs, key=lambda pair: len(pair[1])))
+        clashes += sum(not look <= fullest[value] for value, look in pairs)
         looks = Counter(look for _, look in pairs)
         for value, look in pairs:
             is_telling = looks[look] == 1 and len(look) > 1
@@ -191,7 +196,7 @@ def _reader_of(rule: IdentityRule, column: str) -> Callable[[Row], str | None]:
 
 
 def _look(rule: IdentityRule, row: Row, but_for: str) -> frozenset[str]:
-    names = (name for name in rule.stable_names(row.cells) if name != but_for)
+    names = (name for name in rule.stable_names(row.cells) if name != but_for and row.cells[name])
     return frozenset(f"{name}\0{rule.comparable(name, row.cells)}" for name in names)
 
 
@@ -207,7 +212,7 @@ def _holds_codes(name: str, rows: Sequence[Row], *, is_first: bool) -> bool:
     if is_first:
         return all(map(_FIRST_COLUMN_CODE.fullmatch, values))
     # Counters and amounts vary in length; serial numbers seldom do.
-    is_serial = len(set(map(len, values))) == 1 and all(v.isdecimal() and v[5:] for v in values)
+    is_serial = len(set(map(len, values))) == 1 and all(map(_SERIAL.fullmatch, values))
     return is_serial or all(map(_LATER_COLUMN_CODE.fullmatch, values))
 
 

@@ -18,6 +18,8 @@ _TOKEN = re.compile(
     r"|[12]\d{9}(?:\d{3})?",  # A Unix time, in seconds or milliseconds.
     re.IGNORECASE,
 )
+_STILL_APART = 0.8
+"""The share of a list's links that must still differ. The rest may be one record shown twice."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     echoes = {name for links in lists for name in _echoed(links)} - _varying_within(lists)
     passing = _droppable(sorted(echoes | _seen_to_change(lists)), lists, set())
     like_tokens = [n for n, seen in values.items() if all(v and _is_token(v) for v in seen)]
-    tokens = _droppable(like_tokens[::-1], lists, passing)
+    tokens = _droppable([*like_tokens[::-1], *row_numbers(lists)], lists, passing)
     # Sites put the record's own number first, so later parameters are tried for dropping first.
     parameters = [name for name in reversed(values) if not name.startswith("/")]
     spare = _droppable(parameters, lists, passing | tokens)
@@ -96,6 +98,21 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     return LinkRule(
         frozenset(passing), frozenset(tokens), frozenset(spare), tuple(values), constants
     )
+
+
+def row_numbers(lists: Sequence[Sequence[SeenLink]]) -> list[str]:
+    """The parameters that count the rows of every list, from 0 or from 1."""
+    every = [[_parts(link.url) for link in links] for links in lists if links]
+    longest = max(every, key=len, default=[])
+
+    def counts(name: str, parts: Sequence[dict[str, str]]) -> bool:
+        values = [each.get(name) for each in parts]
+        return any(values == [str(start + n) for n in range(len(values))] for start in (0, 1))
+
+    names = [name for name in longest[0] if not name.startswith("/")] if longest[1:] else []
+    # A list in order of `id` counts from 1 as well.
+    candidates = (name for name in names if not name.lower().endswith("id"))
+    return [name for name in candidates if all(counts(name, parts) for parts in every)]
 
 
 def _droppable(
@@ -107,7 +124,10 @@ def _droppable(
         return [len({_without(link.url, dropped) for link in links}) for links in lists]
 
     def keeps_apart(dropped: set[str]) -> bool:
-        return all(left >= least for left, least in zip(distinct(dropped), needed, strict=True))
+        return all(
+            left >= _STILL_APART * all_
+            for left, all_ in zip(distinct(dropped), needed, strict=True)
+        )
 
     needed = distinct(gone)
     found: set[str] = set()

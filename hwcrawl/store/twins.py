@@ -68,7 +68,7 @@ class Twins:
     def numbered(self, ask: Ask, ids: list[str], keyless: set[str]) -> list[str]:
         """A page's ids, with a number on each further row that has one of the `keyless` ids."""
         earlier = self.earlier_pages(ask)
-        repeats = list(self._leading_repeats(earlier, ids))
+        repeats = list(self._leading_repeats(earlier, ids, keyless))
         pinned, rest = earlier.pinned | set(earlier.head_of(ids)), ids[len(repeats) :]
         if len(set(rest) & keyless) < sum(id_ in keyless for id_ in rest):
             self._note_twins()
@@ -103,14 +103,16 @@ class Twins:
             del self._listings[next(iter(self._listings))]
         return earlier
 
-    def _leading_repeats(self, earlier: EarlierPages, ids: list[str]) -> Sequence[str]:
+    def _leading_repeats(
+        self, earlier: EarlierPages, ids: list[str], keyless: set[str]
+    ) -> Sequence[str]:
         """The earlier ids of the rows at the top of a page that are no further records."""
         if max(Counter(ids).values()) > len(ids) // 2 > 0:
             return ()  # Among so many twins, the same row in the same place shows nothing.
         if page := earlier.same_page(ids):
             return page
         if head := earlier.head_of(ids):
-            if self._are_known:
+            if keyless.intersection(head):  # Its place in the list may show it with other cells.
                 self.doubt()
             return head
         # An insertion pushes rows on to the next page. But sorting also puts twins side by side.

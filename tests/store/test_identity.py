@@ -167,6 +167,25 @@ def test_a_row_that_heads_every_page_fills_no_count(ledger, known_by):
     rows = [row(n, known_by) for n in range(30)]
     run = Run(ledger, rows)
     run.read_pages([[rows[25], *rows[n : n + SIZE]] for n in (0, 10, 20)])
+    assert run.outcome == (30, known_by == "cells")
+
+
+@pytest.mark.parametrize("known_by", ["link", "key"])
+def test_a_promoted_copy_with_a_badge_is_a_repeat(ledger, known_by):
+    rows = [row(4, known_by, Badge="Top"), *(row(n, known_by, Badge="") for n in range(25))]
+    run = Run(ledger, rows)
+    run.read(rows)
+    assert run.outcome == (25, False)
+
+
+@pytest.mark.parametrize("link", ["/permit/{n}?place={place}", "/hit?search=7&place={place}"])
+def test_a_rows_place_in_its_link_is_no_part_of_its_id(ledger, link):
+    def listing(numbers):
+        urls = (link.format(n=n, place=place) for place, n in enumerate(numbers))
+        return [Row(row(n, "cells").cells, url) for n, url in zip(numbers, urls, strict=True)]
+
+    run = Run(ledger, listing(range(30)))
+    assert run.read(listing(range(30)))[8:] == run.read(listing(range(8, 30)), q="oak")
     assert run.outcome == (30, False)
 
 
