@@ -175,7 +175,7 @@ def _run_worker(
         settings = {**in_place, **settings}
     job = pickle.dumps((dict(settings), arguments))
     # A terminal is handed to the worker, which draws its live display there.
-    has_terminal = progress and sys.stderr is sys.__stderr__ and sys.stderr.isatty()
+    has_terminal = progress and not is_notebook and sys.stderr.isatty()
     # The worker must find what the caller can import, such as a pipeline of its own.
     search_path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
     worker = subprocess.Popen(

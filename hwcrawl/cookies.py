@@ -18,10 +18,10 @@ from hwcrawl.addresses import read_text
 from hwcrawl.outcome import UsageError
 from hwcrawl.site import host_of
 
-# Pasting may turn the tabs into spaces, and trimming takes the last one from an empty value.
 _LINE = re.compile(
-    r"(?P<domain>\S+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+(?P<secure>TRUE|FALSE)"
-    r"(?:\s+(?P<expires>-?\d+(?:\.\d+)?))?\s+(?P<name>\S+)(?:\s+(?P<value>.*))?",
+    r"(?P<domain>\S+)\t(?P<subdomains>TRUE|FALSE)\t(?P<path>[^\t]*)\t(?P<secure>TRUE|FALSE)"
+    # Trimming a line takes the last tab from an empty value.
+    r"\t(?P<expires>-?\d+(?:\.\d+)?)?\t(?P<name>[^\x00-\x1f]*)(?:\t(?P<value>[^\x00-\x1f]*))?",
     re.IGNORECASE,
 )
 
@@ -66,7 +66,8 @@ def _usable(cookies: Sequence[Cookie], url: str) -> dict[str, str]:
     usable = [
         cookie
         for cookie in cookies
-        if cookie.is_for_host(host)
+        if cookie.name
+        and cookie.is_for_host(host)
         and not cookie.has_expired
         and (parts.scheme == "https" or not cookie.is_secure)
     ]
@@ -80,6 +81,8 @@ def _read(path: Path) -> Iterator[Cookie]:
         line = text.strip().removeprefix("#HttpOnly_")
         if not line or line.startswith("#"):
             continue
+        if "\t" not in line:  # Pasting may turn the tabs into spaces.
+            line = "\t".join(line.split(maxsplit=6))
         if not (found := _LINE.fullmatch(line)):
             raise UsageError(
                 f"{path}, line {number}: this is not a cookie. Export the file in the "

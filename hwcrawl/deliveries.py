@@ -28,7 +28,6 @@ class Delivery(NamedTuple):
     summary: Summary
     report: SiteReport
     is_finished: bool
-    """Whether the run got all that it could or was asked to. Reaching `limit` counts."""
 
 
 class Deliveries:
@@ -93,15 +92,19 @@ class Deliveries:
 
     def _delivery(self, url: str) -> Delivery:
         summary, report = self._ended[url]
-        limit = self._argument("limit")
-        reached_limit = summary.status is Status.BUDGET and bool(limit) and summary.items >= limit
-        is_finished = (summary.status.is_finished or reached_limit) and not self._lost[url]
+        is_finished = has_finished(summary, self._argument("limit")) and not self._lost[url]
         if summary.status is Status.INTERRUPTED and self._closing_reason.startswith("closespider_"):
             # The user set this limit, and Scrapy names the reason after its setting.
             reason = f"Stopped by {self._closing_reason.upper()}. Run the same command to go on."
             summary = replace(summary, status=Status.BUDGET, reason=reason)
         summary = _less_lost(summary, self._lost[url])
         return Delivery(_less_dropped(summary, self._dropped[url]), report, is_finished)
+
+
+def has_finished(summary: Summary, limit: int | None) -> bool:
+    """Whether the run got all that it could or was asked to."""
+    reached_limit = limit is not None and summary.items >= limit
+    return summary.status.is_finished or (summary.status is Status.BUDGET and reached_limit)
 
 
 def _less_lost(summary: Summary, lost: int) -> Summary:

@@ -13,7 +13,7 @@ EXPORT = """# Netscape HTTP Cookie File
 #HttpOnly_.example.org\tTRUE\t/\tTRUE\t4102444800\tsession\tsecret=1
 data.example.org\tFALSE\t/app\tFALSE\t0\tview\tnear
 data.example.org\tFALSE\t/\tFALSE\t0\tview\tfar
-data.example.org\tFALSE\t/other/app\tFALSE\t\tview\telsewhere
+data.example.org\tFALSE\t/other/app\tFALSE\t0\tview\telsewhere
 data.example.org\tFALSE\t/\tFALSE\t0\tempty\t
 data.example.org\tFALSE\t/\tFALSE\t1000\told\tsecret
 example.org\tFALSE\t/\tFALSE\t0\tparent\tsecret
@@ -38,6 +38,7 @@ def test_a_site_gets_its_own_live_cookies_and_no_others(tmp_path, text):
     ("text", "cause"),
     [
         ("session=secret", "line 1: this is not a cookie"),
+        ("example.org\tTRUE\t/\tTRUE\t4.1E+09\ta\tsecret", "line 1"),
         ("other.org\tTRUE\t/\tTRUE\t0\ta\tsecret", "no cookie for data.example.org"),
         ("example.org\tTRUE\t/\tTRUE\t5\ta\tsecret", "have expired"),
     ],

@@ -14,22 +14,28 @@ from argparse import Namespace
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from io import BytesIO
+from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 from uuid import uuid4
 
 from requests import RequestException
+from scrapy.utils.misc import load_object
 
 from hwcrawl.addresses import read_addresses
 from hwcrawl.arguments import check_arguments, gather
 from hwcrawl.cli.exits import Exit, exit_for
-from hwcrawl.cli.node import PROJECT, Node
+from hwcrawl.cli.node import PROJECT, ScrapydNode
+from hwcrawl.deliveries import has_finished
+from hwcrawl.feeds import SETTINGS
 from hwcrawl.feeds.extension import source_name
+from hwcrawl.feeds.storage import may_hold_more
 from hwcrawl.outcome import Missing, Status, Summary, UsageError
 from hwcrawl.report import words
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.extension import write_reports
-from hwcrawl.report.page import Entry
+from hwcrawl.report.page import ReportEntry
 from hwcrawl.site import host_of
 from hwcrawl.store.state import digest
 
@@ -42,7 +48,7 @@ class Host:
 
     key: str
     urls: deque[str] = field(default_factory=deque)
-    node: Node | None = None
+    node: ScrapydNode | None = None
     job: str | None = None
 
 
@@ -56,7 +62,7 @@ def dispatch(options: Namespace) -> Exit:
         options.into.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UsageError(f"Cannot make the folder {options.into}: {error.strerror}") from None
-    dispatcher = Dispatcher([Node(url) for url in options.nodes], urls, options)
+    dispatcher = Dispatcher([ScrapydNode(url) for url in options.nodes], urls, options)
     try:
         dispatcher.run()
     except KeyboardInterrupt:
@@ -64,14 +70,14 @@ def dispatch(options: Namespace) -> Exit:
     finally:
         dispatcher.stop()
     summaries = [dispatcher.summaries[url] for url in urls]
-    write_reports(options.into, [Entry(summary, SiteReport(), []) for summary in summaries])
+    write_reports(options.into, [ReportEntry(summary, SiteReport(), []) for summary in summaries])
     _say(words.totals_line(summaries))
     _say(f"Saved to {options.into}")
     return exit_for({summary.status for summary in summaries})
 
 
 class Dispatcher:
-    def __init__(self, nodes: list[Node], urls: list[str], options: Namespace) -> None:
+    def __init__(self, nodes: list[ScrapydNode], urls: list[str], options: Namespace) -> None:
         self.summaries: dict[str, Summary] = {}
         self._nodes = nodes
         self._options = options
@@ -111,7 +117,7 @@ class Dispatcher:
                     host.node.cancel(host.job)
         self._end_the_rest(Status.INTERRUPTED, "The same command goes on from here.")
 
-    def _poll(self, node: Node) -> bool:
+    def _poll(self, node: ScrapydNode) -> bool:
         try:
             node.refresh()
             for job in node.active & self._abandoned:  # The node is back, but its jobs have moved.
@@ -121,10 +127,10 @@ class Dispatcher:
             return False
         return True
 
-    def _is_awaited(self, node: Node) -> bool:
+    def _is_awaited(self, node: ScrapydNode) -> bool:
         return bool(monotonic() - node.last_heard < self._options.patience)
 
-    def _place(self, host: Host, alive: list[Node]) -> None:
+    def _place(self, host: Host, alive: list[ScrapydNode]) -> None:
         if host.node not in alive:
             if host.job:
                 self._abandoned.add(host.job)
@@ -155,7 +161,7 @@ class Dispatcher:
             "setting": [f"{name}={value}" for name, value in settings.items()],
         }
 
-    def _gather(self, node: Node, job: str, url: str) -> Summary | None:
+    def _gather(self, node: ScrapydNode, job: str, url: str) -> Summary | None:
         """How the job ended, or None if the node has lost it, as it does on a restart."""
         report = node.read_json(f"{PROJECT}/reports/{job}/summary.json")
         if report is None:
@@ -165,10 +171,23 @@ class Dispatcher:
         summary = _summary(report["sites"][0])
         name = self._feed_name(url)
         wanted = summary.items and "FEEDS" not in dict(self._options.settings)
+        if wanted and self._would_lose_rows(summary, self._options.into / name):
+            note = (
+                f"{name} holds more rows, so it was left as it was. This run's are on {node.name}."
+            )
+            return replace(summary, reason=f"{summary.reason} {note}")
         if wanted and not node.download(f"{PROJECT}/feeds/{name}", self._options.into / name):
             reason = f"{node.name} has no feed for it. Its scrapyd must not set items_dir."
             return replace(summary, status=Status.FAILED, reason=reason)
         return summary
+
+    def _would_lose_rows(self, summary: Summary, feed: Path) -> bool:
+        """A node spares its own fuller file, but the site may have moved to another node."""
+        limit = gather(self._options.pairs).get("limit")
+        if has_finished(summary, int(limit) if limit else None) or not feed.exists():
+            return False
+        exporter = load_object(SETTINGS["FEED_EXPORTERS"][self._options.format])
+        return may_hold_more(feed, summary.items, exporter(BytesIO()))
 
     def _feed_name(self, url: str) -> str:
         return f"{source_name(url)}.{self._options.format}"
@@ -180,7 +199,7 @@ class Dispatcher:
         if status.is_error:
             _say(reason)
 
-    def _progress(self, alive: list[Node]) -> str:
+    def _progress(self, alive: list[ScrapydNode]) -> str:
         nodes = (
             f"{node.name}: {len(node.running)} running, {len(node.pending)} queued"
             if node in alive

@@ -21,7 +21,7 @@ POLL_TIMEOUT = 5
 """Nodes are polled in turn, so one that hangs must not hold up the rest for long."""
 
 
-class Node:
+class ScrapydNode:
     """Any method may raise `requests.RequestException`, which says that the node did not answer."""
 
     def __init__(self, url: str) -> None:

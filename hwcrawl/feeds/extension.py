@@ -56,7 +56,7 @@ def _failures(crawler: Crawler) -> int:
     return sum(count for name, count in stats.items() if name.startswith(FAILURES))
 
 
-class _Group(FeedExporter):
+class _FeedGroup(FeedExporter):
     """The feeds of one site, or with no `source` those that all sites share."""
 
     def __init__(self, crawler: Crawler, deliveries: Deliveries, source: str | None) -> None:
@@ -139,7 +139,7 @@ class _Group(FeedExporter):
         self.crawler.stats.inc_value(f"{FAILURES}export")
 
 
-class _BlockGroup(_Group):
+class _BlockGroup(_FeedGroup):
     """A second file beside each local CSV feed, for the rows that its items nest."""
 
     def __init__(self, crawler: Crawler, deliveries: Deliveries, source: str | None) -> None:
@@ -152,7 +152,7 @@ class _BlockGroup(_Group):
                 self.processors[beside] = None
 
 
-class Feeds(_Group):
+class Feeds(_FeedGroup):
     """The shared feeds, and the groups for each site, which are closed as the sites end."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -165,7 +165,7 @@ class Feeds(_Group):
         except ValueError as error:
             raise UsageError(error) from None
         self._has_site_feeds = len(self.feeds) < len(self.all_feeds)
-        self._groups: dict[tuple[type[_Group], str | None], _Group] = {}
+        self._groups: dict[tuple[type[_FeedGroup], str | None], _FeedGroup] = {}
         self._closing: list[Deferred[None]] = []
         feedexport.logger.addFilter(_without_traceback)
         feedexport.logger.addFilter(_without_password)
@@ -180,7 +180,7 @@ class Feeds(_Group):
         sources: list[str | None] = [None]
         if self._has_site_feeds:
             sources.append(ItemAdapter(item).get("_source", ""))
-            await self._group(_Group, sources[-1], spider).item_scraped(item, spider)
+            await self._group(_FeedGroup, sources[-1], spider).item_scraped(item, spider)
         for row in blocks.rows_of(item):
             for source in sources:
                 await self._group(_BlockGroup, source, spider).item_scraped(row, spider)
@@ -195,11 +195,11 @@ class Feeds(_Group):
     def _close_settled(self, spider: Spider) -> None:
         """A long list of sites would otherwise run out of open files."""
         for delivery in self._deliveries.take_settled():
-            for kind in _Group, _BlockGroup:
+            for kind in _FeedGroup, _BlockGroup:
                 if group := self._groups.pop((kind, delivery.summary.url), None):
                     self._closing.append(deferred_from_coro(group.close_spider(spider)))
 
-    def _group(self, kind: type[_Group], source: str | None, spider: Spider) -> _Group:
+    def _group(self, kind: type[_FeedGroup], source: str | None, spider: Spider) -> _FeedGroup:
         if (kind, source) not in self._groups:
             self._groups[kind, source] = kind(self.crawler, self._deliveries, source)
             self._groups[kind, source].open_spider(spider)

@@ -67,19 +67,12 @@ class LocalStorage(FileFeedStorage):
                 require_key({name for row in old for name in row}, sure_names)
 
     def would_lose_rows(self, rows: int) -> bool:
-        """Whether storing so many rows would replace more. A file that cannot be counted may."""
+        """Whether storing so many rows would replace more."""
         if self.write_mode != "wb" or not self.has_data:
             return False
         if self._options.get("postprocessing"):
             return True
-        reader = self._exporter(BytesIO())
-        # Each format has its own errors for a file that is damaged or of another kind.
-        with suppress(Exception), self._target.open("rb") as file:
-            if isinstance(reader, Countable):
-                return reader.count(file) > rows
-            if isinstance(reader, Appendable):
-                return sum(1 for _ in reader.read(file)) > rows
-        return True
+        return may_hold_more(self._target, rows, self._exporter(BytesIO()))
 
     def open(self, spider: Spider) -> IO[bytes]:
         if self._is_stream:
@@ -154,6 +147,17 @@ class LocalStorage(FileFeedStorage):
             indent=options["indent"],
             **options["item_export_kwargs"],
         )
+
+
+def may_hold_more(path: Path, rows: int, reader: object) -> bool:
+    """Whether the file has more rows than this, or `reader`, an exporter, cannot count them."""
+    # Each format has its own errors for a file that is damaged or of another kind.
+    with suppress(Exception), path.open("rb") as file:
+        if isinstance(reader, Countable):
+            return reader.count(file) > rows
+        if isinstance(reader, Appendable):
+            return sum(1 for _ in reader.read(file)) > rows
+    return True
 
 
 @contextmanager

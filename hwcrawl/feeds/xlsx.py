@@ -102,7 +102,7 @@ def _add_items(book: Any, name: str, extents: Sequence[_Extent], rows: Iterable[
     sheet = book.add_worksheet(name)
     headers: list[str] = []
     for extent in extents:
-        style = book.add_format({"num_format": _number_format(extent.column.format)})
+        style = book.add_format(_style(extent.column.format))
         sheet.set_column(len(headers), len(headers) + extent.parts - 1, extent.width, style)
         headers += extent.headers()
     _write_header(book, sheet, headers)
@@ -111,6 +111,13 @@ def _add_items(book: Any, name: str, extents: Sequence[_Extent], rows: Iterable[
         _write_row(sheet, last, [cell for extent in extents for cell in extent.cells(row)])
     if headers:
         sheet.autofilter(0, 0, last, len(headers) - 1)
+
+
+def _style(cell_format: CellFormat) -> dict[str, Any]:
+    """A spreadsheet would set dates and numbers hard against the text of the next column."""
+    is_number = cell_format.type in (CellType.INTEGER, CellType.DECIMAL)
+    alignment = {"align": "right", "indent": 1} if is_number else {"align": "left"}
+    return {"num_format": _number_format(cell_format), **alignment}
 
 
 def _number_format(cell_format: CellFormat) -> str:
@@ -137,13 +144,15 @@ def _add_about(book: Any, summaries: Sequence[Summary], notes: Iterable[str]) ->
     widths = {"Source": 45, "Date": 18, "Status": 12, "Reason": 70, "Items": 10, "Coverage": 18}
     for place, (name, width) in enumerate(widths.items()):
         number_format = "yyyy-mm-dd hh:mm" if name == "Date" else "General"
-        style = book.add_format({"text_wrap": True, "valign": "top", "num_format": number_format})
+        style = book.add_format(
+            {"text_wrap": True, "align": "left", "valign": "top", "num_format": number_format}
+        )
         sheet.set_column(place, place, width, style)
     _write_header(book, sheet, widths)
     for number, summary in enumerate(summaries, 1):
         _write_row(sheet, number, _about(summary))
     for number, note in enumerate(notes, len(summaries) + 2):
-        _write_row(sheet, number, [note])
+        sheet.write_string(number, list(widths).index("Reason"), note)
 
 
 def _about(summary: Summary) -> Iterator[Any]:

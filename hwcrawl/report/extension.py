@@ -94,10 +94,10 @@ class Reporter:
         if not self._has_one_site:
             connect(self._item_scraped, scrapy_signals.item_scraped)
 
-    def entries(self) -> list[page.Entry]:
+    def entries(self) -> list[page.ReportEntry]:
         """Each site that has ended, with what the pipelines and the feeds have done since."""
         return [
-            page.Entry(self._amended(summary), report, self._curves[summary.url])
+            page.ReportEntry(self._amended(summary), report, self._curves[summary.url])
             for summary, report, _ in self._deliveries.ended()
         ]
 
@@ -214,7 +214,7 @@ class Reporter:
             display.close()
 
 
-def write_reports(folder: Path, entries: Sequence[page.Entry]) -> None:
+def write_reports(folder: Path, entries: Sequence[page.ReportEntry]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     sites = [asdict(entry.summary) for entry in entries]
     for site in sites:

@@ -25,7 +25,7 @@ _SAMPLE_ROWS = 10
 _QUERY_ROWS = 100
 
 
-class Entry(NamedTuple):
+class ReportEntry(NamedTuple):
     """All that the report says of one site."""
 
     summary: Summary
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     curve: Sequence[tuple[int, int]] = ()
 
 
-def render(entries: Sequence[Entry]) -> str:
+def render(entries: Sequence[ReportEntry]) -> str:
     page = E.html(
         {"lang": "en"},
         E.head(
@@ -58,7 +58,7 @@ def render(entries: Sequence[Entry]) -> str:
     return tostring(page, doctype="<!doctype html>", encoding="unicode")
 
 
-def _overview(entries: Sequence[Entry]) -> Iterator[HtmlElement]:
+def _overview(entries: Sequence[ReportEntry]) -> Iterator[HtmlElement]:
     summaries = [entry.summary for entry in entries]
     yield E.h1(words.totals_line(summaries))
     yield _table(
@@ -76,7 +76,7 @@ def _overview(entries: Sequence[Entry]) -> Iterator[HtmlElement]:
     )
 
 
-def _site(entry: Entry) -> Iterator[HtmlElement]:
+def _site(entry: ReportEntry) -> Iterator[HtmlElement]:
     yield _verdict(entry.summary)
     yield from _missing(entry.summary)
     yield from _form(entry.report)
@@ -135,7 +135,7 @@ def _samples(report: SiteReport) -> Iterator[HtmlElement]:
         yield from (E.h2("Sample records"), table)
 
 
-def _growth(entry: Entry) -> Iterator[HtmlElement]:
+def _growth(entry: ReportEntry) -> Iterator[HtmlElement]:
     summary, page_size = entry.summary, entry.report.page_size
     if not (entry.curve and summary.items and summary.requests):
         return

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
+from urllib.parse import parse_qs
 
 import openpyxl
 import pyarrow.parquet
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from hwcrawl.feeds.columns import doubts, infer
 from hwcrawl.outcome import Status
 from hwcrawl.report.contents import SiteReport
+from tests.crawl.harness import crawl
 from tests.feeds.exporting import SOURCE, export, read_csv, record
 
 DAY = date(2026, 12, 27)
@@ -179,3 +181,27 @@ def test_the_currency_gets_a_column_which_appending_does_not_repeat(tmp_path, ki
 def test_csv_keeps_the_sites_own_text(tmp_path):
     export(tmp_path / "out.csv", ITEMS, **ENDING)
     assert read_csv(tmp_path / "out.csv") == ITEMS
+
+
+@pytest.mark.parametrize(("written", "order"), [("%m/%d/%Y", "mdy"), ("%d/%m/%Y", "dmy")])
+def test_a_probed_range_shows_the_order_also_to_a_run_that_is_reused(tmp_path, written, order):
+    days = [date(2024, month, day) for month in range(1, 13) for day in (2, 5, 11)]
+
+    def app(environ, start_response):
+        asked = {name: values[0] for name, values in parse_qs(environ["QUERY_STRING"]).items()}
+        low, high = asked.get("from", "0"), asked.get("to", "9")
+        rows = [
+            f"<tr><td>Licence {day:%j}</td><td>{day:{written}}</td></tr>"
+            for day in days
+            if low <= str(day) <= high
+        ]
+        form = """<form><label>Issued from <input type=date name=from></label>
+            <label>Issued to <input type=date name=to></label><button>Search</button></form>"""
+        table = f"<table><tr><th>Name</th><th>Issued</th></tr>{''.join(rows)}</table>"
+        start_response("200 OK", [])
+        return [f"{form}<p>{len(rows)} results</p>{table}".encode()]
+
+    for _ in range(2):
+        outcome = crawl(app, tmp_path, where="from=2024")
+        assert outcome.account.date_orders == {"Issued": order}
+    assert outcome.summary.reused_from

@@ -2,7 +2,7 @@
 
 from hwcrawl.outcome import Missing, Status, Summary
 from hwcrawl.report.contents import FieldNote, QueryNote, SiteReport
-from hwcrawl.report.page import Entry
+from hwcrawl.report.page import ReportEntry
 
 
 def entry(text="origin"):
@@ -22,4 +22,4 @@ def entry(text="origin"):
         queries=[QueryNote(f"{text}={n}", 8, n * 37 % 200, 200, n % 7 == 0) for n in range(90)],
         page_size=25,
     )
-    return Entry(summary, account, [(0, 0), (30, 100), (300, 7000), (412, 8790)])
+    return ReportEntry(summary, account, [(0, 0), (30, 100), (300, 7000), (412, 8790)])

@@ -5,7 +5,7 @@ from lxml import html
 
 from hwcrawl.outcome import Status, Summary
 from hwcrawl.report.contents import QueryNote, SiteReport
-from hwcrawl.report.page import Entry, render
+from hwcrawl.report.page import ReportEntry, render
 from tests.report.example import entry
 
 
@@ -36,7 +36,9 @@ def test_no_text_changes_the_pages_structure(text):
 
 @pytest.mark.parametrize("status", Status)
 def test_only_a_complete_run_says_that_nothing_is_missing(status):
-    page = render([Entry(Summary("http://a.test", status, "Why.", 0, 0), SiteReport(), [(0, 0)])])
+    page = render(
+        [ReportEntry(Summary("http://a.test", status, "Why.", 0, 0), SiteReport(), [(0, 0)])]
+    )
     assert ("<p>Nothing.</p>" in page) is (status is Status.COMPLETE)
 
 
