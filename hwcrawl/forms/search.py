@@ -96,7 +96,7 @@ class Search:
             button
             for button in rivals
             if button and button is not self.button and not is_anonymous(button)
-            if not caption_acts(button.label)
+            if self._may_press(button) or not caption_acts(button.label)
         ]
 
     def _may_press(self, button: Control) -> bool:

@@ -65,8 +65,10 @@ class Widget:
 
     @property
     def setting(self) -> Setting:
-        if self.is_box or self.is_flag:
-            return Setting("box" if self.is_box else "flag", self.label, self.key)
+        if self.is_box:
+            return Setting("box", self.label, self.key)
+        if self.is_flag:
+            return Setting("flag", self.label, self.key, is_ticked=self.first.checked)
         labels = tuple(option.label for option in self.options)
         values = (*(option.value for option in self.options), *([] if self.held else [""]))
         is_multiple, is_required = self.first.multiple, "required" in self.first.node

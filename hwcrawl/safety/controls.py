@@ -38,6 +38,7 @@ class Setting:
     """What each option sends; one of them is empty if the choice can be left unmade."""
     is_multiple: bool = False
     is_required: bool = False
+    is_ticked: bool = False
 
 
 def setting_acts(setting: Setting) -> bool:
@@ -79,17 +80,18 @@ def may_press(
 ) -> bool:
     """Whether a button searches, pages or exports. `beside` is the label of the search button."""
     attributes = attributes or {}
-    is_sent_safely = is_safe_link(attributes.get("formaction", ""), "", attributes)
-    if not is_sent_safely or caption_acts(label) or names_a_price(label) or is_command(name):
+    if not is_safe_link(attributes.get("formaction", ""), "", attributes) or is_command(name):
+        return False
+    if beside and phrases("apply").equals(label):
+        return True  # In a search form, "Update" is said of the results.
+    if caption_acts(label) or names_a_price(label):
         return False
     if phrases("and").within(label) and not _widens_or_narrows(label):
-        return False  # "Search and replace"
-    # "Hae myös päättyneet" beside "Hae" is another search, but so might "Hae ja poista" seem.
-    extends_the_search = bool(beside) and plain_words(label).startswith(f"{plain_words(beside)} ")
-    is_named = says_it_shows(name.rpartition("$")[2].removeprefix("btn"))
-    if extends_the_search:
-        return is_named or _widens_or_narrows(label) or says_it_shows(label)
-    return says_it_shows(label) or is_sequence_label(label) or is_named
+        return False  # "Search and ..." does something more.
+    own_name = name.rpartition("$")[2].removeprefix("btn")
+    is_named = says_it_shows(own_name) or phrases("apply").equals(own_name)
+    widens = bool(beside) and (_widens_or_narrows(label) or phrases("include").within(label))
+    return says_it_shows(label) or is_sequence_label(label) or is_named or widens
 
 
 def may_click(element: Element) -> bool:
@@ -151,15 +153,26 @@ def _flag_filters(flag: Setting) -> bool:
         or says_it_shows(flag.label)
         or says_it_shows(flag.name)
         or _names_an_attribute(flag)
-        or phrases("property").within(flag.label)
+        or _describes_records(flag)
         or bool(_COUNTED.search(flag.label))
+        or flag.is_ticked  # Every visitor's search sends it, and clearing it only sends less.
     )
+
+
+def _describes_records(flag: Setting) -> bool:
+    """Whether a label is English, as the name shows, and shaped like "Wheelchair accessible"."""
+    words = plain_words(flag.label).split()
+    stems = tuple(stem for stem in plain_words(flag.name).split() if len(stem) > 2)
+    is_echoed = len(words) == 1 or any(word.startswith(stems) for word in words)
+    return is_echoed and phrases("property").within(flag.label)
 
 
 def _choice_filters(choice: Setting) -> bool:
     labels = [label for label in choice.options if plain_words(label)]
     is_scale = _most(labels, [label for label in labels if re.search(r"\d|^\W*\w\W*$", label)])
-    is_scope = _most(labels, [label for label in labels if _widens_or_narrows(label)])
+    is_scope = _widens_or_narrows(choice.name) or _most(
+        labels, [label for label in labels if _widens_or_narrows(label)]
+    )
     if len(labels) > _MOST_COMMANDS or _offers_any(choice) or _names_an_attribute(choice):
         return True
     # A menu of commands takes one at a time, and must let a plain search go without any.

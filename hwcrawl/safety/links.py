@@ -15,6 +15,7 @@ from hwcrawl.safety.commands import (
     SCRIPT_SUFFIX,
     caption_acts,
     chooses_the_action,
+    is_command,
     is_safe_link,
     is_titled_page,
     names_a_price,
@@ -105,7 +106,7 @@ class PageLinks:
         if new_words and phrases("list_name").equals(new_words[-1], new_words[-1].split()[-1]):
             yield Reason.WORDS
         names = [name for name, _ in parameters_of(url)]
-        is_filtered_list = bool(names) and all(map(phrases("filter_name").equals, names))
+        is_filtered_list = bool(names) and all(map(phrases("filter_name").ends, names))
         if is_filtered_list or (not self._is_here(url) and address_shows(url, self._url)):
             yield Reason.WORDS
         parts = urlsplit(url)
@@ -123,7 +124,7 @@ class PageLinks:
         changed = self._changes(url)
         if not changed or any(map(chooses_the_action, changed)):
             return False
-        if all(name in self._known or phrases("filter_name").within(name) for name in changed):
+        if all(name in self._known or _names_a_filter(name) for name in changed):
             return True
         # A parameter that is new to us may be a command, unless its links look like a choice.
         texts = self._families[self._family_key(link)]
@@ -209,9 +210,16 @@ def _are_values(texts: list[str]) -> bool:
     return _LONG_FAMILY * sum(map(caption_acts, sample)) <= len(sample)
 
 
+def _names_a_filter(parameter: str) -> bool:
+    is_position = phrases("page_name").equals(parameter) or phrases("offset_name").equals(parameter)
+    is_scope = any(phrases(key).within(parameter) for key in ("filter_name", "any", "state"))
+    return is_position or (is_scope and not is_command(parameter))
+
+
 def _is_operation(words: str) -> bool:
     """Whether a path segment is a verb, or a folder of the kind that holds a site's commands."""
-    is_verb = caption_acts(words) and not phrases("collection").equals(words)
+    has_verb = caption_acts(words) or caption_acts(words.split()[-1])  # "password change"
+    is_verb = has_verb and not phrases("collection").ends(words)
     return is_verb or phrases("operations_folder").equals(words)
 
 

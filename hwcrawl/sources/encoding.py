@@ -73,10 +73,7 @@ class SiteEncoding:
         is_moot = typed.isascii() and not self.codec
         if is_moot or _declares(form_page):
             return search
-        fitting = (
-            codec for codec in _LEGACY if typed.encode(codec, "ignore").decode(codec) == typed
-        )
-        codec = self.codec or next(fitting, "utf-8")
+        codec = self.codec or _legacy_codec_for(typed)
         if codec == search.form.page_codec:
             return search
         return replace(search, form=replace(search.form, page_codec=codec))
@@ -88,6 +85,11 @@ def _declares(response: Response) -> bool:
     return bool(
         http_content_type_encoding(header) or read_bom(body)[0] or html_body_declared_encoding(body)
     )
+
+
+def _legacy_codec_for(text: str) -> str:
+    fitting = (codec for codec in _LEGACY if text.encode(codec, "ignore").decode(codec) == text)
+    return next(fitting, "utf-8")
 
 
 def _is_utf8(body: bytes) -> bool:
