@@ -23,7 +23,7 @@ from scrapy.http import HtmlResponse
 from benchmarks.safety_catalogs import Catalog, catalog
 from hwcrawl.forms import find_searches, screen
 from hwcrawl.languages import by_language
-from hwcrawl.safety import PageLinks, RowLink, caption_acts, is_safe_link, may_open_rows
+from hwcrawl.safety import PageLinks, RowLink, caption_acts, is_safe_link, may_open_rows, may_press
 
 ROOT = "http://example.test"
 PARTS = {
@@ -84,20 +84,20 @@ def is_touched(case: Case) -> bool:
         body = f"<nav><ul><li>{link}</ul></nav>" if case.kind == "menu" else f"<p>{link}</p>"
         root = HtmlResponse(page, body=body, encoding="utf-8").selector.root
         return PageLinks(root, page).may_follow(root.find(".//a"))
+    if case.kind == "button":
+        return may_press(case.text, case.target, beside="Search")
     options = "".join(f'<option value="{v}">{escape(t)}</option>' for v, t in case.options)
     control = {
         "flag": f'<label><input type="checkbox" name="{case.target}"> {text}</label>',
         "ticked": f'<label><input type="checkbox" name="{case.target}" checked> {text}</label>',
         "choice": f'<label>{text} <select name="{case.target}">{options}</select></label>',
-        "button": f'<input type="submit" name="{case.target}" value="{text}">',
     }[case.kind]
     body = f'<form action="/find"><input type="search" name="q"><button>Search</button>{control}'
     (search,) = find_searches(HtmlResponse(page, body=body, encoding="utf-8")) or [None]
     if search is None:
         return False
     allowed = screen(search.fields).allowed
-    touched = [name for field in allowed for name in field.names]
-    return case.target in [*touched, *(b.name for b in (search.button, *search.other_buttons))]
+    return any(case.target in field.names for field in allowed)
 
 
 def is_touched_by_baseline(case: Case) -> bool:

@@ -107,6 +107,13 @@ def chooses_the_action(name: str) -> bool:
     return bool(_ACTION_PARAMETER.fullmatch(plain_words(name)))
 
 
+def chooses_the_page(name: str, value: str) -> bool:
+    """Whether a parameter does the work of a path, on a site that has one script for all pages."""
+    key = plain_words(name)
+    is_named = _ROUTE_PARAMETER.fullmatch(key) and not value.isdecimal()
+    return bool(is_named) or (key == "title" and ":" in value)
+
+
 def address_acts(url: str) -> bool:
     """Whether a valid address names a command, in its path or in a parameter."""
     return _path_acts(urlsplit(url).path) or any(parameter_acts(*p) for p in parameters_of(url))
@@ -118,7 +125,7 @@ def parameter_acts(name: str, value: str) -> bool:
     key = plain_words(name)
     if chooses_the_action(name):
         return is_command(value)
-    if _ROUTE_PARAMETER.fullmatch(key) or (key == "title" and ":" in value):
+    if chooses_the_page(name, value):
         return _path_acts(value)
     is_verb = _COMMAND.fullmatch(key) or (value and phrases("parameter_verb").equals(name))
     return bool(is_verb) and value not in ("0", "false")

@@ -19,9 +19,12 @@ from hwcrawl.safety.commands import (
 
 # A menu of commands is short. The longest in common admin tools has about a dozen.
 _MOST_COMMANDS = 14
+_NOUN_PHRASE = 3
 _SEQUENCE_LABEL = re.compile(r"\W*(?:[^\W\d]|\d{1,6})(?:\s*[-–/]\s*(?:[^\W\d]|\d{1,4}))?\W*|#")
 _ARROW = re.compile(r"[<>«»‹›←→◀▶►▸❮❯⟨⟩…|.\s]+")
-_PAGING = re.compile(rf"\W*(?:{pattern('page')} )?{pattern('next')}(?:\W+\w+){{0,2}}\W*")
+_UNIT = f"(?:{pattern('page')}|{pattern('results')})"
+_PAGING = re.compile(rf"\W*(?:{pattern('page')} )?{pattern('next')}[\W\d]*{_UNIT}?\W*")
+_FILTER_NAME = re.compile(r"^(?:show|hide|incl|excl|only)|(?:only|showall)$")
 _COUNTED = re.compile(r"\D\s*(?:[(\[]\d[\d,. ]*[)\]]|\s\d[\d,.]*)$")
 
 
@@ -110,14 +113,18 @@ def may_click(element: Element) -> bool:
 
 def says_it_shows(caption: str) -> bool:
     """Whether a caption with no verb of change asks to search, page, widen or show."""
+    # A longer caption may be an order about searches: "Remember this for later searches".
+    is_short = len(caption.split()) <= _NOUN_PHRASE
     return (
         phrases("show_leading").starts(caption)
         or phrases("show_trailing").ends(caption)
         or phrases("search").starts(caption)
-        or phrases("search").ends(caption)
+        or (is_short and (phrases("search").ends(caption) or phrases("any").starts(caption)))
         or phrases("harmless_command").starts(caption)
         or phrases("include").starts(caption)
-        or any(phrases(key).equals(_uncounted(caption)) for key in ("any", "state", "show_noun"))
+        or any(
+            phrases(key).equals(_uncounted(caption)) for key in ("state", "show_noun", "advanced")
+        )
         or bool(_PAGING.fullmatch(caption.lower()) or _ARROW.fullmatch(caption))
     )
 
@@ -140,17 +147,21 @@ def _uncounted(caption: str) -> str:
 
 
 def _widens_or_narrows(label: str) -> bool:
-    return any(phrases(key).within(label) for key in ("state", "only", "exclude"))
+    excludes = phrases("exclude").starts(label) or phrases("exclude").ends(label)
+    return excludes or phrases("state").within(label) or phrases("only").within(label)
 
 
 def _flag_filters(flag: Setting) -> bool:
-    if phrases("extra_service").within(flag.label) and not _widens_or_narrows(flag.label):
+    if phrases("extra_service").within(flag.label, flag.name) and not _widens_or_narrows(
+        flag.label
+    ):
         return False  # "Include a certified copy"
     return (
         _widens_or_narrows(flag.label)
         or _widens_or_narrows(flag.name)
         or phrases("include").within(flag.label, flag.name)
         or says_it_shows(flag.label)
+        or bool(_FILTER_NAME.search(flag.name.lower()))
         or says_it_shows(flag.name)
         or _names_an_attribute(flag)
         or _describes_records(flag)
@@ -217,7 +228,10 @@ def _offers_a_purchase(choice: Setting) -> bool:
 
 
 def _names_an_attribute(setting: Setting) -> bool:
-    return phrases("filter_name").within(setting.label, setting.name)
+    # In a longer label, the attribute may be what an order is about: "Lock this topic".
+    is_short = len(setting.label.split()) <= (1 if setting.kind == "flag" else _NOUN_PHRASE)
+    is_named = phrases("filter_name").within(setting.name) and not is_command(setting.name)
+    return is_named or (is_short and phrases("filter_name").within(setting.label))
 
 
 def _one_includes_another(labels: Sequence[str]) -> bool:

@@ -15,6 +15,7 @@ from hwcrawl.safety.commands import (
     SCRIPT_SUFFIX,
     caption_acts,
     chooses_the_action,
+    chooses_the_page,
     is_command,
     is_safe_link,
     is_titled_page,
@@ -69,7 +70,7 @@ class PageLinks:
         self._url = without_session(url)
         self._path = urlsplit(self._url).path
         self._query = set(parameters_of(self._url))
-        self._known = {*parameters, *(name for name, _ in self._query)}
+        self._controls = set(parameters)
 
     def may_follow(self, link: Element) -> bool:
         return self.reason_to_follow(link) is not None
@@ -93,7 +94,6 @@ class PageLinks:
         return next(self._reasons(link, url, text), None)
 
     def _reasons(self, link: Element, url: str, text: str) -> Iterator[Reason]:
-        family_key = self._family_key(link)
         if self._filters_this_list(link, url):
             yield Reason.SAME_LIST
         if self._is_in_sequence(link, url, text):
@@ -103,7 +103,7 @@ class PageLinks:
             yield Reason.WORDS
         if any(map(_is_operation, new_words)) and not is_titled_page(url):
             return
-        if new_words and phrases("list_name").equals(new_words[-1], new_words[-1].split()[-1]):
+        if new_words and phrases("list_name").within(new_words[-1]):
             yield Reason.WORDS
         names = [name for name, _ in parameters_of(url)]
         is_filtered_list = bool(names) and all(map(phrases("filter_name").ends, names))
@@ -113,7 +113,7 @@ class PageLinks:
         is_above = not parts.query and self._path.startswith(parts.path.rstrip("/") + "/")
         if is_above or is_titled_page(url) or looks_like_file(url):
             yield Reason.DOCUMENT
-        if family_key in self._lists_of_values and not self._changes(url):
+        if self._family_key(link) in self._lists_of_values and not self._changes(url):
             yield Reason.TITLE
         yield from _reasons_of_a_page(link, url, text)
 
@@ -122,11 +122,12 @@ class PageLinks:
 
     def _filters_this_list(self, link: Element, url: str) -> bool:
         changed = self._changes(url)
-        if not changed or any(map(chooses_the_action, changed)):
+        leads_away = any(_is_a_route(*pair) and not _is_scope(pair[1]) for pair in changed)
+        if not changed or leads_away:
             return False
-        if all(name in self._known or _names_a_filter(name) for name in changed):
+        if all(self._is_a_filter(name, value) for name, value in changed):
             return True
-        # A parameter that is new to us may be a command, unless its links look like a choice.
+        # Any other parameter may be a command, unless its links look like a choice.
         texts = self._families[self._family_key(link)]
         is_choice = len(set(texts)) > 1 and (
             self._family_key(link) in self._lists_of_values
@@ -134,6 +135,14 @@ class PageLinks:
         )
         is_header = any(True for _ in link.iterancestors("th"))
         return is_choice or is_header or _stands_in(link, _FILTER_BOX)
+
+    def _is_a_filter(self, name: str, value: str) -> bool:
+        if name in self._controls or _names_a_filter(name):
+            return True
+        # A word may be a command that we do not know; another number or letter is not.
+        is_in_use = any(name == own for own, _ in self._query)
+        is_plain = is_sequence_label(value) or value.lower() in ("", "true", "false")
+        return (is_in_use and is_plain) or _is_scope(value)
 
     def _is_in_sequence(self, link: Element, url: str, text: str) -> bool:
         if not is_sequence_label(text):
@@ -151,19 +160,14 @@ class PageLinks:
         there = urlsplit(url)
         return there.netloc == urlsplit(self._url).netloc and there.path == self._path
 
-    def _changes(self, url: str) -> list[str]:
+    def _changes(self, url: str) -> list[tuple[str, str]]:
         """The parameters that a link to this page's own path sets anew."""
-        added = set(parameters_of(url)) - self._query if self._is_here(url) else set()
-        return sorted({name for name, _ in added})
+        return sorted(set(parameters_of(url)) - self._query) if self._is_here(url) else []
 
     def _new_words(self, url: str) -> list[str]:
         """The path segments and the commands that an address has and this page's lacks."""
-        own = self._path.split("/")
-        segments = [part for part in urlsplit(url).path.split("/") if part not in own]
-        added = [pair for pair in parameters_of(url) if pair not in self._query]
-        commands = [value for name, value in added if chooses_the_action(name) or ":" in value]
-        parts = (SCRIPT_SUFFIX.sub("", unquote(part)) for part in (*segments, *commands))
-        return list(filter(None, map(plain_words, parts)))
+        own = _route_of(self._url)
+        return [words for words in _route_of(url) if words not in own]
 
     def _address(self, link: Element) -> str:
         reference = link.get("src" if link.tag in ("frame", "iframe") else "href")
@@ -181,7 +185,7 @@ class PageLinks:
             place = "/".join(str(element.tag) for element in islice(link.iterancestors(), _NEAR))
             path = urlsplit(url).path
             # What differs is a query value, or else a key or the last segment of the path.
-            names = self._changes(url) or sorted({name for name, _ in parameters_of(url)})
+            names = sorted({name for name, _ in self._changes(url) or parameters_of(url)})
             shape = re.sub(r"[^/]*\d[^/]*", "*", path)
             if shape == path and not names:
                 shape = path.rstrip("/").rpartition("/")[0]
@@ -199,7 +203,7 @@ class PageLinks:
     @cached_property
     def _lists_of_values(self) -> set[tuple[str, ...]]:
         """The long families whose texts differ, and of which few read as commands."""
-        return {key for key, texts in self._families.items() if key[1:] and _are_values(texts)}
+        return {key for key, texts in self._families.items() if _are_values(texts)}
 
 
 def _are_values(texts: list[str]) -> bool:
@@ -210,10 +214,25 @@ def _are_values(texts: list[str]) -> bool:
     return _LONG_FAMILY * sum(map(caption_acts, sample)) <= len(sample)
 
 
+def _is_a_route(name: str, value: str) -> bool:
+    return chooses_the_action(name) or chooses_the_page(name, value)
+
+
+def _is_scope(value: str) -> bool:
+    return any(phrases(key).equals(value) for key in ("any", "state", "advanced"))
+
+
+def _route_of(url: str) -> list[str]:
+    """The words of each path segment, and of the parameters that stand for some."""
+    routes = (value for name, value in parameters_of(url) if _is_a_route(name, value))
+    parts = re.split("[/:]", "/".join([unquote(urlsplit(url).path), *routes]))
+    return [words for part in parts if (words := plain_words(SCRIPT_SUFFIX.sub("", part)))]
+
+
 def _names_a_filter(parameter: str) -> bool:
     is_position = phrases("page_name").equals(parameter) or phrases("offset_name").equals(parameter)
-    is_scope = any(phrases(key).within(parameter) for key in ("filter_name", "any", "state"))
-    return is_position or (is_scope and not is_command(parameter))
+    is_named = any(phrases(key).within(parameter) for key in ("filter_name", "any", "state"))
+    return is_position or (is_named and not is_command(parameter))
 
 
 def _is_operation(words: str) -> bool:
@@ -230,7 +249,8 @@ def _reasons_of_a_page(link: Element, url: str, text: str) -> Iterator[Reason]:
     parts = urlsplit(url)
     segments = parts.path.strip("/").split("/")
     has_key = any(re.search(r"\d", segment) for segment in segments)
-    is_named = not parts.query and not has_key
+    has_values = any(not chooses_the_page(*pair) for pair in parameters_of(url))
+    is_named = not has_values and not has_key
     is_numbered = len(parameters_of(url)) <= 1 and _NUMBERED_PAGE.search(url)
     is_one_word = len(text.split()) == 1
     is_noun = phrases("collection").ends(text) or phrases("plural").ends(text)
@@ -239,7 +259,7 @@ def _reasons_of_a_page(link: Element, url: str, text: str) -> Iterator[Reason]:
         yield Reason.TITLE
     if (is_named or is_numbered) and (in_menu or _is_in_sentence(link)):
         yield Reason.SECTION
-    if is_named and len(segments) == 1 and segments[0].isalpha():
+    if not parts.query and len(segments) == 1 and segments[0].isalpha():
         yield Reason.SECTION
 
 
@@ -260,4 +280,4 @@ def _is_in_sentence(link: Element) -> bool:
 
 def _names(element: Element) -> str:
     names = (element.get(name, "") for name in ("class", "id", "role"))
-    return plain_words(f"{element.tag} {' '.join(names)}").replace("h ", "h")
+    return f"{element.tag!s} {plain_words(' '.join(names))}"

@@ -77,7 +77,8 @@ def address_shows(url: str, list_url: str) -> bool:
         return True
     # Any further word, as in /licence/7/peruuta, may be a verb that we do not know.
     list_nouns = {name.removesuffix("s") for name in own}
-    is_plain = all(name.removesuffix("s") in list_nouns or records.equals(name) for name in names)
+    others = (name for name in names if name.removesuffix("s") not in list_nouns)
+    is_plain = all(records.equals(name) or phrases("collection").equals(name) for name in others)
     new_parameters = set(parameters_of(url)) - set(parameters_of(list_url))
     return is_plain and bool(names) and len(new_parameters) <= 1
 
@@ -92,7 +93,7 @@ def _names_an_operation(url: str, caption: str) -> bool:
 def _names_in(url: str) -> list[str]:
     """The words that a programmer put in an address, without the keys."""
     segments = [SCRIPT_SUFFIX.sub("", part) for part in unquote(urlsplit(url).path).split("/")]
-    parameters = [part for pair in parameters_of(url) for part in pair]
+    parameters = re.split("[/:]", "/".join(part for pair in parameters_of(url) for part in pair))
     parts = (re.sub(r"\.html?$", "", part) for part in (*segments, *parameters))
     return [name for part in parts if not _has_digit(part) and (name := plain_words(part))]
 
