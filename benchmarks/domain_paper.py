@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.domain_runs import DEFAULT, FLIGHTS, PACKAGES, Finds, play, top_k
 from hwcrawl.sandbox.database import Counts, HiddenDatabase
-from hwcrawl.strategies.domains.discovery import PUBLISHED
+from hwcrawl.strategies.discovery import PUBLISHED
 
 SEEDS = range(3)
 BUDGETS = (100, 250, 500, 750, 1000)

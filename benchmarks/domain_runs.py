@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from benchmarks import datasets
 from hwcrawl.query import Attribute, Interface, Match, Query
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Row
-from hwcrawl.strategies.domains.discovery import discover
+from hwcrawl.strategies.discovery import discover
 
 DEFAULT = "default"
 

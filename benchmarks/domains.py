@@ -31,7 +31,7 @@ from benchmarks.domain_runs import (
     top_k,
 )
 from hwcrawl.sandbox.database import Counts
-from hwcrawl.strategies.domains.discovery import PUBLISHED, WITHOUT_COUNTS
+from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS
 from hwcrawl.strategies.domains.prospector import Prospector
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -46,6 +46,15 @@ class Missing:
 
 
 @dataclass(frozen=True, slots=True)
+class ProofCondition:
+    """One of the three conditions of `complete`, with the sentences that support or refute it."""
+
+    name: str
+    holds: bool
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     """One site's entry in `summary.json`."""
 
@@ -58,6 +67,7 @@ class Summary:
     missing: tuple[Missing, ...] = ()
     reused_from: str | None = None
     """When the stored run ended (ISO 8601), if it was reused instead of fetched."""
+    conditions: tuple[ProofCondition, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

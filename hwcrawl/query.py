@@ -153,6 +153,13 @@ class Attribute:
     menus: Mapping[tuple[str, ...], Menu] = field(default_factory=dict, hash=False)
     """By those values. A parent that is left blank has an empty one."""
 
+    exhaustive: bool = False
+    """EQUAL: every record is under some option, as with tabs or letters. Options may overlap."""
+
+    def span_from(self, tick: int) -> Span:
+        """For a range with one end, the span that starts at `tick`."""
+        return Span(tick, None) if self.lone_end > 0 else Span(None, tick)
+
     def offered(self, query: Query) -> tuple[str, ...]:
         """The options that may be added to `query`."""
         return self._menu(query).options if self.parents else self.options
@@ -176,6 +183,8 @@ class Interface:
     """The most records that one query lists over all its pages, where that is already known."""
     atomic_queries: tuple[frozenset[str], ...] = (frozenset(),)
     """The smallest sets of attributes that the site accepts; by default it accepts any."""
+    largest_total: int = 0
+    """The largest total that the site stated for a query outside the part that is wanted."""
 
     def __getitem__(self, name: str) -> Attribute:
         for attribute in self.attributes:
@@ -207,11 +216,20 @@ class Precision(StrEnum):
     AT_LEAST = "at least"
 
 
+ESTIMATE_ERROR = 1.5
+"""The factor by which a count that is not exact is taken to be out, at most."""
+
+
 class Total(NamedTuple):
     """The number of matches that a result page reports."""
 
     number: int
     precision: Precision = Precision.STATED
+
+
+def stated(total: Total | None) -> int | None:
+    """The number of a total that the site gives as a fact, and not as a guess or a lower bound."""
+    return total.number if total and total.precision is Precision.STATED else None
 
 
 class Acceptance(StrEnum):
@@ -224,7 +242,7 @@ class Acceptance(StrEnum):
 
 
 class Ask(NamedTuple):
-    """One page of one query. Pages count from 0; a page is asked after the one before it."""
+    """One page of one query. Pages count from 0, and go in order unless `Answer.can_skip`."""
 
     query: Query
     page: int = 0
@@ -244,3 +262,5 @@ class Answer:
     cap: int | None = None
     """How many matches the site says that it will list, as in "showing the first 200"."""
     acceptance: Acceptance = Acceptance.ACCEPTED
+    can_skip: bool = False
+    """Whether any later page of a query can be asked for directly, at the cost of one request."""

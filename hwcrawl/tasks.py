@@ -1,22 +1,21 @@
-"""Lets a job be written as plain `async` code while Scrapy's callbacks drive it.
+"""Lets a spider's steps be plain `async` code while Scrapy's callbacks drive them.
 
-A task is a coroutine that awaits only `fetch` and `together`. Neither does any I/O: each hands an
-object to the `TaskRunner` that is stepping the coroutine. Requests therefore pass through Scrapy's
-scheduler and obey Ctrl-C, and a test can run a whole job with no reactor. Never await asyncio or
-Twisted objects in a task.
+A task is a coroutine that awaits only `fetch` and `together`. Neither does any I/O: each yields to
+the scheduler. Requests therefore pass through Scrapy's own queue and obey Ctrl-C, and a test can
+run a whole spider with no reactor. Never await asyncio or Twisted objects in a task.
 """
 
 from __future__ import annotations
 
 import types
 from collections.abc import Callable, Coroutine, Generator
-from dataclasses import dataclass
 from typing import Any
 
 from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.outcome import Stop
+from hwcrawl.scheduler import PAUSE, Scheduler
 
 Task = Coroutine[Any, Any, object]
 TaskSource = Callable[[], Task | None]
@@ -33,92 +32,68 @@ def fetch(request: Request) -> Generator[Request, Response, Response]:
 
 
 @types.coroutine
-def together(source: TaskSource) -> Generator[TaskSource, None, None]:
+def together(source: TaskSource) -> Generator[object, None, None]:
     """Run tasks from `source` side by side, until it gives None while none is running."""
-    yield source
+    running = 0
 
+    async def count_down(task: Task) -> None:
+        nonlocal running
+        await task
+        running -= 1
 
-@dataclass
-class _Group:
-    parent: Task
-    source: TaskSource
-    running: int = 0
-
-
-@dataclass(eq=False)
-class Waiting:
-    """A task that awaits the reply to `request`."""
-
-    task: Task
-    request: Request
-    group: _Group | None
+    while True:
+        try:
+            task = source()
+        except Stop:
+            if not running:
+                raise
+            task = None  # Those under way may need further requests to finish.
+        if task:
+            running += 1
+            yield count_down(task)
+        elif running:
+            yield PAUSE
+        else:
+            return
 
 
 class TaskRunner:
-    """Steps one main task, and those that it runs `together`, at most `width` at a time."""
+    """Steps a task and its children, with at most `width` requests in flight."""
 
     def __init__(self, main: Task, width: int) -> None:
-        self.waiting: set[Waiting] = set()
         self.stop: Stop | None = None
-        self._main = main
+        """Why no further request is made."""
         self._width = width
-        self._group: _Group | None = None
-        self._new: list[Waiting] = []
+        self._scheduler: Scheduler[Request] = Scheduler()
+        self._scheduler.start(main)
 
-    def start(self) -> list[Waiting]:
-        self._step(self._main, None, None)
-        return self._fill()
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._scheduler.in_flight)
 
-    def resume(self, waiting: Waiting, reply: Response | Exception) -> list[Waiting]:
-        """Hand over a reply, and give the requests that follow from it.
+    def halt(self, stop: Stop) -> None:
+        self.stop = self.stop or stop
 
-        After a `Stop`, replies still in flight are handed over, since they were paid for, but no
-        further request is made.
-        """
-        self.waiting.remove(waiting)
-        self._step(waiting.task, waiting.group, reply)
-        return self._fill()
+    def next_requests(self) -> list[Request]:
+        if self.stop:
+            return []
+        room = self._width - len(self._scheduler.in_flight)
+        try:
+            self._scheduler.advance(room)
+        except Stop as stop:
+            self.halt(stop)
+            return []
+        return self._scheduler.take(room)
+
+    def hand_over(self, request: Request, reply: Response | Exception) -> None:
+        """After a stop, replies still in flight are handed over too, since they were paid for."""
+        if not self.stop:
+            self._scheduler.answer(request, reply)
+            return
+        try:
+            self._scheduler.finish_with(request, reply)
+        except Stop as stop:
+            self.halt(stop)
 
     def close(self) -> None:
-        for waiting in self.waiting:
-            waiting.task.close()
-        self._main.close()
-
-    def _fill(self) -> list[Waiting]:
-        while (group := self._group) and not self.stop and group.running < self._width:
-            try:
-                task = group.source()
-            except Stop as stop:
-                if not group.running:  # Those under way may need further requests to finish.
-                    self.stop = stop
-                break
-            if task:
-                group.running += 1
-                self._step(task, group, None)
-            elif group.running:
-                break
-            else:
-                self._group = None
-                self._step(group.parent, None, None)
-        new, self._new = self._new, []
-        return new
-
-    def _step(self, task: Task, group: _Group | None, reply: Response | Exception | None) -> None:
-        try:
-            wanted = task.throw(reply) if isinstance(reply, Exception) else task.send(reply)
-        except StopIteration:
-            if group:
-                group.running -= 1
-        except Stop as stop:
-            self.stop = self.stop or stop
-        else:
-            if self.stop:
-                task.close()
-            elif isinstance(wanted, Request):
-                waiting = Waiting(task, wanted, group)
-                self.waiting.add(waiting)
-                self._new.append(waiting)
-            elif group:
-                raise RuntimeError("only the main task may await together()")
-            else:
-                self._group = _Group(task, wanted)
+        self._scheduler.close()

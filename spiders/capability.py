@@ -5,15 +5,16 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import product
 
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.forms import Field, screen
 from hwcrawl.forms.capability import describe, is_type_one
-from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.sampler import Sampler
 from hwcrawl.probing.scripted import shows_one_page
 from hwcrawl.probing.survey import seed_words
 from hwcrawl.probing.widening import starting_point
+from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
@@ -32,7 +33,8 @@ class Capability(Job):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._findings = Findings()
+        self._evidence: list[Fact] = []
+        self._description = ""
 
     async def work(self) -> None:
         context = self.context
@@ -58,10 +60,13 @@ class Capability(Job):
         model = {"attributes": list(map(describe, fields)), "atomic_queries": queries}
         context.ledger.add_item("model", {"url": source.url, **model})
         self.feed_is_ready = True
-        self._findings = _account(prober, len(queries), untested)
+        self._evidence, self._description = _outcome(prober, len(queries), untested)
 
-    def findings(self) -> Findings:
-        return self._findings
+    def evidence(self) -> list[Fact]:
+        return self._evidence
+
+    def explain(self, reason: str) -> str:
+        return f"{self._description} {reason}"
 
     def _prober_for(self, source: Source) -> tuple[list[Field], Prober]:
         fields = list(screen(source.fields).allowed)
@@ -125,7 +130,7 @@ def _why_none(prober: Prober) -> str:
     return f"The site accepted none of {len(prober.probes):,} searches.{said} {advice}"
 
 
-def _account(prober: Prober, atoms: int, untested: list[Field]) -> Findings:
+def _outcome(prober: Prober, atoms: int, untested: list[Field]) -> tuple[list[Fact], str]:
     readings = (probe.reading for probe in prober.probes.values())
     errors = sum(bool(reading and reading.acceptance is Acceptance.FAILED) for reading in readings)
     reason = f"Atomic queries: {atoms:,}. Submissions: {len(prober.probes):,}."
@@ -133,8 +138,8 @@ def _account(prober: Prober, atoms: int, untested: list[Field]) -> Findings:
         reason += f" {errors:,} of them met a server error, which was taken for a refusal."
     if untested:
         reason += " There may be more: give samples in the site file for the fields listed."
-    missing = (Missing(field.name, "The site took none of the values tried.") for field in untested)
-    return Findings(not (errors or untested), reason, missing=tuple(missing))
+    unsettled = (OpenItem(f.name, "The site took none of the values tried.") for f in untested)
+    return [Checklist(atoms, undecided=errors), *unsettled], reason
 
 
 class CapabilitySpider(SiteSpider):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from hwcrawl.crawl.account import account_of
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.outcome import Status, Stop, UsageError
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.survey import Survey
-from hwcrawl.query import Precision
+from hwcrawl.proof.facts import Fact
+from hwcrawl.query import Precision, Query
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
-from hwcrawl.strategies.domains.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
+from hwcrawl.strategies.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
 from hwcrawl.strategies.domains.explorer import discrete_names
 
 from .base import SiteSpider
@@ -65,10 +66,22 @@ class Domains(Job):
                     ledger.add_item(repr((name, value)), item)
             self.feed_is_ready = True
 
-    def findings(self) -> Findings:
-        if not (self._searcher and self._planner):
-            return Findings()
-        return self._searcher.findings(self._planner.verdict())
+    def evidence(self) -> list[Fact]:
+        return self._searcher.evidence(self._planner) if self._searcher and self._planner else []
+
+    def spell(self, query: Query) -> str:
+        assert self._searcher
+        return self._searcher.model.show(query)
+
+    def explain(self, reason: str) -> str:
+        if not self._planner:
+            return reason
+        tally = self._planner.tally
+        return f"Found {tally.coverage:,} values in {len(tally.numbers):,} records. {reason}"
+
+    @property
+    def may_get_more(self) -> bool:
+        return bool(self._searcher and self._planner and self._searcher.may_get_more(self._planner))
 
     def account(self) -> SiteReport | None:
         if not self._searcher:

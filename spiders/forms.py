@@ -13,12 +13,13 @@ from contextlib import suppress
 from scrapy.http import Response
 
 from hwcrawl.crawl.frontier import Frontier, Lead
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.forms import FormError, Kind, find_searches, page_links, read_forms, refusals
 from hwcrawl.forms.controls import BOX_KINDS
 from hwcrawl.forms.selection import Selection, selection_table
 from hwcrawl.middlewares.errors import OffSite
-from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.words import counted
 from hwcrawl.results import wall
@@ -53,7 +54,7 @@ class Forms(Job):
         self._frontier = Frontier(series_patience=max(1, context.arguments.patience // 4))
         self._field_sets: set[tuple[str, ...]] = set()
         self._barren = self._closed_in_a_row = 0
-        self._unseen: dict[str, Missing] = {}
+        self._unseen: dict[str, OpenItem] = {}
         """Pages and forms that may be or hide a query form."""
         self._may_mend = False
 
@@ -64,7 +65,7 @@ class Forms(Job):
         while self._barren < self.context.arguments.patience and (lead := self._frontier.pop()):
             self._look_at(lead, await self._page(lead.url))
         if not self._selection.forms:
-            raise Stop(Status.FAILED, f"Found no query form. {self.findings().reason}")
+            raise Stop(Status.FAILED, f"Found no query form. {self._describe()}")
 
     async def _start_page(self, url: str) -> Response:
         response, _ = await load_page(self.context, url)
@@ -90,7 +91,7 @@ class Forms(Job):
             if isinstance(failure.__cause__, OffSite):
                 ledger.set_note(note, True)
             else:
-                self._unseen[url] = Missing(url, failure.reason)
+                self._unseen[url] = OpenItem(url, failure.reason)
                 self._may_mend |= failure.status is Status.FAILED
             return None
         if response.status in _GONE:
@@ -106,7 +107,7 @@ class Forms(Job):
             self._closed_in_a_row = 0
             return True
         why = found.reason if found else f"the site answered HTTP {response.status}"
-        self._unseen[url] = Missing(url, f"Here {why}.")
+        self._unseen[url] = OpenItem(url, f"Here {why}.")
         self._may_mend |= response.status >= 500 or response.status == 429
         self._closed_in_a_row += 1
         if self._closed_in_a_row >= _MOST_CLOSED_IN_A_ROW:
@@ -140,16 +141,16 @@ class Forms(Job):
         try:
             has_form = bool(read_forms(response))
         except FormError as error:
-            self._unseen[response.url] = Missing(response.url, f"Here {error}.")
+            self._unseen[response.url] = OpenItem(response.url, f"Here {error}.")
             return
         if not has_form and is_shell(response):
             reason = "Scripts draw this page. Try render=playwright."
-            self._unseen.setdefault(reason, Missing(response.url, reason))
+            self._unseen.setdefault(reason, OpenItem(response.url, reason))
         for refusal in refusals(response):
             has_box = any(control.kind in BOX_KINDS for control in refusal.form.controls)
             if has_box and refusal.kind in (Kind.SCRIPT, Kind.CAPTCHA):
                 reason = f"A form here was left out because {refusal.reason}."
-                self._unseen.setdefault(reason, Missing(response.url, reason))
+                self._unseen.setdefault(reason, OpenItem(response.url, reason))
 
     def wrap_up(self) -> None:
         self.context.ledger.forget_items()
@@ -157,24 +158,30 @@ class Forms(Job):
             self.context.ledger.add_item(str(item["rank"]), item)
         self.feed_is_ready = True
 
-    def findings(self) -> Findings:
+    def evidence(self) -> Iterator[Fact]:
         unread = self._frontier.unread()
+        if self._selection.forms:
+            yield Checklist(len(self._selection.forms), unread.total())
+        yield from self._unseen.values()
+        for kind, pages in unread.most_common(_MOST_KINDS_LISTED):
+            yield OpenItem(kind, f"{counted(pages, 'linked page')} of this kind went unread.")
+
+    def explain(self, reason: str) -> str:
+        return f"{self._describe()} {reason}"
+
+    @property
+    def may_get_more(self) -> bool:
+        return self._may_mend
+
+    def _describe(self) -> str:
         steps = (f"{pages:,} {step}" for step, pages in list(self._table().items())[1:])
-        reason = f"Read {counted(self._selection.grades.total(), 'page')}: {', '.join(steps)}."
-        if unread:
-            reason += (
-                f" Left {counted(unread.total(), 'linked page')} unread, as others like them"
+        done = f"Read {counted(self._selection.grades.total(), 'page')}: {', '.join(steps)}."
+        if unread := self._frontier.unread():
+            return (
+                f"{done} Left {counted(unread.total(), 'linked page')} unread, as others like them"
                 " showed no new form; raise patience= to look further."
             )
-        elif not self._unseen:
-            reason += " No safe link on the site leads to any other page."
-        kinds = (
-            Missing(kind, f"{counted(pages, 'linked page')} of this kind went unread.")
-            for kind, pages in unread.most_common(_MOST_KINDS_LISTED)
-        )
-        missing = (*self._unseen.values(), *kinds)
-        is_whole = bool(self._selection.forms) and not missing
-        return Findings(is_whole, reason, (1.0, 1.0) if is_whole else None, missing, self._may_mend)
+        return done if self._unseen else f"{done} No safe link on the site leads to any other page."
 
     def account(self) -> SiteReport:
         facts = {step: f"{pages:,}" for step, pages in self._table().items()}

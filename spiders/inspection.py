@@ -10,12 +10,14 @@ from typing import Any
 
 from hwcrawl.arguments import PROBE_BUDGET
 from hwcrawl.crawl.account import field_notes
-from hwcrawl.crawl.job import Findings, Job
-from hwcrawl.crawl.searcher import scope_doubts
+from hwcrawl.crawl.job import Job
+from hwcrawl.crawl.stages import useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
 from hwcrawl.probing.survey import Survey
+from hwcrawl.proof import prove
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Precision, Total
 from hwcrawl.report.contents import FieldNote, SiteReport
 from hwcrawl.report.words import account_lines, counted, duration
@@ -26,7 +28,6 @@ from hwcrawl.sources.source import Source
 from hwcrawl.urls import without_session
 
 from .base import SiteSpider
-from .harvest import stages_of
 
 _ENOUGH_PROBES = 36
 _SAMPLES = 3
@@ -56,8 +57,11 @@ class Inspection(Job):
             raise
         self._advice = self._write()
 
-    def findings(self) -> Findings:
-        return Findings(reason=f"Only probes were sent. {self._advice}")
+    def evidence(self) -> list[Fact]:
+        return []
+
+    def explain(self, reason: str) -> str:
+        return f"Only probes were sent. {self._advice}"
 
     def account(self) -> SiteReport | None:
         if not self._source:
@@ -77,7 +81,7 @@ class Inspection(Job):
         self.phase = "learning the site"
         survey = self._survey = await Survey.open(self.context, or_list=True)
         self._source, self.phase = survey.source, "learning the fields"
-        for field in stages_of(survey.model, wants_all=True)[0]:
+        for field in useful_fields(survey.model):
             if len(survey.model.probes) < _ENOUGH_PROBES:
                 await survey.learn([field])
 
@@ -123,7 +127,7 @@ def _outlook(model: SiteModel, source: Source, page_size: int) -> dict[str, str]
         pages = source.cost(total.number, page_size)
         time = f"{duration(pages)} at the default pace of one a second"
         facts["Expected"] = f"at least {counted(pages, 'request')}, or {time}"
-    doubts = "; ".join(scope_doubts(model.scope_checks))
+    doubts = prove(model.scope_checks).reason
     return facts | ({"Doubts": doubts} if doubts else {})
 
 

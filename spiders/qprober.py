@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.documents import Documents, open_keyword_box
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.searcher import Searcher
-from hwcrawl.outcome import Missing, Stop
+from hwcrawl.outcome import Stop
+from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
@@ -79,28 +82,36 @@ class QProber(Job):
             "matches": {probe: count for probe, count in matches.items() if count is not None},
         }
 
-    def findings(self) -> Findings:
+    def evidence(self) -> Iterator[Fact]:
         if not (self._searcher and self._prober):
-            return Findings()
+            return
         probed = self._root.probed_from_here_down()
-        unanswered = [
-            Missing(" ".join(probe), "The site did not run this probe, so it counts as no matches.")
-            for probe, found in probed.items()
-            if found.matches is None
-        ]
-        sampled = len(dict(self._sampled.values()))
-        reason = (
-            f"Classified as {' and '.join(self._root.categories())} by {len(probed):,} probes,"
+        for probe, found in probed.items():
+            if found.matches is None:
+                cause = "The site did not run this probe, so it counts as no matches."
+                yield OpenItem(" ".join(probe), cause)
+        # Counts got by intersecting capped lists may all be too low.
+        undecided = len(self._searcher.failures) if self._prober.all_of else len(probed)
+        yield Checklist(len(probed), undecided)
+        yield from self._documents.missing
+
+    def explain(self, reason: str) -> str:
+        if not (self._searcher and self._prober):
+            return reason
+        probes, sampled = len(self._root.probed_from_here_down()), len(dict(self._sampled.values()))
+        done = (
+            f"Classified as {' and '.join(self._root.categories())} by {probes:,} probes,"
             f" and summarised from {sampled:,} documents."
         )
         if not self._prober.all_of:
-            reason += " The site cannot say AND, so each word's results were intersected."
+            done += " The site cannot say AND, so each word's results were intersected."
         if self._searcher.failures:
-            reason += " Some searches failed, so their counts are too low; run again to retry."
-        missing = (*unanswered, *self._documents.missing)
-        retry = bool(self._searcher.failures or self._documents.missing)
-        is_complete = bool(self._prober.all_of) and not (missing or retry)
-        return Findings(is_complete, reason, missing=missing, retry=retry)
+            done += " Some searches failed, so their counts are too low; run again to retry."
+        return f"{done} {reason}"
+
+    @property
+    def may_get_more(self) -> bool:
+        return bool(self._documents.missing or (self._searcher and self._searcher.failures))
 
     def account(self) -> SiteReport | None:
         if not self._searcher:

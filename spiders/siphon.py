@@ -7,15 +7,17 @@ held back until its documents are in, and the planner then reads it with their w
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil
 
 from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.documents import Documents, address_of, open_keyword_box
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.items import PAGES_KEY
-from hwcrawl.query import EVERYTHING, Answer, Ask, Record
+from hwcrawl.proof.facts import Delivered, Fact
+from hwcrawl.query import EVERYTHING, Answer, Ask, Query, Record
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item, StoredRecord
@@ -49,6 +51,11 @@ class Downloading:
     def listed(self) -> int:
         """How many addresses the results have named."""
         return len(self._wanted)
+
+    @property
+    def identities(self) -> list[str]:
+        """The item of each address that was fetched. Several may be the same."""
+        return [identity for identity in self.fetched.values() if identity]
 
     def observe(self, answer: Answer) -> None:
         new = [record.id for record in answer.records if record.id not in self._addresses]
@@ -122,21 +129,33 @@ class Siphon(Job):
         self._searcher, self._downloading = searcher, downloading
         self.feed_is_ready, self.phase = True, "downloading"
         await searcher.drive(downloading, first=downloading.next_download)
+        if searcher.has_whole_list(planner):
+            await searcher.check_for_shifts()
 
-    def findings(self) -> Findings:
+    def evidence(self) -> Iterator[Fact]:
         if not (self._searcher and self._downloading):
-            return Findings()
-        downloading, failed = self._downloading, self._documents.missing
-        lack = [f"{len(failed):,} of the documents listed could not be fetched"] if failed else []
-        found = self._searcher.findings(downloading.planner.verdict(), *lack)
-        held = [identity for identity in downloading.fetched.values() if identity]
-        repeats, share = len(held) - len(set(held)), len(held) / (downloading.listed or 1)
-        return Findings(
-            found.complete and len(held) == downloading.listed,
-            found.reason + f" {repeats:,} of the addresses repeated a document." * bool(repeats),
-            found.coverage and (found.coverage[0] * share, found.coverage[1] * share),
-            (*found.missing, *failed),
-            retry=found.retry or bool(failed),
+            return
+        downloading = self._downloading
+        yield from self._searcher.evidence(downloading.planner)
+        yield from self._documents.missing
+        yield Delivered(len(downloading.identities), downloading.listed)
+
+    def spell(self, query: Query) -> str:
+        assert self._searcher
+        return self._searcher.model.show(query)
+
+    def explain(self, reason: str) -> str:
+        identities = self._downloading.identities if self._downloading else []
+        if repeats := len(identities) - len(set(identities)):
+            return f"{reason} {repeats:,} of the addresses repeated a document."
+        return reason
+
+    @property
+    def may_get_more(self) -> bool:
+        if not (self._searcher and self._downloading):
+            return False
+        return bool(self._documents.missing) or self._searcher.may_get_more(
+            self._downloading.planner
         )
 
     def items_after(self, count: int, limit: int) -> list[Item]:

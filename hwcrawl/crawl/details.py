@@ -17,7 +17,8 @@ from scrapy.http import Response
 
 from hwcrawl.crawl.files import Files, is_file
 from hwcrawl.items import PAGES_KEY
-from hwcrawl.outcome import Missing, Status
+from hwcrawl.outcome import Status
+from hwcrawl.proof.facts import Unfetched
 from hwcrawl.results.apologies import UsualRecordPage
 from hwcrawl.results.record_page import RecordPage, read_record_page
 from hwcrawl.safety import is_safe_link
@@ -67,7 +68,7 @@ class Details:
 
     def __init__(self, context: Context) -> None:
         arguments, ledger = context.arguments, context.ledger
-        self.missing: list[Missing] = []
+        self.missing: list[Unfetched] = []
         self._context = context
         self._files = Files(arguments.files, ledger) if arguments.files else None
         self._queue: deque[StoredRecord] = deque()
@@ -191,7 +192,7 @@ class Details:
         self._context.ledger.add_item(draft.item["_id"], draft.item)
 
     def _miss(self, url: str, failure: Unanswered) -> None:
-        self.missing.append(Missing(url, failure.reason))
+        self.missing.append(Unfetched(url, failure.reason))
         self._context.ledger.set_note(_MADE_WITH, None)
 
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.crawl.searcher import Searcher
-from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import NONSENSE
 from hwcrawl.probing.survey import Survey
+from hwcrawl.proof.facts import Unfetched
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.results import wall
 from hwcrawl.results.documents import Document, Frame, best_title, frame_of, read_document
@@ -52,7 +53,7 @@ class Documents:
     """Downloads each address once, and knows a document again under another."""
 
     def __init__(self, context: Context) -> None:
-        self.missing: list[Missing] = []
+        self.missing: list[Unfetched] = []
         self._context, self._ledger = context, context.ledger
         self._has_any = False
         self._failures_in_a_row = 0
@@ -103,7 +104,7 @@ class Documents:
         return response
 
     def _fail(self, url: str, failure: Unanswered) -> None:
-        self.missing.append(Missing(url, failure.reason, 1))
+        self.missing.append(Unfetched(url, failure.reason, 1))
         self._failures_in_a_row += 1
         is_hopeless = failure.status is Status.BLOCKED or not self._has_any
         if is_hopeless and self._failures_in_a_row >= _MOST_FAILURES_IN_A_ROW:

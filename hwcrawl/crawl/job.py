@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar, get_args
 
-from hwcrawl.outcome import Missing
+from hwcrawl.proof import Verdict, prove
+from hwcrawl.proof.facts import Fact, Finding
+from hwcrawl.query import Query
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
 
 if TYPE_CHECKING:
     from hwcrawl.report.contents import SiteReport
-
-
-@dataclass(frozen=True)
-class Findings:
-    """A true account of what a job holds so far."""
-
-    complete: bool = False
-    reason: str = ""
-    coverage: tuple[float, float] | None = None
-    missing: tuple[Missing, ...] = ()
-    retry: bool = False
-    """Whether some request failed, so that running again may get more."""
 
 
 class Job(ABC):
@@ -48,8 +38,27 @@ class Job(ABC):
         """
 
     @abstractmethod
-    def findings(self) -> Findings:
-        """The account as of now. It is also asked for after an early stop."""
+    def evidence(self) -> Iterable[Fact]:
+        """What the stored pages show, for the proof. It is also asked for after an early stop."""
+
+    def spell(self, query: Query) -> str:
+        """A query of the evidence, as `where` would write it."""
+        return repr(query)
+
+    def explain(self, reason: str) -> str:
+        """The summary's reason: the proof's, with what else the user should know of this job."""
+        return reason
+
+    @property
+    def may_get_more(self) -> bool:
+        """Whether some request failed, so that the same command is worth running again."""
+        return False
+
+    def verdict(self) -> Verdict:
+        """Put the evidence in the ledger, beside the facts that were stored on the way."""
+        ledger = self.context.ledger
+        ledger.replace_facts(get_args(Finding), self.evidence())
+        return prove(ledger.facts(), self.spell)
 
     def wrap_up(self) -> None:  # noqa: B027
         """Store the items that wait for the end. It is also called after an early stop."""

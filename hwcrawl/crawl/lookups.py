@@ -8,20 +8,20 @@ reported as missing and asked again by the next run.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
 from hwcrawl.crawl.details import LOOKED_UP
-from hwcrawl.crawl.job import Findings
 from hwcrawl.crawl.series import Series
 from hwcrawl.crawl.tables import write_table
 from hwcrawl.forms import Field, Role, ValueType
-from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import NONSENSE
 from hwcrawl.probing.widening import starting_point
+from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Sample, details
 from hwcrawl.results.acceptance import without
@@ -47,8 +47,8 @@ _GAPS_SHOWN = 5
 _FULL_PAGE = 10
 
 
-async def plan_walk(context: Context) -> Walk | None:
-    """The walk that `where` asks for, if it gives a series for a text box."""
+async def plan_lookup(context: Context) -> SeriesLookup | None:
+    """The look-up that `where` asks for, if it gives a series for a text box."""
     for condition in context.arguments.where:
         if series := Series.between(*condition.ends):
             source = (await find_sources(context))[0]
@@ -57,7 +57,7 @@ async def plan_walk(context: Context) -> Walk | None:
             if box.role is Role.TEXT:
                 others = (_fixed(c, fields) for c in context.arguments.where if c != condition)
                 base = FormValues.join([starting_point(fields), *others])
-                return Walk(context, source, base, box, series)
+                return SeriesLookup(context, source, base, box, series)
     return None
 
 
@@ -70,7 +70,7 @@ def _fixed(condition: Condition, fields: Sequence[Field]) -> FormValues:
     return FormValues({field.name: named[0] if named else value})
 
 
-class Walk:
+class SeriesLookup:
     def __init__(
         self,
         context: Context,
@@ -87,7 +87,7 @@ class Walk:
         """Whether the site answers an unused number with the bare form."""
         self._found = self._unclear_in_a_row = 0
         self._unused: list[int] = []
-        self._unclear: list[Missing] = []
+        self._unclear: list[OpenItem] = []
         self._gaps = ""
 
     @property
@@ -116,13 +116,17 @@ class Walk:
             raise Stop(Status.FAILED, f"{reason} Check that they are written as the site wants.")
         self._report_gaps()
 
-    def findings(self) -> Findings:
-        in_all, unsure = len(self.series.numbers), self.left + len(self._unclear)
-        reason = f"{self._found:,} of the {in_all:,} numbers have a record.{self._gaps}"
-        if self._unclear:
-            reason += f" For {len(self._unclear):,} the reply was not clear."
-        coverage = (self._found / (self._found + unsure), 1.0) if self._found else None
-        return Findings(not unsure, reason, coverage, tuple(self._unclear), retry=bool(unsure))
+    @property
+    def undecided(self) -> int:
+        return self.left + len(self._unclear)
+
+    def evidence(self) -> Iterator[Fact]:
+        yield Checklist(self._found, self.undecided, bounds_coverage=True)
+        yield from self._unclear
+
+    def describe(self) -> str:
+        in_all = len(self.series.numbers)
+        return f"{self._found:,} of the {in_all:,} numbers have a record.{self._gaps}"
 
     async def _ask(self, text: str) -> FetchedPage:
         form_values = self._base | FormValues({self.box.name: text}, (text,))
@@ -146,7 +150,7 @@ class Walk:
         try:
             is_used = await self._has_record(text)
         except Unanswered as failure:
-            self._unclear.append(Missing(f"{self.box.name}={text}", failure.reason))
+            self._unclear.append(OpenItem(f"{self.box.name}={text}", failure.reason))
             self._unclear_in_a_row += 1
             if self._unclear_in_a_row >= _MOST_UNCLEAR_IN_A_ROW:
                 reason = f"{self._unclear_in_a_row} look-ups in a row failed."

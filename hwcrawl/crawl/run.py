@@ -14,22 +14,23 @@ from twisted.python.failure import Failure
 
 from hwcrawl import signals
 from hwcrawl.arguments import Arguments
-from hwcrawl.crawl.job import Findings, Job
+from hwcrawl.crawl.job import Job
 from hwcrawl.items import PagePipelines
 from hwcrawl.middlewares.errors import RequestRefused, explain
-from hwcrawl.outcome import Missing, Progress, Status, Stop, Summary, UsageError
+from hwcrawl.outcome import Missing, Progress, ProofCondition, Status, Stop, Summary, UsageError
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.site import META_KEY, Site
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item, now
 from hwcrawl.store.state import FINISHED, digest, open_ledger, run_folder
-from hwcrawl.tasks import TaskRunner, Unanswered, Waiting
+from hwcrawl.tasks import TaskRunner, Unanswered
 
 logger = logging.getLogger(__name__)
 Output = Iterator[Request | Item]
 _BATCH = 500
-_WAITING = "hwcrawl_waiting"
+_SENT = "hwcrawl_sent"
+"""In `Request.meta`: the request as its task made it, before any redirect or retry."""
 _ERROR_STATUSES = range(400, 600)
 
 
@@ -74,7 +75,7 @@ class SiteRun:
         return self._guarded(self._start(width, pipelines))
 
     def on_response(self, response: Response) -> Output:
-        return self._guarded(self._resume(response.meta[_WAITING], response))
+        return self._guarded(self._resume(response.meta[_SENT], response))
 
     def on_failure(self, failure: Failure) -> Output:
         request, error = failure.request, failure.value  # type: ignore[attr-defined]
@@ -86,7 +87,7 @@ class SiteRun:
             status = error.status if isinstance(error, RequestRefused) else Status.FAILED
             problem = Unanswered(status, explain(error, request.url))
             problem.__cause__ = error
-        return self._guarded(self._resume(request.meta[_WAITING], problem))
+        return self._guarded(self._resume(request.meta[_SENT], problem))
 
     def interrupt(self) -> None:
         """End the run, if it has not ended, because the crawl is closing."""
@@ -107,42 +108,43 @@ class SiteRun:
         if finished:  # Its summary no longer describes the records, once they may be read anew.
             ledger.set_note(FINISHED, finished | {"asked": None})
         self._tasks = TaskRunner(self._job.work(), width)
-        yield from self._advance(self._tasks.start())
+        yield from self._advance()
 
-    def _resume(self, waiting: Waiting, reply: Response | Exception) -> Output:
+    def _resume(self, request: Request, reply: Response | Exception) -> Output:
         # A resumed run's stored items go first, or replies would pile up while Scrapy takes them.
         yield from self._new_items()
         if self._job and self._tasks and not self.summary:
             if isinstance(reply, Response):
                 reply = self._job.context.encoding.declare(reply)
-            yield from self._advance(self._tasks.resume(waiting, reply))
+            self._tasks.hand_over(request, reply)
+            yield from self._advance()
 
-    def _advance(self, new: list[Waiting]) -> Output:
+    def _advance(self) -> Output:
         assert self._job and self._tasks
+        new = self._tasks.next_requests()
         # After Ctrl-C, this reply may be the last chance to hand Scrapy an item.
-        if (self._is_closing() or not self._tasks.waiting) and not self._is_wrapped_up:
+        if (self._is_closing() or not self._tasks.is_waiting) and not self._is_wrapped_up:
             self._is_wrapped_up = True
-            if self._tasks.waiting:
-                self._tasks.stop = self._tasks.stop or _interrupted()
+            if self._tasks.is_waiting:
+                self._tasks.halt(_interrupted())
             self._job.wrap_up()
         self._job.context.ledger.commit()
         yield from map(self._request, new)
         yield from self._new_items()
         if self.summary:  # Scrapy drains several callbacks' output at once.
             return
-        if self._tasks.waiting:
+        if self._tasks.is_waiting:
             self._send(signals.site_progressed, progress=self._progress(self._job))
         else:
             self._end(self._tasks.stop)
 
-    def _request(self, waiting: Waiting) -> Request:
-        request = waiting.request
+    def _request(self, request: Request) -> Request:
         request.callback, request.errback = self.on_response, self.on_failure
         request.dont_filter = True
         request.meta.update(
             {
                 META_KEY: self.site,
-                _WAITING: waiting,
+                _SENT: request,
                 "cookiejar": (self._url, request.meta.get("cookiejar", 0)),
                 "handle_httpstatus_list": _ERROR_STATUSES,
                 "depth_reset": True,  # A list's hundredth page is no deeper than its first.
@@ -187,20 +189,30 @@ class SiteRun:
 
     def _abandon(self, stop: Stop) -> None:
         if not self.summary:
-            self._announce(self._summarise(stop.status, stop.reason, Findings()))
+            self._announce(self._summary_of(stop))
 
     def _end(self, stop: Stop | None) -> None:
-        findings = self._job.findings() if self._job else Findings()
-        status = Status.COMPLETE if findings.complete else Status.EXHAUSTED
-        summary = self._summarise(status, findings.reason, findings)
-        report = self._job.account() if self._job else None
+        if not (job := self._job):
+            self._abandon(stop or _interrupted())
+            return
+        verdict = job.verdict()
+        summary = Summary(
+            self._url,
+            verdict.status,
+            job.explain(verdict.reason).strip(),
+            self._emitted,
+            self.site.requests,
+            verdict.coverage,
+            verdict.missing,
+            conditions=verdict.conditions,
+        )
+        report = job.account()
+        ledger = job.context.ledger
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
-            if self._job and stop.status is Status.BLOCKED:  # The block may have begun earlier.
-                self._job.context.ledger.forget_empty(self._job.context.suspects)
-                self._job.context.ledger.commit()
-        elif self._job and not (findings.retry or self._job.borrows_from):
-            ledger = self._job.context.ledger
+            if stop.status is Status.BLOCKED:  # The block may have begun earlier.
+                ledger.forget_empty(job.context.suspects)
+        elif not (job.may_get_more or job.borrows_from):
             # A run that only read its stored pages again is as old as those pages.
             earlier = None if self.site.requests else ledger.note(FINISHED)
             at = earlier["at"] if earlier else now()
@@ -208,12 +220,11 @@ class SiteRun:
             ledger.set_note(
                 FINISHED, {"at": at, "asked": self._asked(), **_keep(summary), **learned}
             )
-            ledger.commit()
+        ledger.commit()
         self._announce(summary, report)
 
-    def _summarise(self, status: Status, reason: str, findings: Findings) -> Summary:
-        counts = self._emitted, self.site.requests
-        return Summary(self._url, status, reason, *counts, findings.coverage, findings.missing)
+    def _summary_of(self, stop: Stop) -> Summary:
+        return Summary(self._url, stop.status, stop.reason, self._emitted, self.site.requests)
 
     def _announce(self, summary: Summary, account: object = None) -> None:
         self.summary = summary
@@ -251,6 +262,7 @@ def _keep(summary: Summary) -> dict[str, object]:
         "reason": summary.reason,
         "coverage": summary.coverage,
         "missing": [astuple(missing) for missing in summary.missing],
+        "conditions": [astuple(condition) for condition in summary.conditions],
     }
 
 
@@ -258,4 +270,8 @@ def _restore(note: dict[str, Any], url: str, items: int) -> Summary:
     coverage = tuple(note["coverage"]) if note["coverage"] else None
     missing = tuple(Missing(*fields) for fields in note["missing"])
     status = Status(note["status"])
-    return Summary(url, status, note["reason"], items, 0, coverage, missing, note["at"])
+    conditions = tuple(
+        ProofCondition(name, holds, tuple(evidence))
+        for name, holds, evidence in note.get("conditions", ())
+    )
+    return Summary(url, status, note["reason"], items, 0, coverage, missing, note["at"], conditions)

@@ -4,22 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
-from hwcrawl.crawl.job import Findings
+from hwcrawl.crawl.shifts import ShiftCheck
 from hwcrawl.forms import FormError
-from hwcrawl.outcome import Missing, Status, Stop
+from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.columns import wordless_columns
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.proof.facts import AmbiguousRepeats, ScopeCheck, UnreadRows, Widening
-from hwcrawl.query import EVERYTHING, Acceptance, Answer, Ask, Match, Query, Record
+from hwcrawl.proof import prove
+from hwcrawl.proof.facts import (
+    Evidence,
+    Fact,
+    Gap,
+    Holdings,
+    NoFilters,
+    Split,
+    UnlistedSightings,
+    UnreadRows,
+)
+from hwcrawl.proof.rules import list_proof
+from hwcrawl.query import (
+    EVERYTHING,
+    Acceptance,
+    Answer,
+    Ask,
+    Interface,
+    Match,
+    Query,
+    Record,
+    stated,
+)
 from hwcrawl.results import Reading, Row
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.source import Source
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.state import digest
-from hwcrawl.strategies.planner import Strategy, Verdict
+from hwcrawl.strategies.planner import Planner, Strategy
 from hwcrawl.tasks import Task, TaskSource, Unanswered, together
 
 MOST_PAGES_A_QUERY = 200_000
@@ -43,6 +65,7 @@ class Searcher:
         self.identity = Identity(
             context.ledger, listings + _seen_at_first(model), model.layout.volatile
         )
+        self._shifts = ShiftCheck(source, context.ledger, self.identity.keys_of)
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         layout = replace(model.layout, wanted={}).to_dict()
         columns = digest(list(self._source.reader.columns.items()))
@@ -73,7 +96,8 @@ class Searcher:
         for answer, ids, _ in self._ledger.answers():
             if self._can_ask(answer.ask.query):
                 stored = self._ledger.records(ids)
-                yield replace(answer, records=tuple(self._record(i, stored[i].cells) for i in ids))
+                records = tuple(self._record(i, stored[i].cells) for i in ids)
+                yield replace(answer, records=records, can_skip=self._can_skip(answer.ask))
 
     async def drive(self, strategy: Strategy, first: TaskSource = lambda: None) -> None:
         """Run a strategy to its end, from the stored answers on.
@@ -98,7 +122,10 @@ class Searcher:
         try:
             if ask.page >= MOST_PAGES_A_QUERY:
                 raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
-            page = await self._source.page(self.model.form_values(ask.query), ask.page)
+            values = self.model.form_values(ask.query)
+            if ask == Ask(self.scope, 1):
+                await self._shifts.look_at_end(values)
+            page = await self._source.page(values, ask.page)
         except Unanswered as failure:
             return self._fail(ask, failure.status, failure.reason)
         except FormError:  # One of the form's lists lacks the value.
@@ -113,34 +140,45 @@ class Searcher:
         self.failures.pop(ask, None)
         return self._commit(ask, page)
 
-    def findings(self, verdict: Verdict, *further_doubts: str) -> Findings:
-        """A planner's verdict in the user's terms, less what the crawl gives cause to doubt."""
-        unconfirmed = self.unconfirmed()
-        doubts = [*self._doubts(unconfirmed), *further_doubts]
-        is_shaken = (verdict.complete and unconfirmed) or self._source.have_shifted
-        is_complete = verdict.complete and not doubts
-        causes = {ask.query: f" Page {ask.page + 1}: {why}" for ask, why in self.failures.items()}
-        return Findings(
-            is_complete,
-            f"{verdict.reason} But {', and '.join(doubts)}." if doubts else verdict.reason,
-            None if is_shaken else verdict.coverage,
-            tuple(
-                Missing(self.model.show(g.query), g.reason + causes.get(g.query, ""), g.count)
-                for g in verdict.gaps
-            ),
-            retry=bool(self.failures or (self.model.has_failed_probe and not is_complete)),
+    @property
+    def interface(self) -> Interface:
+        """The model's, with what the probes showed of totals outside the scope."""
+        readings = [probe.reading for probe in self.model.hits] if self.scope else []
+        totals = [stated(reading.total) or 0 for reading in readings if reading]
+        return replace(self.model.interface, largest_total=max(totals, default=0))
+
+    def evidence(self, planner: Planner) -> list[Fact]:
+        """A planner's facts, with those that only the pages behind its answers can give."""
+        facts = [self._with_failure(fact) for fact in planner.evidence()]
+        facts += self.model.scope_checks
+        if not (self.model.filtering_fields or self.model.side_fields):
+            facts.append(NoFilters())
+        evidence = Evidence(facts)
+        holdings = evidence.one(Holdings)
+        # A split that proves nothing is not expected to have listed every record.
+        expects_all = list_proof(evidence) or not evidence.one(Split)
+        if holdings and holdings.is_finished and expects_all and (unlisted := self.unconfirmed()):
+            facts.append(UnlistedSightings(unlisted))
+        return facts
+
+    async def check_for_shifts(self) -> None:
+        if self.model.accepts(self.scope):
+            pages = next(n for n in count() if self._ledger.ids(Ask(self.scope, n)) is None)
+            await self._shifts.recheck(self.model.form_values(self.scope), pages)
+
+    def has_whole_list(self, planner: Planner) -> bool:
+        evidence = Evidence(self.evidence(planner))
+        return list_proof(evidence) is not None and not evidence.one(UnlistedSightings)
+
+    def may_get_more(self, planner: Planner) -> bool:
+        return bool(self.failures) or (
+            self.model.has_failed_probe and not prove(self.evidence(planner)).complete
         )
 
-    def _doubts(self, unconfirmed: int) -> Iterator[str]:
-        yield from scope_doubts(self.model.scope_checks)
-        if self._ledger.facts_of(AmbiguousRepeats):
-            yield "some rows came on two pages, and nothing tells a repeat from an identical record"
-        if unread := self._ledger.facts_of(UnreadRows):
-            yield f"{unread[-1].url} seems to hold more records than were read"
-        if self._source.have_shifted:
-            yield "the data changed during the crawl, so a row may have been passed over"
-        if unconfirmed:
-            yield f"probes showed {unconfirmed:,} more that no query listed again"
+    def _with_failure(self, fact: Fact) -> Fact:
+        if not isinstance(fact, Gap):
+            return fact
+        return replace(fact, failure=self.failures.get(Ask(fact.query, fact.pages), ""))
 
     def unconfirmed(self) -> int:
         """How many records a probe showed that no answer has listed."""
@@ -148,6 +186,13 @@ class Searcher:
             return 0
         hits = (probe for probe in self.model.hits if NONSENSE not in probe.form_values.typed)
         return self.identity.count_unknown((probe.form_values.typed, probe.rows) for probe in hits)
+
+    def _can_skip(self, ask: Ask) -> bool:
+        """A pager shows that it numbers its pages by the second or third, so ask about then."""
+        if ask.query != self.scope or ask.page > 2:
+            return False
+        first = self._source.stored_page(self.model.form_values(ask.query))
+        return bool(first and first.can_skip)
 
     def _can_ask(self, query: Query) -> bool:
         filters = self.model.filters
@@ -191,9 +236,10 @@ class Searcher:
         )
         records = tuple(self._record(each.id, each.row.cells) for each in found)
         facts = reading.total, bool(reading.next), reading.overflow, reading.cap, reading.acceptance
-        answer = Answer(ask, records, *facts)
+        answer = Answer(ask, records, *facts, can_skip=page.can_skip or self._can_skip(ask))
         self._ledger.add_answer(answer, new)
-        if rows and not (reading.fits or reading.total):
+        # A stated total shows by itself whether rows went unread.
+        if rows and not (reading.fits or stated(reading.total)):
             self._ledger.add_fact(UnreadRows(page.response.url))
         self._source.lookahead.note(ask, page.response.url, reading, new)
         return answer
@@ -222,11 +268,3 @@ def _seen_at_first(model: SiteModel) -> list[tuple[tuple[str, ...], tuple[Row, .
     known = {row.look(layout.volatile) for probe in model.hits for row in probe.rows}
     rows = layout.read(model.start_page).rows
     return [((), tuple(row for row in rows if row.url and row.look(layout.volatile) in known))]
-
-
-def scope_doubts(checks: Sequence[ScopeCheck]) -> Iterator[str]:
-    settled = Widening.HARVESTED, Widening.ADDS_NOTHING, Widening.DISPLAY_ONLY
-    for check in checks:
-        if check.outcome not in settled:
-            value = f" ({check.label}={check.value})" if check.value else ""
-            yield f'the {check.kind} "{check.label}"{value} may hide records'

@@ -218,6 +218,8 @@ def write_reports(folder: Path, entries: Sequence[page.ReportEntry]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     sites = [asdict(entry.summary) for entry in entries]
     for site in sites:
+        del site["conditions"]  # They are sentences, for the report's reader.
+    for site in sites:
         if site["reused_from"] is None:
             del site["reused_from"]
     summary = json.dumps({"sites": sites}, indent=2) + "\n"

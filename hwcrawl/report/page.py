@@ -79,6 +79,7 @@ def _overview(entries: Sequence[ReportEntry]) -> Iterator[HtmlElement]:
 def _site(entry: ReportEntry) -> Iterator[HtmlElement]:
     yield _verdict(entry.summary)
     yield from _missing(entry.summary)
+    yield from _proof(entry.summary)
     yield from _form(entry.report)
     yield from _samples(entry.report)
     yield from _growth(entry)
@@ -116,6 +117,14 @@ def _missing(summary: Summary) -> Iterator[HtmlElement]:
         yield E.p("Nothing.")
     else:
         yield E.p("No query is known to hide records, but the data is not proved to be whole.")
+
+
+def _proof(summary: Summary) -> Iterator[HtmlElement]:
+    if summary.conditions:
+        yield E.h2("What was proved")
+    for condition in summary.conditions:
+        yield E.h3(f"{condition.name}: {'shown' if condition.holds else 'not shown'}")
+        yield E.ul(*(E.li(words.inert(sentence)) for sentence in condition.evidence))
 
 
 def _form(report: SiteReport) -> Iterator[HtmlElement]:

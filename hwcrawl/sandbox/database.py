@@ -81,6 +81,8 @@ class Behaviour:
     """Whether rows have keys. If not, an id is the shown cells and their turn in the listing."""
     ignored: frozenset[str] = frozenset()
     """Attributes whose terms have no effect."""
+    can_skip: bool = True
+    """Whether pages are numbered, so that any of them can be asked for directly."""
     seed: int = 0
 
 
@@ -113,6 +115,7 @@ class HiddenDatabase:
             more=stop < len(listed),
             overflow=cut and style is not Overflow.SILENT,
             cap=cap if cut and style is Overflow.NUMBERED else None,
+            can_skip=self.behaviour.can_skip,
         )
 
     def accepts(self, query: Query) -> bool:

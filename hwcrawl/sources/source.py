@@ -11,7 +11,6 @@ from __future__ import annotations
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from math import ceil
@@ -173,20 +172,6 @@ class Source(ABC):
 
     def forget_choices(self) -> None:  # noqa: B027
         """Make the site forget what `choose` has set."""
-
-    @property
-    def have_shifted(self) -> bool:
-        """Whether a page, fetched again, ended elsewhere: a row may have slipped between two."""
-        return bool(self._ledger.facts_of(ListMoved))
-
-    async def check_for_shifts(self, values: FormValues, pages: int) -> None:
-        """Fetch up to three pages of a listing again, since it has no total to show a change."""
-        note, step = f"compared {self._key(values, pages)}", max(2, -(-pages // 4))
-        if not (self._ledger.note(note) or self.pages_in_session):
-            with suppress(Unanswered):
-                for number in range(step - 1, pages - 1, step):
-                    await self._compare(values, number)
-            self._ledger.set_note(note, True)
 
     @property
     def pages_in_session(self) -> bool:

@@ -98,10 +98,13 @@ class Identity:
             for id_, found in zip(ids, page, strict=True)
         ]
 
+    def keys_of(self, rows: Sequence[Row], typed: Sequence[str] = ()) -> set[str]:
+        """Something to recognise these rows by on another page. Nothing is stored."""
+        return {self.rule.bucket_of(row) for row in self._cleaned(rows, typed, 0)}
+
     def count_unknown(self, listings: Iterable[Listing]) -> int:
         """How many records these probes showed that are not stored."""
-        rows = [row for typed, rows in listings for row in self._cleaned(rows, typed, 0)]
-        names = {self.rule.bucket_of(row) for row in rows}
+        names = {name for typed, rows in listings for name in self.keys_of(rows, typed)}
         return sum(not bucket for bucket in self._stored_buckets(names).values())
 
     def _cleaned(self, rows: Sequence[Row], typed: Sequence[str], page: int) -> list[Row]:

@@ -8,20 +8,21 @@ unless the site has shown that it would have said so.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
-from hwcrawl.query import Answer, Interface, Precision
+from hwcrawl.proof.facts import Fact, ScopeListing, SiteLimits
+from hwcrawl.query import ESTIMATE_ERROR, Answer, Interface, Precision
 from hwcrawl.strategies.listing import Listing
 
 _LEAP = 1.3
-ESTIMATE_ERROR = 1.5
-"""The factor by which a count that is not exact is taken to be out, at most."""
+"""A listing must be this much longer than any before to raise the hope of a higher cap."""
 
 
 class Limits:
     def __init__(self, interface: Interface) -> None:
-        self.page_size = max(1, interface.page_size)
+        self.page_size = self._known_page_size = max(1, interface.page_size)
         self.longest = 0
-        self.largest_total = 0
+        self.largest_total = interface.largest_total
         self.has_totals = False
         self.exact = True
         """Whether stated totals below `ceiling` have agreed with everything else."""
@@ -62,11 +63,17 @@ class Limits:
         says_more = total and total.precision is Precision.AT_LEAST and total.number >= size
         if listing.overflow or says_more:
             self.note_cut(listing)
-        elif (listing.stated or 0) > size and self.is_round(size):
+        elif (listing.stated or 0) > size and listing.steady:
             self._short_at = max(self._short_at, size)
 
     def note_cut(self, listing: Listing) -> None:
         self._cut_at = max(self._cut_at, listing.size)
+
+    def compare_total(self, whole: Listing) -> None:
+        """Note whether a listing that is known to be whole had the total that it should."""
+        is_right = whole.stated == len(whole)
+        self.exact &= is_right
+        self.is_confirmed |= is_right
 
     def doubt(self, total: int) -> None:
         """Note that a query has more matches than its stated `total`."""
@@ -146,23 +153,24 @@ class Limits:
             return False
         if listing.stated == listing.size < self.largest_total:
             return False
-        return listing.size + promoted >= (self.cap or self.longest)
+        return listing.size + promoted >= (self.cap or max(self.longest, self._known_page_size))
 
-    def is_round(self, size: int) -> bool:
-        """Whether a programmer might have chosen `size` as a limit on rows or on pages."""
-        pages, rest = divmod(size, self.page_size)
-        is_whole_pages = size > 0 and not rest and (pages <= 12 or is_common_limit(pages))
-        return is_whole_pages or is_common_limit(size)
+    def is_read_through(self, listing: Listing) -> bool:
+        """Whether its pages came to an end, with no row moved and no word of a cut."""
+        total = listing.total
+        says_more = total and total.precision is Precision.AT_LEAST and total.number >= listing.size
+        is_cut = listing.overflow or says_more
+        return listing.ended and self.is_steady(listing) and not (listing.moved or is_cut)
 
-
-def is_common_limit(number: int) -> bool:
-    """Whether people pick `number` for a limit, as they do 25, 80, 240, 350, 501 and 1,024."""
-    is_binary = number >= 64 and 1 in (number.bit_count(), (number + 1).bit_count())
-    is_tens = number % (50 if number < 1000 else 500) == 0 or number in (60, 80, 120, 240, 360)
-    is_one_off = any(_is_decimal(near) and not near % 100 for near in (number - 1, number + 1))
-    return number > 1 and (_is_decimal(number) or is_binary or is_tens or is_one_off)
-
-
-def _is_decimal(number: int) -> bool:
-    digits = str(number).rstrip("0")
-    return number % 5 == 0 and digits in {"1", "15", "2", "25", "3", "4", "5", "75"}
+    def evidence(self, scope: Listing, largest_inside: int, promoted: int = 0) -> Iterator[Fact]:
+        """`largest_inside` is the largest total that was stated for any query within the scope."""
+        if scope.pages:
+            yield ScopeListing(scope.total, len(scope), self.is_read_through(scope))
+        is_outnumbered = scope.stated is not None and scope.stated < largest_inside
+        yield SiteLimits(
+            longest_listing=max(self.longest, self._known_page_size, self._told) - promoted,
+            largest_total=self.largest_total,
+            announces_cuts=self._announces,
+            totals_were_wrong=not self.exact or is_outnumbered,
+            totals_were_right=self.is_confirmed,
+        )

@@ -5,16 +5,22 @@ from __future__ import annotations
 from array import array
 from dataclasses import replace
 from itertools import takewhile
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hwcrawl.query import Acceptance, Answer, Precision, Total
+from hwcrawl.query import Acceptance, Answer, Precision, Total, stated
 
 Rows = NDArray[np.int32]
 """Records, by the numbers that their holder gave them."""
 BARREN_PAGES = 3
 """A listing whose pages go on leading to a next one ends after this many with nothing new."""
+
+
+class LaterPage(NamedTuple):
+    rows: list[int]
+    more: bool
 
 
 class Listing:
@@ -30,12 +36,11 @@ class Listing:
         """False once rows have moved between pages or a page was blank, so some may be unseen."""
         self.moved = False
         """Whether the stated total changed from page to page."""
-        self.repeats = False
         self.promoted: list[int] = []
         self._rows = array("i")
         self._distinct: set[int] | None = None
         self._first = self._previous = array("i")
-        self._barren = self._widest = 0
+        self._barren = 0
         self._early: dict[int, tuple[Answer, list[int]]] = {}
 
     @property
@@ -51,8 +56,7 @@ class Listing:
 
     @property
     def stated(self) -> int | None:
-        is_stated = self.total is not None and self.total.precision is Precision.STATED
-        return self.total.number if self.total and is_stated else None
+        return stated(self.total)
 
     @property
     def trouble(self) -> Acceptance | None:
@@ -71,15 +75,15 @@ class Listing:
         """Whether the last page read, though promised, brought nothing new."""
         return self.pages > 1 and self._barren > 0
 
-    @property
-    def unthinned_size(self) -> int | None:
-        """If pages before the last were short, the size that it would have with all pages full."""
-        if self.pages > 2 and self.size - len(self._previous) < (self.pages - 1) * self._widest:
-            return self.pages * self._widest
-        return None
-
     def has(self, page: int) -> bool:
         return page < self.pages or page in self._early
+
+    def later_page(self, page: int) -> LaterPage | None:
+        """A page that was answered ahead of those before it."""
+        if page not in self._early:
+            return None
+        answer, rows = self._early[page]
+        return LaterPage(rows, answer.more)
 
     def add(self, answer: Answer, rows: list[int]) -> None:
         if answer.ask.page >= self.pages:
@@ -97,8 +101,6 @@ class Listing:
             self._note_rows(rows)
         self._first = self._first or page
         self._previous = page
-        self._widest = max(self._widest, len(page))
-        self.repeats |= is_loop
         self.pages += 1
         self.ended = is_loop or not answer.more or self._barren == BARREN_PAGES
         if self.ended:
@@ -122,7 +124,6 @@ class Listing:
             pairs = takewhile(lambda pair: pair[0] == pair[1], zip(rows, self._first, strict=False))
             self.promoted = [row for row, _ in pairs]
         pinned = len(self.promoted) if rows[: len(self.promoted)] == self.promoted else 0
-        self.repeats |= len(new) < len(rows)
         # A promoted row may come once more, in its own place.
         expected = set(rows).difference(self.promoted)
         self.steady &= len(new) == len(expected) and not (new and self._barren)

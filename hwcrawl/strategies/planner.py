@@ -2,35 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator
+from typing import Any, Generic, Protocol, TypeVar
 
-from hwcrawl.query import Answer, Ask, Query
+from hwcrawl.proof import Verdict, prove
+from hwcrawl.proof.facts import Fact
+from hwcrawl.query import Answer, Ask
+from hwcrawl.scheduler import Scheduler, Wait
 
 Result = TypeVar("Result")
 Steps = Generator[Ask, Answer, Result]
 """An algorithm that yields each ask and is sent its answer, so it reads like its pseudocode."""
-
-
-@dataclass(frozen=True, slots=True)
-class Gap:
-    """A query known to hide records, and how many where a count tells."""
-
-    query: Query
-    reason: str
-    count: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    """A true account of what is held so far."""
-
-    complete: bool
-    reason: str
-    """A plain sentence for the user: the proof, or what stands in its way."""
-    coverage: tuple[float, float] | None = None
-    gaps: tuple[Gap, ...] = ()
+Task = Generator["Ask | Wait | Generator[Any, None, None]", None, Result]
+"""A part of a planner, for the scheduler to run beside others."""
 
 
 class Strategy(Protocol):
@@ -46,14 +31,20 @@ class Strategy(Protocol):
         """
 
 
-class Planner(Strategy, Protocol):
-    """A strategy that can say how much of the database it holds."""
+class Planner(Strategy, ABC):
+    """A strategy that keeps the evidence of how much of the database it holds."""
 
-    def verdict(self) -> Verdict:
-        """The account as of now. It may take time in proportion to the run."""
+    @abstractmethod
+    def evidence(self) -> Iterator[Fact]:
+        """The facts as of now. It may take time in proportion to the run."""
 
+    @abstractmethod
     def expected_records(self) -> int | None:
         """The best guess at the number of records wanted, in constant time."""
+
+    def verdict(self) -> Verdict:
+        """What its answers alone prove. A real site adds facts about its scope and its rows."""
+        return prove(self.evidence())
 
 
 class Stepwise(Generic[Result]):
@@ -62,22 +53,22 @@ class Stepwise(Generic[Result]):
     def __init__(self, steps: Steps[Result]) -> None:
         self.finished = False
         self.result: Result | None = None
-        self._steps = steps
         self._answers: dict[Ask, Answer] = {}
-        self._pending: Ask | None = None
+        self._scheduler: Scheduler[Ask] = Scheduler()
+        self._scheduler.start(self._run(steps))
 
     def propose(self, n: int) -> list[Ask]:
-        if self.finished or n < 1 or (self._pending and self._pending not in self._answers):
-            return []
-        try:
-            ask = self._pending or next(self._steps)
-            while ask in self._answers:
-                ask = self._steps.send(self._answers[ask])
-        except StopIteration as stop:
-            self.finished, self.result = True, stop.value
-            return []
-        self._pending = ask
-        return [ask]
+        while True:
+            self._scheduler.advance(n)
+            asks = self._scheduler.take(n)
+            if not asks or asks[0] not in self._answers:
+                return asks
+            self._scheduler.answer(asks[0], self._answers[asks[0]])
 
     def observe(self, answer: Answer) -> None:
         self._answers[answer.ask] = answer
+        self._scheduler.answer(answer.ask, answer)
+
+    def _run(self, steps: Steps[Result]) -> Steps[None]:
+        self.result = yield from steps
+        self.finished = True

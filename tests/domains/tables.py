@@ -4,7 +4,7 @@ import random
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, run
-from hwcrawl.strategies.domains.discovery import discover
+from hwcrawl.strategies.discovery import discover
 
 
 def top_k(tuples, k, **behaviour):

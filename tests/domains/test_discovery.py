@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Acceptance, Attribute, Interface, Match, Query, Span
 from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
+from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS, discover
 from hwcrawl.strategies.domains import prospector
-from hwcrawl.strategies.domains.discovery import PUBLISHED, WITHOUT_COUNTS, discover
 from hwcrawl.strategies.domains.openers import openers
 from tests.domains.tables import explore, skewed, top_k, true_domains
 
@@ -91,7 +91,7 @@ def test_the_default_finds_what_crawling_does_and_claims_no_more(seed, k, counts
     assert result.finished
     verdict = planner.verdict()
     # A count that is too low can close a query early; what is left must then be listed.
-    assert found == reachable or (counts is Counts.MISSTATED and verdict.gaps)
+    assert found == reachable or (counts is Counts.MISSTATED and verdict.missing)
     assert found == true_domains(database, found) or not verdict.complete
 
 

@@ -5,7 +5,7 @@ from hwcrawl.outcome import Status
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase
 from hwcrawl.sandbox.site import Site, serve
-from hwcrawl.strategies.domains.discovery import PUBLISHED, WITHOUT_COUNTS
+from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS
 from tests.cli.commands import FULL_SPEED, run
 from tests.crawl.harness import crawl
 from tests.domains.tables import skewed, true_domains

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hwcrawl.strategies.domains.discovery import PUBLISHED
+from hwcrawl.strategies.discovery import PUBLISHED
 from tests.domains.tables import explore, skewed, top_k, true_domains
 
 EVERY_STRATEGY = pytest.mark.parametrize("strategy", [None, *PUBLISHED])

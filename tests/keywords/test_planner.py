@@ -89,7 +89,7 @@ def test_a_checked_count_tells_what_is_missing():
     verdict = planner.verdict()
     assert not verdict.complete
     assert verdict.coverage == (303 / 304, 303 / 304)
-    assert verdict.gaps[0].reason == "The site lists only the first 50 matches."
+    assert verdict.missing[0].reason == "The site lists only the first 50 matches."
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)
@@ -147,7 +147,7 @@ def test_a_failed_page_is_a_gap_and_other_queries_make_up_for_it():
 
     planner, result = harvest(Failing(TEXTS, Manners()))
     assert len(result.ids) >= 300
-    assert "Page 6 could not be fetched." in {gap.reason for gap in planner.verdict().gaps}
+    assert "Page 6 could not be fetched." in {gap.reason for gap in planner.verdict().missing}
 
 
 def test_unions_are_dropped_where_the_site_reads_them_as_and():
@@ -172,7 +172,7 @@ def test_a_site_that_lists_nothing_for_too_many_matches():
     result = run(planner, engine)
     assert len(result.ids) >= 300
     assert sum(answer.overflow for answer in result.answers) <= 20
-    assert planner.verdict().gaps[0].reason.startswith("There are too many matches")
+    assert planner.verdict().missing[0].reason.startswith("There are too many matches")
 
 
 def test_every_query_keeps_the_scope():

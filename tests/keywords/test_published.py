@@ -57,4 +57,4 @@ def test_each_gets_a_small_site_and_gives_an_account(name):
     planner = Published(name, engine.interface, BOX)
     assert len(run(planner, engine).ids) == 60
     assert planner.verdict().coverage[1] == 1
-    assert planner.verdict().gaps
+    assert planner.verdict().missing

@@ -11,11 +11,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hwcrawl.query import Answer, Ask, Interface, Match, Precision, Query
-from hwcrawl.strategies.domains.tally import Sighting, Tally
+from hwcrawl.strategies.domains.tally import Sighting, ValueTally
 
 
 class Audit:
-    def __init__(self, interface: Interface, tally: Tally) -> None:
+    def __init__(self, interface: Interface, tally: ValueTally) -> None:
         self.unasked: dict[Ask, None] = {}
         """The queries of one known value each whose counts are still to be had."""
         self._tally = tally

@@ -75,7 +75,7 @@ def _facets(attribute: Attribute) -> Iterator[Facet]:
             yield from (Facet(attribute, letters) for letters in range(shortest, shortest + 3))
 
 
-class Window:
+class FacetWindow:
     """The last `capacity` tuples. Tuple number n lies in row n modulo `capacity`."""
 
     def __init__(self, interface: Interface, capacity: int) -> None:

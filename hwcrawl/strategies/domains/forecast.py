@@ -19,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hwcrawl.query import Answer
-from hwcrawl.strategies.domains.facets import Group, Rows, Template, Window
-from hwcrawl.strategies.domains.tally import Tally
+from hwcrawl.strategies.domains.facets import FacetWindow, Group, Rows, Template
+from hwcrawl.strategies.domains.tally import ValueTally
 
 Floats = NDArray[np.float64]
 
@@ -52,11 +52,11 @@ class _Survey(NamedTuple):
     novelty: float
 
 
-class Forecast:
+class ValueForecast:
     """With no `targets`, every new tuple counts as one new value."""
 
-    def __init__(self, window: Window, targets: Collection[str], page_size: int) -> None:
-        self.tally = Tally(targets)
+    def __init__(self, window: FacetWindow, targets: Collection[str], page_size: int) -> None:
+        self.tally = ValueTally(targets)
         self._window = window
         self._page_size = max(page_size, 1)
         self._weights = np.zeros(window.capacity)

@@ -24,8 +24,8 @@ from operator import itemgetter
 import numpy as np
 
 from hwcrawl.query import Acceptance, Answer, Ask, Interface
-from hwcrawl.strategies.domains.facets import Group, Template, Window
-from hwcrawl.strategies.domains.forecast import Forecast, Promise
+from hwcrawl.strategies.domains.facets import FacetWindow, Group, Template
+from hwcrawl.strategies.domains.forecast import Promise, ValueForecast
 from hwcrawl.strategies.domains.openers import openers
 
 WINDOW = 1 << 16
@@ -48,8 +48,8 @@ class Prospector:
     def __init__(self, interface: Interface, targets: Collection[str], seed: int = 0) -> None:
         self._interface = interface
         self._random = random.Random(seed)
-        self._window = Window(interface, WINDOW)
-        self._forecast = Forecast(self._window, targets, interface.page_size)
+        self._window = FacetWindow(interface, WINDOW)
+        self._forecast = ValueForecast(self._window, targets, interface.page_size)
         self._taken: set[Ask] = set()
         self._promises: dict[Ask, Promise] = {}
         self._openers = [Ask(query) for query in openers(interface)]

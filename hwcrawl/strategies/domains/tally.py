@@ -21,7 +21,7 @@ class Sighting(NamedTuple):
     """The number of the first."""
 
 
-class Tally:
+class ValueTally:
     def __init__(self, names: Iterable[str]) -> None:
         self.seen: dict[str, Counter[str]] = {name: Counter() for name in names}
         """For each attribute, how many distinct records showed each value."""

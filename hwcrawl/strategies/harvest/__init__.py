@@ -1,8 +1,9 @@
 """Planners that get every record behind a form.
 
-`facts` holds what the answers have shown (`listing`, `held`, `limits`, `filters`). `walk` splits
-the scope until each part can be read (`reading`, `checks`), by the attribute that `costs` favours:
-a range (`sweep`), values and prefixes (`tree`) or keywords (`boxes`). `verdict` gives the account.
+`observations` holds what the answers have shown. `walk` splits the scope until each part can be
+read (`reading`), by the attribute that `costs` favours: a range (`sweep`, `keyset`), values and
+prefixes (`tree`) or keywords (`keyword_searches`). `cross_check` and `spot_checks` look for a cap
+that the site does not mention, and `evidence` hands the outcome to the proof.
 """
 
 from collections.abc import Iterable
@@ -24,11 +25,15 @@ def plan(
     seed: int = 0,
     strategy: str | None = None,
     seed_words: Iterable[str] = (),
+    may_split: bool = True,
 ) -> Planner:
-    """A planner for the records that match `scope`: our own, or one of `STRATEGIES`."""
+    """A planner for the records that match `scope`: our own, or one of `STRATEGIES`.
+
+    Without `may_split`, ours only reads and checks the scope's own listing, and ends at a cap.
+    """
     if strategy is None:
-        planner = HarvestPlanner(interface, scope, seed, tuple(seed_words))
-        is_blind = needs_values(interface) and not scope
+        planner = HarvestPlanner(interface, scope, seed, tuple(seed_words), may_split)
+        is_blind = may_split and needs_values(interface) and not scope
         return Prospecting(planner, interface, seed) if is_blind else planner
     if strategy in ALGORITHMS:
         return PublishedPlanner(ALGORITHMS[strategy], interface, scope)

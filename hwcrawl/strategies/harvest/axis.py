@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hwcrawl.query import Attribute, Query, Span
-from hwcrawl.strategies.harvest.facts import Facts, ends
 from hwcrawl.strategies.harvest.forecast import Ticks
-from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.observations import Observations, ends
+from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.listing import Listing, Rows
 
 FAR_DATES = Span(date(1000, 1, 1).toordinal(), date(9999, 12, 30).toordinal())
@@ -34,12 +34,12 @@ class Window(NamedTuple):
 
 
 class Axis:
-    def __init__(self, facts: Facts, part: Part, attribute: Attribute) -> None:
+    def __init__(self, observed: Observations, part: Part, attribute: Attribute) -> None:
         self.part = part
         self.attribute = attribute
-        self._facts = facts
-        self._column = facts.held.ranges[attribute.name]
-        self._sign = facts.filters.orders.get(attribute.name, 1)
+        self._observed = observed
+        self._column = observed.records.ranges[attribute.name]
+        self._sign = observed.filters.orders.get(attribute.name, 1)
         self._step = 0 if attribute.continuous else 1
         self._may_open = attribute.open_ended and attribute.max_width is None
         wanted = part.query.get(attribute.name)
@@ -77,7 +77,7 @@ class Axis:
         return self.part.query.where(self.attribute.name, self.span(window))
 
     def listing(self, window: Window) -> Listing:
-        return self._facts.listing(self.query(window))
+        return self._observed.listing(self.query(window))
 
     def ticks(self, rows: Rows) -> Ticks:
         return self._sign * self._column.ticks(rows)
@@ -110,7 +110,7 @@ class Axis:
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""
-        spans = self._facts.terms_asked(self.part.query, self.attribute.name)
+        spans = self._observed.terms_asked(self.part.query, self.attribute.name)
         windows = {self._window(span): span for span in spans if isinstance(span, Span)}
         usable = (w for w, span in windows.items() if w != self.whole and self.span(w) == span)
         return sorted(usable, key=lambda window: (window.start, -window.stop))
@@ -121,7 +121,7 @@ class Axis:
         It halves those that the other parts have in the window. Failing that, it halves a scale
         that grows away from the usual.
         """
-        rows = self._facts.held.rows
+        rows = self._observed.records.rows
         ticks = self.sorted_ticks(
             rows[:: len(rows) // SAMPLE + 1] if self.part.above is not None else rows[:0]
         )

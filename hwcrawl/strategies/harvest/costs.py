@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from hwcrawl.query import Attribute, Match
 from hwcrawl.strategies.harvest.axis import Axis
-from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.reading import PAGES_A_NEEDLE
+from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.listing import Rows
 
 Floats = NDArray[np.float64]
@@ -48,8 +48,8 @@ class Shares(NamedTuple):
 
 
 class Costs:
-    def __init__(self, facts: Facts) -> None:
-        self._facts = facts
+    def __init__(self, observed: Observations) -> None:
+        self._observed = observed
         self._built_for = (0, 0.0)
         self._shares = cache(self._measure)
         self._table = cache(self._build_table)
@@ -65,17 +65,17 @@ class Costs:
     ) -> float:
         """The requests to finish `part`, of `size` matches, by `attribute` and then `others`."""
         self._refresh()
-        facts = self._facts
+        observed = self._observed
         ahead = [a for a in others if a is not attribute and a.match in (Match.EQUAL, Match.RANGE)]
         ahead.sort(key=lambda a: len(a.options) or (0 if a.match is Match.RANGE else math.inf))
         names = frozenset(a.name for a in ahead[:LOOK_AHEAD])
         can_sweep = any(a.match is Match.RANGE and a.shown and not a.max_width for a in others)
-        if can_sweep and facts.limits.estimate(facts.listing(part.query)) is None:
+        if can_sweep and observed.limits.estimate(observed.listing(part.query)) is None:
             # A sweep suits a part of any size, whereas a list ahead of it pays only in a vast one.
-            size = min(size, max(2 * len(part), MODEST_CAPS * facts.limits.room))
+            size = min(size, max(2 * len(part), MODEST_CAPS * observed.limits.room))
         cost = float(self._split(np.array([size]), attribute.name, names)[0])
         unseen = size - len(part)
-        if facts.limits.has_totals and unseen < size / 10 and not rereads:
+        if observed.limits.has_totals and unseen < size / 10 and not rereads:
             cost = min(cost, self.terms(part, attribute) + unseen * PAGES_A_NEEDLE)
         if attribute.match is Match.RANGE and attribute.name in part.query:
             # A span holds no NULLs, so narrowing it proves more than any other split can.
@@ -84,12 +84,12 @@ class Costs:
         is_blind = attribute.match is Match.RANGE and not attribute.shown
         # Of two ranges that seem alike, dates are the more evenly spread and the less often blank.
         cost *= 0.9 if attribute.is_date else 1
-        return cost * (2 if is_blind or attribute.name in facts.leaky else 1)
+        return cost * (2 if is_blind or attribute.name in observed.leaky else 1)
 
     def terms(self, part: Part, attribute: Attribute) -> float:
         """How many queries it takes to go through all of an attribute's terms."""
         if attribute.match is Match.RANGE:
-            axis = Axis(self._facts, part, attribute)
+            axis = Axis(self._observed, part, attribute)
             return min((axis.whole.stop - axis.whole.start) / axis.widest, 200) + 2
         if attribute.match is Match.PREFIX:
             return float(LETTERS ** max(1, attribute.min_length))
@@ -97,19 +97,19 @@ class Costs:
 
     def _refresh(self) -> None:
         held, room = self._built_for
-        now = len(self._facts.held), self._facts.limits.room
+        now = len(self._observed.records), self._observed.limits.room
         if now[0] > 1.5 * held or not room / 1.2 <= now[1] <= room * 1.2:
             self._built_for = now
             self._shares.cache_clear()
             self._table.cache_clear()
 
     def _measure(self, name: str) -> Shares:
-        held, attribute = self._facts.held, self._facts.interface[name]
+        held, attribute = self._observed.records, self._observed.interface[name]
         if attribute.match is Match.RANGE:
             ticks = held.ranges[name].ticks(held.rows)
             # Among the first few records, a tick that a probe asked for would pass for a vast tie.
-            if len(ticks) < FEW_CAPS * self._facts.limits.room:
-                ticks = ticks[~np.isin(ticks, list(self._facts.singled_out[name]))]
+            if len(ticks) < FEW_CAPS * self._observed.limits.room:
+                ticks = ticks[~np.isin(ticks, list(self._observed.singled_out[name]))]
             return _tie_shares(ticks)
         if sizes := [len(menu.options) for menu in attribute.menus.values() if menu.options]:
             usual = sum(sizes) // len(sizes)
@@ -118,7 +118,7 @@ class Costs:
 
     def _build_table(self, names: frozenset[str]) -> Floats:
         """The requests to ask and finish a part of each of `SIZES`."""
-        limits = self._facts.limits
+        limits = self._observed.limits
         room = min(limits.room, 1e12)
         pages = np.maximum(
             1, np.minimum(SIZES, room - limits.page_size / 2) / limits.page_size + 0.5
@@ -129,7 +129,7 @@ class Costs:
         return np.asarray((1 - chance) * pages + chance * finish)
 
     def _split(self, sizes: Floats, name: str, others: frozenset[str]) -> Floats:
-        attribute, limits = self._facts.interface[name], self._facts.limits
+        attribute, limits = self._observed.interface[name], self._observed.limits
         if attribute.match is Match.PREFIX:
             spread = LETTERS ** max(1, attribute.min_length) + sizes / limits.room * LETTERS / 5
             return np.asarray(sizes / limits.page_size + spread)
@@ -143,7 +143,7 @@ class Costs:
             start = NARROW_START if attribute.max_width else SWEEP_START
             spread = sizes - (children * is_tie) @ values
             waste = WINDOW_WASTE if limits.room > limits.page_size else WINDOW_WASTE / 2
-            waste = waste / 4 if name in self._facts.filters.orders else waste
+            waste = waste / 4 if name in self._observed.filters.orders else waste
             swept = spread * (1 / limits.page_size + waste / limits.room)
             return np.asarray(((each + 1) * is_tie) @ values + swept + start)
         if limits.has_totals:
@@ -153,7 +153,7 @@ class Costs:
         return np.asarray(each @ values * (1 if attribute.options else 1.5))
 
     def _by_text(self, sizes: Floats) -> Floats:
-        return 5 * sizes / self._facts.limits.page_size + 2 * LETTERS
+        return 5 * sizes / self._observed.limits.page_size + 2 * LETTERS
 
 
 def _tie_shares(ticks: Floats) -> Shares:

@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
     """The relative variance of `records`."""
 
 
-class Guess(NamedTuple):
+class Prediction(NamedTuple):
     mean: Ticks
     variance: Ticks
 
@@ -65,7 +65,7 @@ class Density:
         return np.asarray((self._records + 0.5) / self._widths)
 
 
-class Forecast:
+class WindowForecast:
     def __init__(self) -> None:
         self.density = Density()
         self._sample_error = 1.0
@@ -145,21 +145,21 @@ class Forecast:
         stops = np.unique(np.round(np.append(stops, [start, start + 1])))
         return stops[stops < stop] if records else np.unique(np.minimum(stops, stop))
 
-    def _by_density(self, widths: Ticks, is_refuted: bool) -> Guess:
+    def _by_density(self, widths: Ticks, is_refuted: bool) -> Prediction:
         if is_refuted or not self.density.value:
-            return Guess(np.zeros_like(widths), np.full_like(widths, UNKNOWN))
+            return Prediction(np.zeros_like(widths), np.full_like(widths, UNKNOWN))
         mean = widths * self.density.value
-        return Guess(mean, max(self.density.error, 0.001) * mean**2 + mean + 0.01)
+        return Prediction(mean, max(self.density.error, 0.001) * mean**2 + mean + 0.01)
 
 
-def _by_sample(start: float, stops: Ticks, seen: Ticks, stretch: Stretch) -> Guess:
+def _by_sample(start: float, stops: Ticks, seen: Ticks, stretch: Stretch) -> Prediction:
     """As many unseen records lie between any two seen ones, give or take a beta-binomial."""
     if stretch.records is None or (math.isinf(stretch.stop) and not len(seen)):
-        return Guess(np.zeros_like(stops), np.full_like(stops, UNKNOWN))
+        return Prediction(np.zeros_like(stops), np.full_like(stops, UNKNOWN))
     near = seen[: seen.searchsorted(stops[-1]) + 1]
     marks = np.concatenate([[start], near + 0.5, [stretch.stop]])
     share = np.interp(stops, marks, np.arange(len(marks))) / (len(seen) + 1)
     unseen = stretch.records - len(seen)
     mean = near.searchsorted(stops) + unseen * share
     chance = unseen * share * (1 - share) * (1 + unseen / max(len(seen) + 2, EVEN_SPREAD))
-    return Guess(mean, chance + stretch.doubt * mean**2 + 0.01)
+    return Prediction(mean, chance + stretch.doubt * mean**2 + 0.01)

@@ -1,25 +1,32 @@
-"""The harvest planner: facts, and a walk that starts afresh whenever they change a belief."""
+"""The harvest planner: a walk that starts afresh whenever the answers change a belief."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Interface, Query
-from hwcrawl.strategies.harvest.boxes import Boxes
-from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.tasks import Scheduler
-from hwcrawl.strategies.harvest.verdict import judge
+from hwcrawl.scheduler import Scheduler
+from hwcrawl.strategies.harvest.evidence import evidence_of
+from hwcrawl.strategies.harvest.keyword_searches import Boxes
+from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.walk import Walk
-from hwcrawl.strategies.planner import Verdict
+from hwcrawl.strategies.planner import Planner
 
 
-class HarvestPlanner:
+class HarvestPlanner(Planner):
     def __init__(
-        self, interface: Interface, scope: Query, seed: int, seed_words: Sequence[str]
+        self,
+        interface: Interface,
+        scope: Query,
+        seed: int,
+        seed_words: Sequence[str],
+        may_split: bool = True,
     ) -> None:
-        self._facts = Facts(interface, scope)
-        self._boxes = Boxes(self._facts, seed, seed_words)
-        self._scheduler = Scheduler()
+        self._observed = Observations(interface, scope)
+        self._boxes = Boxes(self._observed, seed, seed_words)
+        self._scheduler: Scheduler[Ask] = Scheduler()
+        self._may_split = may_split
         self._beliefs: Hashable = None
         self._walk = self._start()
 
@@ -28,41 +35,40 @@ class HarvestPlanner:
         return self._scheduler.take(n)
 
     def observe(self, answer: Answer) -> None:
-        self._facts.add(answer)
+        self._observed.add(answer)
         self._boxes.observe(answer)
-        self._scheduler.answered(answer.ask)
-        if self._walk.account:
-            # An answer that comes after the end may change the account.
+        self._scheduler.answer(answer.ask)
+        if self._walk.result:
+            # An answer that comes after the end may change the result.
             self._beliefs = None
 
-    def verdict(self) -> Verdict:
-        self._advance(1)
-        facts, walk = self._facts, self._walk
-        sampled = 0 if walk.has_leaked else walk.sampled
-        verdict = judge(facts, len(walk.root), walk.account, walk.splits, sampled)
-        if not verdict.complete and facts.count(walk.root) is None:
-            # Where only keywords split an uncounted scope, their planner knows best what is left.
-            for (query, name), search in self._boxes.searches.items():
-                if query == facts.scope and set(walk.splits) <= {name}:
-                    return search.planner.verdict()
-        return verdict
+    def evidence(self) -> Iterator[Fact]:
+        self._advance(1)  # The walk has yet to see the last answers, and may end on them.
+        observed, walk = self._observed, self._walk
+        yield from evidence_of(observed, len(walk.root), walk.result, walk.splits)
+        # Where only keywords split the scope, their planner knows best what is left.
+        for (query, name), search in self._boxes.searches.items():
+            if query == observed.scope and set(walk.splits) <= {name}:
+                yield from search.planner.evidence_of_rest()
 
     def expected_records(self) -> int | None:
-        facts = self._facts
+        observed = self._observed
         if search := next(iter(self._boxes.searches.values()), None):
-            return max(facts.expected_records or 0, search.planner.expected_records() or 0) or None
-        return facts.expected_records
+            return (
+                max(observed.expected_records or 0, search.planner.expected_records() or 0) or None
+            )
+        return observed.expected_records
 
     def _start(self) -> Walk:
-        self._beliefs = self._facts.beliefs
-        walk = Walk(self._facts, self._boxes, self._scheduler.has_idle_lane)
+        self._beliefs = self._observed.beliefs
+        walk = Walk(self._observed, self._boxes, self._scheduler.has_spare_request, self._may_split)
         self._scheduler.start(walk.run())
         return walk
 
     def _advance(self, n: int) -> None:
         while True:
-            if self._beliefs != self._facts.beliefs:
+            if self._beliefs != self._observed.beliefs:
                 self._walk = self._start()
             self._scheduler.advance(n)
-            if self._beliefs == self._facts.beliefs:
+            if self._beliefs == self._observed.beliefs:
                 return

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Interface, Match
 from hwcrawl.strategies.domains.prospector import Prospector
-from hwcrawl.strategies.planner import Planner, Verdict
+from hwcrawl.strategies.planner import Planner
 
 _LEAST = 30
 _SHARE_OF_FLOOR = 0.5
@@ -18,8 +21,8 @@ def needs_values(interface: Interface) -> list[str]:
     return [box.name for box in interface.attributes if box.shown and not box.options]
 
 
-class Prospecting:
-    """Lets the `domains` planner ask first. `planner` sees every answer, and gives the verdict."""
+class Prospecting(Planner):
+    """Lets the `domains` planner ask first. `planner` sees every answer, and has the evidence."""
 
     def __init__(self, planner: Planner, interface: Interface, seed: int) -> None:
         self._planner = planner
@@ -46,8 +49,8 @@ class Prospecting:
         self._is_capped |= answer.overflow or ends_short
         self._answered += 1
 
-    def verdict(self) -> Verdict:
-        return self._planner.verdict()
+    def evidence(self) -> Iterator[Fact]:
+        return self._planner.evidence()
 
     def expected_records(self) -> int | None:
         return self._planner.expected_records()

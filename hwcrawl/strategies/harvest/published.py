@@ -7,21 +7,22 @@ the ranges, and neither steers by counts. An overflowing query costs only its fi
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import cast
 
 import numpy as np
 
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Attribute, Interface, Match, Query
-from hwcrawl.strategies.harvest.account import Account, account_of
 from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
-from hwcrawl.strategies.harvest.facts import Facts
+from hwcrawl.strategies.harvest.evidence import evidence_of
 from hwcrawl.strategies.harvest.forecast import Ticks
-from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.reading import Reading, read
-from hwcrawl.strategies.harvest.verdict import judge
-from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
+from hwcrawl.strategies.harvest.observations import Observations
+from hwcrawl.strategies.harvest.part_result import PartResult, result_of
+from hwcrawl.strategies.harvest.reading import Completeness, read
+from hwcrawl.strategies.harvest.table import Part
+from hwcrawl.strategies.planner import Planner, Steps, Stepwise
 
 Attributes = Sequence[Attribute]
 Cuts = Callable[[Axis, Window, Ticks], list[float]]
@@ -30,31 +31,32 @@ Cuts = Callable[[Axis, Window, Ticks], list[float]]
 class Crawl:
     """What the algorithms can do: read a query or a slice."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
-        self.root = Part(facts.held, facts.scope)
-        self.account = Account(proved=False)
+    def __init__(self, observed: Observations) -> None:
+        self.observed = observed
+        self.root = Part(observed.records, observed.scope)
+        self.result = PartResult()
+        self.was_split = False
         self._slices: dict[tuple[str, str], bool] = {}
 
     def resolves(self, part: Part, *, is_last_resort: bool = False) -> Steps[bool]:
         """Read `part` unless it overflows. Returns whether it needs no narrower queries."""
-        reading = Reading.UNANSWERED
-        if is_accepted := self.facts.accepts(part.query):
-            steps = read(self.facts, part, to_the_cap=is_last_resort)
-            reading = yield from cast(Steps[Reading], steps)
-        if not is_last_resort and (reading is Reading.PARTIAL or not is_accepted):
+        reading = Completeness.UNANSWERED
+        if is_accepted := self.observed.accepts(part.query):
+            steps = read(self.observed, part, to_the_cap=is_last_resort)
+            reading = yield from cast(Steps[Completeness], steps)
+        if not is_last_resort and (reading is Completeness.PARTIAL or not is_accepted):
+            self.was_split = True
             return False
-        self.account.gaps += account_of(self.facts, part, reading).gaps
-        self.account.proved = part is self.root and reading is Reading.WHOLE
+        self.result.gaps += result_of(self.observed, part, reading).gaps
         return True
 
     def slice_fits(self, name: str, option: str) -> Steps[bool]:
         """Whether one predicate alone lists all its matches. Each is asked once."""
         if (name, option) not in self._slices:
-            part, reading = self.root.where(name, option), Reading.UNANSWERED
-            if self.facts.accepts(part.query):
-                reading = yield from cast(Steps[Reading], read(self.facts, part))
-            self._slices[name, option] = reading is Reading.WHOLE
+            part, reading = self.root.where(name, option), Completeness.UNANSWERED
+            if self.observed.accepts(part.query):
+                reading = yield from cast(Steps[Completeness], read(self.observed, part))
+            self._slices[name, option] = reading is Completeness.WHOLE
         return self._slices[name, option]
 
 
@@ -67,7 +69,7 @@ def drilldown(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
         for option in attribute.options:
             yield from drilldown(crawl, part.where(attribute.name, option), rest)
     else:
-        for tie in (yield from _shrink(crawl, Axis(crawl.facts, part, attribute), _at_middle)):
+        for tie in (yield from _shrink(crawl, Axis(crawl.observed, part, attribute), _at_middle)):
             yield from drilldown(crawl, tie, rest)
 
 
@@ -81,7 +83,7 @@ def sheng(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
             if not (yield from crawl.slice_fits(attribute.name, option)):
                 yield from sheng(crawl, part.where(attribute.name, option), rest)
     else:
-        for tie in (yield from _shrink(crawl, Axis(crawl.facts, part, attribute), _at_median)):
+        for tie in (yield from _shrink(crawl, Axis(crawl.observed, part, attribute), _at_median)):
             yield from sheng(crawl, tie, rest)
 
 
@@ -96,7 +98,7 @@ def _shrink(crawl: Crawl, axis: Axis, cuts: Cuts) -> Steps[list[Part]]:
         if window.stop - window.start <= 1:
             ties.append(part)
             continue
-        returned = axis.sorted_ticks(crawl.facts.listing(part.query).rows)
+        returned = axis.sorted_ticks(crawl.observed.listing(part.query).rows)
         edges = sorted({*window, *cuts(axis, window, returned)})
         windows += reversed([Window(*pair) for pair in pairwise(edges)])
     return ties
@@ -119,16 +121,16 @@ Algorithm = Callable[[Crawl, Part, Attributes], Steps[None]]
 ALGORITHMS: dict[str, Algorithm] = {"sheng": sheng, "drilldown": drilldown}
 
 
-class PublishedPlanner:
+class PublishedPlanner(Planner):
     def __init__(self, algorithm: Algorithm, interface: Interface, scope: Query) -> None:
-        self._facts = facts = Facts(interface, scope)
-        self._crawl = crawl = Crawl(facts)
-        free = facts.free_attributes(scope)
+        self._observed = observed = Observations(interface, scope)
+        self._crawl = crawl = Crawl(observed)
+        free = observed.free_attributes(scope)
         selects = [a for a in free if a.match is Match.EQUAL and a.options]
         ranges = [
             a
             for a in free
-            if a.match is Match.RANGE and not Axis(facts, crawl.root, a).is_boundless
+            if a.match is Match.RANGE and not Axis(observed, crawl.root, a).is_boundless
         ]
         self._names = [attribute.name for attribute in selects + ranges]
         self._steps = Stepwise(algorithm(crawl, crawl.root, selects + ranges))
@@ -137,15 +139,14 @@ class PublishedPlanner:
         return self._steps.propose(n)
 
     def observe(self, answer: Answer) -> None:
-        self._facts.add(answer)
+        self._observed.add(answer)
         self._steps.observe(answer)
 
-    def verdict(self) -> Verdict:
-        facts, held = self._facts, len(self._crawl.root)
-        account = self._crawl.account if self._steps.finished else None
-        if account and held == facts.count(self._crawl.root) and not account.gaps:
-            account = Account()
-        return judge(facts, held, account, self._names, sampled=0)
+    def evidence(self) -> Iterator[Fact]:
+        crawl = self._crawl
+        result = crawl.result if self._steps.finished else None
+        splits = self._names if crawl.was_split else []
+        return evidence_of(self._observed, len(crawl.root), result, splits)
 
     def expected_records(self) -> int | None:
-        return self._facts.expected_records
+        return self._observed.expected_records

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from hwcrawl.proof.facts import CrossCheck, SpotCheck
+from hwcrawl.proof.rules import clears
 from hwcrawl.query import Ask, Query
-from hwcrawl.strategies.harvest.checks import check_listing
-from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.tasks import Task
+from hwcrawl.strategies.harvest.cross_check import CrossChecker
+from hwcrawl.strategies.harvest.observations import Observations
+from hwcrawl.strategies.harvest.spot_checks import spot_check
+from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.listing import Listing
+from hwcrawl.strategies.planner import Task
 
 PAGES_A_NEEDLE = 5
 """What it costs to find one unseen record among held ones by the counts of narrower queries."""
 
 
-class Reading(Enum):
+class Completeness(Enum):
     WHOLE = auto()
     """Every match is held."""
     UNSURE = auto()
@@ -26,82 +29,102 @@ class Reading(Enum):
 
 
 def read(
-    facts: Facts, part: Part, *, to_the_cap: bool = False, halves: bool = False
-) -> Task[Reading]:
+    observed: Observations, part: Part, *, to_the_cap: bool = False, halves: bool = False
+) -> Task[Completeness]:
     """Page through `part`, but not if it overflows, unless `to_the_cap`.
 
     `halves` says that the caller can find a few unseen records more cheaply than paging would.
     """
-    listing, limits, adopted = facts.listing(part.query), facts.limits, 0
+    listing, limits, adopted = observed.listing(part.query), observed.limits, 0
     if listing.is_open and not listing.pages:
         yield Ask(part.query)
     if not listing.pages:
-        return Reading.UNANSWERED
+        return Completeness.UNANSWERED
     while True:
         part.adopt(listing.rows_from(adopted))
         adopted, count = len(listing), limits.firm_count(listing)
         if not listing.is_open:
-            return (yield from _judge(facts, part, listing))
+            return (yield from _judge(observed, part, listing))
         if len(listing) < len(part) == count and not listing.moved:
-            return Reading.WHOLE
-        if not to_the_cap and _is_hopeless(facts, part, listing):
-            return Reading.PARTIAL
-        if halves and count and is_needle(facts, count - len(part), count - listing.size):
-            return Reading.PARTIAL
+            return Completeness.WHOLE
+        if not to_the_cap and _is_hopeless(observed, part, listing):
+            return Completeness.PARTIAL
+        if halves and count and is_needle(observed, count - len(part), count - listing.size):
+            return Completeness.PARTIAL
         yield Ask(part.query, listing.pages)
 
 
-def first_page(facts: Facts, query: Query) -> Task[None]:
-    if facts.accepts(query) and not facts.listing(query).has(0):
+def first_page(observed: Observations, query: Query) -> Task[None]:
+    if observed.accepts(query) and not observed.listing(query).has(0):
         yield Ask(query)
 
 
-def is_needle(facts: Facts, unseen: float, among: float) -> bool:
+def is_needle(observed: Observations, unseen: float, among: float) -> bool:
     """Whether counting is a cheaper way to the unseen records than listing them all."""
-    return 0 < unseen * PAGES_A_NEEDLE < among / facts.limits.page_size
+    return 0 < unseen * PAGES_A_NEEDLE < among / observed.limits.page_size
 
 
-def is_whole(facts: Facts, listing: Listing) -> bool:
+def is_whole(observed: Observations, listing: Listing) -> bool:
     """Whether a listing shows by itself that it holds every match."""
-    limits = facts.limits
+    limits = observed.limits
     return (
         listing.ended
         and limits.is_steady(listing)
         and not (listing.moved or limits.overflows(listing))
-        and not limits.may_be_cut(listing, len(facts.held.promoted))
+        and not limits.may_be_cut(listing, len(observed.records.promoted))
         and (listing.stated or 0) <= len(listing)
     )
 
 
-def _is_hopeless(facts: Facts, part: Part, listing: Listing) -> bool:
+def _is_hopeless(observed: Observations, part: Part, listing: Listing) -> bool:
     """Whether the rest of a listing cannot bring every match, or cannot show that it has."""
-    limits = facts.limits
+    limits = observed.limits
     if limits.overflows(listing):
         return True
     is_over = limits.cap is not None and len(part) > limits.cap
     return limits.count(listing) is None and (is_over or not listing.steady)
 
 
-def _judge(facts: Facts, part: Part, listing: Listing) -> Task[Reading]:
+def _judge(observed: Observations, part: Part, listing: Listing) -> Task[Completeness]:
     """What a listing with no more pages is worth. What it shows of the site goes to `limits`."""
-    limits, stated, promoted = facts.limits, listing.stated, len(facts.held.promoted)
+    limits, stated, promoted = observed.limits, listing.stated, len(observed.records.promoted)
     if not listing.moved and len(part) == limits.firm_count(listing):
-        return Reading.WHOLE
+        return Completeness.WHOLE
     if listing.trouble or listing.moved or limits.overflows(listing):
-        return Reading.PARTIAL
+        return Completeness.PARTIAL
     if not limits.is_steady(listing) and len(part) != stated:
-        return Reading.PARTIAL
+        return Completeness.PARTIAL
     is_sound = True
     if limits.may_be_cut(listing, promoted):
         # A held record that matches, yet was not listed, shows the cut. Checks look for one.
-        is_sound = len(part) > len(listing) or (yield from check_listing(facts, part, listing))
+        is_sound = len(part) > len(listing) or (yield from _is_under_cap(observed, part))
         if len(part) > len(listing) and (listing.steady or len(part) != stated):
             limits.note_cut(listing)
-            return Reading.PARTIAL
+            return Completeness.PARTIAL
     if stated is not None and not len(listing) - promoted <= stated <= max(len(listing), len(part)):
         limits.exact = False
         is_sound &= stated < len(listing)
     if len(part) > max(len(listing), limits.count(listing) or 0):
         # In a narrower part this may only mean that the site matches values in its own way.
-        return Reading.PARTIAL if part.above is None else Reading.UNSURE
-    return Reading.WHOLE if is_sound else Reading.UNSURE
+        return Completeness.PARTIAL if part.above is None else Completeness.UNSURE
+    return Completeness.WHOLE if is_sound else Completeness.UNSURE
+
+
+def passes_cross_check(observed: Observations, part: Part) -> Task[bool]:
+    check = yield from CrossChecker(observed, part).run()
+    if check and part.above is None:
+        observed.cap_checks[CrossCheck] = check
+    return clears(check, len(part))
+
+
+def _is_under_cap(observed: Observations, part: Part) -> Task[bool]:
+    """Where that cannot be shown, a spot check may still show the opposite."""
+    held = len(part)
+    if (yield from passes_cross_check(observed, part)):
+        return True
+    if len(part) > held:
+        return False
+    listed_again = yield from spot_check(observed, part)
+    if listed_again and len(part) == held and part.above is None:
+        observed.cap_checks[SpotCheck] = SpotCheck(listed_again)
+    return False

@@ -23,7 +23,7 @@ _WEIGHTS = (0.6, 0.15, 0.2, 0.05)
 _GROWTH = 1.2
 
 
-class Spelling:
+class WordBeginnings:
     def __init__(self) -> None:
         self._samples: set[str] = set()
         self._next: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -12,13 +12,12 @@ import math
 from bisect import insort
 from typing import NamedTuple
 
-from hwcrawl.query import Span
+from hwcrawl.query import ESTIMATE_ERROR, Span
 from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
-from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.forecast import Density, Forecast, Stretch, Ticks
-from hwcrawl.strategies.harvest.held import Part
+from hwcrawl.strategies.harvest.forecast import Density, Stretch, Ticks, WindowForecast
+from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.reading import is_needle
-from hwcrawl.strategies.limits import ESTIMATE_ERROR
+from hwcrawl.strategies.harvest.table import Part
 
 RETRIES = 3
 """Overflows from one cursor after which the window is at least halved."""
@@ -60,11 +59,11 @@ class Enclosure(NamedTuple):
 
 
 class Steering:
-    def __init__(self, facts: Facts, axis: Axis, cursor: float) -> None:
+    def __init__(self, observed: Observations, axis: Axis, cursor: float) -> None:
         self.cursor = cursor
         self.last_size: int | None = None
-        self.forecast = Forecast()
-        self._facts, self._limits, self._axis = facts, facts.limits, axis
+        self.forecast = WindowForecast()
+        self._observed, self._limits, self._axis = observed, observed.limits, axis
         self._ahead = Ahead(axis)
         self._tally = 0
         self._enclosures: list[Enclosure] = []
@@ -102,12 +101,12 @@ class Steering:
         return enclosure.is_blind and self._tally - enclosure.tally > self._room / 2
 
     def enclose(self, window: Window, part: Part) -> None:
-        listing, sample = self._facts.listing(part.query), self.held_before(window.stop)
+        listing, sample = self._observed.listing(part.query), self.held_before(window.stop)
         self._notice_ceiling(window, self._limits.count(listing))
         count = self._limits.estimate(listing)
         if part is self._axis.part:
             with_value = (len(sample) + 1) / (len(part) + 1) if self._axis.attribute.shown else 1
-            records = self._facts.size(part) * with_value
+            records = self._observed.size(part) * with_value
         elif count is None:
             records = max(self._room, len(sample)) * FIRST_GUESS * 2 ** min(30, len(self.refuted))
         else:
@@ -212,7 +211,7 @@ class Steering:
         stretches = [each.remaining(self.cursor, self._tally) for each in self._enclosures]
         if stretches and self._enclosures[0].is_counted and (records := stretches[0].records):
             unseen = records - len(self.held_before(stretches[0].stop))
-            room = records / (unseen + 1) if is_needle(self._facts, unseen, records) else room
+            room = records / (unseen + 1) if is_needle(self._observed, unseen, records) else room
         for each in self.refuted:
             room = each.records / 2 if each.records <= room else room
         pages = room / limits.page_size

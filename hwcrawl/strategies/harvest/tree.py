@@ -15,15 +15,16 @@ from functools import cached_property
 from itertools import chain, islice, pairwise, product
 from string import ascii_letters, ascii_lowercase, digits
 
+from hwcrawl.proof.facts import Gap, GapCause
 from hwcrawl.query import Acceptance, Attribute, Match, Query
-from hwcrawl.strategies.harvest.account import Account, Cover
+from hwcrawl.scheduler import JOIN
 from hwcrawl.strategies.harvest.costs import LETTERS
-from hwcrawl.strategies.harvest.facts import Facts
 from hwcrawl.strategies.harvest.filters import SORTED_STEPS
-from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.reading import Reading, first_page, is_whole, read
-from hwcrawl.strategies.harvest.tasks import JOIN, Task
-from hwcrawl.strategies.planner import Gap
+from hwcrawl.strategies.harvest.observations import Observations
+from hwcrawl.strategies.harvest.part_result import Cover, PartResult
+from hwcrawl.strategies.harvest.reading import Completeness, first_page, is_whole, read
+from hwcrawl.strategies.harvest.table import Part
+from hwcrawl.strategies.planner import Task
 
 MOST_GUESSES = 1500
 """Terms that no record of the part suggests, to be tried in search of a few missing records."""
@@ -41,7 +42,7 @@ PRIOR = 0.5
 
 
 @dataclass(slots=True)
-class Haste:
+class FirstRound:
     """A first round asks only what is likely to bring records, in case the budget runs out."""
 
     is_on: bool = True
@@ -54,29 +55,39 @@ class Haste:
 
 class Branching:
     def __init__(
-        self, facts: Facts, part: Part, attribute: Attribute, cover: Cover, haste: Haste
+        self,
+        observed: Observations,
+        part: Part,
+        attribute: Attribute,
+        cover: Cover,
+        first_round: FirstRound,
     ) -> None:
-        self._haste = haste
-        self._facts, self._part, self._attribute, self._cover = facts, part, attribute, cover
+        self._first_round = first_round
+        self._observed, self._part, self._attribute, self._cover = observed, part, attribute, cover
         self._name = attribute.name
-        self._column = facts.held.texts[attribute.name]
-        self._account = Account(proved=False)
+        self._column = observed.records.texts[attribute.name]
+        self._result = PartResult(attribute.exhaustive, is_whole_partition=attribute.exhaustive)
         self._has_given_up = False
         is_widened = attribute.match is Match.EQUAL and attribute.shown and not attribute.parents
+        is_widened &= not attribute.exhaustive
         self._wider = list(part.ancestors()) if is_widened else []
 
-    def run(self, is_only_way: bool) -> Task[Account]:
-        if self._facts.filters.is_untested(self._name):
+    def run(self, is_only_way: bool) -> Task[PartResult]:
+        if self._observed.filters.is_untested(self._name):
             # Two siblings tell if the site ignores the attribute, before work is done under one.
             for term in islice(dict.fromkeys(islice(self._terms(is_only_way), 50)), 2):
-                yield from first_page(self._facts, self._query(self._part, term))
+                yield from first_page(self._observed, self._query(self._part, term))
         asked: set[str] = set()
         before = -1
         # The records found may show values that were not known when the terms were drawn up.
         while before < (before := len(asked)) and not self._is_explained:
             for term in self._terms(is_only_way):
                 if self._column.fold(term) not in asked:
-                    if self._haste.is_on and self._is_long_shot(term) and self._haste.puts_off():
+                    if (
+                        self._first_round.is_on
+                        and self._is_long_shot(term)
+                        and self._first_round.puts_off()
+                    ):
                         continue
                     asked.add(self._column.fold(term))
                     if not any(self._is_read(above, term) for above in self._wider):
@@ -84,21 +95,22 @@ class Branching:
                         if self._is_explained:
                             break
             yield JOIN
-        return self._account
+        return self._result
 
     def _query(self, part: Part, term: str) -> Query:
         return part.query.where(self._name, term)
 
     @property
     def _is_explained(self) -> bool:
-        return self._facts.is_explained(self._part, self._account.missing)
+        return self._observed.is_explained(self._part, self._result.missing)
 
     def _is_long_shot(self, term: str) -> bool:
         part, name = self._part, self._name
-        if part.above is None or self._facts.known(self._query(part, term)) is not None:
+        is_due = part.above is None or self._attribute.exhaustive
+        if is_due or self._observed.known(self._query(part, term)) is not None:
             return False
         if self._attribute.match is not Match.PREFIX:
-            is_sampled = self._facts.count(part) is None and len(part) > SAMPLE
+            is_sampled = self._observed.count(part) is None and len(part) > SAMPLE
             is_long = len(self._attribute.options) > LONG_LIST
             return is_sampled and is_long and term not in part.tally(name)
         if term.casefold() < self._listed_up_to[: len(term)]:
@@ -112,7 +124,7 @@ class Branching:
     def _listed_up_to(self) -> str:
         """The last value in the part's own listing, if that is sorted by them."""
         column = self._column
-        codes = column.codes(self._facts.listing(self._part.query).rows).tolist()
+        codes = column.codes(self._observed.listing(self._part.query).rows).tolist()
         values = [column.values[code].casefold() for code in codes if code >= 0]
         steps = [one < other for one, other in pairwise(values) if one != other]
         # Sites differ on where spaces and accents belong.
@@ -120,38 +132,38 @@ class Branching:
         return values[-1] if is_sorted else ""
 
     def _is_read(self, above: Part, term: str) -> bool:
-        listing = self._facts.known(self._query(above, term))
-        return listing is not None and is_whole(self._facts, listing)
+        listing = self._observed.known(self._query(above, term))
+        return listing is not None and is_whole(self._observed, listing)
 
     def _visit(self, term: str) -> Task[None]:
-        facts = self._facts
+        observed = self._observed
         if (wider := self._widest(term)) is not None:
-            reading = yield from read(facts, wider.where(self._name, term))
-            if reading is Reading.WHOLE:
+            reading = yield from read(observed, wider.where(self._name, term))
+            if reading is Completeness.WHOLE:
                 return
         child = self._part.where(self._name, term)
-        account = yield from self._cover(child)
+        result = yield from self._cover(child)
         if child.has_adopted and self._attribute.match is Match.EQUAL:
             # Records may have several values, and then two gaps can count the same one.
-            account.missing = 0
-        is_refused = facts.listing(child.query).trouble is Acceptance.REJECTED
+            result.missing = 0
+        is_refused = observed.listing(child.query).trouble is Acceptance.REJECTED
         if not is_refused or term in self._attribute.options:
-            self._account.add(account)
+            self._result.add(result)
 
     def _widest(self, term: str) -> Part | None:
         """The widest part above this one whose matches for `term` should be few."""
-        facts = self._facts
-        few = WIDE_FILL * min(facts.limits.room, facts.limits.page_size)
+        observed = self._observed
+        few = WIDE_FILL * min(observed.limits.room, observed.limits.page_size)
         values = len(self._attribute.options) or len(self._column.values)
-        if facts.known(self._query(self._part, term)) is not None:
+        if observed.known(self._query(self._part, term)) is not None:
             return None
         for above in reversed(self._wider):
             share = (above.tally(self._name)[term] + PRIOR) / (len(above) + PRIOR * values)
             query = self._query(above, term)
-            fits = share * facts.size(above) < few and not facts.limits.overflows(
-                facts.listing(query)
+            fits = share * observed.size(above) < few and not observed.limits.overflows(
+                observed.listing(query)
             )
-            if fits and facts.accepts(query):
+            if fits and observed.accepts(query):
                 return above
         return None
 
@@ -163,9 +175,11 @@ class Branching:
         return (term for term in terms if len(term) >= self._attribute.min_length)
 
     def _values(self) -> tuple[Iterator[str], Iterator[str]]:
-        name, options, filters = self._name, self._attribute.options, self._facts.filters
+        name, options, filters = self._name, self._attribute.options, self._observed.filters
         here = _by_frequency(self._part.tally(name))
         nearby = chain.from_iterable(_by_frequency(above.tally(name)) for above in self._wider)
+        if self._attribute.exhaustive:
+            return iter(options), iter(())
         if not options:
             return iter(here), nearby
         if self._attribute.parents:
@@ -199,7 +213,7 @@ class Branching:
         if not stem and length > 1 and self._holds_names:
             guesses = iter(()) if self._has_given_up else self._beginnings(length)
         # Those asked before come first, so that they are not asked again in another case.
-        asked = map(str, self._facts.terms_asked(self._part.query, self._name))
+        asked = map(str, self._observed.terms_asked(self._part.query, self._name))
         return chain(asked, seen), guesses
 
     @property
@@ -214,17 +228,16 @@ class Branching:
         tried: set[str] = set()
         cases = str.lower, str.capitalize, str.upper
         usual = max(cases, key=lambda case: sum(v[:2] == case(v[:2]) for v in column.values[:50]))
-        for beginning in self._facts.spelling.beginnings(length):
+        for beginning in self._observed.spelling.beginnings(length):
             if beginning not in tried:
                 tried.add(beginning)
                 yield beginning if column.ignores_case else usual(beginning)
                 fruitless = 0 if held < (held := len(self._part)) else fruitless + 1
             few = FRUITLESS_GUESSES * (length - 1) ** 2
-            if fruitless >= (few if self._facts.spelling.is_informed else LETTERS**length):
+            if fruitless >= (few if self._observed.spelling.is_informed else LETTERS**length):
                 self._has_given_up = True
-                self._account.leaks = True
-                reason = f"The least likely beginnings of {self._name} were not tried."
-                self._account.gaps.append(Gap(self._part.query, reason, None))
+                self._result.leaks = True
+                self._result.gaps.append(Gap(self._part.query, GapCause.UNTRIED_PREFIXES))
                 return
 
     def _letters(self) -> list[str]:

@@ -13,9 +13,9 @@ from math import inf, log
 import numpy as np
 
 from hwcrawl.query import Acceptance
-from hwcrawl.strategies.keywords.account import Account, Page
+from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
 from hwcrawl.strategies.keywords.odds import Floats, Odds, logit
-from hwcrawl.strategies.keywords.trail import Trail
+from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
@@ -27,10 +27,10 @@ _TRIALS = 30
 _OPTIMISM = 0.2
 
 
-class Forecast:
-    def __init__(self, vocabulary: Vocabulary, account: Account) -> None:
+class YieldForecast:
+    def __init__(self, vocabulary: Vocabulary, results: KeywordResults) -> None:
         self.vocabulary = vocabulary
-        self._page_size, self._tally = account.page_size, account.tally
+        self._page_size, self._recent_yield = results.page_size, results.recent_yield
         self._log_reach: float = 0.5
         """The logarithm of a key's matches over the held records that show it."""
         self._too_many = inf
@@ -59,32 +59,32 @@ class Forecast:
         """The share of each key's first page that should be new."""
         return self._first.chance(self._statistics(rows), _OPTIMISM)
 
-    def next_pages(self, trails: Sequence[Trail]) -> Floats:
+    def next_pages(self, queries: Sequence[KeywordQuery]) -> Floats:
         """The new records that each trail's next page should bring."""
         page = self._page_size
-        sizes = [min(page, self._unlisted(trail)) for trail in trails]
-        return self._next.chance(np.array([self._progress(each) for each in trails])) * sizes
+        sizes = [min(page, self._unlisted(asked)) for asked in queries]
+        return self._next.chance(np.array([self._progress(each) for each in queries])) * sizes
 
-    def learn(self, page: Page) -> None:
+    def learn(self, page: KeywordPage) -> None:
         """Learn from a page, before its records are counted anywhere."""
-        trail, listed, number = page.trail, len(page.records), page.answer.ask.page
-        if number == 0 and trail.keys and page.answer.acceptance is not Acceptance.FAILED:
-            self._learn_first(self.vocabulary.rows(trail.keys), page)
-        elif listed and number == trail.listing.pages > 0:
-            row = np.array(self._progress(trail))
+        asked, listed, number = page.asked, len(page.records), page.answer.ask.page
+        if number == 0 and asked.keys and page.answer.acceptance is not Acceptance.FAILED:
+            self._learn_first(self.vocabulary.rows(asked.keys), page)
+        elif listed and number == asked.listing.pages > 0:
+            row = np.array(self._progress(asked))
             self._next.learn(row, page.new / listed, min(listed, _TRIALS))
-        if len(trail.keys) == 1:
+        if len(asked.keys) == 1:
             self._note_key(page)
 
-    def _note_key(self, page: Page) -> None:
+    def _note_key(self, page: KeywordPage) -> None:
         """Measure how many of a key's held matches are missed by counting those that show it."""
-        trail, (row,) = page.trail, self.vocabulary.rows(page.trail.keys)
-        if not trail.ids:
-            trail.shown_by = self.vocabulary.table["records"][row]
-        trail.known += len(page.records) - page.new
-        trail.known_with_key += sum(self.vocabulary.shows(each.id, row) for each in page.records)
+        asked, (row,) = page.asked, self.vocabulary.rows(page.asked.keys)
+        if not asked.ids:
+            asked.shown_by = self.vocabulary.table["records"][row]
+        asked.known += len(page.records) - page.new
+        asked.known_with_key += sum(self.vocabulary.shows(each.id, row) for each in page.records)
 
-    def _learn_first(self, rows: Indexes, page: Page) -> None:
+    def _learn_first(self, rows: Indexes, page: KeywordPage) -> None:
         listed, total = len(page.records), page.answer.total
         if len(rows) == 1 and self.vocabulary.table["records"][rows[0]]:
             if page.answer.overflow and not listed:
@@ -123,25 +123,25 @@ class Forecast:
         frequency = np.log2(np.maximum(records, 1))
         curve = np.maximum(0, 1 - abs(np.minimum(frequency, _KNOTS[-1])[:, None] - _KNOTS) / 1.5)
         ones = np.ones(len(rows))
-        novelty = ones * logit(self._tally.novelty)
+        novelty = ones * logit(self._recent_yield.novelty)
         return np.column_stack([ones, novelty, np.log(rarity), size, keys["is_prefix"], curve])
 
-    def _unlisted(self, trail: Trail) -> int:
+    def _unlisted(self, asked: KeywordQuery) -> int:
         """The matches that a query has yet to list, taking a page's worth where none is told."""
-        left = trail.matches - len(trail.ids)
+        left = asked.matches - len(asked.ids)
         return left if left > 0 else self._page_size
 
-    def _progress(self, trail: Trail) -> list[float]:
+    def _progress(self, asked: KeywordQuery) -> list[float]:
         """A query's own recent yield, the run's, what its count leaves unseen, and its depth."""
-        now = self._tally.novelty
-        then = (trail.recent_new + 4 * trail.novelty_then) / (trail.recent_listed + 4)
-        recent = then * min(1.0, now / trail.novelty_then)
+        now = self._recent_yield.novelty
+        then = (asked.recent_new + 4 * asked.novelty_then) / (asked.recent_listed + 4)
+        recent = then * min(1.0, now / asked.novelty_then)
         counted = recent
-        if trail.listing.stated is not None and len(trail.keys) == 1:
-            seen = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)[0]]
-            scaled = trail.shown_by * (trail.known + 1) / (trail.known_with_key + 1)
-            if seen >= len(trail.ids):  # Otherwise the site matches more than the key itself.
-                counted = (trail.matches - max(seen, scaled)) / self._unlisted(trail)
+        if asked.listing.stated is not None and len(asked.keys) == 1:
+            seen = self.vocabulary.table["records"][self.vocabulary.rows(asked.keys)[0]]
+            scaled = asked.shown_by * (asked.known + 1) / (asked.known_with_key + 1)
+            if seen >= len(asked.ids):  # Otherwise the site matches more than the key itself.
+                counted = (asked.matches - max(seen, scaled)) / self._unlisted(asked)
         own, overall, unseen = map(logit, (recent, now, counted))
-        depth = min(1, (len(trail.ids) + self._page_size) / max(1, trail.matches))
-        return [1.0, own, overall, unseen - own, log(trail.listing.pages), depth - 0.5]
+        depth = min(1, (len(asked.ids) + self._page_size) / max(1, asked.matches))
+        return [1.0, own, overall, unseen - own, log(asked.listing.pages), depth - 0.5]

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from string import ascii_lowercase, digits
 
 from hwcrawl.query import Query
-from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import STAR, Box
+from hwcrawl.strategies.keywords.results import KeywordResults
 from hwcrawl.strategies.keywords.vocabulary import Vocabulary
 from hwcrawl.text import common_words, guess_language, words
 
@@ -33,51 +33,53 @@ def first_guesses(box: Box, seed_words: Iterable[str]) -> Iterator[str]:
         yield from keys[:1] + keys[-1:]
 
 
-def wide_queries(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
+def wide_queries(box: Box, vocabulary: Vocabulary, results: KeywordResults) -> Iterator[Query]:
     """Candidates for the widest query. Each is answered before the next is drawn."""
     width = min(box.attribute.max_any_of, _LONGEST_OR)
-    if any(len(trail.keys) >= max(width, 3) and trail.ids for trail in account.trails.values()):
+    if any(len(asked.keys) >= max(width, 3) and asked.ids for asked in results.queries.values()):
         return  # A resumed run has its union already.
-    yield from _scouts(box, vocabulary, account)
+    yield from _scouts(box, vocabulary, results)
     if width == 1:
         return
     for most in width, max(2, width // 3):  # A site may limit the length of a query.
-        for keys in _unions(box, vocabulary, account, most):
+        for keys in _unions(box, vocabulary, results, most):
             yield (query := box.query(keys[:most]))
-            if account.trails[query].ids:
+            if results.queries[query].ids:
                 return
 
 
-def _scouts(box: Box, vocabulary: Vocabulary, account: Account) -> Iterator[Query]:
+def _scouts(box: Box, vocabulary: Vocabulary, results: KeywordResults) -> Iterator[Query]:
     """The commonest keys, one by one. Their pages also make the sample that tells which are."""
     tried: set[str] = set()
     found = pages = refused = repeats = 0
     while len(tried) < _MOST_SCOUTS and refused < _FEWEST_SCOUTS:
         # Where results are not ranked, common keys all begin with the same records.
-        has_sample = len(account.held) >= _SAMPLE or repeats >= _FEWEST_SCOUTS - 1
+        has_sample = len(results.held) >= _SAMPLE or repeats >= _FEWEST_SCOUTS - 1
         if found >= max(_FEWEST_SCOUTS, pages / _PAGES_PER_SCOUT) and has_sample:
             return
         if not (untried := [key for key in vocabulary.commonest(_MOST_SCOUTS) if key not in tried]):
             return
         tried.add(untried[0])
         yield (query := box.query(untried[:1]))
-        trail = account.trails[query]
-        found += bool(trail.ids)
-        repeats += trail.listing.is_open and 4 * trail.recent_new < trail.recent_listed
-        refused += trail.listing.overflow and not trail.ids
-        pages = max(pages, trail.matches // account.page_size)
+        asked = results.queries[query]
+        found += bool(asked.ids)
+        repeats += asked.listing.is_open and 4 * asked.recent_new < asked.recent_listed
+        refused += asked.listing.overflow and not asked.ids
+        pages = max(pages, asked.matches // results.page_size)
 
 
-def _unions(box: Box, vocabulary: Vocabulary, account: Account, width: int) -> Iterator[list[str]]:
+def _unions(
+    box: Box, vocabulary: Vocabulary, results: KeywordResults, width: int
+) -> Iterator[list[str]]:
     """Keys to join by OR, best first: initials, then words, then only words that no site refuses.
 
     Many engines drop a language's commonest words from a union in silence, even if they search for
     one alone. So those words get only some of the places.
     """
-    singles = [trail for trail in account.trails.values() if len(trail.keys) == 1]
+    singles = [asked for asked in results.queries.values() if len(asked.keys) == 1]
     # A word that every result shows, such as a date's month, may be in few of the documents.
-    widest = max((trail.matches for trail in singles), default=0)
-    ignored = {trail.keys[0] for trail in singles if trail.matches <= widest / 8}
+    widest = max((asked.matches for asked in singles), default=0)
+    ignored = {asked.keys[0] for asked in singles if asked.matches <= widest / 8}
     commonest = vocabulary.commonest(50 * _LONGEST_OR, among_rare=True)
     commonest = [key for key in commonest if key not in ignored]
     initials = [key for key in commonest if key.endswith(STAR) and len(key) == box.shortest + 1]

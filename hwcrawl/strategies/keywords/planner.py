@@ -1,23 +1,24 @@
 """The keyword planner.
 
-A run *opens* with the cheap routes (`opening`) and *sweeps* the widest query found to its end.
-Then it *gleans*, always fetching the page that should bring the most new records (`gleaning`,
-`forecast`), until the pages stop paying (`tally`, `resweep`). `account` says what that amounts to.
+A run opens with the cheap routes (`opening`), and reads the widest query found to its end. Then it
+always fetches the page that should bring the most new records (`picking`, `forecast`), until the
+pages stop paying (`recent_yield`, `resweep`). `results` keeps the evidence.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Match, Query
-from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.gleaning import Gleaner
+from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
+from hwcrawl.strategies.keywords.picking import PagePicker
+from hwcrawl.strategies.keywords.results import KeywordResults
 from hwcrawl.strategies.keywords.resweep import Resweep
 from hwcrawl.strategies.keywords.stems import two_forms
-from hwcrawl.strategies.keywords.trail import Trail
-from hwcrawl.strategies.planner import Verdict
+from hwcrawl.strategies.planner import Planner
 
 _BLANKS_AT_FIRST, _BLANKS_LATER = 150, 40
 """Pages in a row without a record, after which the box is taken to find nothing more."""
@@ -25,7 +26,7 @@ _PATIENCE_WITH_A_COUNT = 3
 """How much longer a dry spell must last while a count shows that records are missing."""
 
 
-class KeywordPlanner:
+class KeywordPlanner(Planner):
     """Gets the records of `scope` through a box that matches words or substrings.
 
     `seed_words` are tried while no record is held; the form page's words serve well. `patience`
@@ -42,11 +43,12 @@ class KeywordPlanner:
         patience: float = 1,
     ) -> None:
         self._box = Box(interface[attribute_name], scope)
-        self._account = Account(interface, self._box)
-        self._gleaner = Gleaner(self._box, self._account, seed)
+        self._results = KeywordResults(interface, self._box)
+        self._picker = PagePicker(self._box, self._results, seed)
         self._patience = patience
         self._resweep: Resweep | None = None
         self._pending: set[Ask] = set()
+        self._has_ended = False
         self._guesses = first_guesses(self._box, seed_words)
         self._opening: Iterator[Ask] | None = self._open(interface.accepts(scope))
 
@@ -54,33 +56,35 @@ class KeywordPlanner:
         asks: list[Ask] = []
         while len(asks) < n and not self._is_done() and (ask := self._choose()):
             self._pending.add(ask)
-            self._gleaner.vocabulary.spend(self._box.keys_in(ask.query))
+            self._picker.vocabulary.spend(self._box.keys_in(ask.query))
             asks.append(ask)
+        self._has_ended = len(asks) < n
         return asks
 
     def observe(self, answer: Answer) -> None:
         self._pending.discard(answer.ask)
-        if page := self._account.read(answer):
-            self._gleaner.learn(page)
-            self._account.add(page)
-            if self._account.has_all_of(page.trail):
-                self._gleaner.drain(page.trail)
+        if page := self._results.read(answer):
+            self._picker.learn(page)
+            self._results.add(page)
+            if self._results.has_all_of(page.asked):
+                self._picker.drain(page.asked)
 
-    def verdict(self) -> Verdict:
-        return self._account.verdict()
+    def evidence(self) -> Iterator[Fact]:
+        return self._results.evidence(is_finished=self._has_ended and not self._pending)
+
+    def evidence_of_rest(self) -> Iterator[Fact]:
+        return self._results.evidence_of_rest()
 
     def expected_records(self) -> int | None:
-        return self._account.expected_records()
+        return self._results.expected_records()
 
     def _is_done(self) -> bool:
-        account, tally = self._account, self._account.tally
+        results, recent_yield = self._results, self._results.recent_yield
         if self._resweep and self._resweep.is_due:
-            return account.is_proved
-        return (
-            account.is_proved
-            or tally.blank_streak >= (_BLANKS_LATER if account.held else _BLANKS_AT_FIRST)
-            or tally.is_dry(_PATIENCE_WITH_A_COUNT if account.is_short else self._patience)
-        )
+            return False
+        return recent_yield.blank_streak >= (
+            _BLANKS_LATER if results.held else _BLANKS_AT_FIRST
+        ) or recent_yield.is_dry(_PATIENCE_WITH_A_COUNT if results.is_short else self._patience)
 
     def _choose(self) -> Ask | None:
         if self._opening:
@@ -91,54 +95,54 @@ class KeywordPlanner:
             self._opening = None
         if self._resweep and self._resweep.is_due:
             return self._resweep.ask(self._pending)
-        return self._gleaner.best(self._pending) or self._guess()
+        return self._picker.best(self._pending) or self._guess()
 
     def _guess(self) -> Ask | None:
         return next(self._unasked(self._box.query([key]) for key in self._guesses), None)
 
     def _unasked(self, queries: Iterable[Query]) -> Iterator[Ask]:
         for query in queries:
-            if query not in self._account.trails and Ask(query) not in self._pending:
+            if query not in self._results.queries and Ask(query) not in self._pending:
                 yield Ask(query)
 
     def _open(self, accepts_scope: bool) -> Iterator[Ask]:
         """The start of a run. Each ask is answered before the next is drawn."""
-        box, account = self._box, self._account
+        box, results = self._box, self._results
         if accepts_scope:
             yield from self._unasked([box.scope])
-            yield from _sweep(account.trails[box.scope])
-        while not self._account.held and (guess := self._guess()):
+            yield from _sweep(results.queries[box.scope])
+        while not self._results.held and (guess := self._guess()):
             yield guess
-        yield from self._unasked(wide_queries(box, self._gleaner.vocabulary, account))
+        yield from self._unasked(wide_queries(box, self._picker.vocabulary, results))
         if unread := [
-            each for each in account.trails.values() if each.keys and each.listing.is_open
+            each for each in results.queries.values() if each.keys and each.listing.is_open
         ]:
             yield from _sweep(widest := max(unread, key=self._breadth))
-            if account.has_all_of(widest):
-                self._resweep = Resweep(account, self._gleaner, widest)
-        if box.attribute.match is Match.WORDS and not self._gleaner.vocabulary.stem:
-            forms = two_forms(self._gleaner.vocabulary.commonest(2000))
+            if results.has_all_of(widest):
+                self._resweep = Resweep(results, self._picker, widest)
+        if box.attribute.match is Match.WORDS and not self._picker.vocabulary.stem:
+            forms = two_forms(self._picker.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)
 
-    def _breadth(self, trail: Trail) -> tuple[float, float]:
+    def _breadth(self, asked: KeywordQuery) -> tuple[float, float]:
         """A listing's matches, and for want of a count, how many records show its keys.
 
         Between rough counts, a union gets the benefit of the doubt.
         """
-        is_rough_union = len(trail.keys) > 2 and trail.listing.stated is None
-        vocabulary = self._gleaner.vocabulary
-        shown_by = vocabulary.table["records"][vocabulary.rows(trail.keys)].sum()
-        matches = trail.matches
-        if not trail.listing.total:
-            alone = (self._account.trails.get(self._box.query([key])) for key in trail.keys)
+        is_rough_union = len(asked.keys) > 2 and asked.listing.stated is None
+        vocabulary = self._picker.vocabulary
+        shown_by = vocabulary.table["records"][vocabulary.rows(asked.keys)].sum()
+        matches = asked.matches
+        if not asked.listing.total:
+            alone = (self._results.queries.get(self._box.query([key])) for key in asked.keys)
             counts = (each.matches for each in alone if each and each.listing.total)
-            matches = max(counts, default=self._account.page_size)
+            matches = max(counts, default=self._results.page_size)
         return matches * (1.25 if is_rough_union else 1), shown_by
 
 
-def _sweep(trail: Trail) -> Iterator[Ask]:
+def _sweep(asked: KeywordQuery) -> Iterator[Ask]:
     """The rest of a listing, unless most of what it shows turns out to be held."""
-    while trail.listing.is_open and (
-        trail.listing.pages < 4 or trail.recent_new > trail.recent_listed / 4
+    while asked.listing.is_open and (
+        asked.listing.pages < 4 or asked.recent_new > asked.recent_listed / 4
     ):
-        yield trail.next_ask
+        yield asked.next_ask

@@ -14,17 +14,18 @@ from __future__ import annotations
 import heapq
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import count, islice
 
+from hwcrawl.proof.facts import Fact
 from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Query, Record
-from hwcrawl.strategies.keywords.account import Account
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.opening import first_guesses
+from hwcrawl.strategies.keywords.results import KeywordResults
 from hwcrawl.strategies.keywords.stems import Stem, stemmer_for
-from hwcrawl.strategies.planner import Steps, Stepwise, Verdict
+from hwcrawl.strategies.planner import Planner, Steps, Stepwise
 from hwcrawl.text import common_words, guess_language
 
 NONSENSE = "ewrwdwewdwddasd"
@@ -35,7 +36,7 @@ _STEADY_QUERIES = 5
 _PROBES = 3
 
 
-class Sample:
+class DocumentSample:
     """Downloaded documents, and in how many of them each word occurs."""
 
     def __init__(self, box: Box) -> None:
@@ -59,7 +60,7 @@ class Sample:
 
 def ntoulas(box: Box, seed_words: Sequence[str], seed: int) -> Steps[None]:
     """Always ask the unasked word that the most downloaded documents contain."""
-    sample, asked = Sample(box), set()
+    sample, asked = DocumentSample(box), set()
     queue = [(0, key) for key in dict.fromkeys(first_guesses(box, seed_words))]
     ranked: list[tuple[int, str]] = []
     while ranked or queue:
@@ -113,8 +114,8 @@ Search = Callable[[str], Steps[list[Record]]]
 
 def _draw_sample(
     box: Box, search: Search, seed_words: Sequence[str], chance: random.Random
-) -> Steps[Sample]:
-    sample, asked = Sample(box), set()
+) -> Steps[DocumentSample]:
+    sample, asked = DocumentSample(box), set()
     for word in first_guesses(box, seed_words):
         asked.add(word)
         if sample.add((yield from search(word))):
@@ -159,7 +160,7 @@ PUBLISHED: dict[str, Callable[[Box, Sequence[str], int], Steps[None]]] = {
 }
 
 
-class Published(Stepwise[None]):
+class Published(Stepwise[None], Planner):
     """One of `PUBLISHED` as a `Planner`."""
 
     def __init__(
@@ -172,15 +173,15 @@ class Published(Stepwise[None]):
     ) -> None:
         box = Box(replace(interface[attribute_name], has_prefix=False), EVERYTHING)
         super().__init__(PUBLISHED[name](box, list(seed_words), seed))
-        self._account = Account(interface, box)
+        self._results = KeywordResults(interface, box)
 
     def observe(self, answer: Answer) -> None:
         super().observe(answer)
-        if page := self._account.read(answer):
-            self._account.add(page)
+        if page := self._results.read(answer):
+            self._results.add(page)
 
-    def verdict(self) -> Verdict:
-        return self._account.verdict()
+    def evidence(self) -> Iterator[Fact]:
+        return self._results.evidence(self.finished)
 
     def expected_records(self) -> int | None:
-        return self._account.expected_records()
+        return self._results.expected_records()

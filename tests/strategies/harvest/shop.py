@@ -12,6 +12,7 @@ KIND = Attribute("kind", Match.EQUAL, options=("book", "film", "game", "song"))
 PRICE = Attribute("price", Match.RANGE)
 NAME = Attribute("name", Match.PREFIX)
 MAKER = Attribute("maker", Match.EQUAL)
+TITLE = Attribute("name", Match.CONTAINS)
 BLURB = Attribute("blurb", Match.WORDS)
 WORDS = ["".join(random.Random(i).choices("abcdefgh", k=5)) for i in range(150)]
 

@@ -9,7 +9,7 @@ from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
 from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.listing import Listing
 from tests.strategies.harvest import shop as sites
-from tests.strategies.harvest.shop import BLURB, KIND, NAME, PAGE, PRICE, harvest, rows, shop
+from tests.strategies.harvest.shop import BLURB, KIND, NAME, PAGE, PRICE, TITLE, harvest, rows, shop
 
 AWKWARD = [
     sites.RepeatsLastPage,
@@ -56,15 +56,15 @@ def test_a_silent_cut_is_found(attributes, cap, number, counts):
     result, verdict = harvest(database)
     assert len(result.ids) == number
     assert not verdict.complete
-    assert "would go unnoticed" in verdict.reason
+    assert "missing unnoticed" in verdict.reason
 
 
 @pytest.mark.parametrize("counts", [Counts.CAPPED, Counts.ABSENT])
-@pytest.mark.parametrize("cap", [60, 101, 350])
+@pytest.mark.parametrize("cap", [37, 101, 353])
 @pytest.mark.parametrize(
     "attribute",
-    [KIND, replace(KIND, shown=False), replace(PRICE, shown=False), NAME, BLURB],
-    ids=["select", "unshown select", "unshown range", "prefix", "keywords"],
+    [KIND, replace(KIND, shown=False), replace(PRICE, shown=False), PRICE, NAME, TITLE, BLURB],
+    ids=["select", "unshown select", "unshown range", "range", "prefix", "substring", "keywords"],
 )
 def test_a_cut_that_hides_one_record_is_never_complete(attribute, cap, counts):
     data = [*rows(cap), {**rows(1)[0], "kind": "song", "name": "Zed", "blurb": "the"}]
@@ -93,13 +93,13 @@ def test_a_long_uncounted_listing_of_round_length_is_not_complete(attributes):
     assert not harvest(database)[1].complete
 
 
-@pytest.mark.parametrize("cap", [100, 60])
-def test_a_listing_of_round_length_that_cannot_be_checked_is_not_complete(cap):
+@pytest.mark.parametrize("cap", [100, 37])
+def test_a_listing_that_cannot_be_checked_is_not_complete(cap):
     _, verdict = harvest(
         shop(attributes=(), cap=cap, counts=Counts.CAPPED, overflow=Overflow.SILENT)
     )
     assert not verdict.complete
-    assert "may be a limit" in verdict.gaps[0].reason
+    assert "A cap could hide more" in verdict.reason
 
 
 @pytest.mark.parametrize("counts", [Counts.EXACT, Counts.ABSENT])
@@ -117,7 +117,9 @@ def test_a_form_whose_only_filter_is_ignored_ends_soon(attribute, overflow):
     database = shop(attributes=(attribute,), cap=50, overflow=overflow, ignored={attribute.name})
     result, verdict = harvest(database)
     assert result.asks < 150
-    assert [(gap.query, gap.count) for gap in verdict.gaps] == [(EVERYTHING, 437 - len(result.ids))]
+    assert [(gap.query, gap.count) for gap in verdict.missing] == [
+        (repr(EVERYTHING), 437 - len(result.ids))
+    ]
 
 
 def test_a_page_that_fails_for_good_is_a_gap():
@@ -127,8 +129,8 @@ def test_a_page_that_fails_for_good_is_a_gap():
             return Answer(ask, acceptance=Acceptance.FAILED) if fails else super().answer(ask)
 
     result, verdict = harvest(shop(attributes=(KIND,), atoms=[["kind"]], site=FailsFilms))
-    [gap] = verdict.gaps
-    assert (gap.query, gap.count) == (Query({"kind": "film"}), 437 - len(result.ids))
+    [gap] = verdict.missing
+    assert (gap.query, gap.count) == (repr(Query({"kind": "film"})), 437 - len(result.ids))
     assert "Page 2" in gap.reason
 
 

@@ -16,7 +16,7 @@ def assert_truthful(verdict, ids, case):
     assert ids <= case.wanted
     assert ids == case.wanted or not verdict.complete
     assert verdict.reason.endswith(".")
-    assert not (verdict.complete and verdict.gaps)
+    assert not (verdict.complete and verdict.missing)
 
 
 @pytest.mark.parametrize("seed", [*range(110), 3377])

@@ -9,26 +9,48 @@ from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Ask, Attribute, Match, Query, Span
 from hwcrawl.sandbox.database import Counts, Overflow, run
 from hwcrawl.strategies.harvest import STRATEGIES, plan
-from tests.strategies.harvest.shop import BLURB, KIND, MAKER, NAME, PAGE, PRICE, harvest, rows, shop
+from tests.strategies.harvest.shop import (
+    BLURB,
+    KIND,
+    MAKER,
+    NAME,
+    PAGE,
+    PRICE,
+    TITLE,
+    harvest,
+    rows,
+    shop,
+)
 
 
 def floor(number):
     return ceil(number / PAGE)
 
 
-@pytest.mark.parametrize("attributes", [(KIND, PRICE), (KIND,), (NAME,), (BLURB,)])
-@pytest.mark.parametrize(("counts", "extra"), [(Counts.EXACT, 2), (Counts.ABSENT, 12)])
-def test_an_uncapped_listing_is_just_read(attributes, counts, extra):
-    result, verdict = harvest(shop(attributes=attributes, counts=counts))
-    assert verdict.complete
-    assert result.asks <= floor(437) + extra
+@pytest.mark.parametrize(
+    ("attribute", "counted", "uncounted"),
+    [(PRICE, 2, 4), (KIND, 4, 8), (TITLE, 8, 16), (NAME, 26, 34)],
+)
+def test_an_uncapped_listing_is_read_once_and_cross_checked(attribute, counted, uncounted):
+    for counts, extra in (Counts.EXACT, counted), (Counts.ABSENT, uncounted):
+        result, verdict = harvest(shop(attributes=(attribute,), counts=counts))
+        assert verdict.complete
+        assert result.asks <= floor(437) + extra
 
 
-@pytest.mark.parametrize(("number", "extra"), [(130, 2), (100, 8)])
-def test_checks_through_a_keyword_box_are_few(number, extra):
+@pytest.mark.parametrize(("number", "is_proved"), [(437, True), (2001, False)])
+def test_pages_that_cannot_be_skipped_are_read_again_only_on_a_small_site(number, is_proved):
+    result, verdict = harvest(shop(rows(number), counts=Counts.ABSENT, can_skip=False))
+    assert verdict.complete == is_proved
+    assert result.asks <= floor(number) + (46 if is_proved else 10)
+    assert 0.85 < verdict.coverage[0] <= verdict.coverage[1] == 1
+
+
+@pytest.mark.parametrize("number", [130, 100])
+def test_whole_words_prove_nothing_and_cost_few_checks(number):
     result, verdict = harvest(shop(rows(number), (BLURB,)))
-    assert verdict.complete == (number != 100)
-    assert result.asks <= floor(number) + extra
+    assert not verdict.complete
+    assert result.asks <= floor(number) + 8
 
 
 def test_a_round_total_is_complete_after_a_few_checks():
@@ -68,9 +90,8 @@ def test_the_sweep_packs_its_windows(sorted_by, descending, most, counts):
 
 def test_an_overflowing_query_is_not_paged():
     result, _ = harvest(shop(cap=50, overflow=Overflow.NUMBERED))
-    assert [answer.ask for answer in result.answers if answer.overflow and answer.ask.page] == [
-        Ask(EVERYTHING, 1)
-    ]
+    overflowing = [answer.ask for answer in result.answers if answer.overflow]
+    assert overflowing and not any(ask.page for ask in overflowing)
 
 
 def test_several_asks_stay_in_flight_for_few_more_requests():
@@ -99,16 +120,16 @@ def test_nulls_are_found_by_counts_and_not_by_a_second_crawl():
 def test_nulls_out_of_reach_are_counted():
     data = rows() + [{"price": None}] * 60
     result, verdict = harvest(shop(data, (PRICE,), cap=50))
-    [gap] = verdict.gaps
-    assert (gap.query, gap.count) == (EVERYTHING, len(data) - len(result.ids))
+    [gap] = verdict.missing
+    assert (gap.query, gap.count) == (repr(EVERYTHING), len(data) - len(result.ids))
     assert verdict.coverage == (len(result.ids) / len(data),) * 2
 
 
 def test_a_tie_over_the_cap_is_split_by_another_attribute_or_named():
     data = rows() + [{"kind": kind, "price": 7} for kind in KIND.options] * 20
     assert harvest(shop(data, cap=50))[1].complete
-    [gap] = harvest(shop(data, (PRICE,), cap=50))[1].gaps
-    assert gap.query == Query({"price": Span(7, 7)})
+    [gap] = harvest(shop(data, (PRICE,), cap=50))[1].missing
+    assert gap.query == repr(Query({"price": Span(7, 7)}))
 
 
 def test_identical_rows_are_all_kept():

@@ -34,7 +34,7 @@ class Recent(NamedTuple):
     new: int
 
 
-class Tally:
+class RecentYield:
     def __init__(self, page_size: int) -> None:
         self.novelty = 0.9
         """The smoothed share of new records on a page."""

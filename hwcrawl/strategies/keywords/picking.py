@@ -13,15 +13,15 @@ from collections.abc import Container
 import numpy as np
 
 from hwcrawl.query import Ask, Match
-from hwcrawl.strategies.keywords.account import Account, Page
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.forecast import Forecast
+from hwcrawl.strategies.keywords.forecast import YieldForecast
+from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
+from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
 from hwcrawl.strategies.keywords.stems import stemmer_for
-from hwcrawl.strategies.keywords.trail import Trail
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _SHORTLIST_KEYS = 300
-_SHORTLIST_TRAILS = 12
+_SHORTLIST_QUERIES = 12
 _LONGEST_OR = 16
 _FAILED_UNIONS = 2
 _SHOWN_PER_FOUND = 1.1
@@ -30,14 +30,14 @@ Choice = tuple[float, Ask]
 """The new records that a page should bring, and the page."""
 
 
-class Gleaner:
-    def __init__(self, box: Box, account: Account, seed: int) -> None:
-        self._box, self._page_size = box, account.page_size
-        self._forecast = Forecast(Vocabulary(), account)
+class PagePicker:
+    def __init__(self, box: Box, results: KeywordResults, seed: int) -> None:
+        self._box, self._page_size = box, results.page_size
+        self._forecast = YieldForecast(Vocabulary(), results)
         self._random = np.random.default_rng(seed)
         self._keys: list[Indexes] = []
-        self._open: dict[Trail, None] = {}
-        self._shelved: deque[Trail] = deque()
+        self._open: dict[KeywordQuery, None] = {}
+        self._shelved: deque[KeywordQuery] = deque()
         self._width = min(box.attribute.max_any_of, _LONGEST_OR)
         self._failed_unions: list[tuple[str, ...]] = []
         self._drained: set[str] = set()
@@ -47,38 +47,38 @@ class Gleaner:
     def vocabulary(self) -> Vocabulary:
         return self._forecast.vocabulary
 
-    def learn(self, page: Page) -> None:
+    def learn(self, page: KeywordPage) -> None:
         """Take in a page, before the account does."""
-        vocabulary, trail = self.vocabulary, page.trail
-        vocabulary.spend(trail.keys)
-        if len(trail.keys) > 1 and page.answer.ask.page == 0:
+        vocabulary, asked = self.vocabulary, page.asked
+        vocabulary.spend(asked.keys)
+        if len(asked.keys) > 1 and page.answer.ask.page == 0:
             self._check_union(page)
         self._forecast.learn(page)
         for record in page.records:
             if vocabulary.is_rare(record.id):
                 keys = self._box.keys(self._box.text_of(record))
                 self._keys.append(vocabulary.capture(record.id, keys))
-        if trail.keys or trail.query == self._box.scope:
-            self._open[trail] = None
+        if asked.keys or asked.query == self._box.scope:
+            self._open[asked] = None
         if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
             self._notice_stemming(page)
 
-    def drain(self, trail: Trail) -> None:
+    def drain(self, asked: KeywordQuery) -> None:
         """Note a query read whole: once "th" is, "the" and "with" can bring nothing."""
-        shown_by = self.vocabulary.table["records"][self.vocabulary.rows(trail.keys)]
+        shown_by = self.vocabulary.table["records"][self.vocabulary.rows(asked.keys)]
         # More records may show a key than it found, if the site matches in some other way.
-        if len(shown_by) and shown_by.max() <= _SHOWN_PER_FOUND * len(trail.ids):
-            self._drained.update(trail.keys)
+        if len(shown_by) and shown_by.max() <= _SHOWN_PER_FOUND * len(asked.ids):
+            self._drained.update(asked.keys)
 
-    def may_pay(self, trail: Trail) -> bool:
-        return trail.listing.is_open and not (trail.keys and all(map(self._is_drained, trail.keys)))
+    def may_pay(self, asked: KeywordQuery) -> bool:
+        return asked.listing.is_open and not (asked.keys and all(map(self._is_drained, asked.keys)))
 
     def _is_drained(self, key: str) -> bool:
         return not self._drained.isdisjoint(self._box.wider_keys(key))
 
-    def _check_union(self, page: Page) -> None:
+    def _check_union(self, page: KeywordPage) -> None:
         """Halve unions, down to single keys, while they miss records that they should match."""
-        keys, answer, vocabulary = page.trail.keys, page.answer, self.vocabulary
+        keys, answer, vocabulary = page.asked.keys, page.answer, self.vocabulary
         due = vocabulary.table["records"][vocabulary.rows(keys)].max()
         matches = answer.total.number if answer.total and page.records else len(page.records)
         if (answer.more and not answer.total) or 2 * matches > min(due, self._page_size):
@@ -90,9 +90,9 @@ class Gleaner:
             while self._failed_unions:
                 vocabulary.refund(self._failed_unions.pop())
 
-    def _notice_stemming(self, page: Page) -> None:
+    def _notice_stemming(self, page: KeywordPage) -> None:
         """Two forms of a word that bring the same results give a stemming site away."""
-        keys, answer = page.trail.keys, page.answer
+        keys, answer = page.asked.keys, page.answer
         if len(keys) != 1 or answer.ask.page or len(page.records) < 3:
             return
         results = hash((answer.total, *(record.id for record in page.records)))
@@ -107,20 +107,20 @@ class Gleaner:
         return max(choices, key=lambda choice: choice[0], default=(0, None))[1]
 
     def _best_next_page(self, pending: Container[Ask]) -> Choice | None:
-        def is_ready(trail: Trail) -> bool:
-            return self.may_pay(trail) and trail.next_ask not in pending
+        def is_ready(asked: KeywordQuery) -> bool:
+            return self.may_pay(asked) and asked.next_ask not in pending
 
         ready = list(filter(is_ready, self._open))
-        while self._shelved and len(ready) <= _SHORTLIST_TRAILS:
-            if is_ready(trail := self._shelved.popleft()) and trail not in ready:
-                ready.append(trail)
+        while self._shelved and len(ready) <= _SHORTLIST_QUERIES:
+            if is_ready(asked := self._shelved.popleft()) and asked not in ready:
+                ready.append(asked)
         if not ready:
             self._open.clear()
             return None
         gains = self._forecast.next_pages(ready)
         ranked = [ready[index] for index in np.argsort(-gains, kind="stable")]
-        self._open = dict.fromkeys(ranked[:_SHORTLIST_TRAILS])
-        self._shelved.extend(ranked[_SHORTLIST_TRAILS:])
+        self._open = dict.fromkeys(ranked[:_SHORTLIST_QUERIES])
+        self._shelved.extend(ranked[_SHORTLIST_QUERIES:])
         return gains.max(), ranked[0].next_ask
 
     def _best_first_page(self) -> Choice | None:

@@ -6,6 +6,7 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Hashable
 
+from hwcrawl.proof.facts import CrossCheck, SpotCheck
 from hwcrawl.query import (
     Acceptance,
     Answer,
@@ -18,8 +19,8 @@ from hwcrawl.query import (
     Term,
 )
 from hwcrawl.strategies.harvest.filters import Filters, constraints
-from hwcrawl.strategies.harvest.held import Held, Part
-from hwcrawl.strategies.harvest.spelling import Spelling
+from hwcrawl.strategies.harvest.spelling import WordBeginnings
+from hwcrawl.strategies.harvest.table import Part, RecordTable
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 
@@ -31,55 +32,65 @@ BRANCHES = 6
 """A first guess at how much smaller a part is than the one above it."""
 
 
-class Facts:
+class Observations:
     def __init__(self, interface: Interface, scope: Query) -> None:
         self.interface = interface
         self.scope = scope
         self.answers = 0
-        self.held = Held(interface)
+        self.records = RecordTable(interface)
         self.limits = Limits(interface)
         self.filters = Filters(interface, self.known)
         self.recent: deque[Answer] = deque(maxlen=RECENT_ANSWERS)
         """The last answers with records: the only text that is kept."""
         self.largest_part = 0
         """The largest total of any query inside the scope."""
+        self.largest_stated = 0
+        """The same, of the totals that were stated as facts."""
+        self.can_skip = False
+        has_span = any(isinstance(term, Span) for term in scope.values())
+        self.has_partition = has_span or any(a.exhaustive for a in interface.attributes)
+        """Whether the scope can be divided with no record left out, so that parts can prove it."""
+        self.cap_checks: dict[type, CrossCheck | SpotCheck] = {}
+        """The latest check of each kind that looked for a cap on the scope's own listing."""
         self.moved = False
         """Whether any query's stated total changed between its pages."""
         self.leaky: set[str] = set()
         """Attributes whose every term has been seen to miss some record."""
         self.singled_out: defaultdict[str, set[int]] = defaultdict(set)
         """By range attribute, the ticks whose records were listed by asking for that tick alone."""
-        self.spelling = Spelling()
+        self.spelling = WordBeginnings()
         self._prefixes = [a.name for a in interface.attributes if a.match is Match.PREFIX]
         self._needs_spelling = any(interface[name].min_length > 1 for name in self._prefixes)
         self._stops_counting = False
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
         self._divided: dict[frozenset[str], float] = {}
-        self._outside = Held(Interface((), interface.page_size))
+        self._outside = RecordTable(Interface((), interface.page_size))
 
     def add(self, answer: Answer) -> None:
         self.answers += 1
+        self.can_skip |= answer.can_skip
         query = answer.ask.query
         if not (query or answer.ask.page or answer.records or answer.overflow):
             # Many sites answer an empty search with an empty list.
             answer = Answer(answer.ask, acceptance=Acceptance.REJECTED)
         is_wanted = query.is_inside(self.scope, self._prefixes)
         listing = self.listing(query)
-        listing.add(answer, (self.held if is_wanted else self._outside).add(answer.records))
+        listing.add(answer, (self.records if is_wanted else self._outside).add(answer.records))
         self.limits.learn(answer, listing)
         self.filters.learn(answer)
         if is_wanted:
             self._add_wanted(answer, listing)
         for name in self.filters.caseless:
-            self.held.texts[name].ignores_case = True
+            self.records.texts[name].ignores_case = True
 
     def _add_wanted(self, answer: Answer, listing: Listing) -> None:
         self.note_size(answer.total.number if answer.total else 0)
         self._stops_counting |= bool(answer.total and answer.total.precision is Precision.AT_LEAST)
+        self.largest_stated = max(self.largest_stated, listing.stated or 0)
         self.moved |= listing.moved
         if listing.steady and (listing.pages > 2 or listing.ended):
-            self.held.promoted.update(listing.promoted)
+            self.records.promoted.update(listing.promoted)
         if answer.records:
             self.recent.append(answer)
             for record in answer.records if self._needs_spelling else ():
@@ -90,7 +101,7 @@ class Facts:
                     self.singled_out[name].add(term.low)
         if answer.ask.page == 0:
             self._index(answer.ask.query)
-        self.leaky.update(name for name, column in self.held.columns.items() if column.nulls)
+        self.leaky.update(name for name, column in self.records.columns.items() if column.nulls)
 
     def _index(self, query: Query) -> None:
         for attribute, term in constraints(self.interface, query):
@@ -141,7 +152,10 @@ class Facts:
         return self.limits.count(self.listing(part.query))
 
     def is_explained(self, part: Part, missing: int = 0) -> bool:
-        """Whether work on a part can stop early. Never the scope, whose count is on trial."""
+        """Whether a part's count is held, so that work on it can stop early.
+
+        The scope's own count may be a cap, so holding that many is no reason to stop.
+        """
         count = self.limits.firm_count(self.listing(part.query))
         return part.above is not None and len(part) + missing == count
 
@@ -164,7 +178,7 @@ class Facts:
 
     @property
     def expected_records(self) -> int | None:
-        return max(self.largest_part, len(self.held)) if self.limits.has_totals else None
+        return max(self.largest_part, len(self.records)) if self.limits.has_totals else None
 
     def note_size(self, records: int) -> None:
         self.largest_part = max(self.largest_part, records)
@@ -182,12 +196,18 @@ class Facts:
         ]
 
     @property
+    def holds_scope_count(self) -> bool:
+        listing = self.known(self.scope)
+        return listing is not None and self.limits.count(listing) == len(self.records)
+
+    @property
     def beliefs(self) -> Hashable:
         """The conclusions that, when they change, may undo an earlier decision."""
         limits, filters = self.limits, self.filters
         sets = filters.ignored, filters.closed, filters.caseless, filters.refused, self.leaky
-        sizes = tuple(len(each) for each in (*sets, self.held.promoted))
-        return limits.cap, limits.exact, limits.ceiling, tuple(filters.orders.items()), sizes
+        sizes = tuple(len(each) for each in (*sets, self.records.promoted))
+        of_totals = limits.exact, limits.ceiling, self.holds_scope_count
+        return limits.cap, of_totals, tuple(filters.orders.items()), sizes
 
 
 def ends(span: Span) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from hwcrawl.query import Attribute, Interface, Match, Query, Record, Span, Term
 from hwcrawl.strategies.listing import Rows
 
 Mask = NDArray[np.bool_]
+MOST_TEXTS, TEXT_LENGTH = 200_000, 300
+"""How much text is kept for choosing substrings that match the records held: about 70 MB."""
 
 
 class Growing:
@@ -70,12 +73,18 @@ class TextColumn:
         self.attribute = attribute
         self.nulls = 0
         self.values: list[str] = []
+        self.texts: list[str] = []
+        """For a box that matches substrings, by row: the start of the text that it searches."""
         self.alphabet: Counter[str] = Counter()
         self.ignores_case = False
         self._code_of: dict[str, int] = {}
         self._codes = Growing(np.int32)
 
     def extend(self, records: Sequence[Record]) -> None:
+        if self.attribute.match is Match.CONTAINS:
+            room = MOST_TEXTS - len(self.texts)
+            shown = (record.values.get(self.attribute.name) or record.text for record in records)
+            self.texts += (str(text)[:TEXT_LENGTH].lower() for text in islice(shown, room))
         if self.attribute.match in (Match.WORDS, Match.CONTAINS):
             return
         cells = [record.values.get(self.attribute.name, -1) for record in records]
@@ -112,7 +121,7 @@ class TextColumn:
         return np.isin(codes, [c for c in seen if self.fold(self.values[c]).startswith(prefix)])
 
 
-class Held:
+class RecordTable:
     """Every distinct record that a query inside the scope has listed."""
 
     def __init__(self, interface: Interface) -> None:
@@ -158,10 +167,12 @@ class Held:
 class Part:
     """The held records that match `query`: by their values, or because the site listed them."""
 
-    def __init__(self, held: Held, query: Query, above: Part | None = None, name: str = "") -> None:
+    def __init__(
+        self, table: RecordTable, query: Query, above: Part | None = None, name: str = ""
+    ) -> None:
         self.query = query
         self.above = above
-        self._held = held
+        self._table = table
         self._name = name
         self._rows = Growing(np.int32)
         self._looked = 0
@@ -170,7 +181,7 @@ class Part:
 
     def where(self, name: str, term: Term, rows: Rows | None = None) -> Part:
         """The part of this that matches `term`, whose `rows` the caller may already know."""
-        part = Part(self._held, self.query.where(name, term), self, name)
+        part = Part(self._table, self.query.where(name, term), self, name)
         if rows is not None:
             part._rows.extend(rows[part._matches(rows)])
             part._looked = len(self)
@@ -181,7 +192,7 @@ class Part:
 
     @property
     def rows(self) -> Rows:
-        source = (self._held if self.above is None else self.above).rows
+        source = (self._table if self.above is None else self.above).rows
         if self._looked < len(source):
             new, self._looked = source[self._looked :], len(source)
             self._rows.extend(new[self._matches(new)])
@@ -200,7 +211,7 @@ class Part:
         """How many of these records show each value of a text attribute."""
         tally, counted = self._tallies.get(name) or (Counter[str](), 0)
         if counted < len(self):
-            tally.update(self._held.texts[name].tally(self.rows[counted:]))
+            tally.update(self._table.texts[name].tally(self.rows[counted:]))
             self._tallies[name] = tally, len(self)
         return tally
 
@@ -209,17 +220,17 @@ class Part:
         if self.above is None:
             return
         self.above.adopt(listed)
-        odd = set(listed[~self._matches(listed)].tolist()) - self._adopted - self._held.promoted
+        odd = set(listed[~self._matches(listed)].tolist()) - self._adopted - self._table.promoted
         if odd:
             self._adopted |= odd
             self._rows.extend(sorted(odd))
 
     def _matches(self, rows: Rows) -> Mask:
         if self.above is not None:
-            return self._held.columns[self._name].matches(rows, self.query[self._name])
+            return self._table.columns[self._name].matches(rows, self.query[self._name])
         keep = np.ones(len(rows), bool)
-        if self._held.promoted:
-            promoted = np.isin(rows, list(self._held.promoted))
+        if self._table.promoted:
+            promoted = np.isin(rows, list(self._table.promoted))
             for name, term in self.query.items():
-                keep[promoted] &= self._held.columns[name].matches(rows[promoted], term)
+                keep[promoted] &= self._table.columns[name].matches(rows[promoted], term)
         return keep

@@ -6,15 +6,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from hwcrawl.query import Acceptance, Answer, Ask, Match, Query
-from hwcrawl.strategies.harvest.facts import Facts
-from hwcrawl.strategies.harvest.held import Part
-from hwcrawl.strategies.harvest.tasks import JOIN, Task
+from hwcrawl.scheduler import JOIN
+from hwcrawl.strategies.harvest.observations import Observations
+from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.keywords import KeywordPlanner
+from hwcrawl.strategies.planner import Task
 
 KEYWORD_MATCHES = (Match.WORDS, Match.CONTAINS)
 
 
-class Search:
+class KeywordSearch:
     """One keyword planner, with the asks that it waits for."""
 
     def __init__(self, planner: KeywordPlanner) -> None:
@@ -29,12 +30,12 @@ class Search:
 
 
 class Boxes:
-    def __init__(self, facts: Facts, seed: int, seed_words: Sequence[str]) -> None:
-        self.searches: dict[tuple[Query, str], Search] = {}
-        self._facts = facts
+    def __init__(self, observed: Observations, seed: int, seed_words: Sequence[str]) -> None:
+        self.searches: dict[tuple[Query, str], KeywordSearch] = {}
+        self._observed = observed
         self._seed = seed
         self._seed_words = seed_words
-        self._names = [a.name for a in facts.interface.attributes if a.match in KEYWORD_MATCHES]
+        self._names = [a.name for a in observed.interface.attributes if a.match in KEYWORD_MATCHES]
         self._backlog: defaultdict[tuple[Query, str], list[Answer]] = defaultdict(list)
 
     def observe(self, answer: Answer) -> None:
@@ -43,7 +44,7 @@ class Boxes:
             key = query.without(name), name
             if key in self.searches:
                 self.searches[key].observe(answer)
-            elif name not in self._facts.scope and (name in query or answer.ask.page == 0):
+            elif name not in self._observed.scope and (name in query or answer.ask.page == 0):
                 self._backlog[key].append(answer)
 
     def search(self, part: Part, name: str, most: float) -> Task[None]:
@@ -51,14 +52,14 @@ class Boxes:
         search = self._start(part.query, name)
         for ask in list(search.pending):
             yield self._fetch(part, ask)
-        while search.answers < most and not self._facts.is_explained(part):
+        while search.answers < most and not self._observed.is_explained(part):
             asks = search.planner.propose(1)
             if not asks and not search.pending:
                 break
             if not asks:
                 yield next(iter(search.pending))
             for ask in asks:
-                if self._facts.listing(ask.query).has(ask.page):
+                if self._observed.listing(ask.query).has(ask.page):
                     # A page of the bare part, read before there was a search to show it to.
                     search.observe(Answer(ask, acceptance=Acceptance.FAILED))
                 else:
@@ -67,18 +68,18 @@ class Boxes:
         yield JOIN
 
     def _fetch(self, part: Part, ask: Ask) -> Task[None]:
-        listing = self._facts.listing(ask.query)
+        listing = self._observed.listing(ask.query)
         known = len(listing)
         if not listing.has(ask.page):
             yield ask
         part.adopt(listing.rows_from(known))
 
-    def _start(self, query: Query, name: str) -> Search:
+    def _start(self, query: Query, name: str) -> KeywordSearch:
         if (query, name) not in self.searches:
-            facts = self._facts
-            planner = KeywordPlanner(facts.interface, name, query, self._seed, self._seed_words)
-            search = self.searches[query, name] = Search(planner)
-            answers = {a.ask: a for a in facts.recent if a.ask.query.is_inside(query)}
+            observed = self._observed
+            planner = KeywordPlanner(observed.interface, name, query, self._seed, self._seed_words)
+            search = self.searches[query, name] = KeywordSearch(planner)
+            answers = {a.ask: a for a in observed.recent if a.ask.query.is_inside(query)}
             answers |= {a.ask: a for a in self._backlog.pop((query, name), ())}
             for answer in answers.values():
                 search.observe(answer)

@@ -12,7 +12,7 @@ _MEMORY = 0.5
 
 
 @dataclass(eq=False, slots=True)
-class Trail:
+class KeywordQuery:
     query: Query
     keys: tuple[str, ...]
     """What it asks of the box; empty for a query of another shape."""

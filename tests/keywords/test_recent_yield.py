@@ -1,14 +1,14 @@
-from hwcrawl.strategies.keywords.tally import Tally
+from hwcrawl.strategies.keywords.recent_yield import RecentYield
 
 
 def pages_until_dry(page_size):
-    tally = Tally(page_size)
+    recent_yield = RecentYield(page_size)
     for _ in range(2000 // page_size):
-        tally.add(page_size, page_size)
-    tally.end_sweep()
+        recent_yield.add(page_size, page_size)
+    recent_yield.end_sweep()
     pages = 0
-    while not tally.is_dry():
-        tally.add(page_size, 0)
+    while not recent_yield.is_dry():
+        recent_yield.add(page_size, 0)
         pages += 1
     return pages
 

@@ -5,25 +5,26 @@ spent half of what reading every record would cost. Then, if that is cheap, the 
 audited. If they leave room for more, the harvest planner goes after the records not yet held,
 which reaches every value that any query can show.
 
-Only holding every record proves a domain whole, so the harvest planner also gives the verdict,
+Only holding every record proves a domain whole, so the harvest planner also gives the evidence,
 whichever strategy chose the queries.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 from hwcrawl.outcome import UsageError
+from hwcrawl.proof.facts import Fact, RecallEstimate
 from hwcrawl.query import Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.domains import deterministic, randomized
 from hwcrawl.strategies.domains.audit import Audit
 from hwcrawl.strategies.domains.explorer import Explorer, discrete_names
 from hwcrawl.strategies.domains.openers import openers
 from hwcrawl.strategies.domains.prospector import Prospector
-from hwcrawl.strategies.domains.tally import Tally
+from hwcrawl.strategies.domains.tally import ValueTally
 from hwcrawl.strategies.harvest import plan
-from hwcrawl.strategies.planner import Planner, Steps, Stepwise, Strategy, Verdict
+from hwcrawl.strategies.planner import Planner, Steps, Stepwise, Strategy
 
 PUBLISHED: dict[str, Callable[..., Steps[None]]] = {
     "dfs": deterministic.dfs,
@@ -68,7 +69,7 @@ def discover(
 
     `starts` are queries known to be accepted, for a form that lists no value to start from.
     """
-    tally = Tally(discrete_names(interface) if targets is None else targets)
+    tally = ValueTally(discrete_names(interface) if targets is None else targets)
     if strategy is None:
         return _Staged(interface, tally, Prospector(interface, tally.seen, seed), seed)
     if strategy not in PUBLISHED:
@@ -78,8 +79,10 @@ def discover(
     return Discovery(interface, tally, Stepwise(PUBLISHED[strategy](site, *rounds)), seed)
 
 
-class Discovery:
-    def __init__(self, interface: Interface, tally: Tally, strategy: Strategy, seed: int) -> None:
+class Discovery(Planner):
+    def __init__(
+        self, interface: Interface, tally: ValueTally, strategy: Strategy, seed: int
+    ) -> None:
         self.tally = tally
         self._strategy = strategy
         self._audit = Audit(interface, tally)
@@ -103,22 +106,9 @@ class Discovery:
         """The number of values is not known until they are found."""
         return None
 
-    def verdict(self) -> Verdict:
-        """Its `coverage` is a range for the paper's recall, whose low end is an estimate."""
-        records = self._caught_up_harvest().verdict()
-        found = f"Found {self.tally.coverage:,} values in {len(self.tally.numbers):,} records"
-        if records.complete:
-            return Verdict(True, f"{found}, which are all there are. {records.reason}", (1, 1))
-        recall = self.tally.estimated_recall()
-        if self._audit.adds_up:
-            reason = f"{found}. If the site's counts are exact, they leave room for no other value."
-            return Verdict(False, reason, (recall, 1))
-        recall = max(recall, records.coverage[0] if records.coverage else 0)
-        reason = (
-            f"{found}. Estimated recall (the share of records whose values are all found) is "
-            f"{int(recall * 1000) / 1000:.1%}. Records not seen may hold others. {records.reason}"
-        )
-        return Verdict(False, reason, (recall, 1), records.gaps)
+    def evidence(self) -> Iterator[Fact]:
+        yield from self._caught_up_harvest().evidence()
+        yield RecallEstimate(self.tally.estimated_recall(), self._audit.adds_up)
 
     def _caught_up_harvest(self) -> Planner:
         """The harvest planner is shown answers only when it is needed, as most runs end first."""
@@ -129,7 +119,9 @@ class Discovery:
 
 
 class _Staged(Discovery):
-    def __init__(self, interface: Interface, tally: Tally, strategy: Strategy, seed: int) -> None:
+    def __init__(
+        self, interface: Interface, tally: ValueTally, strategy: Strategy, seed: int
+    ) -> None:
         super().__init__(interface, tally, strategy, seed)
         self._pending: set[Ask] = set()
         self._is_prospecting = True

@@ -1,0 +1,111 @@
+"""What a keyword crawl holds, and the evidence on the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hwcrawl.proof.facts import Fact, Gap, GapCause, Holdings, Split, YieldEstimate
+from hwcrawl.query import Acceptance, Answer, Interface, Query, Record
+from hwcrawl.strategies.keywords.box import Box
+from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
+from hwcrawl.strategies.keywords.recent_yield import RecentYield
+from hwcrawl.strategies.limits import Limits
+from hwcrawl.strategies.listing import Listing
+
+
+@dataclass(frozen=True, slots=True)
+class KeywordPage:
+    """An answer, set against what came before it."""
+
+    answer: Answer
+    asked: KeywordQuery
+    records: tuple[Record, ...]
+    """Those that this query had not listed yet."""
+    new: int
+    """How many of them no query had listed."""
+
+
+class KeywordResults:
+    def __init__(self, interface: Interface, box: Box) -> None:
+        self.held: dict[str, int] = {}
+        """Each record's number, by its id."""
+        self.queries: dict[Query, KeywordQuery] = {}
+        self.page_size = max(1, interface.page_size)
+        self.recent_yield = RecentYield(self.page_size)
+        self._limits = Limits(interface)
+        self._box = box
+
+    def read(self, answer: Answer) -> KeywordPage | None:
+        """The page that `add` takes; None for a repeated answer or one outside the scope."""
+        query, number = answer.ask
+        asked = self.queries.get(query) or KeywordQuery(query, self._box.keys_in(query))
+        if not self._box.in_scope(query) or number < asked.listing.pages:
+            return None
+        records = {each.id: each for each in answer.records if each.id not in asked.ids}
+        new = sum(record_id not in self.held for record_id in records)
+        return KeywordPage(answer, asked, tuple(records.values()), new)
+
+    def add(self, page: KeywordPage) -> None:
+        asked = self.queries[page.asked.query] = page.asked
+        rows = [self.held.setdefault(each.id, len(self.held)) for each in page.answer.records]
+        self.recent_yield.add(len(page.records), page.new)
+        asked.ids.update(record.id for record in page.records)
+        asked.note_yield(len(page.records), page.new, self.recent_yield.novelty)
+        listing = asked.listing
+        listing.add(page.answer, rows)
+        self._limits.learn(page.answer, listing)
+        is_widest = len(listing) >= self._limits.longest and len(listing) > len(self.held) / 2
+        if listing.ended and listing.pages > 1 and is_widest:
+            self.recent_yield.end_sweep()
+        # A list as long as the longest may have been cut, so it cannot check its count.
+        if listing.ended and listing.stated and len(listing) < self._limits.longest:
+            self._limits.compare_total(listing)
+
+    def has_all_of(self, asked: KeywordQuery) -> bool:
+        """Whether a query has listed every match, with no sign of a cap."""
+        listing, limits = asked.listing, self._limits
+        # Only a hint for choosing keys: a cap mostly falls at the end of a page, or on a ten.
+        ends_evenly = not (len(listing) % self.page_size and len(listing) % 10)
+        may_be_cut = len(listing) >= limits.longest and ends_evenly
+        is_short = asked.matches > len(asked.ids) or limits.overflows(listing)
+        return listing.ended and bool(asked.ids) and not (is_short or may_be_cut)
+
+    @property
+    def count(self) -> int | None:
+        """The site's count of the whole scope, unless the records held refute it."""
+        whole = self.queries.get(self._box.scope)
+        count = whole.listing.stated if whole else None
+        return count if count and count >= len(self.held) else None
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the site counts more records than are held."""
+        return (self.count or 0) > len(self.held)
+
+    def expected_records(self) -> int | None:
+        _, share, _ = self.recent_yield.coverage()
+        return self.count or (round(len(self.held) / share) if share > 0.2 else None)
+
+    def evidence(self, is_finished: bool) -> Iterator[Fact]:
+        whole = self.queries.get(self._box.scope)
+        yield Holdings(len(self.held), is_finished)
+        listing = whole.listing if whole and whole.ids else Listing()
+        yield from self._limits.evidence(listing, max(self._limits.largest_total, len(self.held)))
+        yield Split((self._box.attribute.name,), is_by_keywords=True)
+        yield from self.evidence_of_rest()
+
+    def evidence_of_rest(self) -> Iterator[Fact]:
+        """What the keywords show of the records that they have not found."""
+        yield from filter(None, map(self._gap, self.queries.values()))
+        if self.held:
+            low, _, high = self.recent_yield.coverage()
+            yield YieldEstimate(low, high)
+
+    def _gap(self, asked: KeywordQuery) -> Gap | None:
+        listing = asked.listing
+        if listing.trouble is Acceptance.FAILED or (listing.trouble and listing.pages):
+            return Gap(asked.query, GapCause.UNFETCHED_PAGE, pages=listing.pages)
+        if listing.ended and self._limits.overflows(listing):
+            return Gap(asked.query, GapCause.CUT, pages=listing.pages)
+        return None
