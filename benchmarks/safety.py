@@ -3,7 +3,8 @@
     mkdir apps && cd apps
     apt-get download mediawiki redmine phpmyadmin dokuwiki python3-django
     for package in *.deb; do dpkg-deb -x $package .; done
-    pip install --no-deps --target py trac roundup django-oscar django-machina
+    pip install --no-deps --target py trac roundup django-oscar django-machina \\
+        ckan django-helpdesk wagtail
     cd .. && pip install pyyaml && python -m benchmarks.safety apps [--errors]
 
 Each case in safety_cases.txt is tried in every translation of its texts. An acting one is tried
@@ -28,7 +29,8 @@ from hwcrawl.safety import PageLinks, RowLink, caption_acts, is_safe_link, may_o
 ROOT = "http://example.test"
 PARTS = {
     "development": ("django", "trac", "redmine", "dokuwiki"),
-    "held out": ("mediawiki", "phpmyadmin", "oscar", "roundup", "machina"),
+    "first held out": ("mediawiki", "phpmyadmin", "oscar", "roundup", "machina"),
+    "second held out": ("ckan", "helpdesk", "wagtail"),
 }
 _MEANINGLESS = {"menu": "/x/7", "page": "/x/7", "row": "/x/{}"}
 

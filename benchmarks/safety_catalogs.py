@@ -18,6 +18,9 @@ _GETTEXT = {
     "phpmyadmin": "usr/share/phpmyadmin/locale/*/*/phpmyadmin.mo",
     "oscar": "py/oscar/locale/*/*/django.mo",
     "roundup": "py/share/locale/*/*/roundup.mo",
+    "ckan": "py/ckan/i18n/*/*/ckan.mo",
+    "helpdesk": "py/helpdesk/locale/*/*/django.mo",
+    "wagtail": "py/wagtail/admin/locale/*/*/django.mo",
     "machina": "py/machina/locale/*/*/django.mo",
 }
 

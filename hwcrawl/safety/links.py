@@ -115,7 +115,7 @@ class PageLinks:
             yield Reason.DOCUMENT
         if self._family_key(link) in self._lists_of_values and not self._changes(url):
             yield Reason.TITLE
-        yield from _reasons_of_a_page(link, url, text)
+        yield from _reasons_of_a_page(link, url, text, new_words)
 
     def _only_lifts_filters(self, url: str) -> bool:
         return self._is_here(url) and set(parameters_of(url)) <= self._query
@@ -242,7 +242,9 @@ def _is_operation(words: str) -> bool:
     return is_verb or phrases("operations_folder").equals(words)
 
 
-def _reasons_of_a_page(link: Element, url: str, text: str) -> Iterator[Reason]:
+def _reasons_of_a_page(
+    link: Element, url: str, text: str, new_words: list[str]
+) -> Iterator[Reason]:
     """The weakest reasons: the link is shaped like a way to one of the site's own pages."""
     if "nofollow" in link.get("rel", ""):
         return
@@ -252,7 +254,8 @@ def _reasons_of_a_page(link: Element, url: str, text: str) -> Iterator[Reason]:
     has_values = any(not chooses_the_page(*pair) for pair in parameters_of(url))
     is_named = not has_values and not has_key
     is_numbered = len(parameters_of(url)) <= 1 and _NUMBERED_PAGE.search(url)
-    is_one_word = len(text.split()) == 1
+    # In /table/empty the second name may be a verb; in /fr/permis the first is only a language.
+    is_one_word = len(text.split()) == 1 and sum(len(words) > 2 for words in new_words) <= 1
     is_noun = phrases("collection").ends(text) or phrases("plural").ends(text)
     in_menu = _stands_in(link, _MENU_BOX)
     if (is_named or is_numbered) and (is_noun or is_one_word) and not _is_button(link):
