@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hwcrawl.addresses import address, hosts, masked
+from hwcrawl.curl import CopiedRequest, read_curl
 from hwcrawl.outcome import UsageError
 from hwcrawl.topics.hierarchy import Category, read_hierarchy
 from hwcrawl.where import Condition, conditions
@@ -23,6 +24,7 @@ class Arguments:
 
     url: str | None = None
     urls: Path | None = None
+    curl: CopiedRequest | None = None
     budget: int = 10_000
     strategy: str | None = None
     seed: int = 0
@@ -170,6 +172,12 @@ SPIDERS = {
         "Get every record behind a search form",
         (
             *COMMON,
+            Argument(
+                "curl",
+                "FILE",
+                lambda text: read_curl(file(text)),
+                'instead of url: a search request, as a browser\'s "Copy as cURL" gives it',
+            ),
             strategy("sheng", "drilldown"),
             Argument(
                 "where",
@@ -296,6 +304,10 @@ def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:
                 f"{spider} has no argument {name!r}.{hint} It takes: {', '.join(known)}"
             )
         values[name] = _parse(known[name], value)
+    if "curl" in values:
+        if values.keys() & {"url", "urls"}:
+            raise UsageError("curl holds the address, so leave url and urls out")
+        values["url"] = values["curl"].url
     if ("url" in values) == ("urls" in values):
         raise UsageError("Give either url (the form's address) or urls (a file of addresses)")
     return Arguments(**values)

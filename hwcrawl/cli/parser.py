@@ -35,6 +35,7 @@ LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL")
 FIXED_IN_DEMO = (
     "url",
     "urls",
+    "curl",
     "state",
     "site",
     "cookies",

@@ -51,7 +51,7 @@ class SiteRun:
             url,
             arguments.budget,
             arguments.allow,
-            corrections.headers,
+            {**(arguments.curl.private_headers if arguments.curl else {}), **corrections.headers},
             arguments.render,
             folder=self.folder.parent,
         )

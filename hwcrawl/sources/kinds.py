@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hwcrawl.sources.api.opening import find_api
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.formless import ListSource
@@ -14,7 +15,10 @@ async def find_sources(context: Context, *, or_list: bool = False) -> list[Sourc
 
     With `or_list`, one that has no form will do.
     """
-    search_pages = await find_search_pages(context, or_list=or_list)
+    found = await find_api(context)
+    if isinstance(found, Source):
+        return [found]
+    search_pages = await find_search_pages(context, found, or_list=or_list)
     return [source_on(context, search_page) for search_page in search_pages]
 
 

@@ -93,13 +93,16 @@ async def visit(context: Context, url: str) -> tuple[Response, bool]:
     return response, True
 
 
-async def find_search_pages(context: Context, *, or_list: bool = False) -> list[SearchPage]:
+async def find_search_pages(
+    context: Context, first: tuple[Response, bool], *, or_list: bool = False
+) -> list[SearchPage]:
     """The searches at or near the site's address, best first. Stops the run if there is none.
 
+    `first` is what `load_page` gave for that address.
     With `or_list`, a paged list of records at that address will do where no search does.
     """
     try:
-        start, _ = first = await load_page(context, context.site.url)
+        start, _ = first
         found = _search_pages(context, context.site.url, *first)
         # A box in the site's header does not search the table that a script is to fill.
         is_aside = found and not found[0].search.is_main and awaits_rows(start)

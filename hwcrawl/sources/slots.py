@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
@@ -27,7 +27,7 @@ def parts_of(request: Request) -> Parts:
     url = urlsplit(request.url)
     path = [unquote(part) for part in url.path.split("/")]
     parts: Parts = {"path": path, "query": _parameters(url.query)}
-    body = request.body.decode(errors="replace")
+    body = request.body.decode(errors="replace").strip()
     if (data := _json_in(body)) is not None:
         parts["json"] = _opened(data)
     elif b"urlencoded" in (request.headers.get("Content-Type") or b""):
@@ -68,6 +68,19 @@ def with_slots(request: Request, slots: Mapping[Slot, Any]) -> Request:
     return with_parts(request, _with_lists(parts))
 
 
+def altered(
+    request: Request, values: Mapping[Slot, Any], without: Collection[Slot] = ()
+) -> Request:
+    """`request` with these slots set, and those left out. A number stays text where it was."""
+    if not (values or without):
+        return request.copy()
+    slots = slots_of(request)
+    for slot, value in values.items():
+        is_text = isinstance(slots.get(slot), str) and isinstance(value, int)
+        slots[slot] = str(value) if is_text else value
+    return with_slots(request, {slot: v for slot, v in slots.items() if slot not in without})
+
+
 def changes(before: Slots, after: Slots) -> Slots:
     """The slots that `after` adds or alters."""
     return {slot: new for slot, new in after.items() if slot not in before or before[slot] != new}
@@ -79,7 +92,9 @@ def _parameters(text: str) -> dict[str, Any]:
 
 
 def _encoded(parameters: Mapping[str, Any]) -> str:
-    return urlencode({name: _closed(value) for name, value in parameters.items()}, doseq=True)
+    texts = {name: _closed(value) for name, value in parameters.items()}
+    # OData servers may take neither + for a space nor %24 for the $ of an option.
+    return urlencode(texts, doseq=True, safe="$", quote_via=quote)
 
 
 def _json_in(text: str) -> Any:
@@ -109,15 +124,16 @@ def _closed(data: Any) -> Any:
     if _AS_JSON in data:
         return json.dumps(_closed(data[_AS_JSON]), separators=(",", ":"), ensure_ascii=False)
     if _AS_QUERY in data:
-        return _encoded(data[_AS_QUERY]).replace("+", "%20")
+        return _encoded(data[_AS_QUERY])
     return {key: _closed(inner) for key, inner in data.items()}
 
 
 def _leaves(slot: Slot, data: Any) -> Iterator[tuple[Slot, Any]]:
+    is_range = slot[-2:] == ("range", _AS_JSON)  # As in range=[0,24], whose ends move apart.
     if isinstance(data, dict) and data:
         for key, inner in data.items():
             yield from _leaves((*slot, key), inner)
-    elif isinstance(data, list) and any(isinstance(inner, dict | list) for inner in data):
+    elif isinstance(data, list) and (is_range or any(isinstance(i, dict | list) for i in data)):
         for index, inner in enumerate(data):
             yield from _leaves((*slot, index), inner)
     else:

@@ -184,11 +184,14 @@ class Source(ABC):
 
     def _receive(self, response: Response, values: FormValues, number: int) -> FetchedPage:
         """Read a reply, and learn from it."""
-        reading = self.reader.read(response, values.typed, number)
-        reading = self._context.pipelines.label(response, reading)
+        reading = self._context.pipelines.label(response, self._read_new(response, values, number))
         if reading.rows and not reading.single and self.layout.confirmed:
             self._last_hit = values
         return self._as_page(response, reading, values, number)
+
+    def _read_new(self, response: Response, values: FormValues, number: int) -> Reading:
+        """As `read`, but a page that does not fit the layout may change it."""
+        return self.reader.read(response, values.typed, number)
 
     def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
         """Whether any page can be asked for directly, given this first one."""

@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.results import Reading
+from hwcrawl.sources.slots import Slot
 
 
 class Pager(ABC):
@@ -16,6 +17,8 @@ class Pager(ABC):
 
     description: ClassVar[str]
     """Completes "The results are paged ...", for the user."""
+    sees_end: ClassVar[bool] = False
+    """Whether a reply itself shows it that no page follows. Else an empty page has to."""
 
     @abstractmethod
     def next_request(self, response: Response, reading: Reading) -> Request | None:
@@ -23,3 +26,16 @@ class Pager(ABC):
 
         Raises `FormError` if there is a next page, and its request cannot be made.
         """
+
+    def skip_to(self, first: Response, reading: Reading, number: int) -> Request | None:
+        """The request for page `number`, counted from 0, if the first page is enough to tell."""
+        return None
+
+    def resized(self, request: Request, size_slot: Slot, size: int) -> Request:
+        """A next-page request with fewer rows, or as it is if that would move its first row."""
+        return request
+
+
+def request_of(response: Response) -> Request:
+    assert response.request is not None
+    return response.request

@@ -1,0 +1,79 @@
+"""What an API's reply says of how many records there are, and of whether more follow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from hwcrawl.query import Precision, Total
+from hwcrawl.sources.api.conventions import bare, whole_number
+
+_THINGS = r"(?:count|size|results?|items|hits|records|elements|rows|entries|docs|objects|matches)"
+_TOTALS = (
+    re.compile(r"filtered(?:\w*count)?$|totaldisplayrecords$"),  # Beside a total of all rows.
+    re.compile(
+        rf"total(?:numberof|num)?{_THINGS}?(?:count|value)?$|contentrange$|odatacount$"
+        r"|(?:numfound|nb?hits|numberof(?:records|results)|matched|completelistsize|hitcount)$"
+    ),
+    re.compile(r"(?:count|found|matches|hits|numresults|numitems|anzahl|gesamt|treffer)$"),
+)
+_OF_OTHER_THINGS = re.compile(
+    r"pagetotal|pages?count|totalpage|shard|facet|aggreg|cluster|time|param|query|request|error"
+)
+_PAGES = re.compile(r"(?:total|nb|num|numberof)pages$|(?:pagecount|lastpage|pages)$")
+_HAS_MORE = re.compile(r"(?:has(?:more|next)\w*|more(?:results|available)?|exceededtransferlimit)$")
+_IS_LAST = re.compile(r"(?:is)?last(?:page)?|done")
+_IS_CUT = re.compile(r"truncated|incompleteresults|partialresults|timedout")
+
+
+def total_names(facts: Mapping[str, str]) -> list[str]:
+    """The facts that may be the total, the likeliest first."""
+    counts = [
+        name
+        for name, text in facts.items()
+        if _count(text) is not None and not _OF_OTHER_THINGS.search(bare(name))
+    ]
+    counts.sort(key=lambda name: name.count("."))
+    ranked = (name for pattern in _TOTALS for name in counts if pattern.search(bare(name)))
+    return list(dict.fromkeys(ranked))
+
+
+def may_count_the_page(name: str) -> bool:
+    """`count` is as often the number of rows on this page."""
+    return not any(pattern.search(bare(name)) for pattern in _TOTALS[:-1])
+
+
+def total_in(facts: Mapping[str, str], name: str) -> Total | None:
+    if (number := _count(facts.get(name, ""))) is None:
+        return None
+    said = {(bare(key.rpartition(".")[2]), text) for key, text in facts.items()}
+    if ("relation", "gte") in said or ("numfoundexact", "false") in said:
+        return Total(number, Precision.AT_LEAST)
+    is_estimate = said & {("totalwasestimated", "true"), ("exhaustivenbhits", "false")}
+    return Total(number, Precision.ABOUT if is_estimate else Precision.STATED)
+
+
+def has_more(facts: Mapping[str, str], number: int) -> bool | None:
+    """Whether a page follows page `number`, counted from 0. None if the reply does not say."""
+    for name, text in facts.items():
+        last_part = bare(name.rpartition(".")[2])
+        if text in ("true", "false") and _HAS_MORE.fullmatch(last_part):
+            return text == "true"
+        if text in ("true", "false") and _IS_LAST.fullmatch(last_part):
+            return text == "false"
+    counts = (whole_number(text) for name, text in facts.items() if _PAGES.search(bare(name)))
+    pages = next(filter(None, counts), None)
+    # It may be the number of the last page, counted from 0, so only a page beyond it is sure.
+    return False if pages is not None and number >= pages else None
+
+
+def says_it_is_cut(facts: Mapping[str, str]) -> bool:
+    return any(
+        text == "true" and _IS_CUT.fullmatch(bare(name.rpartition(".")[2]))
+        for name, text in facts.items()
+    )
+
+
+def _count(text: str) -> int | None:
+    """A `Content-Range` has the total after its slash."""
+    return whole_number(re.sub(r"^\w*[ =]?[\d*-]+/", "", text))

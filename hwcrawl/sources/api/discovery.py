@@ -1,0 +1,219 @@
+"""Works out how to list all of an API's records, from one request and its reply."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.results.jsonreply import flatten
+from hwcrawl.sources.api.client import try_request
+from hwcrawl.sources.api.conventions import Meaning, slots_meaning, whole_number
+from hwcrawl.sources.api.counts import has_more, may_count_the_page, total_in, total_names
+from hwcrawl.sources.api.experiments import Attempt, Experiments
+from hwcrawl.sources.api.find_pager import find_pager
+from hwcrawl.sources.api.find_size import LARGEST_PAGE, find_size
+from hwcrawl.sources.api.protocols import NO_PROTOCOL, ApiProtocol
+from hwcrawl.sources.pagers import Pager
+from hwcrawl.sources.pagers.base import request_of
+from hwcrawl.sources.pagers.page_number import PageNumberPager
+from hwcrawl.sources.pagers.reply_link import ReplyLinkPager
+from hwcrawl.sources.payload import facts_of, payload_of
+from hwcrawl.sources.slots import Slot, altered, changes, slots_of
+from hwcrawl.store.ledger import Ledger
+from hwcrawl.tasks import Unanswered
+
+_FEW_ROWS = 5
+"""A shorter page cannot show how far a number has moved it."""
+_FEW_PAGES = 4
+"""So many cost less to fetch than guesses at the name of the page size do."""
+
+
+@dataclass(frozen=True)
+class ApiModel:
+    protocol: ApiProtocol
+    path: str
+    """Where a reply has its records."""
+    first: Attempt
+    """The first page of the whole list."""
+    request: Request
+    """The request for that page, as every later one is to follow it."""
+    pager: Pager | None = None
+    size_slot: Slot | None = None
+    settings: Mapping[Slot, Any] | None = None
+    """What each first request is given: the page size, and the start of the list."""
+    dropped: tuple[Slot, ...] = ()
+    total_name: str | None = None
+    """The fact in a reply that is the total."""
+    total: Total | None = None
+    """Of the whole list."""
+    is_file: bool = False
+    may_be_cut: bool = False
+    """Whether the one page that can be had may not be all."""
+    has_window: bool = False
+    """Whether the end of the whole list seems to be out of reach."""
+
+    def first_request(self, request: Request) -> Request:
+        return altered(request, self.settings or {}, without=self.dropped)
+
+
+async def discover(
+    ledger: Ledger, reply: Response, protocol: ApiProtocol, path: str, second: Request | None = None
+) -> ApiModel:
+    """`reply` has its request. `second` is a request that is known to ask for the next page."""
+    experiments = Experiments(ledger, protocol, path)
+    first = experiments.read(reply)
+    if protocol is NO_PROTOCOL and not second and _is_file(first):
+        return ApiModel(
+            protocol, path, first, first.request, total=Total(len(first.rows)), is_file=True
+        )
+    counted = await _counted(ledger, protocol, first.request)
+    first = await _with_enough_rows(experiments, first)
+    stated = counted or _total(first, _total_name([first]))
+    pager, size_slot = None, None
+    if first.rows:
+        may_go_on = _may_go_on(first, stated)
+        pager, first = await find_pager(experiments, first, second, may_guess=may_go_on)
+        is_long = not stated or stated.number > _FEW_PAGES * len(first.rows)
+        if protocol.has_page_size and (pager or may_go_on):
+            may_guess = is_long or not pager
+            size_slot, first = await find_size(experiments, first, pager, may_guess=may_guess)
+    total_name = _total_name([first, *_same_list(experiments, first)])
+    total = counted or _total(first, total_name)
+    pager, request = _fitted(pager, first, size_slot, total)
+    given, final = slots_of(request_of(reply)), slots_of(request)
+    has_failed = any(a.reading.acceptance is Acceptance.FAILED for a in experiments.attempts)
+    model = ApiModel(
+        protocol,
+        path,
+        first,
+        request,
+        pager,
+        size_slot,
+        settings=changes(given, final),
+        dropped=tuple(given.keys() - final.keys()),
+        total_name=total_name,
+        total=total,
+        may_be_cut=not (pager or total) and (has_failed or _is_usual_limit(first)),
+    )
+    return replace(model, has_window=await _has_window(experiments, model))
+
+
+def _is_file(first: Attempt) -> bool:
+    """Whether the reply is a file as it lies on the server, with nothing to page through."""
+    response, payload = first.response, payload_of(first.response)
+    if first.request.method != "GET" or _has_paging(first):
+        return False
+    is_static = "Accept-Ranges" in response.headers or "Last-Modified" in response.headers
+    is_plain = not urlsplit(first.request.url).query
+    if payload and payload.is_table:  # What a query exports may have been cut at a limit.
+        return is_plain or is_static or not _is_usual_limit(first)
+    return is_plain and is_static and not total_names(facts_of(response))
+
+
+def _has_paging(first: Attempt) -> bool:
+    meanings = Meaning.SIZE, Meaning.OFFSET, Meaning.PAGE, Meaning.CURSOR
+    has_link = ReplyLinkPager().next_request(first.response, first.reading) is not None
+    return has_link or any(slots_meaning(meaning, first.request) for meaning in meanings)
+
+
+def _is_usual_limit(first: Attempt) -> bool:
+    """Whether a page is as long as a programmer, or the request, might have made it."""
+    rows, slots = len(first.rows), slots_of(first.request)
+    asked = [whole_number(slots[slot]) for slot in slots_meaning(Meaning.SIZE, first.request)]
+    step = 500 if rows > LARGEST_PAGE else 50 if rows > 100 else 5
+    return rows > 0 and (rows in asked or rows % step == 0 or rows.bit_count() == 1 < rows // 8)
+
+
+def _may_go_on(first: Attempt, total: Total | None) -> bool:
+    said = has_more(facts_of(first.response), 0)
+    if total and total.number > len(first.rows):
+        return True
+    if said is not None:
+        return said
+    is_short = len(first.rows) <= LARGEST_PAGE
+    return _is_usual_limit(first) or (is_short and not total)
+
+
+async def _with_enough_rows(experiments: Experiments, first: Attempt) -> Attempt:
+    slots = slots_of(first.request)
+    for slot in slots_meaning(Meaning.SIZE, first.request)[:1]:
+        if int(slots[slot]) < _FEW_ROWS:
+            larger = await experiments.vary(first, {slot: 2 * _FEW_ROWS})
+            return larger if larger.rows else first
+    return first
+
+
+async def _counted(ledger: Ledger, protocol: ApiProtocol, request: Request) -> Total | None:
+    if not (counting := protocol.count_request(request)):
+        return None
+    try:
+        reply = await try_request(ledger, counting)
+    except Unanswered:
+        return None
+    if reply.status >= 400 or not (payload := payload_of(reply)):
+        return None
+    is_table = isinstance(payload.data, list) and len(payload.data) == 1
+    cells = flatten(payload.data[0] if is_table else payload.data)
+    counts = (whole_number(text) for name, text in cells.items() if name.startswith("count"))
+    return next((Total(count) for count in counts if count is not None and len(cells) == 1), None)
+
+
+def _same_list(experiments: Experiments, first: Attempt) -> list[Attempt]:
+    """The attempts that differ from the first page only in their length."""
+    return [a for a in experiments.attempts if a.rows and a.shift_from(first) == 0]
+
+
+def _total_name(attempts: list[Attempt]) -> str | None:
+    """The likeliest count that is not simply the length of each page."""
+    first = attempts[0]
+    for name in total_names(facts_of(first.response)):
+        totals = [(total_in(facts_of(a.response), name), len(a.rows)) for a in attempts]
+        if not all(total and total.number >= rows for total, rows in totals):
+            continue
+        equals_rows = all(total and total.number == rows for total, rows in totals)
+        lengths = {rows for _, rows in totals}
+        if not equals_rows or (len(lengths) == 1 and not may_count_the_page(name)):
+            return name
+    return None
+
+
+def _total(first: Attempt, name: str | None) -> Total | None:
+    return total_in(facts_of(first.response), name) if name else None
+
+
+def _fitted(
+    pager: Pager | None, first: Attempt, size_slot: Slot | None, total: Total | None
+) -> tuple[Pager | None, Request]:
+    """The pager and the first request, made to suit the page size that was found."""
+    request, rows = first.request, len(first.rows)
+    if not size_slot:
+        return pager, request
+    size = whole_number(slots_of(request).get(size_slot))
+    if isinstance(pager, PageNumberPager) and total != Total(rows):
+        # A server that cuts the size may still multiply the page number by the size asked for.
+        return pager, altered(request, {size_slot: rows})
+    if isinstance(pager, ReplyLinkPager) and size and not pager.repeats_body:
+        second = pager.next_request(first.response, first.reading)
+        is_numbered = second and slots_meaning(Meaning.PAGE, second)
+        if second and is_numbered and size_slot not in slots_of(second):
+            return replace(pager, size=(size_slot, rows)), request
+    return pager, request
+
+
+async def _has_window(experiments: Experiments, model: ApiModel) -> bool:
+    total, rows = model.total, len(model.first.rows)
+    if not (total and rows):
+        return model.may_be_cut
+    if total.precision is not Precision.STATED or total.number % 500 == 0:
+        return True  # The count may have stopped where the list does.
+    if total.number <= rows or not model.pager:
+        return total.number > rows
+    response = model.first.response.replace(request=model.request)
+    last = model.pager.skip_to(response, model.first.reading, (total.number - 1) // rows)
+    return last is not None and not (await experiments.send(last)).rows

@@ -1,0 +1,231 @@
+"""An API or a file as a source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms import Search
+from hwcrawl.outcome import Status
+from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.results import Layout, Link, Reading, Row, Sample
+from hwcrawl.sources.api import client
+from hwcrawl.sources.api.counts import has_more, says_it_is_cut, total_in
+from hwcrawl.sources.api.discovery import ApiModel
+from hwcrawl.sources.api.find_size import SLOW_SECONDS
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.fetched_page import FetchedPage
+from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.lookahead import Lookahead
+from hwcrawl.sources.pagers import Pager
+from hwcrawl.sources.pagers.base import request_of
+from hwcrawl.sources.payload import facts_of, payload_of
+from hwcrawl.sources.reader import Reader
+from hwcrawl.sources.slots import altered
+from hwcrawl.sources.source import Source
+from hwcrawl.tasks import Unanswered
+
+Template = Callable[[FormValues], Request]
+"""Gives the request for the first page of a search."""
+_SMALLEST_PAGE = 25
+_ROWS_BEFORE = "rows_before"
+_PAST_THE_END = (404, 410, 416)
+
+
+class SettledReader(Reader):
+    """Data names its own columns, so there is no layout to learn from further replies."""
+
+    def __init__(self, context: Context, start_page: Response, path: str) -> None:
+        super().__init__(start_page, context.corrections.results)
+        self.layout = Layout(record=path, confirmed=True)
+
+    def learn(self, sample: Sample) -> None:
+        pass
+
+    def start_over(self, hits: list[Sample]) -> None:
+        pass
+
+
+class ApiSource(Source):
+    """`dress` may rename a row's cells and give it a link, as the page over the API does."""
+
+    kind = "API"
+
+    def __init__(
+        self,
+        context: Context,
+        search: Search,
+        template: Template,
+        model: ApiModel,
+        *,
+        url: str,
+        start_page: Response,
+        dress: Callable[[Row], Row] | None = None,
+    ) -> None:
+        super().__init__(context, search, url, start_page)
+        self.reader = SettledReader(context, start_page, model.path)
+        self.lookahead = Lookahead(self._send_early, lambda: False)
+        self._template, self._model, self._dress = template, model, dress
+        self._smaller_size: int | None = None
+        """Set once replies have become slow."""
+        self._latest: dict[str, tuple[int, FetchedPage]] = {}
+        """For each search under way, its last page, which leads to the next."""
+        self._search_keys: dict[str, str] = {}
+        self._whole_list_key = client.identify(model.request)
+        self._keep_first_page()
+
+    @property
+    def paging(self) -> str:
+        return self._model.pager.description if self._model.pager else ""
+
+    def read(self, response: Response, values: FormValues, number: int = 0) -> Reading:
+        model, request = self._model, request_of(response)
+        reading = self._records(response)
+        if number and reading.acceptance is Acceptance.REJECTED:
+            if response.status in _PAST_THE_END:
+                return Reading(total=Total(0))
+            return Reading(overflow=True, message=reading.message)  # It has a result window.
+        if reading.acceptance is not Acceptance.ACCEPTED:
+            return reading
+        facts, rows = facts_of(response), reading.rows
+        total = total_in(facts, model.total_name) if model.total_name else None
+        if total is None and self._search_key(values) == self._whole_list_key:
+            total = model.total
+        if not rows:
+            is_missing_rows = not number and total is not None and total.number > 0
+            return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)
+        says_more = has_more(facts, number)
+        onward = None
+        if model.pager and not self._is_last(request, len(rows), total, says_more, number):
+            onward = model.pager.next_request(response, reading)
+        is_full = len(rows) >= len(model.first.rows)
+        is_cut = says_more or (model.may_be_cut and is_full) or says_it_is_cut(facts)
+        return replace(
+            reading,
+            rows=tuple(map(self._dress, rows)) if self._dress else rows,
+            total=total,
+            overflow=bool(is_cut) and not onward,
+            next=Link(onward.url) if onward else None,
+        )
+
+    def _records(self, response: Response) -> Reading:
+        return self._model.protocol.records_in(response, self._model.path)
+
+    def _is_last(
+        self, request: Request, rows: int, total: Total | None, says_more: bool | None, number: int
+    ) -> bool:
+        if says_more is not None:
+            return not says_more
+        assert self._model.pager
+        full_page = self._smaller_size or len(self._model.first.rows)
+        if total and total.precision is Precision.STATED:
+            seen = int(request.meta.get(_ROWS_BEFORE, 0)) + rows
+            # A count that stops at a round number may stop before the list does.
+            return seen == total.number and seen % 500 > 0
+        # Servers that filter a page after cutting it give short pages, so only an empty one ends
+        # a long list.
+        return not (self._model.pager.sees_end or number) and 2 * rows < full_page
+
+    async def _fetch(self, values: FormValues, number: int, probing: bool) -> FetchedPage:
+        request = await self._request(values, number)
+        try:
+            response = await client.send(request, is_probe=probing)
+        except Unanswered as failure:
+            if failure.status is not Status.FAILED or not self._shrink():
+                raise
+            return await self._fetch(values, number, probing)
+        if client.seconds_taken(response) > SLOW_SECONDS or response.status == 504:
+            self._shrink()
+        return self._receive(response, values, number)
+
+    async def _request(self, values: FormValues, number: int) -> Request:
+        pager, size_slot = self._model.pager, self._model.size_slot
+        if number == 0:
+            request, rows_before = self._model.first_request(self._template(values)), 0
+            if size_slot and self._smaller_size:
+                request = altered(request, {size_slot: self._smaller_size})
+        elif pager:
+            request, rows_before = await self._later_request(pager, values, number)
+            if size_slot and self._smaller_size:
+                request = pager.resized(request, size_slot, self._smaller_size)
+        else:
+            raise Unanswered(Status.FAILED, "no way to its next page was found")
+        request.meta[_ROWS_BEFORE] = rows_before
+        return request
+
+    async def _later_request(
+        self, pager: Pager, values: FormValues, number: int
+    ) -> tuple[Request, int]:
+        reached, before = self._latest.pop(self._search_key(values), (None, None))
+        if reached != number - 1:
+            before = self.stored_page(values, number - 1)
+        if before is None:
+            first = await self.page(values)
+            request = pager.skip_to(first.response, first.reading, number)
+            rows_before = number * len(first.reading.rows)
+        else:
+            # A keyset pager needs the API's own column names.
+            reading = self._records(before.response) if self._dress else before.reading
+            request = pager.next_request(before.response, reading) if reading.rows else None
+            rows_before = request_of(before.response).meta[_ROWS_BEFORE] + len(reading.rows)
+        if request is None:
+            raise Unanswered(Status.FAILED, "the page before it leads no further")
+        return request, rows_before
+
+    def _shrink(self) -> bool:
+        """Halve the page size, if it can be."""
+        size = (self._smaller_size or len(self._model.first.rows)) // 2
+        if not self._model.size_slot or size < _SMALLEST_PAGE:
+            return False
+        self._smaller_size = size
+        return True
+
+    def _read_new(self, response: Response, values: FormValues, number: int) -> Reading:
+        return self.read(response, values, number)
+
+    def _receive(self, response: Response, values: FormValues, number: int) -> FetchedPage:
+        page = super()._receive(response, values, number)
+        if number == 0:
+            self._context.pipelines.report_submission(response, page.reading)
+        elif page.reading.next:
+            self._latest[self._search_key(values)] = number, page
+        return page
+
+    def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
+        pager = self._model.pager
+        return bool(pager and not self._smaller_size and pager.skip_to(response, reading, 1))
+
+    def _check_for_wall(self, response: Response) -> None:
+        if response.status == 401 or payload_of(response) is None:
+            super()._check_for_wall(response)
+
+    def _stored_reply(self, values: FormValues, number: int) -> tuple[Response, str] | None:
+        key = self._key(values, number)
+        if not (stored := self._ledger.page(key)):
+            return None
+        model_request = self._template(values)
+        return client.restored(self._ledger, key, stored.response, model_request), stored.fetched_at
+
+    def _store(self, page: FetchedPage) -> None:
+        super()._store(page)
+        client.keep_exchange(self._ledger, page.key, page.response)
+
+    def _key(self, values: FormValues, number: int) -> str:
+        return f"{self._search_key(values)} {number}"
+
+    def _search_key(self, values: FormValues) -> str:
+        """Form values that spell the same request share their pages."""
+        if values.key not in self._search_keys:
+            request = self._model.first_request(self._template(values))
+            self._search_keys[values.key] = client.identify(request)
+        return self._search_keys[values.key]
+
+    def _keep_first_page(self) -> None:
+        """Discovery has fetched it already."""
+        key, response = f"{self._whole_list_key} 0", self._model.first.response
+        if not self._ledger.fetched_at(key):
+            self._ledger.add_page(key, response)
+            client.keep_exchange(self._ledger, key, response.replace(request=self._model.request))
