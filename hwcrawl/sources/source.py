@@ -100,6 +100,11 @@ class Source(ABC):
         return True
 
     @property
+    def counts_exactly(self) -> bool:
+        """Whether its totals cannot be a cap: it is a file, or its protocol says so."""
+        return False
+
+    @property
     @abstractmethod
     def paging(self) -> str:
         """The description of its pager; empty until a next page has been seen."""

@@ -30,6 +30,7 @@ from hwcrawl.tasks import Unanswered
 
 _FEW_ROWS = 5
 """A shorter page cannot show how far a number has moved it."""
+_USUAL_CAP_STEP = 50
 _FEW_PAGES = 4
 """So many cost less to fetch than guesses at the name of the page size do."""
 
@@ -57,6 +58,11 @@ class ApiModel:
     """Whether the one page that can be had may not be all."""
     has_window: bool = False
     """Whether the end of the whole list seems to be out of reach."""
+
+    @property
+    def counts_exactly(self) -> bool:
+        is_stated = self.total is not None and self.total.precision is Precision.STATED
+        return is_stated and (self.is_file or self.protocol.counts_exactly)
 
     def first_request(self, request: Request) -> Request:
         return altered(request, self.settings or {}, without=self.dropped)
@@ -126,7 +132,7 @@ def _is_usual_limit(first: Attempt) -> bool:
     """Whether a page is as long as a programmer, or the request, might have made it."""
     rows, slots = len(first.rows), slots_of(first.request)
     asked = [whole_number(slots[slot]) for slot in slots_meaning(Meaning.SIZE, first.request)]
-    step = 500 if rows > LARGEST_PAGE else 50 if rows > 100 else 5
+    step = 500 if rows > LARGEST_PAGE else _USUAL_CAP_STEP if rows > 100 else 5
     return rows > 0 and (rows in asked or rows % step == 0 or rows.bit_count() == 1 < rows // 8)
 
 
@@ -210,7 +216,8 @@ async def _has_window(experiments: Experiments, model: ApiModel) -> bool:
     total, rows = model.total, len(model.first.rows)
     if not (total and rows):
         return model.may_be_cut
-    if total.precision is not Precision.STATED or total.number % 500 == 0:
+    may_be_cap = total.number % _USUAL_CAP_STEP == 0 and not model.counts_exactly
+    if total.precision is not Precision.STATED or may_be_cap:
         return True  # The count may have stopped where the list does.
     if total.number <= rows or not model.pager:
         return total.number > rows

@@ -53,11 +53,12 @@ class Parameters:
         """For each end of a range that the user gave, both ends."""
         payload, rows = payload_of(model.first.response), model.first.rows
         choices = facets_in(payload.data) if payload else {}
-        if not model.is_file:
+        # A list that is counted, and can be read to its end, needs no splitting.
+        if not model.is_file and (model.has_window or named or not model.total):
             self._add_own(model, named)
             if model.has_window or named:
                 choices = _categories(rows, named) | choices
-                self._add_columns(choices, rows, named)
+            self._add_columns(choices, rows, named)
         self.search = self._as_search(choices)
 
     def __call__(self, values: FormValues) -> Request:

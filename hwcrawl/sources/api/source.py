@@ -81,6 +81,10 @@ class ApiSource(Source):
     def paging(self) -> str:
         return self._model.pager.description if self._model.pager else ""
 
+    @property
+    def counts_exactly(self) -> bool:
+        return self._model.counts_exactly
+
     def read(self, response: Response, values: FormValues, number: int = 0) -> Reading:
         model, request = self._model, request_of(response)
         reading = self._records(response)
@@ -124,7 +128,7 @@ class ApiSource(Source):
         if total and total.precision is Precision.STATED:
             seen = int(request.meta.get(_ROWS_BEFORE, 0)) + rows
             # A count that stops at a round number may stop before the list does.
-            return seen == total.number and seen % 500 > 0
+            return seen == total.number and (seen % 500 > 0 or self.counts_exactly)
         # Servers that filter a page after cutting it give short pages, so only an empty one ends
         # a long list.
         return not (self._model.pager.sees_end or number) and 2 * rows < full_page

@@ -27,6 +27,7 @@ _ADDRESS = re.compile(r"/(?:Feature|Map)Server/\d+(?:/query)?/?$", re.IGNORECASE
 
 class ArcGis(ApiProtocol):
     name = "ArcGIS"
+    counts_exactly = True
     records = "$.features"
     size_name, offset_name = "resultRecordCount", "resultOffset"
 

@@ -28,6 +28,8 @@ class ApiProtocol:
     """The path of the records in a reply."""
     size_name: ClassVar[str | None] = None
     offset_name: ClassVar[str | None] = None
+    counts_exactly: ClassVar[bool] = False
+    """Whether it defines the total as the number of all matches, however many can be listed."""
     has_page_size: ClassVar[bool] = True
     """False if the server alone decides how long a page is."""
     has_filters: ClassVar[bool] = False

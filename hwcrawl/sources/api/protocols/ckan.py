@@ -15,6 +15,7 @@ from hwcrawl.sources.api.protocols.base import (
 
 class CkanDataStore(ApiProtocol):
     name = "CKAN"
+    counts_exactly = True
     records = "$.result.records"
     size_name, offset_name = "limit", "offset"
 
@@ -24,6 +25,7 @@ class CkanDataStore(ApiProtocol):
 
 class CkanCatalogue(ApiProtocol):
     name = "CKAN"
+    counts_exactly = True
     records = "$.result.results"
     size_name, offset_name = "rows", "start"
 

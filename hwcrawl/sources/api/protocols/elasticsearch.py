@@ -44,6 +44,7 @@ class SearchAfterPager(Pager):
 
 class Elasticsearch(ApiProtocol):
     name = "Elasticsearch"
+    counts_exactly = True
     records = _HITS
     size_name = "size"
     has_filters = True

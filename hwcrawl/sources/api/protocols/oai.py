@@ -22,6 +22,7 @@ _ARGUMENTS = tuple(("query", name) for name in ("metadataPrefix", "set", "from",
 
 class OaiPmh(ApiProtocol):
     name = "OAI-PMH"
+    counts_exactly = True
     records = "$.ListRecords.record"
     has_page_size = False
 

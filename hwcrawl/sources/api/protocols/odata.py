@@ -14,6 +14,7 @@ from hwcrawl.sources.payload import facts_of, payload_of
 
 class OData(ApiProtocol):
     name = "OData"
+    counts_exactly = True
     size_name, offset_name = "$top", "$skip"
 
     def is_reply(self, response: Response) -> bool:

@@ -22,6 +22,7 @@ _COLLECTION = re.compile(r"/collections/[^/]+/?$")
 
 class OgcFeatures(ApiProtocol):
     name = "OGC API"
+    counts_exactly = True
     records = "$.features"
     size_name = "limit"
 

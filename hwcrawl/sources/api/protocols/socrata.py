@@ -17,6 +17,7 @@ _ADDRESS = re.compile(r"/(?:resource|id)/[a-z0-9]{4}-[a-z0-9]{4}(?:\.\w+)?$")
 
 class Socrata(ApiProtocol):
     name = "Socrata"
+    counts_exactly = True
     size_name, offset_name = "$limit", "$offset"
 
     def is_address(self, url: str) -> bool:

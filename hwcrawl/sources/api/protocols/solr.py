@@ -19,6 +19,7 @@ from hwcrawl.sources.slots import altered
 
 class Solr(ApiProtocol):
     name = "Solr"
+    counts_exactly = True
     records = "$.response.docs"
     size_name, offset_name = "rows", "start"
 
