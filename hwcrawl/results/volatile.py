@@ -83,11 +83,18 @@ def counts_rows(name: str, first_page: Sequence[Row]) -> bool:
     return _consecutive(name, first_page)[:1] == [1]
 
 
+def usual_cells(name: str, rows: Sequence[Row]) -> list[str]:
+    """A column's texts, if nearly all rows have one. A promoted row or an advert may lack it."""
+    texts = [text for row in rows if (text := row.cells.get(name))]
+    return texts if len(rows) - len(texts) <= max(1, len(rows) // 5) else []
+
+
 def _consecutive(name: str, page: Sequence[Row]) -> list[int]:
     """A column's numbers, if each row has the next one."""
-    found = [_ROW_NUMBER.fullmatch(row.cells.get(name, "")) for row in page]
+    texts = usual_cells(name, page)
+    found = map(_ROW_NUMBER.fullmatch, texts)
     numbers = [int(match[1]) for match in found if match]
-    has_gaps = len(numbers) < len(page) or any(b != a + 1 for a, b in pairwise(numbers))
+    has_gaps = len(numbers) < len(texts) or any(b != a + 1 for a, b in pairwise(numbers))
     return [] if has_gaps else numbers
 
 
@@ -146,7 +153,7 @@ def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
         if not (numbers := _consecutive(name, page)):
             return False
         if numbers[0] == 1:
-            if page[0].cells[name] == "1." and len(page) > 1:
+            if usual_cells(name, page)[0] == "1." and len(page) > 1:
                 return True
             rows_by_number.update(enumerate(tuple(row.cells.values()) for row in page))
     return len(dict(rows_by_number)) < len(rows_by_number)

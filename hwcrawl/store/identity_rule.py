@@ -13,7 +13,13 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from hwcrawl.results import Row
-from hwcrawl.results.volatile import counts_rows, is_copy, is_number, without_highlights
+from hwcrawl.results.volatile import (
+    counts_rows,
+    is_copy,
+    is_number,
+    usual_cells,
+    without_highlights,
+)
 from hwcrawl.store.record_links import LinkRule, SeenLink, learn_link_rule, row_numbers
 
 Listing = tuple[Sequence[str], Sequence[Row]]
@@ -126,7 +132,7 @@ def choose_rule(listings: Sequence[Listing], volatile: frozenset[str]) -> Identi
     linked = [OWN_LINK, *filter(is_link, names)]
     rule = IdentityRule(
         columns=tuple(columns),
-        numeric=frozenset(n for n in columns if all(is_number(r.cells.get(n, "0")) for r in every)),
+        numeric=frozenset(n for n in columns if _is_numeric(_filled(n, every))),
         volatile=volatile,
         links={name: learn_link_rule(_seen_links(listings, name, volatile)) for name in linked},
         examples=tuple(Example(row.cells, row.url) for row in every[:_EXAMPLES]),
@@ -134,7 +140,7 @@ def choose_rule(listings: Sequence[Listing], volatile: frozenset[str]) -> Identi
     links = witness(rule, lists, OWN_LINK)
     numbering = set(row_numbers(_seen_links(listings, OWN_LINK, volatile)))
     may_name_places = bool(numbering - rule.links[OWN_LINK].tokens - rule.links[OWN_LINK].passing)
-    filled = [name for name in columns if all(row.cells.get(name) for row in every)]
+    filled = [name for name in columns if usual_cells(name, every)]
     keys = (name for name in filled if _holds_codes(name, every, is_first=name == filled[0]))
     return replace(
         rule,
@@ -204,9 +210,17 @@ def _is_key(found: Witness) -> bool:
     return found.is_unique and found.is_steady
 
 
+def _filled(name: str, rows: Sequence[Row]) -> list[str]:
+    return [text for row in rows if (text := row.cells.get(name))]
+
+
+def _is_numeric(texts: Sequence[str]) -> bool:
+    return bool(texts) and all(map(is_number, texts))
+
+
 def _holds_codes(name: str, rows: Sequence[Row], *, is_first: bool) -> bool:
     """Whether a column looks like references. Any column may be unique by chance."""
-    values = [row.cells.get(name, "") for row in rows]
+    values = _filled(name, rows)
     if is_link(name) or all(map(_DATE_OR_AMOUNT.fullmatch, values)):
         return False
     if is_first:

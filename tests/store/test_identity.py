@@ -178,6 +178,16 @@ def test_a_promoted_copy_with_a_badge_is_a_repeat(ledger, known_by):
     assert run.outcome == (25, False)
 
 
+@pytest.mark.parametrize("known_by", ["key", "cells"])
+def test_one_odd_row_does_not_hide_a_row_number(ledger, known_by):
+    def listing(numbers):
+        rows = [row(n, known_by, Place=str(place)) for place, n in enumerate(numbers, 1)]
+        return [Row(dict.fromkeys(rows[0].cells, "") | {"Holder": "Advert"}), *rows]
+
+    run = Run(ledger, listing(range(30)))
+    assert run.read(listing(range(30)))[9:] == run.read(listing(range(8, 30)), q="oak")[1:]
+
+
 @pytest.mark.parametrize("link", ["/permit/{n}?place={place}", "/hit?search=7&place={place}"])
 def test_a_rows_place_in_its_link_is_no_part_of_its_id(ledger, link):
     def listing(numbers):
