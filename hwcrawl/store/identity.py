@@ -23,12 +23,12 @@ from hwcrawl.query import Ask, Words
 from hwcrawl.results import Row
 from hwcrawl.results.volatile import counts_rows, is_copy, is_count_step, is_number
 from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, Listing, is_link, link_in
-from hwcrawl.store.ledger import Ledger, StoredRecord
+from hwcrawl.store.ledger import FROM_READINGS, Ledger, StoredRecord
 from hwcrawl.store.state import digest
 from hwcrawl.store.stored_rule import rule_for, store_rule
 from hwcrawl.store.twins import Twins
 
-_CLASHES = "key clashes"
+_CLASHES = FROM_READINGS + "key clashes"
 _FULL_BUCKET = 8
 """Further records of a bucket are found only by their exact cells, so that time stays linear."""
 _ROWS_TO_SHOW_A_CHANGE = 3
@@ -63,7 +63,6 @@ class Identity:
         self.rule = rule_for(ledger, listings, volatile)
         self._ledger = ledger
         self._twins = Twins(ledger)
-        self._clashes: int = ledger.note(_CLASHES) or 0
         self._is_rule_stored = False
 
     @property
@@ -206,8 +205,7 @@ class Identity:
     def _add(self, row: Row, name: str, buckets: _Buckets) -> Identified:
         bucket, id_ = buckets[name], self.rule.id_of(row)
         if bucket:
-            self._clashes += 1
-            self._ledger.set_note(_CLASHES, self._clashes)
+            self._ledger.set_note(_CLASHES, self._clashes + 1)
         if any(known.id == id_ for known in bucket):
             id_ = self.rule.wider_id_of(row)
         has_room = len(bucket) < _FULL_BUCKET
@@ -247,11 +245,18 @@ class Identity:
     def _was_listed(self, ask: Ask, id_: str) -> bool:
         return id_ in self._twins.earlier_pages(ask).counts
 
+    @property
+    def _clashes(self) -> int:
+        """How many records share their bucket with an earlier one."""
+        return int(self._ledger.note(_CLASHES) or 0)
+
     def _keys_are_unique(self) -> bool:
         return self._clashes * ROWS_PER_CLASH <= self._ledger.record_count()
 
 
 def _links_as_given(given: Row, clean: Row) -> dict[str, str] | None:
+    if given.url == clean.url and given.cells is clean.cells:
+        return None
     columns = (OWN_LINK, *filter(is_link, given.cells))
     pairs = ((link_in(clean, column), link_in(given, column)) for column in columns)
     return {ours: theirs for ours, theirs in pairs if ours and theirs and ours != theirs} or None

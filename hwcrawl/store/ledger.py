@@ -18,12 +18,15 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.proof.facts import AmbiguousRepeats
 from hwcrawl.query import Acceptance, Answer, Ask, Precision, Total
 from hwcrawl.store.schema import FORMAT, migrate
 from hwcrawl.store.serialization import dump_fact, dump_query, load_fact, load_query, to_json
 
 Item = dict[str, Any]
 _Fact = TypeVar("_Fact")
+FROM_READINGS = "read: "
+"""Starts the name of a note that is forgotten with the readings."""
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -212,6 +215,8 @@ class Ledger:
         """Drop what was read from the pages, so that they can be read again."""
         for table in "answers", "records", "items":
             self._db.execute(f"DELETE FROM {table}")
+        self._db.execute("DELETE FROM notes WHERE name LIKE ? || '%'", (FROM_READINGS,))
+        self.replace_facts([AmbiguousRepeats], [])
 
     def add_records(self, records: Iterable[StoredRecord]) -> int:
         """Store the records whose ids are new, and give their number."""

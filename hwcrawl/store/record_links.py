@@ -49,7 +49,7 @@ class LinkRule:
 
     def address(self, url: str) -> str:
         """The link as the feed shows it. A path cannot do without any of its segments."""
-        return _without(url, {name for name in self.passing if not name.startswith("/")})
+        return _without(url, [name for name in self.passing if not name.startswith("/")])
 
     def identifying(self, url: str) -> str:
         """The link as an id sees it."""
@@ -197,7 +197,9 @@ def _is_place(value: str, first: str, page: int, rows: int) -> bool:
 def _common_parameters(urls: Sequence[str]) -> dict[str, str]:
     """The parameters, and the fragment, that all these links have alike."""
     common = {n: v for url in urls[:1] for n, v in _parts(url).items() if not n.startswith("/")}
-    for url in urls[1:] if common else ():
+    for url in urls[1:]:
+        if not common:
+            break
         common = dict(common.items() & _parts(url).items())
     return common
 
@@ -211,7 +213,7 @@ def _parts(url: str) -> dict[str, str]:
 
 
 def _without(url: str, names: Collection[str]) -> str:
-    return _rewritten(url, dict.fromkeys(names, ""))
+    return _rewritten(url, dict.fromkeys(names, "")) if names else without_session(url).rstrip("?#")
 
 
 def _rewritten(url: str, texts: dict[str, str]) -> str:

@@ -35,7 +35,8 @@ INSERT INTO facts SELECT 'UnreadRows', '{"url":' || value || '}' FROM notes
 -- The same row on two pages was no doubt on a site known to have identical records.
 INSERT INTO facts SELECT 'AmbiguousRepeats', '{}' FROM notes WHERE name =
     CASE WHEN 'twins' IN (SELECT name FROM notes) THEN 'promoted' ELSE 'twins across pages' END;
-DELETE FROM notes WHERE name IN ('shifted', 'half read', 'promoted', 'twins across pages');
+DELETE FROM notes
+    WHERE name IN ('shifted', 'half read', 'promoted', 'twins', 'twins across pages');
 
 -- Its verdicts came from weaker rules, so a finished run is judged anew from its stored pages.
 UPDATE notes SET value = json_set(value, '$.asked', NULL, '$.status', 'exhausted')

@@ -13,12 +13,12 @@ from itertools import takewhile
 
 from hwcrawl.proof.facts import AmbiguousRepeats
 from hwcrawl.query import Ask, Query
-from hwcrawl.store.ledger import Ledger
+from hwcrawl.store.ledger import FROM_READINGS, Ledger
 
 _REMEMBERED_LISTINGS = 32
 _SEPARATOR = "-"
-_HAS_TWINS = "twins"
-_OTHER_DOUBT = "repeats in doubt"
+_HAS_TWINS = FROM_READINGS + "twins"
+_OTHER_DOUBT = FROM_READINGS + "repeats in doubt"
 """The ledger's note of a doubt that finding identical records does not clear."""
 
 
@@ -62,7 +62,6 @@ class EarlierPages:
 class Twins:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._are_known = bool(ledger.note(_HAS_TWINS))
         self._listings: dict[Query, EarlierPages] = {}
 
     def numbered(self, ask: Ask, ids: list[str], keyless: set[str]) -> list[str]:
@@ -72,13 +71,14 @@ class Twins:
         pinned, rest = earlier.pinned | set(earlier.head_of(ids)), ids[len(repeats) :]
         if len(set(rest) & keyless) < sum(id_ in keyless for id_ in rest):
             self._note_twins()
+        are_known = self._are_known
         seen: Counter[str] = Counter()
         numbered = repeats
         for id_ in rest:
-            if id_ not in keyless or (id_ in pinned and not self._are_known):
+            if id_ not in keyless or (id_ in pinned and not are_known):
                 numbered.append(id_)
                 continue
-            if earlier.counts[id_] and not self._are_known:
+            if earlier.counts[id_] and not are_known:
                 self._ledger.add_fact(AmbiguousRepeats())
             seen[id_] += 1
             rank = earlier.counts[id_] + seen[id_]
@@ -103,6 +103,10 @@ class Twins:
             del self._listings[next(iter(self._listings))]
         return earlier
 
+    @property
+    def _are_known(self) -> bool:
+        return bool(self._ledger.note(_HAS_TWINS))
+
     def _leading_repeats(
         self, earlier: EarlierPages, ids: list[str], keyless: set[str]
     ) -> Sequence[str]:
@@ -124,7 +128,6 @@ class Twins:
     def _note_twins(self) -> None:
         """Once one page has identical records, the same row on two pages is no surprise."""
         if not self._are_known:
-            self._are_known = True
             self._ledger.set_note(_HAS_TWINS, True)
             if not self._ledger.note(_OTHER_DOUBT):
                 self._ledger.replace_facts([AmbiguousRepeats], [])

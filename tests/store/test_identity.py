@@ -152,6 +152,15 @@ def test_rows_that_differ_only_in_a_small_number_are_kept_apart(ledger):
     assert run.outcome == (40, False)
 
 
+def test_a_doubt_goes_with_the_readings_that_raised_it(ledger):
+    rows = [row(n, "cells") for n in range(19)]
+    run = Run(ledger, rows)
+    run.read_pages([rows[:10], rows[9:]])
+    ledger.forget_readings()
+    run.read(rows)
+    assert run.outcome == (19, False)
+
+
 def test_identical_rows_are_kept_as_often_as_the_fullest_listing_has_them(ledger):
     rows = [row(n, "cells") for n in [0, 1, 1, *range(2, 20), 1, 5]]
     run = Run(ledger, rows)

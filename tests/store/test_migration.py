@@ -19,7 +19,7 @@ def test_an_unfinished_run_resumes(tmp_path):
     assert outcome.items[0]["_id"] == "rb2b3f9a712676812"
     asked = (visit.fields for visit in site.visits)
     unfiltered = [f.get("page") for f in asked if not (f.get("party") or f.get("court"))]
-    assert unfiltered == ["3"]
+    assert unfiltered == ["3", "2"]  # The last page, and then a check that the list stood still.
 
 
 @pytest.mark.parametrize(
