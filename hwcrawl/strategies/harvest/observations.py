@@ -197,6 +197,7 @@ class Observations:
 
     @property
     def holds_scope_count(self) -> bool:
+        """Once it does, a cross-check is cheaper than the rest of a split."""
         listing = self.known(self.scope)
         return listing is not None and self.limits.count(listing) == len(self.records)
 

@@ -40,13 +40,19 @@ def read(
         yield Ask(part.query)
     if not listing.pages:
         return Completeness.UNANSWERED
+    was_checked = False
     while True:
         part.adopt(listing.rows_from(adopted))
         adopted, count = len(listing), limits.firm_count(listing)
         if not listing.is_open:
             return (yield from _judge(observed, part, listing))
-        if len(listing) < len(part) == count and not listing.moved:
-            return Completeness.WHOLE
+        is_count_held = len(listing) < len(part) == limits.count(listing) and not listing.moved
+        if is_count_held and not was_checked:
+            was_checked = True
+            # The largest count may be where the site stops counting, so it has to be checked.
+            if count is not None or (yield from _passes_cross_check(observed, part)):
+                return Completeness.WHOLE
+            continue
         if not to_the_cap and _is_hopeless(observed, part, listing):
             return Completeness.PARTIAL
         if halves and count and is_needle(observed, count - len(part), count - listing.size):
@@ -110,7 +116,7 @@ def _judge(observed: Observations, part: Part, listing: Listing) -> Task[Complet
     return Completeness.WHOLE if is_sound else Completeness.UNSURE
 
 
-def passes_cross_check(observed: Observations, part: Part) -> Task[bool]:
+def _passes_cross_check(observed: Observations, part: Part) -> Task[bool]:
     check = yield from CrossChecker(observed, part).run()
     if check and part.above is None:
         observed.cap_checks[CrossCheck] = check
@@ -120,7 +126,7 @@ def passes_cross_check(observed: Observations, part: Part) -> Task[bool]:
 def _is_under_cap(observed: Observations, part: Part) -> Task[bool]:
     """Where that cannot be shown, a spot check may still show the opposite."""
     held = len(part)
-    if (yield from passes_cross_check(observed, part)):
+    if (yield from _passes_cross_check(observed, part)):
         return True
     if len(part) > held:
         return False

@@ -24,7 +24,7 @@ from hwcrawl.strategies.harvest.keyset import read_by_keyset
 from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES, Boxes
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.part_result import PartResult, add_residue, result_of
-from hwcrawl.strategies.harvest.reading import Completeness, first_page, passes_cross_check, read
+from hwcrawl.strategies.harvest.reading import Completeness, first_page, read
 from hwcrawl.strategies.harvest.spot_checks import spot_check
 from hwcrawl.strategies.harvest.sweep import sweep
 from hwcrawl.strategies.harvest.table import Part
@@ -61,21 +61,11 @@ class Walk:
     def run(self) -> Task[None]:
         observed, root = self._observed, self.root
         observed.cap_checks.clear()
-        if self._is_count_held_early and (yield from passes_cross_check(observed, root)):
-            result = PartResult(is_whole=True)
-        else:
-            result = yield from self._rounds()
+        result = yield from self._rounds()
         is_unchecked = not (result.is_whole or self._was_split_twice or observed.count(root))
         if self.splits and is_unchecked:
             yield from self._look_for_leaks()
         self.result = result
-
-    @property
-    def _is_count_held_early(self) -> bool:
-        """Whether narrower queries have made up the total, so that it only needs checking."""
-        observed = self._observed
-        is_listed = len(observed.listing(observed.scope)) >= len(self.root)
-        return observed.holds_scope_count and not is_listed
 
     def _rounds(self) -> Task[PartResult]:
         observed = self._observed
