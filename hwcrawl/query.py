@@ -7,7 +7,7 @@ are plain strings, and numbers and dates are whole *ticks* (days, cents, units).
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -159,6 +159,16 @@ class Attribute:
     def span_from(self, tick: int) -> Span:
         """For a range with one end, the span that starts at `tick`."""
         return Span(tick, None) if self.lone_end > 0 else Span(None, tick)
+
+    def is_disregarded(self, term: Term, values: Sequence[str | int | None]) -> bool:
+        """Whether the records listed for `term` show, by their `values`, that it had no effect."""
+        if isinstance(term, Span):
+            # Rounding and time zones move a value by a tick.
+            ticks = [value for value in values if isinstance(value, int)]
+            strays = sum(all(tick + slip not in term for slip in (-1, 0, 1)) for tick in ticks)
+            return strays > len(values) / 2
+        is_unlisted = bool(self.options) and term not in self.options
+        return is_unlisted and sum(value in self.options for value in values) > len(values) / 5
 
     def offered(self, query: Query) -> tuple[str, ...]:
         """The options that may be added to `query`."""

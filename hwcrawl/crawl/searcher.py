@@ -214,13 +214,12 @@ class Searcher:
         return Answer(ask, acceptance=Acceptance.FAILED)
 
     def _was_dropped(self, query: Query, rows: Sequence[Row]) -> bool:
-        """Whether the site met a value that its list lacks by listing records with other ones."""
+        """Whether the site met a value that it cannot use by listing records with other ones."""
         for name, term in query.items():
             found = self.model.filters[name]
-            if (options := found.attribute.options) and term not in options and found.column:
-                others = sum(found.value(r.cells.get(found.column, "")) in options for r in rows)
-                if 5 * others > len(rows):
-                    return True
+            cells = (row.cells.get(found.column, "") for row in rows) if found.column else ()
+            if found.attribute.is_disregarded(term, [found.value(cell) for cell in cells]):
+                return True
         return False
 
     def _commit(self, ask: Ask, page: FetchedPage) -> Answer:

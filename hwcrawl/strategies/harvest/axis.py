@@ -101,12 +101,17 @@ class Axis:
         return self.attribute.max_width is not None and any(self._is_far)
 
     @property
+    def first_usual_tick(self) -> float:
+        """The edge between the values that any site takes, and negative numbers or ancient days."""
+        least = FIRST_SAFE_DATE if self.attribute.is_date else 0
+        return self._window(Span(least, None))[self._sign < 0]
+
+    @property
     def safe_ticks(self) -> list[float]:
         """Where to cut off a far low end that must be spelt out, since the site may refuse it."""
-        low_end, tick = self._sign < 0, FIRST_SAFE_DATE if self.attribute.is_date else 0
-        if self._may_open or not self._is_far[low_end] or tick >= self._high:
-            return []
-        return [self._window(Span(tick, None))[low_end]]
+        is_spelt_out = self._is_far[self._sign < 0] and not self._may_open
+        is_inside = self.whole.start < self.first_usual_tick < self.whole.stop
+        return [self.first_usual_tick] if is_spelt_out and is_inside else []
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""

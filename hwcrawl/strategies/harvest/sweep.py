@@ -14,6 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from hwcrawl.proof.facts import Gap, GapCause
 from hwcrawl.query import Attribute
 from hwcrawl.scheduler import JOIN
 from hwcrawl.strategies.harvest.axis import Axis, Window
@@ -29,6 +30,9 @@ EMPTY_WINDOWS = 24
 FUTURE_WINDOWS = 2
 MOST_UNANSWERED = 6
 """Ever narrower windows without a reply, after which the widest of them is given up."""
+MOST_BARREN = 4
+"""Windows in a row that list nothing of their own and nothing new, and yet are not empty. The site
+is then taken to refuse or ignore such values, as it may a negative year."""
 WINDOWS_TO_SHARE = 8
 """Of one page each. Longer ones take longer, so fewer of them are worth sharing."""
 HEAVY = 0.7
@@ -106,6 +110,7 @@ class Segment:
         self._asked = deque(w for w in shared.axis.asked() if w.start < stretch.stop)
         self._unanswered: list[Window] = []
         self._lists_overflows = True
+        self._barren = 0
 
     def run(self) -> Task[None]:
         axis, steering = self._axis, self._steering
@@ -116,6 +121,8 @@ class Segment:
         while steering.cursor < self._stop:
             if self._asked and self._asked[0].start <= steering.cursor:
                 yield from self._reuse(self._asked.popleft())
+            elif self._barren >= MOST_BARREN:
+                self._skip_unusable_ticks()
             elif (stop := steering.explained()) is not None:
                 steering.advance(stop)
             elif (middle := self._share()) is not None:
@@ -161,6 +168,7 @@ class Segment:
 
     def _take(self, window: Window) -> Task[None]:
         observed, steering = self._observed, self._steering
+        held = len(observed.records)
         part, is_single = steering.part(window), window.stop - window.start <= 1
         if is_single or not observed.filters.accepts(part.query):
             spent = frozenset([self._name] if is_single else [])
@@ -181,7 +189,20 @@ class Segment:
                 return
             result = result_of(observed, part, reading)
         self._shared.result.add(result)
+        has_records = len(observed.records) > held or len(steering.held_before(window.stop))
+        self._barren = self._barren + 1 if result.gaps and not has_records else 0
         steering.advance(window.stop, len(part) + result.missing)
+
+    def _skip_unusable_ticks(self) -> None:
+        """Go on from the next tick that the site should take: a usual one, or a record's."""
+        steering = self._steering
+        ticks = [self._axis.first_usual_tick, *steering.held_before(self._stop)[:1], self._stop]
+        stop = float(min(tick for tick in ticks if tick >= steering.cursor))
+        if stop > steering.cursor:
+            skipped = self._axis.query(Window(steering.cursor, stop))
+            self._shared.result.add(PartResult(gaps=[Gap(skipped, GapCause.REFUSED)]))
+            steering.advance(stop)
+        self._barren = 0
 
     def _overflowed(self, window: Window, part: Part) -> Task[None]:
         observed, steering = self._observed, self._steering

@@ -201,3 +201,35 @@ def test_only_a_promoted_row_may_come_again_with_none_lost(third, is_steady):
     for page, numbers in enumerate([[9, 1, 2], [9, 3, 4], third]):
         listing.add(Answer(Ask(EVERYTHING, page), more=page < 2), numbers)
     assert listing.steady == is_steady
+
+
+@pytest.mark.parametrize("open_ended", [True, False])
+@pytest.mark.parametrize("stray", [Acceptance.FAILED, Acceptance.REJECTED])
+def test_a_stray_error_starts_no_walk_through_values_that_the_site_ignores(stray, open_ended):
+    class IgnoresNegatives(HiddenDatabase):
+        asks = 0
+
+        def answer(self, ask):
+            self.asks += 1
+            span = ask.query.get("price")
+            if span and min(span.low or 0, span.high or 0) < 0:
+                return replace(super().answer(ask._replace(query=EVERYTHING)), ask=ask)
+            return Answer(ask, acceptance=stray) if self.asks == moment else super().answer(ask)
+
+    for moment in range(2, 16, 3):
+        silent = {"cap": 60, "counts": Counts.ABSENT, "overflow": Overflow.SILENT}
+        price = replace(PRICE, open_ended=open_ended)
+        result, _ = harvest(shop(attributes=(price,), site=IgnoresNegatives, **silent))
+        assert len(result.ids) == 437 and result.asks < 350, moment
+
+
+@pytest.mark.parametrize("attribute", [TITLE, NAME, PRICE])
+def test_little_is_asked_once_the_counted_records_are_held(attribute):
+    result, verdict = harvest(shop(attributes=(attribute,), cap=200))
+    assert verdict.complete
+    assert result.asks - result.growth.index(437) <= 28
+
+
+def test_a_counted_database_that_refuses_the_blank_search_is_read_once():
+    result, _ = harvest(shop(rows(2001), atoms=[["kind"], ["price"]]))
+    assert len(result.ids) == 2001 and result.asks < 201 + 25
