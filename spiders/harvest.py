@@ -85,7 +85,11 @@ class Harvest(Job):
         model = survey.model
         searcher = self._searcher = Searcher(self.context, survey.source, model, scope)
         is_published = arguments.strategy is not None
-        stages = [Stage(useful_fields(model))] if is_published else stages_of(model, bool(scope))
+        # The total of the whole database shows that the total of a part is no cap.
+        total_may_suffice = bool(scope) or survey.source.counts_exactly
+        stages = (
+            [Stage(useful_fields(model))] if is_published else stages_of(model, total_may_suffice)
+        )
         planned_with = None
         for number in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"

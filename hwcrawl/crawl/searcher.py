@@ -15,6 +15,7 @@ from hwcrawl.probing.prober import NONSENSE
 from hwcrawl.proof import prove
 from hwcrawl.proof.facts import (
     Evidence,
+    ExactTotals,
     Fact,
     Gap,
     Holdings,
@@ -153,6 +154,8 @@ class Searcher:
         facts += self.model.scope_checks
         if not (self.model.filtering_fields or self.model.side_fields):
             facts.append(NoFilters())
+        if self._source.counts_exactly:
+            facts.append(ExactTotals())
         evidence = Evidence(facts)
         holdings = evidence.one(Holdings)
         # A split that proves nothing is not expected to have listed every record.

@@ -56,7 +56,8 @@ def useful_fields(model: SiteModel) -> list[Field]:
     return kinds.ranges + lone_bounds + kinds.lists + kinds.flags + kinds.beside + kinds.boxes
 
 
-def stages_of(model: SiteModel, has_where: bool) -> list[Stage]:
+def stages_of(model: SiteModel, total_may_suffice: bool) -> list[Stage]:
+    """`total_may_suffice` where the scope's total is likely to need no cross-check."""
     kinds = _Kinds.of(model)
     # A lone checkbox cannot ask for the records that it leaves out, so it splits poorly.
     flags = [] if kinds.ranges or kinds.boxes else kinds.flags
@@ -71,8 +72,7 @@ def stages_of(model: SiteModel, has_where: bool) -> list[Stage]:
     dates = [field for field in kinds.ranges if field.value_type is not ValueType.NUMBER]
     dates += [f for f in kinds.bounds if f.value_type is ValueType.DATE and not f.operator]
     for_cross_check = dates or _cheapest(kinds._replace(lists=lists))
-    # The total of the whole database mostly clears that of a part, with no cross-check.
-    listing = [dates, for_cross_check] if has_where else [for_cross_check]
+    listing = [dates, for_cross_check] if total_may_suffice else [for_cross_check]
     return [Stage(fields, may_split=False) for fields in listing] + splitting
 
 

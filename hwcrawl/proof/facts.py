@@ -96,6 +96,11 @@ class SiteLimits:
 
 
 @dataclass(frozen=True, slots=True)
+class ExactTotals:
+    """The source is a whole file, or its protocol defines a total as the count of all matches."""
+
+
+@dataclass(frozen=True, slots=True)
 class CrossCheck:
     """Narrower queries, each shorter than the scope's listing, whose matches were all held."""
 
@@ -258,6 +263,7 @@ Finding = (
     | Holdings
     | ScopeListing
     | SiteLimits
+    | ExactTotals
     | CrossCheck
     | Split
     | SpotCheck

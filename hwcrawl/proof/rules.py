@@ -39,6 +39,7 @@ from hwcrawl.proof.facts import (
     CrossCheck,
     Delivered,
     Evidence,
+    ExactTotals,
     Holdings,
     ListMoved,
     NoFilters,
@@ -74,6 +75,7 @@ _ROW_DOUBTS: tuple[type[RowDoubt], ...] = RowDoubt.__args__
 class ListProof(Enum):
     """What shows that every match is held."""
 
+    TOTAL_EXACT_BY_DEFINITION = auto()
     TOTAL_UNDER_LARGER_TOTAL = auto()
     TOTAL_CROSS_CHECKED = auto()
     TOTAL_REACHED_BY_SPLIT = auto()
@@ -116,6 +118,8 @@ def _by_total(
 ) -> ListProof | None:
     if stated_total(listing, limits) != held:
         return None
+    if evidence.one(ExactTotals):
+        return ListProof.TOTAL_EXACT_BY_DEFINITION
     if held < limits.largest_total:
         return ListProof.TOTAL_UNDER_LARGER_TOTAL
     if clears(evidence.one(CrossCheck), held):

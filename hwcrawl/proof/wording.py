@@ -34,6 +34,7 @@ from hwcrawl.proof.rules import ListProof
 _COUNTED = "The site counts {records}, and that many distinct ones are held."
 _READ = "The results were read to their end: {records}."
 _LIST_PROOFS = {
+    ListProof.TOTAL_EXACT_BY_DEFINITION: (_COUNTED, "A source of this kind counts every record."),
     ListProof.TOTAL_UNDER_LARGER_TOTAL: (_COUNTED, "A wider query got a larger total."),
     ListProof.TOTAL_CROSS_CHECKED: (_COUNTED, "{checks} found no further record."),
     ListProof.TOTAL_REACHED_BY_SPLIT: (_COUNTED, "Splitting the search found no further record."),

@@ -32,7 +32,8 @@ def test_a_long_listing_is_fetched_side_by_side_with_no_extra_request(tmp_path):
     narrow, wide = register(437, cap=None), register(437, cap=None)
     one = crawl(narrow, tmp_path / "one")
     four = crawl(wide, tmp_path / "four", width=4)
-    assert pages_asked(wide) != pages_asked(narrow) == sorted(pages_asked(wide))
+    assert pages_asked(wide) != pages_asked(narrow)
+    assert sorted(pages_asked(wide)) == sorted(pages_asked(narrow))
     assert (four.summary.status, four.summary.requests) == ("complete", one.summary.requests)
     assert [item["Record"] for item in four.items] == [item["Record"] for item in one.items]
 
@@ -68,7 +69,8 @@ def test_pages_of_a_site_with_sessions_are_fetched_in_order(tmp_path):
         return site(environ, lambda status, headers: start_response(status, [*headers, cookie]))
 
     assert crawl(app, tmp_path, width=4).summary.status == "complete"
-    assert pages_asked(site) == list(range(2, 45))
+    # The last page comes early, and a few come again, to show whether the list has moved.
+    assert pages_asked(site)[:44] == [44, *range(2, 45)]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_an_uncapped_list_costs_its_pages_and_a_few_probes(tmp_path):
     site = register(127, cap=None, attributes=ATTRIBUTES[:2])
     outcome = crawl(site, tmp_path)
     assert outcome.summary.status is Status.COMPLETE
-    assert outcome.summary.requests <= 13 + 10
+    assert outcome.summary.requests <= 13 + 12
 
 
 @pytest.mark.parametrize("stop", ["budget", "kill_after"])
@@ -43,7 +43,8 @@ def test_a_stopped_run_goes_on_and_repeats_no_request(tmp_path, stop):
         assert outcome.summary.requests <= 7 and len(statuses) < 30
     assert set(statuses[:-1]) == {Status.BUDGET if stop == "budget" else Status.INTERRUPTED}
     assert outcome.column("Record") == numbers(site)
-    assert len({repr(visit) for visit in site.visits}) == len(site.visits)
+    *harvested, recheck = map(repr, site.visits)
+    assert len(set(harvested)) == len(harvested) and recheck in harvested
 
 
 def test_a_finished_run_is_reused_with_its_date(tmp_path):

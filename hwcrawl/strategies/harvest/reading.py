@@ -44,8 +44,6 @@ def read(
     while True:
         part.adopt(listing.rows_from(adopted))
         adopted, count = len(listing), limits.firm_count(listing)
-        if not listing.is_open:
-            return (yield from _judge(observed, part, listing))
         is_count_held = len(listing) < len(part) == limits.count(listing) and not listing.moved
         if is_count_held and not was_checked:
             was_checked = True
@@ -53,6 +51,8 @@ def read(
             if count is not None or (yield from _passes_cross_check(observed, part)):
                 return Completeness.WHOLE
             continue
+        if not listing.is_open:
+            return (yield from _judge(observed, part, listing))
         if not to_the_cap and _is_hopeless(observed, part, listing):
             return Completeness.PARTIAL
         if halves and count and is_needle(observed, count - len(part), count - listing.size):
