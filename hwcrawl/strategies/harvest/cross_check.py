@@ -124,7 +124,7 @@ class CrossChecker:
         """The records that a slice is shown to match, with no room for any other."""
         query, rows = narrower
         listing, limits = self._observed.listing(query), self._observed.limits
-        if rows is not None and not listing.ended:
+        if rows is not None and len(listing) < len(rows):
             if self._has_counts and listing.stated == len(rows):
                 return rows
             if (yield from self._ends_as_held(narrower, len(rows))):
