@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from hwcrawl.languages import by_language
 
@@ -19,7 +21,10 @@ _MARKS = "".join(
 )
 _RUN = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]+[{_MARKS}]*)+)")
 
-_COMMON = by_language("words", "commonest")
+# Lists of stop words have no order, so a language's file may rank the first few.
+_COMMONEST = by_language("words", "commonest")
+# One or two rare ones may be codes or initials.
+_FEWEST_STOP_WORDS = 3
 
 
 def words(text: str, gram: int = 2) -> list[str]:
@@ -48,20 +53,30 @@ def grams(text: str, length: int) -> list[str]:
 def common_words(language: str | None = None) -> list[str]:
     """A language's commonest words, most frequent first. `language` is a tag such as `pt-BR`.
 
-    With no language, or one that is not listed, English leads and the top of the others follows.
+    With no language, or an unknown one, English leads and the top of the others follows.
     """
-    if listed := _COMMON.get(re.split("[-_]", language or "")[0].lower()):
+    code = re.split("[-_]", language or "")[0].lower()
+    if listed := _COMMONEST.get(code):
         return list(listed)
-    english, *others = _COMMON.values()
+    if unranked := _stop_words().get(code):  # The shorter a word, the commoner it tends to be.
+        whole = (word for word in unranked if len(word) > 1 and word.isalpha())
+        return sorted(whole, key=lambda word: (len(word), word))[: len(_COMMONEST["en"])]
+    english, *others = _COMMONEST.values()
     return list(dict.fromkeys([*english[:10], *(w for top in others for w in top[:2]), *english]))
 
 
 def guess_language(sample: Iterable[str]) -> str | None:
-    """The listed language whose common words occur most among these words, if any do."""
+    """The language whose stop words occur most among these words, if any plainly do."""
     # The letters of an A to Z are words in many a language.
-    sample = [word for word in sample if len(word) > 1 or not word.isascii()]
-    hits = {
-        language: sum(map(set(listed).__contains__, sample)) for language, listed in _COMMON.items()
-    }
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] else None
+    counts = Counter(word for word in sample if len(word) > 1 or not word.isascii())
+    found = {language: counts.keys() & listed for language, listed in _stop_words().items()}
+    best = max(found, key=lambda language: sum(counts[word] for word in found[language]))
+    is_plain = len(found[best]) >= _FEWEST_STOP_WORDS or found[best] & {*_COMMONEST.get(best, ())}
+    return best if is_plain else None
+
+
+@cache
+def _stop_words() -> dict[str, set[str]]:
+    import stopwordsiso  # It reads all its lists as it is imported, which would slow each start.
+
+    return {code: stopwordsiso.stopwords(code) for code in ("en", *sorted(stopwordsiso.langs()))}

@@ -30,6 +30,7 @@ def test_a_word_never_holds_query_syntax(text):
 
 def test_common_words_follow_the_language_tag():
     assert common_words("de-CH")[0] == "der"
+    assert "ir" in common_words("lt")
     assert common_words("xx") == common_words(None)
     assert {"the", "der", "и", "的"} <= set(common_words())
 
@@ -37,4 +38,5 @@ def test_common_words_follow_the_language_tag():
 def test_guess_language():
     assert guess_language(words("Der Hund ist nicht in dem Haus")) == "de"
     assert guess_language(words("The dog is in the house")) == "en"
+    assert guess_language(words("Tai yra namas, kuris buvo ir bus čia, bet ne mano")) == "lt"
     assert guess_language(["jfk", "lga"]) is None
