@@ -14,8 +14,9 @@ from scrapy.http import Response
 
 from hwcrawl.crawl.frontier import Frontier, Lead
 from hwcrawl.crawl.job import Job
-from hwcrawl.forms import FormError, Kind, find_searches, page_links, read_forms, refusals
+from hwcrawl.forms import FormError, Kind, find_searches, read_forms, refusals
 from hwcrawl.forms.controls import BOX_KINDS
+from hwcrawl.forms.leads import read_links
 from hwcrawl.forms.selection import Selection, selection_table
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
@@ -54,6 +55,8 @@ class Forms(Job):
         self._frontier = Frontier(series_patience=max(1, context.arguments.patience // 4))
         self._field_sets: set[tuple[str, ...]] = set()
         self._barren = self._closed_in_a_row = 0
+        self._followed: set[str] = set()
+        self._doubtful: set[str] = set()
         self._unseen: dict[str, OpenItem] = {}
         """Pages and forms that may be or hide a query form."""
         self._may_mend = False
@@ -123,8 +126,11 @@ class Forms(Job):
         if response and self._frontier.arrive(lead, response.url):
             self._submit(response, lead.clicks)
             self._note_hidden_forms(response)
-            for score, url in (*_targets(response), *page_links(response)):
+            links = read_links(response)
+            self._doubtful.update(filter(self.context.site.contains, links.doubtful))
+            for score, url in (*_targets(response), *links.followed):
                 if self.context.site.contains(url):
+                    self._followed.add(url)
                     self._frontier.add(Lead(url, lead.clicks + 1), score)
         # One form sent to a new address from each page must not keep the crawl going.
         fruitful = len(self._field_sets) > known
@@ -163,6 +169,9 @@ class Forms(Job):
         if self._selection.forms:
             yield Checklist(len(self._selection.forms), unread.total())
         yield from self._unseen.values()
+        if left := self._doubtful - self._followed:
+            links = counted(len(left), "link")
+            yield OpenItem(min(left), f"Left {links} like this alone, as they might act.")
         for kind, pages in unread.most_common(_MOST_KINDS_LISTED):
             yield OpenItem(kind, f"{counted(pages, 'linked page')} of this kind went unread.")
 
@@ -181,7 +190,8 @@ class Forms(Job):
                 f"{done} Left {counted(unread.total(), 'linked page')} unread, as others like them"
                 " showed no new form; raise patience= to look further."
             )
-        return done if self._unseen else f"{done} No safe link on the site leads to any other page."
+        has_gaps = self._unseen or self._doubtful - self._followed
+        return done if has_gaps else f"{done} No safe link on the site leads to any other page."
 
     def account(self) -> SiteReport:
         facts = {step: f"{pages:,}" for step, pages in self._table().items()}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from scrapy.http import Response, TextResponse
@@ -10,7 +11,7 @@ from scrapy.linkextractors import IGNORED_EXTENSIONS
 
 from hwcrawl.forms.form_words import SEARCH
 from hwcrawl.languages import phrases
-from hwcrawl.safety import PageLinks, Reason, caption_of, is_safe_link
+from hwcrawl.safety import PageLinks, Reason, caption_acts, caption_of, is_safe_link
 from hwcrawl.site import host_of
 from hwcrawl.urls import resolve
 
@@ -28,6 +29,15 @@ _EDITOR = re.compile(r"/(?:new|add|create|insert|import|drop|truncate|clone)/?$"
 _MOST_WORDS = 4
 
 
+class Links(NamedTuple):
+    """The other pages that a page links to."""
+
+    followed: list[tuple[float, str]]
+    """Those that may be visited, with their scores, best first."""
+    doubtful: set[str]
+    """Those that give neither a reason to visit them nor a sign that they act."""
+
+
 def leads(response: Response) -> list[tuple[float, str]]:
     """Addresses that may be followed, best first. A score of 2 or more says "search"."""
     return [(score, url) for score, url in page_links(response) if score]
@@ -35,13 +45,18 @@ def leads(response: Response) -> list[tuple[float, str]]:
 
 def page_links(response: Response) -> list[tuple[float, str]]:
     """The leads, and then every other page that may be visited, with a score of 0."""
+    return read_links(response).followed
+
+
+def read_links(response: Response) -> Links:
     if not isinstance(response, TextResponse) or response.selector.type not in ("html", "xml"):
-        return []
+        return Links([], set())
     base = resolve(response.url, response.xpath("//base/@href").get("")) or response.url
+    links = PageLinks(response.selector.root, response.url)
     scores: dict[str, float] = {}
     reasons: dict[str, Reason] = {}
     acting: set[str] = set()  # An icon may share its address with a link that says "Delete".
-    links = PageLinks(response.selector.root, response.url)
+    doubtful: set[str] = set()
     for node in response.selector.root.iter("a", "area", "frame", "iframe"):
         is_frame = node.tag.endswith("frame")
         reference = node.get("src" if is_frame else "href")
@@ -49,13 +64,16 @@ def page_links(response: Response) -> list[tuple[float, str]]:
         if not host_of(url) or url == response.url or _NOT_A_PAGE.search(url):
             continue
         text = caption_of(node)
-        if reason := links.reason_to_follow(node):
-            reasons[url] = min(reasons.get(url, reason), reason)
-            scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
         if not is_safe_link(url, text, node.attrib) or _EDITOR.search(urlsplit(url).path):
             acting.add(url)
+        elif reason := links.reason_to_follow(node):
+            reasons[url] = min(reasons.get(url, reason), reason)
+            scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
+        elif not caption_acts(text):
+            doubtful.add(url)
     ranked = sorted(scores, key=lambda url: (-scores[url], reasons[url]))
-    return [(scores[url], url) for url in ranked if url not in acting]
+    followed = [(scores[url], url) for url in ranked if url not in acting]
+    return Links(followed, doubtful - acting - scores.keys())
 
 
 def _score(url: str, text: str) -> float:

@@ -21,7 +21,7 @@ from hwcrawl.results.page import HEADINGS, Element, Page, text_of
 from hwcrawl.results.tables import heads_the_rest, squared, titles
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select
-from hwcrawl.safety import is_safe_link
+from hwcrawl.safety import RowLink, may_open_rows
 from hwcrawl.urls import looks_like_file
 
 Block = list[dict[str, str]]
@@ -57,7 +57,7 @@ def _files(main: Element, base: str) -> Iterator[str]:
         url, text = resolve(base, link.get("href", "")), text_of(link)
         is_offered = "download" in link.attrib or (len(text) < 40 and _OFFERS_FILE.search(text))
         is_file = url and (is_offered or looks_like_file(url))
-        if url and is_file and is_safe_link(url, text, dict(link.items())):
+        if url and is_file and may_open_rows([RowLink(url, text, dict(link.items()))], base):
             yield url
 
 

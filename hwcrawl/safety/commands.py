@@ -38,7 +38,7 @@ _TOKEN_PARAMETER = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^(?:form|se
 SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|jsp|cgi|pl|cfm|do|action|json)$", re.IGNORECASE)
 _TITLE = r"/(?:(?:wiki|tags?|terms?|words?|categor(?:y|ies))/|index\.php/(?=[A-Z]))[^/:]+/?$"
 _TITLED_PAGE = re.compile(rf"{_TITLE}|\.html?$")
-_OBJECT_SEGMENT = re.compile(r"(?:[A-Z]+[-_]?)?\d[\d-]*|cart|basket|wishlist")
+_OBJECT_SEGMENT = re.compile(r"(?:[A-Z]+[-_]?)?\d[\d-]*|cart|basket|wishlist|user|accounts?")
 _SCRIPTED_CHANGE = re.compile(r"(?:data-)?(?:(?:turbo-|hx-)?confirm|hx-(?:post|put|patch|delete))")
 
 

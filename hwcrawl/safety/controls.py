@@ -93,7 +93,8 @@ def may_press(
         return False  # "Search and ..." does something more.
     own_name = name.rpartition("$")[2].removeprefix("btn")
     is_named = says_it_shows(own_name) or phrases("apply").equals(own_name)
-    widens = bool(beside) and (_widens_or_narrows(label) or phrases("include").within(label))
+    searches = phrases("search").within(label) or phrases("include").within(label)
+    widens = searches and _widens_or_narrows(label)
     return says_it_shows(label) or is_sequence_label(label) or is_named or widens
 
 

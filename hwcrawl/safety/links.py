@@ -219,7 +219,7 @@ def _is_a_route(name: str, value: str) -> bool:
 
 
 def _is_scope(value: str) -> bool:
-    return any(phrases(key).equals(value) for key in ("any", "state", "advanced"))
+    return any(phrases(key).equals(value) for key in ("any", "state", "advanced", "file_format"))
 
 
 def _route_of(url: str) -> list[str]:

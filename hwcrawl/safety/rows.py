@@ -34,15 +34,14 @@ def may_open_rows(links: Sequence[RowLink], list_url: str) -> bool:
     safe = [link for link in links if is_safe_link(link.url, "", link.attributes)]
     if 2 * len(safe) <= len(links):
         return False
-    if all(looks_like_file(link.url) for link in safe):
-        return not all(caption_acts(link.text) or names_a_price(link.text) for link in safe)
+    if all(looks_like_file(urlsplit(link.url).path) for link in safe):
+        return not all(_plainly_acts(link.text) for link in safe)  # A court's "Order" is a file.
     texts = list(dict.fromkeys(link.text for link in safe))
     is_repeated = len(texts) <= _MOST_CAPTIONS and len(texts) < len(safe)
     if is_repeated or not any(texts):
         return all(_button_shows(link, list_url) for link in safe)
     if caption := _shared_caption(texts):
-        # "Case 17" and "Revoke 17" differ from row to row only by the record's key.
-        return not caption_acts(caption) and not _names_an_operation(safe[0].url, caption)
+        return _is_kind_of_record(caption, safe[0].url, list_url)
     return len(texts) > 1 or _is_data(safe[0]) or _button_shows(safe[0], list_url)
 
 
@@ -51,6 +50,18 @@ def _shared_caption(texts: Sequence[str]) -> str:
     first, *others = (text.split() for text in texts)
     shared = [word for word in first if others and all(word in other for other in others)]
     return " ".join(shared)
+
+
+def _is_kind_of_record(caption: str, url: str, list_url: str) -> bool:
+    """Whether the words beside each key are as in "Case 17" or "Claim 17", and not "Revoke 17"."""
+    if phrases("verb_anywhere").within(caption) or _names_an_operation(url, caption):
+        return False
+    is_filed_under_it = f"{plain_words(caption)}s" in _names_in(url)
+    return not caption_acts(caption) or is_filed_under_it or address_shows(url, list_url)
+
+
+def _plainly_acts(text: str) -> bool:
+    return phrases("verb_anywhere").within(text) or names_a_price(text)
 
 
 def _is_data(link: RowLink) -> bool:
@@ -62,7 +73,8 @@ def _is_data(link: RowLink) -> bool:
 def _button_shows(link: RowLink, list_url: str) -> bool:
     if caption_acts(link.text) or names_a_price(link.text):
         return False
-    says_so = phrases("show_leading").starts(link.text) or phrases("show_noun").within(link.text)
+    has_verb = phrases("show_leading").starts(link.text) or phrases("show_trailing").ends(link.text)
+    says_so = has_verb or phrases("show_noun").within(link.text)
     return says_so or address_shows(without_session(link.url), list_url)
 
 

@@ -99,7 +99,10 @@ def test_a_home_page_offers_only_the_links_with_a_reason():
     [
         ("LIC-{}", "/x/{}", True),
         ("Baimena {}", "/x/{}", True),
+        ("Claim {}", "/claims/{}", True),
+        ("Order", "/orders/{}.pdf", True),
         ("View", "/x/{}", True),
+        ("Ansehen", "/x/{}", True),
         ("PDF", "/x?y={}", True),
         ("Ikusi", "/licence/{}", True),
         ("Ikusi", "/x/{}/details", True),

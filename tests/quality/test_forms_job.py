@@ -143,3 +143,10 @@ def test_a_site_that_gives_nothing_says_why(tmp_path, page, status, words):
     summary = explore(Site(page), tmp_path).summary
     assert summary.status == status
     assert words in summary.reason
+
+
+def test_a_link_that_gives_no_reason_to_follow_it_keeps_the_run_from_being_complete(tmp_path):
+    site = Site({"/": CATALOGUE + '<a href="/x/1">Datuak berrezarri</a>'})
+    summary = explore(site, tmp_path).summary
+    assert site.visits == ["/"]
+    assert (summary.status, summary.missing[0].query) == ("exhausted", f"{ROOT}/x/1")
