@@ -160,4 +160,4 @@ class CrossChecker:
         order = self._observed.listing(self._part.query).rows
         is_chosen = np.isin(order, self._held[chosen])
         at_end = len(order) if is_chosen.all() else int(is_chosen[::-1].argmin())
-        return at_end > 0 and 2 * at_end >= is_chosen.sum()
+        return at_end > 0 and 2 * at_end >= int(is_chosen.sum())
