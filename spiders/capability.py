@@ -12,8 +12,8 @@ from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.sampler import Sampler
 from hwcrawl.probing.scripted import shows_one_page
+from hwcrawl.probing.start import blank_values
 from hwcrawl.probing.survey import seed_words
-from hwcrawl.probing.widening import starting_point
 from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.sources.context import Context
@@ -70,7 +70,7 @@ class Capability(Job):
 
     def _prober_for(self, source: Source) -> tuple[list[Field], Prober]:
         fields = list(screen(source.fields).allowed)
-        return fields, Prober(source, starting_point(fields))
+        return fields, Prober(source, blank_values(fields))
 
     async def _atoms(self, prober: Prober, sampler: Sampler) -> tuple[list[Names], list[Field]]:
         """The atomic queries, and the fields for which no value was accepted."""

@@ -18,6 +18,7 @@ from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.sightings import forget_sightings, keep_sightings
 from hwcrawl.crawl.stages import Stage, stages_of, useful_fields
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.survey import Survey
 from hwcrawl.proof.facts import Delivered, Fact
@@ -78,9 +79,6 @@ class Harvest(Job):
         )
 
     async def _search(self, survey: Survey, scope: Query) -> None:
-        # Planners bring NumPy, which the first request need not wait for.
-        from hwcrawl.strategies.harvest import plan
-
         arguments, ledger = self.context.arguments, self.context.ledger
         model = survey.model
         searcher = self._searcher = Searcher(self.context, survey.source, model, scope)
@@ -96,24 +94,38 @@ class Harvest(Job):
             model = await survey.learn(f for stage in stages[: number + 1] for f in stage.fields)
             may_split = stages[number].may_split
             is_premature = bool(model.needed) and not may_split
-            if is_premature or planned_with == (len(model.filters), may_split):
-                continue
-            planned_with = len(model.filters), may_split
-            ledger.set_note("stage", number)
-            searcher.catch_up(model)
-            self.feed_is_ready, self.phase = True, "harvesting"
-            planner = self._planner = plan(
-                searcher.interface,
-                scope=scope,
-                seed=arguments.seed,
-                strategy=arguments.strategy,
-                seed_words=model.seed_words,
-                may_split=may_split,
-            )
-            await searcher.drive(planner, first=self._before_next_ask)
-            if searcher.has_whole_list(planner):
-                await searcher.check_for_shifts()
-                return
+            if not (is_premature or planned_with == (len(model.filters), may_split)):
+                ledger.set_note("stage", number)
+                await self._harvest(searcher, model, may_split)
+            planner, is_last = self._planner, number == len(stages) - 1
+            if planner and (is_last or searcher.has_read_all(planner)):
+                # The records held may show that a tab or a facet has yet others.
+                model = await survey.reconsider(searcher.hindsight(planner))
+                if model.interface.attributes != searcher.model.interface.attributes:
+                    planner = await self._harvest(searcher, model, may_split)
+                searcher.catch_up(model)
+                if searcher.has_whole_list(planner):
+                    await searcher.check_for_shifts()
+                    return
+            planned_with = (len(model.filters), may_split) if planner else None
+
+    async def _harvest(self, searcher: Searcher, model: SiteModel, may_split: bool) -> Planner:
+        # Planners bring NumPy, which the first request need not wait for.
+        from hwcrawl.strategies.harvest import plan
+
+        arguments = self.context.arguments
+        searcher.catch_up(model)
+        self.feed_is_ready, self.phase = True, "harvesting"
+        planner = self._planner = plan(
+            searcher.interface,
+            scope=searcher.scope,
+            seed=arguments.seed,
+            strategy=arguments.strategy,
+            seed_words=model.seed_words,
+            may_split=may_split,
+        )
+        await searcher.drive(planner, first=self._before_next_ask)
+        return planner
 
     def wrap_up(self) -> None:
         ledger = self.context.ledger

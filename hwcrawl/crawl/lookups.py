@@ -20,7 +20,7 @@ from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.probing.widening import starting_point
+from hwcrawl.probing.start import blank_values
 from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Sample, details
@@ -56,7 +56,7 @@ async def plan_lookup(context: Context) -> SeriesLookup | None:
             box = field_named(condition.field, fields)
             if box.role is Role.TEXT:
                 others = (_fixed(c, fields) for c in context.arguments.where if c != condition)
-                base = FormValues.join([starting_point(fields), *others])
+                base = FormValues.join([blank_values(fields), *others])
                 return SeriesLookup(context, source, base, box, series)
     return None
 

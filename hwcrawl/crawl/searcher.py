@@ -12,6 +12,7 @@ from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.columns import wordless_columns
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import NONSENSE
+from hwcrawl.probing.scope import Hindsight
 from hwcrawl.proof import prove
 from hwcrawl.proof.facts import (
     Evidence,
@@ -20,6 +21,8 @@ from hwcrawl.proof.facts import (
     Gap,
     Holdings,
     NoFilters,
+    ScopeListing,
+    SiteLimits,
     Split,
     UnlistedSightings,
     UnreadRows,
@@ -170,8 +173,22 @@ class Searcher:
             await self._shifts.recheck(self.model.form_values(self.scope), pages)
 
     def has_whole_list(self, planner: Planner) -> bool:
-        evidence = Evidence(self.evidence(planner))
-        return list_proof(evidence) is not None and not evidence.one(UnlistedSightings)
+        return self.has_read_all(planner) and not self.unconfirmed()
+
+    def has_read_all(self, planner: Planner) -> bool:
+        """Whether every match of the queries that the model offers is held."""
+        return list_proof(Evidence(self.evidence(planner))) is not None
+
+    def hindsight(self, planner: Planner) -> Hindsight:
+        evidence = Evidence(planner.evidence())
+        limits, listing = evidence.one(SiteLimits), evidence.one(ScopeListing)
+        total = stated(listing.total) if listing else None
+        is_passed = total is not None and total < self._ledger.record_count()
+        return Hindsight(
+            are_held=lambda typed, rows: not self.identity.count_unknown([(typed, rows)]),
+            totals_are_exact=not (is_passed or (limits and limits.totals_were_wrong)),
+            where=self.model.form_values(self.scope) if self.scope else None,
+        )
 
     def may_get_more(self, planner: Planner) -> bool:
         return bool(self.failures) or (

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
-from hwcrawl.forms import Bound, Field, Op, ValueType
+from hwcrawl.forms import Bound, Field, Op, Option, Role, ValueType
 from hwcrawl.probing.scales import Dates, Numbers, Scale, Years
 from hwcrawl.query import Attribute, Match, Span, Term, Words
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
@@ -102,6 +103,34 @@ class ChoiceFilter(Filter):
 
 
 @dataclass(frozen=True)
+class AlternativesFilter(ChoiceFilter):
+    """The settings of something that always filters: letters, tabs, buttons or radio buttons."""
+
+    settings: tuple[FormValues, ...] = ()
+    """One for each option."""
+
+    @classmethod
+    def among(
+        cls, name: str, label: str, settings: Mapping[Option, FormValues]
+    ) -> AlternativesFilter:
+        by_value = {option.value: option for option in reversed(list(settings))}
+        options = tuple(option for option in settings if by_value[option.value] == option)
+        field = Field(name, label, Role.CHOICE, default={}, blank=None, options=options)
+        values = tuple(option.value for option in options)
+        attribute = Attribute(name, Match.EQUAL, values, shown=False, exhaustive=True)
+        return cls(field, attribute, settings=tuple(settings[option] for option in options))
+
+    def fill(self, term: Term) -> FormValues:
+        return self.settings[self.attribute.options.index(str(term))]
+
+    def takes(self, term: Term) -> bool:
+        return term in self.attribute.options
+
+    def describe(self) -> str:
+        return f"always filters, so each of its {len(self.settings):,} settings is read"
+
+
+@dataclass(frozen=True)
 class TextFilter(Filter):
     beside: FormValues = NO_VALUES
     """The operator and subject that go with the text."""
@@ -187,6 +216,23 @@ class RangeFilter(Filter):
         if ticks[0] is not None and ticks[1] is not None and ticks[0] > ticks[1]:
             raise ValueError("the range ends before it starts")
         return Span(*ticks)
+
+    def span_in(self, form_values: FormValues) -> Span | None:
+        """The span that these values ask for; None if one is not in the spelling that we write."""
+        ticks: list[int | None] = []
+        ends = self.field.low, self.field.high
+        for bound, padding in zip(ends, (self.padding[0], -self.padding[1]), strict=True):
+            text = str(form_values.values.get(bound.name, "")) if bound else ""
+            try:
+                ticks.append(self._tick_spelt(text) + padding if text else None)
+            except ValueError:
+                return None
+        return Span(*ticks) if ticks != [None, None] else None
+
+    def _tick_spelt(self, text: str) -> int:
+        if isinstance(self.scale, Dates):
+            return datetime.strptime(text, self.spelling).toordinal()
+        return self._ticks_of(text.replace(self.spelling, "."))[0]
 
     def _ticks_of(self, text: str) -> tuple[int, int]:
         """The first and last tick of what the user wrote."""

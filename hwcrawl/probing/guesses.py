@@ -40,6 +40,9 @@ _BY_TYPE = {
 _PATTERN_PART = re.compile(
     r"(?P<atom>\\.|\[[^\]^][^\]]*\]|[^\\\[()|{}+*?^$])(?:\{(?P<least>\d\d?)(?:,\d*)?\}|[+*?])?"
 )
+YEAR = re.compile(r"(?:19|20)\d\d")
+# Databases refuse dates before 1753, 1900 or 1970. These are leap years, so any day is in them.
+_EXTREME_YEARS = ((1004, 2096), (1904, 2096), (1972, 2036))
 WILDCARDS = ("*", "%")
 WIDTHS = (3650, 365, 90, 31, 28, 7, 1)
 """The usual limits, in ticks, on how much one range may cover."""
@@ -134,6 +137,25 @@ def widest(filter_: RangeFilter) -> Span:
     return Span(
         low if bounds.low is None else bounds.low, high if bounds.high is None else bounds.high
     )
+
+
+def extreme_values(field: Field) -> list[FormValues]:
+    """For the bounds that come filled in, values beyond every record; the most extreme first."""
+    ends = [(end, is_low) for end, is_low in ((field.low, True), (field.high, False)) if end]
+    filled = [(end.name, str(field.default.get(end.name) or ""), is_low) for end, is_low in ends]
+    tries = [
+        {name: _moved(text, years[not is_low], is_low) for name, text, is_low in filled if text}
+        for years in _EXTREME_YEARS
+    ]
+    distinct = {tuple(values.values()): values for values in tries if values}
+    return [FormValues(values, tuple(values.values())) for values in distinct.values()]
+
+
+def _moved(bound: str, year: int, is_low: bool) -> str:
+    """A date keeps the form's own spelling, and only its year changes."""
+    if YEAR.search(bound):
+        return YEAR.sub(str(year), bound, count=1)
+    return "0" if is_low else str(10**9)
 
 
 def objection_to(field: Field, sample: str) -> str | None:

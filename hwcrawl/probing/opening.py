@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hwcrawl.forms import Field, Role
@@ -53,13 +53,16 @@ class Opening:
         self._allowance = _MOST_PROBES
         self._tried: list[Anchor] = []
 
-    async def find(self) -> Anchor | None:
+    async def find(self, named: Collection[str] = ()) -> Anchor | None:
+        """If the fields `named` by the user's `where` match nothing, that search is the result."""
         blank = await self._try({})
         for box in text_boxes(self._fields)[:1]:
             nonsense = TextFilter.of(box, Match.EQUAL).fill(NONSENSE)
             await self._prober.probe(nonsense, nonsense=True)
         if blank.rows and blank.reading and blank.reading.next and not self._confirmed():
             await self._prober.turn_page(blank)
+        if named and not blank.matched and (no_match := await self._try_where(named)):
+            return no_match
         required = frozenset(f.name for f in self._fields if f.hints.required) & set(self._guesses)
         alone = list(self._guesses)[:_FIELDS_TRIED_ALONE]
         sets = list(dict.fromkeys(required | {name} for name in alone))
@@ -81,6 +84,16 @@ class Opening:
             if tried.probe.rows and (is_confirmed or tried.probe.looks_like_results)
         )
         return self._confirmed() or next(listed, None)
+
+    async def _try_where(self, named: Collection[str]) -> Anchor | None:
+        """The user's own search, if the site runs it and finds nothing."""
+        guesses = self._sampler.current(named)
+        # A range finds nothing in the wrong spelling, so its probes have yet to be made.
+        if any(is_range(guess.filter.field) for guess in guesses.values()):
+            return None
+        probe = await self._try(guesses)
+        is_answered = probe.says_no_match or await self._sampler.was_run(probe)
+        return self._tried[-1] if is_answered and not probe.matched else None
 
     async def _atomic_queries(self) -> list[frozenset[str]]:
         """Two of the smallest sets of fields that the site accepts."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,8 +10,9 @@ from dataclasses import dataclass, field
 from hwcrawl.forms import FormError
 from hwcrawl.outcome import Status
 from hwcrawl.probing.filters import Filter
-from hwcrawl.query import Acceptance, Query, Term
+from hwcrawl.query import Acceptance, Query, Term, Total
 from hwcrawl.results import Layout, Reading, Row, Sample
+from hwcrawl.results.urls import Address
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.source import Source
@@ -111,15 +113,29 @@ class Probe:
         return self.count == other.count and self.marks == other.marks
 
     @property
+    def says_no_match(self) -> bool:
+        return bool(self.accepted and self.reading and self.reading.total == Total(0))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its first page lists all of its matches."""
+        is_cut = self.reading and (self.reading.next or self.reading.overflow)
+        return self.count == len(self.rows) and not is_cut
+
+    @property
     def lists_another_table(self) -> bool:
-        """Whether its rows lack most of the columns that the usual records have."""
-        if not (self._like and self.reading and self._source.layout.headers):
+        """Whether its rows are of another kind than those of the probe that it should be like."""
+        if not (self._like and self._like.rows and self.reading and self.reading.rows):
             return False
-        ours, theirs = (
-            {name for row in rows for name, cell in row.cells.items() if cell}
-            for rows in (self.reading.rows, self._like.rows)
-        )
-        return bool(ours) and 2 * len(ours & theirs) < len(theirs)
+        both = self.reading.rows, self._like.rows
+        if self._source.layout.headers:
+            ours, theirs = (
+                {n for r in rows for n, cell in r.cells.items() if cell} for rows in both
+            )
+            return 2 * len(ours & theirs) < len(theirs)
+        # Without headers, a page of news may read as records do. Its links lead elsewhere.
+        ours, theirs = ({_outline(row.url) for row in rows if row.url} for rows in both)
+        return bool(self.form_values.link and ours and theirs) and ours.isdisjoint(theirs)
 
     def exceeds(self, other: Probe) -> bool:
         """Whether this probe is known to match more."""
@@ -128,6 +144,11 @@ class Probe:
         if self.count is None:
             return self.reading.overflow or len(self.rows) >= other.count
         return self.count > other.count
+
+
+def _outline(url: str) -> str:
+    """What the addresses of one kind of record share, though they be filed by their initials."""
+    return re.sub(r"^/\w/", "/a/", Address.of(url).shape)
 
 
 class Prober:
@@ -168,7 +189,11 @@ class Prober:
         whole = self.base | form_values
         if whole.key not in self.probes:
             page = await self._page(whole)
-            if page and (nonsense or not self.is_taught) and not page.reading.single:
+            may_lead_elsewhere = like and (
+                form_values.link or form_values.parameters or form_values.button
+            )
+            is_lesson = not (self.is_taught or (may_lead_elsewhere and self.layout.confirmed))
+            if page and (nonsense or is_lesson) and not page.reading.single:
                 self.source.reader.learn(Sample(page.response, whole.typed, nonsense))
             self.probes[whole.key] = Probe(whole, page, self.source, like)
         return self.probes[whole.key]

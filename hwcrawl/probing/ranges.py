@@ -24,6 +24,8 @@ from hwcrawl.query import Span
 _PADDINGS = ((0, 0), (0, 1), (1, 0), (1, 1))
 _EXCLUSIVE = re.compile(r"\b[gl]t\b")
 _MOST_PROBES = 20
+# A little more than the periods that sites take for "lately".
+_DAYS_BEFORE_LATELY, _YEARS_BEFORE_LATELY = (400, 35), (11, 2)
 
 
 async def learn_range(experiment: Experiment, field: Field) -> tuple[RangeFilter, Span] | None:
@@ -163,9 +165,21 @@ async def hides_when_blank(experiment: Experiment, found: RangeFilter) -> bool:
     """Whether a date range that is left blank means "lately" rather than "ever"."""
     if type(found.scale) is Numbers or found.attribute.max_width or not experiment.alone:
         return False
-    return experiment.alone.matched and (await experiment.ask(found, widest(found))).exceeds(
-        experiment.alone
-    )
+    alone, whole = experiment.alone, widest(found)
+    if not alone.matched:
+        return False
+    if (await experiment.ask(found, whole)).exceeds(alone):
+        return True
+    ticks = ticks_of(found.scale, experiment.column(found.column or ""))
+    if alone.count is not None or not ticks:
+        return False
+    # With no counts to compare, ask for old records with and without the range's start.
+    for age in _DAYS_BEFORE_LATELY if found.attribute.is_date else _YEARS_BEFORE_LATELY:
+        end = min(ticks) - age
+        if (await experiment.ask(found, Span(whole.low, end))).matched:
+            is_open = found.attribute.open_ended
+            return is_open and not (await experiment.ask(found, Span(None, end))).matched
+    return False
 
 
 async def _learn_reach(experiment: Experiment, found: RangeFilter, known: Span) -> RangeFilter:

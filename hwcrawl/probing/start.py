@@ -1,23 +1,26 @@
-"""The first probes: find a query that lists records, and make it as wide as it can be."""
+"""The first probes: from a query that lists records to the widest one that does."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from hwcrawl.forms import Field, Role
+from hwcrawl.probing.arrangement import enlarge_pages, sort_by_a_range
 from hwcrawl.probing.columns import is_measure, likely_columns, likeness
-from hwcrawl.probing.filters import ChoiceFilter, plain
-from hwcrawl.probing.opening import Anchor, Opening, text_boxes
+from hwcrawl.probing.filters import plain
+from hwcrawl.probing.guesses import Guess
+from hwcrawl.probing.opening import Anchor, text_boxes
 from hwcrawl.probing.prober import Probe, Prober
-from hwcrawl.probing.widening import Widener
+from hwcrawl.probing.restrictions import all_ticked, is_preticked
+from hwcrawl.probing.scope import ScopeProber
+from hwcrawl.probing.wildcards import match_everything
+from hwcrawl.proof.facts import ScopeCheck
 from hwcrawl.query import Query, Words
 from hwcrawl.results import Row
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.text import words
-
-_MOST_LISTS = 4
 
 
 @dataclass(frozen=True)
@@ -25,47 +28,77 @@ class Start:
     anchor: Anchor
     takes_blank: bool
     """Whether a query with no term matches records."""
-    widening: Widener
+    scope_prober: ScopeProber
+    wildcard: ScopeCheck | None
+    arranging: frozenset[str]
+    """The lists that looked like filters, and only choose columns to show or to sort by."""
     asked: list[Query]
     """What the probes may have meant as queries."""
 
 
-async def find_start(
-    prober: Prober, fields: Sequence[Field], given: Mapping[str, str], seed_words: Sequence[str]
-) -> Start | None:
-    """None if no query could be made to list records."""
+def blank_values(fields: Sequence[Field]) -> FormValues:
+    """Every filter lifted that the form offers to lift, and every column shown."""
+    flags = [field for field in fields if field.role is Role.FLAG]
+    # A row of boxes that all come ticked names the places to search, and none may mean nowhere.
+    are_places = len(flags) > 1 and all(flag.default.get(flag.name) for flag in flags)
+    parts = []
+    for field in fields:
+        is_group = field.multiple and (field.role is Role.COLUMNS or is_preticked(field))
+        if is_group or (are_places and field in flags):
+            parts.append(all_ticked(field))
+        elif field.role.filters and field.blank is not None:
+            parts.append(FormValues(field.blank))
+    return FormValues.join(parts)
+
+
+async def widen(
+    prober: Prober, found: Anchor, fields: Sequence[Field], named: Collection[str]
+) -> Start:
+    """From a first query to the widest. `named` are the fields that the user has set."""
     filters = [field for field in fields if field.role.filters]
-    found = await Opening(prober, filters, given, seed_words).find()
-    if found is None:
-        return None
     await prober.source.check_sessions(found.probe.form_values)
-    blank = await _blank(prober, found)
-    guesses = {} if blank.rows else found.guesses
+    guesses = {} if (await _blank(prober, found)).rows else found.guesses
+    guesses = _keep_as_defaults(prober, guesses, filters, named)
     box = next(iter(text_boxes(fields)), None)
-    widening = Widener(prober, Anchor(guesses, found.probe).form_values())
-    may_be_wild = box and not blank.matched and (box.is_keywords or box.name in guesses)
-    if box and may_be_wild and (await widening.leave_out(box) or await widening.try_wildcards(box)):
-        guesses = {}
-    await widening.lift_filters(filters)
-    if widening.keep_ticked(guesses):
-        guesses = {}
-    await widening.enlarge_pages(fields)
-    await widening.sort_by_a_range(fields)
-    if guesses and (blank.matched or widening.has_lifted):
-        blank = await _blank(prober, found)
-        guesses = {} if blank.rows else guesses
+    wildcard = None
+    if box and (box.is_keywords or box.name in guesses) and box.name not in named:
+        is_needed = not (await prober.probe()).matched
+        wildcard = await match_everything(prober, box) if is_needed else None
+    context = Anchor({} if wildcard else guesses, found.probe).form_values()
+    await enlarge_pages(prober, context, fields)
+    await sort_by_a_range(prober, context, fields)
+    arranging = frozenset(f.name for f in filters if _lists_columns(f, found.probe.rows))
+    filtering = [field for field in fields if field.name not in arranging]
+    scope_prober = ScopeProber(prober, filtering, context, named)
+    await scope_prober.settle()
+    blank = await _blank(prober, found)
+    guesses = {} if blank.rows else guesses
     widened = await prober.probe(Anchor(guesses, found.probe).form_values())
     anchor = Anchor(guesses, widened if widened.rows else found.probe)
-    arranging = [field for field in filters if _lists_columns(field, anchor.probe.rows)]
-    widening.settled += arranging
-    filters = [field for field in filters if field not in arranging]
-    asked = [] if guesses else await _look_past_blanks(prober, anchor.probe, filters)
     again = await _look_again(prober, anchor, box) if box else {}
     prober.learn_only_from([anchor.probe, *again.values()])
-    asked += [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
-    if anchor.probe.rows:
-        widening.note_hidden_filters(prober.source.hidden, anchor.probe.rows)
-    return Start(anchor, not guesses or blank.matched, widening, asked)
+    asked = [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
+    return Start(anchor, not guesses or blank.matched, scope_prober, wildcard, arranging, asked)
+
+
+def _keep_as_defaults(
+    prober: Prober, guesses: Mapping[str, Guess], fields: Sequence[Field], named: Collection[str]
+) -> Mapping[str, Guess]:
+    """The guesses that are left once those that only mend a default are in the base values.
+
+    A list with no "any" is always set to something. Among several checkboxes, one that brought
+    records names a kind of record to list.
+    """
+    flags = sum(field.role is Role.FLAG for field in fields)
+    left = dict(guesses)
+    for name, guess in guesses.items():
+        field = guess.filter.field
+        is_always_set = field.role is Role.CHOICE and field.blank is None
+        names_a_kind = field.role is Role.FLAG and flags > 1 and len(guesses) == 1
+        is_free = name not in named and name not in prober.source.cascades
+        if is_free and (is_always_set or names_a_kind):
+            prober.extend_base(FormValues(left.pop(name).form_values.values))
+    return left
 
 
 async def _blank(prober: Prober, found: Anchor) -> Probe:
@@ -84,22 +117,6 @@ def _lists_columns(field: Field, rows: Sequence[Row]) -> bool:
     columns = {plain(name) for row in rows[:1] for name in row.cells}
     named = sum(plain(option.label) in columns for option in field.options)
     return field.role is Role.CHOICE and named > max(2, len(field.options) / 2)
-
-
-async def _look_past_blanks(prober: Prober, blank: Probe, fields: Sequence[Field]) -> list[Query]:
-    """A list left blank may mean "current" rather than "any", so ask for an option not in sight.
-
-    If the blank search turns out not to list what these probes found, it proves nothing.
-    """
-    if blank.reading and blank.reading.overflow:
-        return []
-    in_sight = {plain(cell) for row in blank.rows for cell in row.cells.values()}
-    asked = []
-    for field in [f for f in fields if f.role is Role.CHOICE and f.blank][:_MOST_LISTS]:
-        for option in [o for o in field.options if plain(o.label) not in in_sight][-1:]:
-            await prober.probe(ChoiceFilter.of(field).fill(option.value))
-            asked.append(Query({field.name: option.value}))
-    return asked
 
 
 async def _look_again(prober: Prober, anchor: Anchor, box: Field) -> dict[str, Probe]:

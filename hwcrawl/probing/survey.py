@@ -10,9 +10,10 @@ from __future__ import annotations
 
 import logging
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
+from urllib.parse import urlsplit
 
 from scrapy.http import Response, TextResponse
 
@@ -23,18 +24,19 @@ from hwcrawl.probing.cascades import Chains
 from hwcrawl.probing.choices import learn_choice
 from hwcrawl.probing.experiments import learn_field, take_on_trust
 from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
+from hwcrawl.probing.given_query import query_in_address
 from hwcrawl.probing.guesses import Guess, Guesses, objection_to
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.names import field_named
-from hwcrawl.probing.opening import Anchor
+from hwcrawl.probing.opening import Anchor, Opening
 from hwcrawl.probing.prober import Experiment, Prober
 from hwcrawl.probing.ranges import hides_when_blank
+from hwcrawl.probing.scope import Hindsight, ScopeProber
 from hwcrawl.probing.scripted import shows_one_page
 from hwcrawl.probing.sidebar import preset_filters, side_fields
-from hwcrawl.probing.start import find_start
-from hwcrawl.probing.widening import starting_point
+from hwcrawl.probing.start import blank_values, widen
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
-from hwcrawl.query import EVERYTHING, Query, Term
+from hwcrawl.query import EVERYTHING, Query, Span, Term
 from hwcrawl.results import Row, Sample, learn_layout
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
@@ -52,12 +54,14 @@ _TEXT_GUESSES = 3
 class Survey:
     """Use `await Survey.open(context)`."""
 
-    def __init__(self, context: Context, source: Source) -> None:
+    def __init__(self, context: Context, source: Source, reads_address: bool = False) -> None:
         self.source = source
-        self._named = [*context.corrections.roles, *context.corrections.samples]
-        self._named += [condition.field for condition in context.arguments.where]
-        self._fields = list(screen(source.fields, named=self._named).allowed)
-        self.prober = Prober(source, starting_point(self._fields))
+        self._reads_address = reads_address
+        self._in_address: dict[str, FormValues] = {}
+        self._vouched_for = [*context.corrections.roles, *context.corrections.samples]
+        self._vouched_for += [condition.field for condition in context.arguments.where]
+        self._fields = list(screen(source.fields, named=self._vouched_for).allowed)
+        self.prober = Prober(source, blank_values(self._fields))
         self._side_fields: list[Field] = []
         """Filters that the result page offers beside the form."""
         self._seed_words = seed_words(source)
@@ -70,6 +74,7 @@ class Survey:
         self._given = dict(context.corrections.samples)
         """Values from the user, by field name."""
         self._anchor: Anchor
+        self._scope_prober: ScopeProber
         self._atoms: list[frozenset[str]] = []
         self._unliftable: frozenset[str] = frozenset()
         self._done: set[str] = set()
@@ -84,7 +89,7 @@ class Survey:
         `probers` gets each form's prober as it is tried, for a caller that may be stopped midway.
         """
         sources = (await find_sources(context, or_list=or_list))[:_MOST_FORMS]
-        surveys = [cls(context, source) for source in sources]
+        surveys = [cls(context, source, reads_address=or_list) for source in sources]
         for survey in surveys:
             if probers is not None:
                 probers.append(survey.prober)
@@ -111,6 +116,10 @@ class Survey:
         prober, first = self.prober, self._anchor.probe
         is_cut = bool(first.reading and (first.reading.overflow or first.reading.cap))
         has_failed = any(probe.page and probe.failed for probe in prober.probes.values())
+        scope = self._scope_prober.scope
+        walked = {found.field.name: found for found in scope.walked}
+        always = self._unliftable.union(walked)
+        usual = {name: found.attribute.options[0] for name, found in walked.items()}
         return SiteModel(
             url=self.source.url,
             search=self.source.search,
@@ -120,15 +129,15 @@ class Survey:
             bounds=tuple(bounds_among([*self._fields, *self._side_fields], first.rows)),
             dependent=frozenset(self._chains.cascades.parents),
             needed=frozenset(field.name for field in self._needed_fields),
-            filters=dict(self._filters),
-            atomic_queries=tuple(dict.fromkeys(atom | self._unliftable for atom in self._atoms)),
+            filters=self._filters | walked,
+            atomic_queries=tuple(dict.fromkeys(atom | always for atom in self._atoms)),
             base=prober.base,
-            scope_checks=tuple(self._checks),
+            scope_checks=(*self._checks, *scope.checks),
             lists_everything=not (self._needed_fields or is_cut),
             layout=prober.layout,
             seed_words=tuple(self._seed_words),
             probes=tuple(probe.result for probe in prober.probes.values()),
-            asked=tuple(self._asked),
+            asked=tuple(Query({**usual, **query}) for query in self._asked),
             has_failed_probe=has_failed or prober.failure is not None,
         )
 
@@ -137,6 +146,10 @@ class Survey:
         """The fields without which no query is known to list records."""
         names = self._unliftable.union(self._anchor.guesses)
         return [field for field in self._fields if field.name in names]
+
+    @property
+    def _free_fields(self) -> list[Field]:
+        return [field for field in self._fields if field.name not in self._in_address]
 
     def _depends(self, field: Field) -> bool:
         return field.name in self._chains.cascades.parents
@@ -147,7 +160,7 @@ class Survey:
 
     async def scope(self, conditions: Sequence[Condition]) -> Query:
         """The query that the user's `where` means."""
-        scope = EVERYTHING
+        scope = await self._spans_in_address()
         for condition in conditions:
             field = self._field_named(condition.field)
             if field.name not in self._filters:
@@ -170,6 +183,20 @@ class Survey:
                 ) from None
         return scope
 
+    async def _spans_in_address(self) -> Query:
+        """The address's ranges, for a planner to narrow. Its other values stay in the base."""
+        spans: dict[str, Span] = {}
+        for field in self._fields:
+            if field.name in self._in_address and field.role is Role.RANGE and self.prober.hits:
+                self._done.discard(field.name)
+                await self.learn([field])
+                found = self._filters.pop(field.name, None)
+                if isinstance(found, RangeFilter) and (
+                    span := found.span_in(self._in_address[field.name])
+                ):
+                    self._filters[field.name], spans[field.name] = found, span
+        return Query(spans)
+
     async def learn(self, fields: Iterable[Field]) -> SiteModel:
         """Find out what these fields filter, and whether the site accepts each alone."""
         wanted = [*self._needed_fields, *fields]
@@ -179,6 +206,11 @@ class Survey:
             await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
         if self._anchor.guesses and not any(atom <= self._filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._anchor.guesses))
+        return self.model
+
+    async def reconsider(self, hindsight: Hindsight) -> SiteModel:
+        """Decide what had to wait for a harvest. The model may gain attributes to walk."""
+        await self._scope_prober.settle(hindsight)
         return self.model
 
     def _are_independent(self, fields: Sequence[Field]) -> bool:
@@ -243,7 +275,7 @@ class Survey:
 
     async def _learn_bound(self, field: Field) -> None:
         """A box that can compare is left to serve as a text box, unless it can also sort."""
-        if field.name in self._filters or field.name in self._tried_bounds:
+        if field.name in {*self._filters, *self._tried_bounds, *self._done}:
             return
         self._tried_bounds.add(field.name)
         experiment = Experiment(
@@ -266,7 +298,7 @@ class Survey:
     async def _rendered(self) -> Survey | None:
         """A survey of the same page in a browser, if it lists records there."""
         for source in await rendered_sources(self._context, self.source):
-            if await (survey := type(self)(self._context, source))._open():
+            if await (survey := type(self)(self._context, source, self._reads_address))._open():
                 return survey
             if survey.prober.failure:
                 raise survey.prober.failure
@@ -283,28 +315,28 @@ class Survey:
             page = self.source.start_page
             shown = learn_layout([Sample(page)])
             self._note_side_fields(page, shown.read(page).rows if shown else ())
-        self._given |= {
-            self._field_named(c.field).name: c.value for c in self._context.arguments.where
-        }
-        start = await find_start(self.prober, self._fields, self._given, self._seed_words)
-        if start is None:
+        named = {self._field_named(c.field).name: c.value for c in self._context.arguments.where}
+        self._given |= named
+        self._keep_query_in_address(but=named)
+        narrowed = {*named, *self._in_address}
+        filters = [field for field in self._free_fields if field.role.filters]
+        found = await Opening(self.prober, filters, self._given, self._seed_words).find(narrowed)
+        if found is None:
             return False
-        cells = [row.cells for row in start.anchor.probe.rows]
-        allowed, untouched = screen(self.source.fields, cells, self._named)
-        names = {field.name for field in self._fields}
-        if confirmed := [field for field in allowed if field.name not in names]:
-            self._fields += confirmed
-            return await self._open()
-        self._anchor, self._checks = start.anchor, start.widening.checks
-        self._checks += [
-            ScopeCheck(Narrower.CONTROL, field.label, Widening.UNTOUCHED)
-            for field, might_filter, _ in untouched
-            if might_filter
-        ]
-        self._unliftable = frozenset(field.name for field in start.widening.unliftable)
-        self._done = {field.name for field in start.widening.settled}
+        self._screen_again(found.probe.rows)
+        start = await widen(self.prober, found, self._free_fields, narrowed)
+        self._anchor, self._scope_prober = start.anchor, start.scope_prober
+        self._checks += filter(None, [start.wildcard])
+        scope = self._scope_prober.scope
+        # Without the list at its head, the lists under it in a chain would still filter.
+        chained = (f for f in self._fields if f.blank is None and f.name in self.source.cascades)
+        self._unliftable = scope.required.union(field.name for field in chained)
+        self._done = {*scope.fixed, *start.arranging, *(each.field.name for each in scope.walked)}
+        self._done |= self._in_address.keys()
         self._atoms = [frozenset()] * start.takes_blank
-        self._asked += start.asked
+        if not any(probe.matched for probe in self.prober.probes.values()):
+            self._take_no_match(narrowed)
+        self._asked += [*start.asked, *scope.asked]
         if listed := start.anchor.probe.page:
             self._note_side_fields(listed.response, rows := start.anchor.probe.rows)
             preset = preset_filters(self.source.search, listed.response, rows) if rows else ()
@@ -312,6 +344,43 @@ class Survey:
                 ScopeCheck(Narrower.CONTROL, field.label, Widening.UNTOUCHED) for field in preset
             ]
         return True
+
+    def _screen_again(self, rows: Sequence[Row]) -> None:
+        """The results may show that a list only filters. What is still left alone is a doubt."""
+        cells = [row.cells for row in rows]
+        allowed, untouched = screen(self.source.fields, cells, self._vouched_for)
+        names = {field.name for field in self._fields}
+        confirmed = [field for field in allowed if field.name not in names]
+        self._fields += confirmed
+        self.prober.extend_base(blank_values(confirmed))
+        left = [(Narrower.CONTROL, each.field.label) for each in untouched if each.might_filter]
+        left += [(Narrower.BUTTON, button.label) for button in self.source.search.untouched_buttons]
+        self._checks += [ScopeCheck(kind, label, Widening.UNTOUCHED) for kind, label in left]
+
+    def _keep_query_in_address(self, but: Collection[str]) -> None:
+        """A harvest of a page of results is a harvest of that search."""
+        url = self._context.site.url
+        if not (self._reads_address and urlsplit(url).path == urlsplit(self.source.url).path):
+            return
+        found = query_in_address(url, self._fields)
+        self._in_address = {name: values for name, values in found.items() if name not in but}
+        if self._in_address:
+            self.prober.extend_base(FormValues.join(self._in_address.values()))
+            logger.warning(
+                "Getting only the records that the address asks for, by %s. "
+                "To get everything, take that out of the address.",
+                ", ".join(self._in_address),
+            )
+
+    def _take_no_match(self, narrowed: Collection[str]) -> None:
+        """With no record to experiment on, the user's fields are taken for what they look like."""
+        self._filters |= {name: guess.filter for name, guess in self._anchor.guesses.items()}
+        self._done |= {field.name for field in self._fields}
+        self._atoms = [frozenset(self._anchor.guesses)]
+        self._asked.append(Query({name: g.term for name, g in self._anchor.guesses.items()}))
+        # A form whose results we cannot see at all would answer in the same way.
+        labels = (field.label for field in self._fields if field.name in narrowed)
+        self._checks += [ScopeCheck(Narrower.CONTROL, each, Widening.UNSETTLED) for each in labels]
 
     def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
         if not self.source.is_rendered:
@@ -324,7 +393,12 @@ class Survey:
     async def _adopt(self, learned: Guess, experiment: Experiment) -> None:
         found, term = learned
         field = found.field
-        if isinstance(found, RangeFilter) and await hides_when_blank(experiment, found):
+        is_blank_range = field.name not in self._in_address
+        if (
+            is_blank_range
+            and isinstance(found, RangeFilter)
+            and await hides_when_blank(experiment, found)
+        ):
             found = found.having(open_ended=False)
             self._unliftable |= {field.name}
         self._filters[field.name] = found

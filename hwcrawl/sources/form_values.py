@@ -30,7 +30,7 @@ class FormValues:
     button: tuple[str, str] | None = None
     """The name and value of the button to press, if it is not the search's own."""
     link: str | None = None
-    """An address to open in place of sending the form, such as a letter's or a tab's."""
+    """An address to send the values to in place of the form's, such as a letter's or a tab's."""
 
     def __or__(self, other: FormValues) -> FormValues:
         """Both, with `other` winning where they disagree."""
@@ -87,12 +87,17 @@ class FormValues:
         if self.button:
             search = replace(search, button=search.form.button(*self.button))
         if self.link:
-            request = follow(search.form.page_url, self.link)
+            request = follow(search.form.page_url, self._link_with_values(self.link))
         else:
             request = search.request(self.values, omit=self.omitted, strict=False)
         if not self.parameters:
             return request
         return request.replace(url=add_or_replace_parameters(request.url, dict(self.parameters)))
+
+    def _link_with_values(self, link: str) -> str:
+        """A tab's page mostly takes the form's values as the form's own address does."""
+        filled = {name: v for name, v in self.values.items() if v and isinstance(v, str)}
+        return add_or_replace_parameters(link, filled) if filled else link
 
 
 NO_VALUES = FormValues()

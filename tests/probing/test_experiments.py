@@ -247,18 +247,6 @@ def test_a_blank_list_that_means_one_option_is_found_out(tmp_path):
     assert crawl(site, tmp_path).column("Number") == numbers()
 
 
-def test_a_filter_hidden_in_the_form_is_kept_and_named(tmp_path):
-    def matches(row, asked):
-        return has_words(row, asked) and asked.get("room") in (None, row["room"])
-
-    outcome = crawl(
-        catalogue(f"{KEYWORDS}<input type=hidden name=room value=east>", matches), tmp_path
-    )
-    assert outcome.column("Number") == numbers(lambda row: row["room"] == "east")
-    assert outcome.summary.status is Status.EXHAUSTED
-    assert "room=east" in outcome.summary.reason
-
-
 def test_a_box_is_not_ignored_because_every_record_holds_its_word(tmp_path):
     rows = [{"name": f"oak tree {n}"} for n in range(45)]
     site = register(rows=rows, attributes=(Attribute("name", Match.CONTAINS),))

@@ -161,8 +161,8 @@ def test_a_page_size_is_posted_only_to_where_the_pages_turn(tmp_path, action, is
 @pytest.mark.parametrize(
     "beside",
     [
-        '<ul><li class="active">Opened<li><a href="?q=&amp;kind=Closed">Shut</a>'
-        '<li><a href="?q=&amp;kind=Moved">Gone</a></ul>',
+        '<nav><ul><li class="active">Opened<li><a href="?q=&amp;kind=Closed">Shut</a>'
+        '<li><a href="?q=&amp;kind=Moved">Gone</a></ul></nav>',
         '<p><a href="?q=&amp;kind=Open,Closed">Include 58 closed cases</a></p>',
     ],
     ids=["tabs", "a link"],
@@ -202,11 +202,14 @@ def test_a_count_with_a_link_to_the_results(tmp_path):
     assert crawl(site, tmp_path).column("Number") == NUMBERS
 
 
-def test_a_hidden_date_that_bounds_the_search_is_a_doubt(tmp_path):
+def test_a_hidden_date_that_the_server_assumes_is_moved(tmp_path):
     form = BOX.replace("<form>", '<form><input type="hidden" name="since" value="2021-01-01">')
-    outcome = crawl(portal(form), tmp_path)
-    assert outcome.summary.status is Status.EXHAUSTED
-    assert "since=2021-01-01" in outcome.summary.reason
+
+    def matches(row, asked):
+        return has_text(row, asked) and str(row["made"]) >= asked.get("since", ["2013-01-06"])[0]
+
+    site = portal(form.replace("2021-01-01", "2013-01-06"), matches)
+    assert crawl(site, tmp_path).column("Number") == NUMBERS
 
 
 def test_boxes_that_each_add_a_kind_of_record_are_all_ticked(tmp_path):

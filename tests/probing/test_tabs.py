@@ -28,7 +28,6 @@ def test_the_widest_tab_is_harvested(tmp_path, controls, everything):
     assert (len(outcome.items), outcome.summary.status) == (len(pictures()), Status.COMPLETE)
 
 
-def test_one_tab_of_several_is_not_complete(tmp_path):
+def test_tabs_that_cannot_be_lifted_are_each_read(tmp_path):
     outcome = crawl(site(BOX + HELD, everything=None), tmp_path)
-    assert outcome.summary.status is Status.EXHAUSTED
-    assert '"state"' in outcome.summary.reason
+    assert (len(outcome.items), outcome.summary.status) == (len(pictures()), Status.COMPLETE)

@@ -29,7 +29,10 @@ class Filters:
         self._emptied: set[str] = set()
         self._answered: set[frozenset[str]] = set()
         self._unanswered: Counter[frozenset[str]] = Counter()
-        self._untested: dict[str, dict[Query, tuple[Term, int]]] = {n: {} for n in self._options}
+        # Options that may overlap may also start alike.
+        self._untested: dict[str, dict[Query, tuple[Term, int]]] = {
+            a.name: {} for a in interface.attributes if not a.exhaustive
+        }
         self._steps = {
             a.name: Counter[int]() for a in interface.attributes if a.match is Match.RANGE
         }

@@ -1,0 +1,118 @@
+"""Gathers the restrictions on a form's page and on its result pages."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from scrapy.http import HtmlResponse, Response
+
+from hwcrawl.forms import Field
+from hwcrawl.probing.prober import Probe, Prober
+from hwcrawl.probing.restrictions import (
+    Restriction,
+    Shape,
+    of_buttons,
+    of_control,
+    of_hidden_values,
+    of_links,
+    sent_values,
+    with_links,
+)
+from hwcrawl.results import Link
+from hwcrawl.results.siblings import LinkFamily, Listed, link_families
+
+_SERIES_OF_PAGES = "link"
+# Those that may widen the base go first, so that fewer probes have to be sent again.
+_ORDER = Shape.SWITCH, Shape.ONE_OF, Shape.OPEN
+
+
+class Inventory:
+    """`left_alone` are the fields that the user has set."""
+
+    def __init__(
+        self, prober: Prober, fields: Sequence[Field], left_alone: Collection[str]
+    ) -> None:
+        self._prober, self._fields, self._left_alone = prober, fields, left_alone
+        self._search = prober.source.search
+        self._first_base = prober.base
+        self._families: dict[str, LinkFamily] = {}
+        self._read: set[str] = set()
+
+    async def restrictions(self, usual: Probe, siblings: Sequence[Probe]) -> dict[str, Restriction]:
+        """By name. `siblings` are other views of the list, whose pages may link to yet others."""
+        found = {each.name: each for each in self._of_form(usual)}
+        for probe in usual, *siblings:
+            self._read_links(probe, is_usual=probe is usual)
+        for name, family in self._families.items():
+            if self._is_about_scope(family, usual):
+                links = of_links(family, await self._must_open_as_links(family, usual))
+                found[name] = with_links(found[name], links) if name in found else links
+        return dict(sorted(found.items(), key=lambda item: _ORDER.index(item[1].shape)))
+
+    def _of_form(self, usual: Probe) -> Iterator[Restriction]:
+        source = self._prober.source
+        for field in self._fields:
+            is_set = field.name in source.cascades or any(
+                n in self._left_alone for n in (field.name, *field.names)
+            )
+            if not is_set and (control := of_control(field, self._search, self._first_base)):
+                yield control
+        if not source.is_rendered:
+            yield from of_hidden_values(self._search, usual.rows)
+            yield from filter(None, [of_buttons(self._search)])
+
+    def _read_links(self, probe: Probe, is_usual: bool) -> None:
+        source = self._prober.source
+        if not probe.page or probe.form_values.key in self._read or source.is_rendered:
+            return
+        pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
+        self._read.add(probe.form_values.key)
+        onward = probe.reading and probe.reading.next
+        listed = Listed(
+            probe.page.response.url,
+            sent_values(self._search, probe.form_values),
+            onward.url if isinstance(onward, Link) else None,
+            probe.rows,
+        )
+        for page in pages:
+            for family in link_families(page, listed) if isinstance(page, HtmlResponse) else ():
+                # A sibling's page has a menu of its own, which leads ever further from the list.
+                if is_usual or family.is_series or not family.is_in_path:
+                    self._add(family if is_usual else replace(family, current=None))
+
+    def _add(self, family: LinkFamily) -> None:
+        name = _SERIES_OF_PAGES if family.is_in_path and family.is_series else family.name
+        known = self._families.get(name, replace(family, name=name, members=()))
+        seen = {member.target for member in known.members}
+        new = tuple(member for member in family.members if member.target not in seen)
+        self._families[name] = replace(known, members=known.members + new)
+
+    def _is_about_scope(self, family: LinkFamily, usual: Probe) -> bool:
+        """False for links that set a field of the form, or plainly list parts of the whole."""
+        names = set(family.name.split("&"))
+        in_fields = {name for field in self._search.fields for name in field.names}
+        # A tab that the user's address names is the one wanted. An index has to open somewhere.
+        addressed = set() if family.is_series else self._search.addressed
+        is_set = names <= in_fields or not names.isdisjoint({*addressed, *self._left_alone})
+        counts = [member.count for member in family.members]
+        is_counted = family.current is None and len(counts) > 1 and None not in counts
+        adds_up = is_counted and sum(filter(None, counts)) == usual.count
+        return not (is_set or adds_up or family.is_in_rows)
+
+    async def _must_open_as_links(self, family: LinkFamily, usual: Probe) -> bool:
+        """Whether a form that is posted ignores the parameters that the links set."""
+        if self._search.method == "GET" or family.is_in_path:
+            return False
+        for sent, opened in zip(
+            of_links(family, False).alternatives[:1],
+            of_links(family, True).alternatives,
+            strict=False,
+        ):
+            by_form = await self._prober.probe(usual.form_values | sent.form_values, like=usual)
+            if by_form.repeats(usual) or not by_form.accepted:
+                by_link = await self._prober.probe(
+                    usual.form_values | opened.form_values, like=usual
+                )
+                return bool(by_link.rows) and not by_link.repeats(usual)
+        return False
