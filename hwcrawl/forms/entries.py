@@ -49,11 +49,11 @@ def entry_list(
         if control.kind in BUTTON_KINDS:
             entries += _button_entries(control, control is button)
         elif control.name and not control.disabled:
-            entries += _entries(control, entered.get(control, held_by(control)), charset)
+            entries += _entries(control, entered.get(control, initial_values(control)), charset)
     return entries + extra
 
 
-def held_by(control: Control) -> Sequence[str]:
+def initial_values(control: Control) -> Sequence[str]:
     """The values that a control sends if it is left alone."""
     if control.kind == "select":
         return control.selected

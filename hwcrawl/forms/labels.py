@@ -129,17 +129,24 @@ def _cell_labels(document: Node, controls: Mapping[Node, Control]) -> dict[Node,
         if next(row.find("tr"), None):
             above = []
             continue
-        held = [[node for node in cell.find(*_LABELABLE) if node in controls] for cell in cells]
-        has_own_labels = any(c.text() and not nodes for c, nodes in zip(cells, held, strict=True))
+        in_cells = [[node for node in cell.find(*_LABELABLE) if node in controls] for cell in cells]
+        has_own_labels = any(
+            c.text() and not nodes for c, nodes in zip(cells, in_cells, strict=True)
+        )
         if len(cells) == len(above) > 1 and not has_own_labels:
-            for header, nodes in zip(above, held, strict=True):
+            for header, nodes in zip(above, in_cells, strict=True):
                 headers.update(dict.fromkeys(nodes[:1], header.text()))
-        if len(cells) > 3 and cells[0].name == "th" and not any(held[:2]) and all(held[-2:]):
+        if (
+            len(cells) > 3
+            and cells[0].name == "th"
+            and not any(in_cells[:2])
+            and all(in_cells[-2:])
+        ):
             # The cells between a row's heading and its operator only describe the field.
-            headers.update({nodes[0]: cells[0].text() for nodes in held[-2:]})
-        if held and held[0] and not cells[0].text():
-            for nodes, right, others in zip(held, cells[1:], held[1:], strict=False):
+            headers.update({nodes[0]: cells[0].text() for nodes in in_cells[-2:]})
+        if in_cells and in_cells[0] and not cells[0].text():
+            for nodes, right, others in zip(in_cells, cells[1:], in_cells[1:], strict=False):
                 if len(nodes) == 1 and controls[nodes[0]].kind in TICK_KINDS and not others:
                     headers[nodes[0]] = right.text()
-        above = [] if any(held) else cells
+        above = [] if any(in_cells) else cells
     return headers

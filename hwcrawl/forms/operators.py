@@ -72,9 +72,9 @@ def as_operator(widget: Widget) -> Operator | None:
         options = {op: value for op, value in options.items() if value not in lifted}
     if len(options) < 2 or 5 * len(ops) < 2 * len(widget.options):
         return None
-    default = next((op for op, value in ops if value in widget.held), None)
+    default = next((op for op, value in ops if value in widget.initial), None)
     if default in options:
-        options[default] = widget.held[0]
+        options[default] = widget.initial[0]
     return Operator(widget.name, options, default)
 
 
@@ -99,7 +99,7 @@ def as_subject(widget: Widget) -> Subject | None:
     everything = everything or next((o for o in sample if words.ANY.starts(o.label)), None)
     everything = everything or _covering(sample)
     options = tuple(option for option in widget.choices if option != everything)
-    default = widget.held[0] if widget.held else None
+    default = widget.initial[0] if widget.initial else None
     return Subject(widget.name, options, everything.value if everything else None, default)
 
 

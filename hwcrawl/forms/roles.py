@@ -39,8 +39,8 @@ def is_hidden_page_size(control: Control) -> bool:
 def is_switched_on(store: Widget) -> bool:
     """Whether a widget that stores or sends something does so if it is left alone."""
     if store.is_box or store.first.multiple:
-        return any(store.held)
-    chosen = [option for option in store.choices if option.value in store.held]
+        return any(store.initial)
+    chosen = [option for option in store.choices if option.value in store.initial]
     if any(_acts(store, option) for option in store.choices):
         return any(_acts(store, option) for option in chosen)
     return any(not words.OFF.starts(option.label) for option in chosen)
@@ -103,7 +103,7 @@ def _sorts(widget: Widget) -> bool:
         return True
     directions = _share(widget, words.DIRECTION)
     # "Order" is also a rank in biology, but as a filter it has an "any" option.
-    is_named = words.SORT_NAME.equals(widget.key) and (directions or not widget.any_option)
+    is_named = words.SORT_NAME.equals(*widget.texts) and (directions or not widget.any_option)
     return bool(is_named) or (directions >= 0.5 and len(widget.choices) > 1)
 
 

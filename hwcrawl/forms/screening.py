@@ -32,15 +32,13 @@ def screen(
     for row in rows:
         for header, cell in row.items():
             columns.setdefault(header, set()).add(cell)
-    # A search searches by something: if it has one filter, that is what it searches by.
-    is_only_filter = sum(field.role.filters for field in fields) == 1
+    searched_by = _searched_by(fields)
     allowed, untouched = [], []
     for field in fields:
         is_vouched_for = field.name in named or field.label in named
-        is_searched_by = is_only_filter and field.role is Role.CHOICE
         if acts(field):
             untouched.append(Untouched(field, False, "it looks as if it changes something"))
-        elif is_vouched_for or is_searched_by or _only_shows(field, columns):
+        elif is_vouched_for or field is searched_by or _only_shows(field, columns):
             allowed.append(field)
         else:
             reason = "nothing shows that it only filters"
@@ -51,6 +49,15 @@ def screen(
 def acts(field: Field) -> bool:
     """Whether a field stores, sends, orders or changes something."""
     return field.role is Role.STORE or bool(field.setting and setting_acts(field.setting))
+
+
+def _searched_by(fields: Sequence[Field]) -> Field | None:
+    """A search searches by something: if by no other filter, then by its longest list."""
+    filters = [field for field in fields if field.role.filters and not acts(field)]
+    if any(field.role is not Role.FLAG and _only_shows(field, {}) for field in filters):
+        return None
+    lists = (field for field in filters if field.role is Role.CHOICE)
+    return max(lists, key=lambda field: len(field.options), default=None)
 
 
 def _only_shows(field: Field, columns: Mapping[str, Collection[str]]) -> bool:

@@ -92,12 +92,9 @@ class Search:
             for candidate in candidates_of(self.form)
             if names & {field.name for field in candidate.filters} and not find_hazard(candidate)
         )
-        return [
-            button
-            for button in rivals
-            if button and button is not self.button and not is_anonymous(button)
-            if self._may_press(button) or not caption_acts(button.label)
-        ]
+        others = (button for button in rivals if button and button is not self.button)
+        distinct = (b for b in others if not (is_anonymous(b) and is_anonymous(self.button)))
+        return [b for b in distinct if self._may_press(b) or not caption_acts(b.label)]
 
     def _may_press(self, button: Control) -> bool:
         beside = self.button.label if self.button else ""

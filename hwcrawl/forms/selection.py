@@ -129,8 +129,10 @@ def _target(search: Search) -> Hashable:
 def _is_filled_from(search: Search, url: str) -> bool:
     """Whether the form shows the search in its page's address. It may have grown to show it."""
     asked = {value for _, value in parse_qsl(urlsplit(url).query)}
-    held = (value for field in search.filters for value in field.default.values())
-    return any(asked.intersection([value] if isinstance(value, str) else value) for value in held)
+    defaults = (value for field in search.filters for value in field.default.values())
+    return any(
+        asked.intersection([value] if isinstance(value, str) else value) for value in defaults
+    )
 
 
 def _marks(search: Search) -> Iterator[Hashable]:

@@ -78,6 +78,8 @@ def _why_edit(candidate: Candidate) -> Objection | None:
 def _why_doubted(candidate: Candidate, probability: float) -> Objection | None:
     if candidate.button and form_words.SEARCH.within(candidate.button.label):
         is_search = candidate.purpose is Purpose.SEARCH or probability >= 0.5
+    elif _is_optional_filter(candidate):
+        return None
     elif candidate.method == "GET":
         is_filter = candidate.purpose is Purpose.APPLY or _has_filter_parts(candidate)
         is_search = probability >= 0.5 or is_filter or _is_plain_lookup(candidate)
@@ -116,6 +118,21 @@ def _is_plain_lookup(candidate: Candidate) -> bool:
         return False
     boxes = [field for field in candidate.filters if field.role in (Role.TEXT, Role.RANGE)]
     return bool(boxes) and not form_words.TRANSACTION.within(*zones_of(candidate).values())
+
+
+def _is_optional_filter(candidate: Candidate) -> bool:
+    """Under a bare "Go", lists and ranges that may all be left blank. An order needs its values."""
+    if not candidate.button or not form_words.BARE_GO.equals(candidate.button.label):
+        return False
+    filters = candidate.filters
+    is_optional = all(field.blank is not None and not field.hints.required for field in filters)
+    has_range = any(field.low and field.high for field in filters)
+    has_list = any(field.role is Role.CHOICE for field in filters)
+    may_be_poll = candidate.method == "POST" and len(filters) == 1
+    is_shaped = has_range or (has_list and not may_be_poll)
+    texts = zones_of(candidate).values()
+    is_personal = form_words.TRANSACTION.within(*texts) or form_words.PERSONAL.within(*texts)
+    return is_optional and is_shaped and not is_personal
 
 
 def _is_posted_lookup(candidate: Candidate) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from hwcrawl.forms import field_words as words
 from hwcrawl.forms.controls import BOX_KINDS, TICK_KINDS, Control, Option
-from hwcrawl.forms.entries import SECOND, Values, held_by
+from hwcrawl.forms.entries import SECOND, Values, initial_values
 from hwcrawl.languages import words_of
 from hwcrawl.safety import Setting
 
@@ -70,19 +70,19 @@ class Widget:
         if self.is_flag:
             return Setting("flag", self.label, self.key, is_ticked=self.first.checked)
         labels = tuple(option.label for option in self.options)
-        values = (*(option.value for option in self.options), *([] if self.held else [""]))
+        values = (*(option.value for option in self.options), *([] if self.initial else [""]))
         is_multiple, is_required = self.first.multiple, "required" in self.first.node
         return Setting("choice", self.label, self.key, labels, values, is_multiple, is_required)
 
     @cached_property
-    def held(self) -> list[str]:
+    def initial(self) -> list[str]:
         shown = self.controls if self.first.kind in TICK_KINDS else [self.first]
-        return [value for control in shown for value in held_by(control)]
+        return [value for control in shown for value in initial_values(control)]
 
     @property
     def default(self) -> Values:
-        is_one = len(self.held) == 1 and not self.first.multiple
-        return {self.name: self.held[0] if is_one else self.held}
+        is_one = len(self.initial) == 1 and not self.first.multiple
+        return {self.name: self.initial[0] if is_one else self.initial}
 
     @cached_property
     def any_option(self) -> Option | None:
@@ -120,10 +120,10 @@ class Widget:
             return {self.name: [""] * len(self.controls) if len(self.controls) > 1 else ""}
         if self.any_option:
             return {self.name: self.any_option.value}
-        return {self.name: []} if self.first.multiple or not self.held else None
+        return {self.name: []} if self.first.multiple or not self.initial else None
 
     def _means_null(self, option: Option) -> bool:
-        return words.UNSET.equals(option.label) and option.value not in self.held
+        return words.UNSET.equals(option.label) and option.value not in self.initial
 
     def _is_prompt(self, option: Option) -> bool:
         label = option.label

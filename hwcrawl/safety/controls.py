@@ -85,7 +85,7 @@ def may_press(
     attributes = attributes or {}
     if not is_safe_link(attributes.get("formaction", ""), "", attributes) or is_command(name):
         return False
-    if beside and phrases("apply").equals(label):
+    if beside and (phrases("apply").equals(label) or phrases("bare_go").equals(label)):
         return True  # In a search form, "Update" is said of the results.
     if caption_acts(label) or names_a_price(label):
         return False
