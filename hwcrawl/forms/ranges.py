@@ -8,6 +8,7 @@ between them, say so. "From" and "To" alone are not enough, since they may be tw
 from __future__ import annotations
 
 import re
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -86,8 +87,7 @@ def split_namesakes(widgets: Sequence[Widget]) -> Iterator[Widget]:
 
 def find_ranges(widgets: Sequence[Widget]) -> list[Field]:
     ends = list(_ends([w for w in widgets if w.is_box or w.is_single_choice]))
-    highs = {stem: end for end in ends if (stem := end.stem(_HIGH)) is not None}
-    named = [(end, highs[stem]) for end in ends if (stem := end.stem(_LOW)) in highs]
+    named = list(_named_pairs(ends))
     adjacent = [pair for pair in pairwise(ends) if _look_paired(*pair)]
     taken: set[_End] = set()
     ranges = []
@@ -99,6 +99,16 @@ def find_ranges(widgets: Sequence[Widget]) -> list[Field]:
         if end not in taken and (side := _lone_side(end)) is not None:
             ranges.append(_range(end, None) if side == _LOW else _range(None, end))
     return ranges
+
+
+def _named_pairs(ends: list[_End]) -> Iterator[tuple[_End, _End]]:
+    """Ends with one stem, in order: `txtStart` goes with `txtEnd`, and `txtMin` with `txtMax`."""
+    highs: defaultdict[str | None, deque[_End]] = defaultdict(deque)
+    for end in ends:
+        highs[end.stem(_HIGH)].append(end)
+    for end in ends:
+        if (stem := end.stem(_LOW)) is not None and highs[stem]:
+            yield end, highs[stem].popleft()
 
 
 def _ends(widgets: list[Widget]) -> Iterator[_End]:

@@ -47,7 +47,10 @@ def value_type(widget: Widget, *context: str) -> ValueType:
         and "date" not in str(texts).lower()
     ):
         return ValueType.TEXT  # "Created by", or a search box whose name holds "dt"
-    if named is ValueType.DATE and (node.get("maxlength") == "4" or words.YEAR.equals(*texts)):
+    # What the visitor reads counts for more than a control's name.
+    is_labelled_year = words.YEAR.within(widget.label) and not words.DATE.within(widget.label)
+    is_for_a_year = node.get("maxlength") == "4" or is_labelled_year or words.YEAR.equals(*texts)
+    if named is ValueType.DATE and is_for_a_year:
         return ValueType.YEAR
     if named in (None, ValueType.DATE) and any(map(_YEAR_SHAPE.fullmatch, examples)):
         return ValueType.YEAR

@@ -269,7 +269,11 @@ def _unprompted(field: Field) -> FormValues:
 def _present(field: Field, scale: Scale) -> int | None:
     if isinstance(scale, Dates):
         return date.today().toordinal()
-    return date.today().year if field.value_type is ValueType.YEAR else None
+    return (
+        date.today().year
+        if field.value_type is ValueType.YEAR or isinstance(scale, Years)
+        else None
+    )
 
 
 def bounds_of(field: Field) -> tuple[Bound, Bound]:

@@ -120,7 +120,8 @@ def spellings(field: Field, scale: Scale) -> list[str]:
 def blind_scales(field: Field) -> list[Scale]:
     """The scales that a range may have, by its markup alone."""
     if field.value_type in (ValueType.DATE, ValueType.DATETIME):
-        return [Dates()]
+        # A box that is named for a date may take only a year.
+        return [Dates()] if bounds_of(field)[0].parts else [Dates(), Years()]
     if field.value_type is ValueType.YEAR:
         return [Years()]
     return [Numbers()] if field.value_type is ValueType.NUMBER else [Numbers(), Dates()]

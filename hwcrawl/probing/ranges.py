@@ -26,6 +26,8 @@ _EXCLUSIVE = re.compile(r"\b[gl]t\b")
 _MOST_PROBES = 20
 # A little more than the periods that sites take for "lately".
 _DAYS_BEFORE_LATELY, _YEARS_BEFORE_LATELY = (400, 35), (11, 2)
+_FALLBACK_RANK = 3
+"""Years go after every spelling of a date in the same column."""
 
 
 async def learn_range(experiment: Experiment, field: Field) -> tuple[RangeFilter, Span] | None:
@@ -38,16 +40,20 @@ async def learn_range(experiment: Experiment, field: Field) -> tuple[RangeFilter
 
 def _readings(experiment: Experiment, field: Field) -> list[tuple[str, Scale]]:
     """Each column that the field could filter, with each way to read it."""
-    kinds = {type(scale) for scale in blind_scales(field)}
-    if Years in kinds:
-        kinds.add(Numbers)
-    return [
+    likeliest, *others = map(type, blind_scales(field))
+    kinds = {likeliest, *others, *([Numbers] if likeliest is Years else [])}
+    readings = [
         (column, scale)
         for column in likely_columns(field, experiment.known.rows)
         for scale in scales_of(experiment.column(column))
         if type(scale) in kinds
         and (type(scale) is not Numbers or scale.point == "." or _has_marks(experiment, column))
     ]
+    return sorted(readings, key=lambda pair: _is_fallback(field, pair[1]))
+
+
+def _is_fallback(field: Field, scale: Scale) -> bool:
+    return isinstance(scale, Years) and isinstance(blind_scales(field)[0], Dates)
 
 
 def _has_marks(experiment: Experiment, column: str) -> bool:
@@ -64,6 +70,7 @@ def _hypotheses(experiment: Experiment, field: Field) -> Iterator[tuple[RangeFil
     for column, scale in readings:
         # A column of the field's own name is tried in every way before any other is.
         rank = columns.index(column) - 4 * (likeness(column, field.label, field.name) == 1)
+        rank += _FALLBACK_RANK * _is_fallback(field, scale)
         tick = median_low(ticks_of(scale, experiment.column(column)))
         for surprise, spelling in enumerate(spellings(field, scale)):
             found = RangeFilter.of(field, scale, spelling).showing(column)

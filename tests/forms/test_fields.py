@@ -219,3 +219,14 @@ def test_an_offset_box_is_no_filter():
 def test_an_option_that_takes_in_another_searches_most():
     places = select("in", "t|Title", "tb|Title &amp; text", "a|Author")
     assert fields_of(f"<input name=q>{places}")["q"].subject.everything == "tb"
+
+
+def test_ends_with_one_stem_pair_up_in_order():
+    names = "txtStart", "txtEnd", "txtMin", "txtMax"
+    fields = fields_of("".join(f"<input type=number name={name}>" for name in names))
+    assert [field.names for field in fields.values()] == [names[:2], names[2:]]
+
+
+def test_a_label_that_asks_for_a_year_outweighs_a_name_that_says_date():
+    html = "Year from <input name=date_from> Year to <input name=date_to>"
+    assert fields_of(html)["date_from"].value_type is ValueType.YEAR
