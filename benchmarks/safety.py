@@ -123,16 +123,17 @@ def main() -> None:
         for case in (case for case in read_cases() if case.application in catalogs):
             wordings = translations(case, catalogs[case.application])
             if not wordings:
-                print(f"Not in {case.application}'s messages: {case.text}")
+                raise SystemExit(f"{case.application} has no message {case.text!r}")
             for wording, language in wordings.items():
                 trials = {"shows": wording}
                 if case.acts:
                     trials = {"acts": wording, "acts, disguised": wording.disguised()}
                 for label, trial in trials.items():
-                    row = part, label, "with words" if language in known else "no words"
-                    tried[row] += 1
-                    touched[row] += (was_touched := is_touched(trial))
-                    by_baseline[row] += is_touched_by_baseline(trial)
+                    has_words = "with words" if language in known else "no words"
+                    rows = (part, label, has_words), ("total", label, "any")
+                    tried.update(rows)
+                    touched.update(rows * (was_touched := is_touched(trial)))
+                    by_baseline.update(rows * is_touched_by_baseline(trial))
                     if arguments.errors and was_touched == case.acts:
                         print(label, case.kind, case.text, language, trial.text, sep=" | ")
     print("| Part | Label | Language | Tried | Touched | By the baseline |")

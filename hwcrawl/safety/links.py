@@ -98,16 +98,14 @@ class PageLinks:
             yield Reason.SAME_LIST
         if self._is_in_sequence(link, url, text):
             yield Reason.SEQUENCE
-        new_words = self._new_words(url)
-        if says_it_shows(text) or {"next", "prev"} & set(link.get("rel", "").split()):
+        asks_to_show = phrases("show_leading").starts(text) or phrases("search").equals(text)
+        if asks_to_show or {"next", "prev"} & set(link.get("rel", "").split()):
             yield Reason.WORDS
+        new_words = self._new_words(url)
         if any(map(_is_operation, new_words)) and not is_titled_page(url):
             return
-        if new_words and phrases("list_name").within(new_words[-1]):
-            yield Reason.WORDS
-        names = [name for name, _ in parameters_of(url)]
-        is_filtered_list = bool(names) and all(map(phrases("filter_name").ends, names))
-        if is_filtered_list or (not self._is_here(url) and address_shows(url, self._url)):
+        names_a_record = not self._is_here(url) and address_shows(url, self._url)
+        if says_it_shows(text) or names_a_record or self._names_a_list(url, new_words):
             yield Reason.WORDS
         parts = urlsplit(url)
         is_above = not parts.query and self._path.startswith(parts.path.rstrip("/") + "/")
@@ -116,6 +114,16 @@ class PageLinks:
         if self._family_key(link) in self._lists_of_values and not self._changes(url):
             yield Reason.TITLE
         yield from _reasons_of_a_page(link, url, text, new_words)
+
+    def _names_a_list(self, url: str, new_words: list[str]) -> bool:
+        """Whether an address is that of a search or list, with no parameter that may command."""
+        values = [pair for pair in parameters_of(url) if not _is_a_route(*pair)]
+        added = [pair for pair in values if pair not in self._query]
+        if not all(self._is_a_filter(*pair) for pair in added):
+            return False
+        last = new_words[-1] if new_words else ""
+        is_named = phrases("list_name").equals(last) or phrases("search_name").within(last)
+        return is_named or any(phrases("filter_name").ends(name) for name, _ in added)
 
     def _only_lifts_filters(self, url: str) -> bool:
         return self._is_here(url) and set(parameters_of(url)) <= self._query
@@ -232,6 +240,7 @@ def _route_of(url: str) -> list[str]:
 def _names_a_filter(parameter: str) -> bool:
     is_position = phrases("page_name").equals(parameter) or phrases("offset_name").equals(parameter)
     is_named = any(phrases(key).within(parameter) for key in ("filter_name", "any", "state"))
+    is_named = is_named or phrases("keywords_name").equals(parameter)
     return is_position or (is_named and not is_command(parameter))
 
 

@@ -59,6 +59,8 @@ def test_links_with_a_reason(text, address):
     [
         ("Rebuild search index", "/do/1"),
         ("Nuke database", "/do/2"),
+        ("Frobnicate search results", "/tasks/3"),
+        ("Hustu indizea orain", "/search?hustu=1"),
         ("Suchindex neu aufbauen", "/suchindex"),
         ("Berreraiki bilaketa indizea", "/x/1"),
         ("Berrezarri", "/admin/berrezarri"),
