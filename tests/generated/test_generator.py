@@ -21,8 +21,8 @@ def test_a_seed_gives_one_site():
     [
         ({}, True, "total"),
         ({"total": None}, True, "uncut list"),
-        ({"total": None, "cap": 50, "cap_is": "silent"}, True, "partition"),
-        ({"total": None, "cap": 50, "cap_is": "silent", "nulls": ("kind",)}, True, None),
+        ({"total": None, "cap": 50, "cap_is": "silent"}, True, None),
+        ({"cap": 50, "cap_is": "silent"}, True, "total"),
         ({"cap": 12, "cap_is": "silent", "controls": ("kind",)}, False, None),
         ({"default_filter": "hidden for good"}, False, None),
         ({"change": "delete"}, True, None),

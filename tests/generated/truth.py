@@ -17,12 +17,12 @@ def is_reachable(site):
     design = site.design
     if design.errors == "one page for good":
         return False
-    return all(_is_listed(site, record, design.controls) for record in site.database.records)
+    return all(_is_listed(site, record) for record in site.database.records)
 
 
 def proof_of(site):
     """How a run could show the scope, the list and the rows to be whole. None if it could not."""
-    design, records = site.design, site.database.records
+    design = site.design
     rows_are_unclear = design.is_keyless and (
         design.unstable_cell == "views" or design.intruder == "featured repeat" or design.has_twins
     )
@@ -37,16 +37,10 @@ def proof_of(site):
         return None
     if design.total == "exact" and shows_whole:
         return "total"
-    if design.ties == "reshuffled":
-        return None
-    if shows_whole and not is_cut:
-        return "uncut list"
-    splitting = [control for control in design.controls if control != "name"]
-    has_gaps = design.nulls or design.has_unlisted_kind
-    if has_gaps or not splitting:
-        return None
-    parts = (site.database.select(_narrowest(site, record, splitting)) for record in records)
-    return "partition" if all(len(part) < (design.cap or len(records)) for part in parts) else None
+    # Splitting a cut or refused list proves nothing without a total. A twin of this site, with
+    # further records whose fields are blank, would answer every request alike.
+    is_whole = shows_whole and not is_cut and design.ties != "reshuffled"
+    return "uncut list" if is_whole else None
 
 
 def request_floor(site):
@@ -64,8 +58,8 @@ def _whole_lists(site):
     return map(site.database.select, searches)
 
 
-def _is_listed(site, record, controls):
-    design, search = site.design, _narrowest(site, record, controls)
+def _is_listed(site, record):
+    design, search = site.design, _narrowest(site, record)
     if design.default_filter == "hidden for good" and not record.is_live:
         return False
     if design.default_filter == "assumed box" and not record.day:
@@ -80,7 +74,7 @@ def _is_listed(site, record, controls):
     return record in found[: design.cap]
 
 
-def _narrowest(site, record, controls):
+def _narrowest(site, record):
     design, day = site.design, record.day
     days = (day, day)
     if day and design.time_is == "year":
@@ -93,7 +87,7 @@ def _narrowest(site, record, controls):
         "seats": {"seats": (record.seats, record.seats)},
     }
     search = Search()
-    for control in controls:
+    for control in design.controls:
         search = replace(search, **terms[control])
     own = {"letters": record.name[0], "years": day and str(day.year), "tabs": record.kind}
     return site.form.within_sibling(search, own.get(design.siblings))
