@@ -150,8 +150,8 @@ def ranges(size: int, seeds: int) -> None:
         planner, cut = planner_for("ours", engine, seed), chance.uniform(1, 4) * floor(engine)
         for page, share in enumerate(coverages(engine, planner), 1):
             if page == ceil(cut):
-                cuts.append((*planner.verdict().coverage, share))
-        ends.append((*planner.verdict().coverage, share))
+                cuts.append((*(planner.verdict().coverage or (0, 1)), share))
+        ends.append((*(planner.verdict().coverage or (0, 1)), share))
     row("When", "Runs", "Range holds", "Median width", "Median coverage", "At 99% or more")
     for when, runs in (("at the end", ends), ("cut at 1 to 4 floors", cuts)):
         holds = sum(low <= share <= high for low, high, share in runs)

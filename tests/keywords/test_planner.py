@@ -63,7 +63,7 @@ def test_the_range_is_true_just_after_a_sweep():
     planner, held = KeywordPlanner(engine.interface, BOX), set()
     for answer in engine.run(planner):
         held.update(record.id for record in answer.records)
-        low, high = planner.verdict().coverage
+        low, high = planner.verdict().coverage or (0, 1)
         assert low <= len(held) / 1000 <= high or len(held) < 800
 
 
@@ -89,7 +89,10 @@ def test_a_checked_count_tells_what_is_missing():
     verdict = planner.verdict()
     assert not verdict.complete
     assert verdict.coverage == (303 / 304, 303 / 304)
-    assert verdict.missing[0].reason == "The site lists only the first 50 matches."
+    assert (
+        verdict.missing[0].reason
+        == "It has more matches than the site lists, and narrower queries may miss some."
+    )
 
 
 @settings(derandomize=True, max_examples=25, deadline=None)
@@ -147,7 +150,9 @@ def test_a_failed_page_is_a_gap_and_other_queries_make_up_for_it():
 
     planner, result = harvest(Failing(TEXTS, Manners()))
     assert len(result.ids) >= 300
-    assert "Page 6 could not be fetched." in {gap.reason for gap in planner.verdict().missing}
+    assert "Page 6 of its results could not be fetched." in {
+        gap.reason for gap in planner.verdict().missing
+    }
 
 
 def test_unions_are_dropped_where_the_site_reads_them_as_and():
@@ -172,7 +177,7 @@ def test_a_site_that_lists_nothing_for_too_many_matches():
     result = run(planner, engine)
     assert len(result.ids) >= 300
     assert sum(answer.overflow for answer in result.answers) <= 20
-    assert planner.verdict().missing[0].reason.startswith("There are too many matches")
+    assert planner.verdict().missing[0].reason.startswith("It has more matches than the site lists")
 
 
 def test_every_query_keeps_the_scope():
