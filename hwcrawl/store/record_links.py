@@ -6,7 +6,7 @@ A link's parts are its parameters by name, its path's segments as "/3", and its 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
@@ -94,6 +94,8 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     # Sites put the record's own number first, so later parameters are tried for dropping first.
     parameters = [name for name in reversed(values) if not name.startswith("/")]
     spare = _droppable(parameters, lists, passing | tokens)
+    if len({link.look for link, _ in every}) == 1:
+        spare = _spare_by_shape(every[0][0].url)
     constants = {n: v for n in spare for v in values[n] if len(values[n]) == 1 and v is not None}
     return LinkRule(
         frozenset(passing), frozenset(tokens), frozenset(spare), tuple(values), constants
@@ -106,12 +108,13 @@ def row_numbers(lists: Sequence[Sequence[SeenLink]]) -> list[str]:
     longest = max(every, key=len, default=[])
 
     def counts(name: str, parts: Sequence[dict[str, str]]) -> bool:
-        values = [each.get(name) for each in parts]
+        values = [each[name] for each in parts if name in each]  # An advert's link lacks it.
         return any(values == [str(start + n) for n in range(len(values))] for start in (0, 1))
 
-    names = [name for name in longest[0] if not name.startswith("/")] if longest[1:] else []
+    uses = Counter(name for parts in longest for name in parts if not name.startswith("/"))
+    names = [name for name, count in uses.items() if count > max(1, len(longest) // 2)]
     # A list in order of `id` counts from 1 as well.
-    candidates = (name for name in names if not name.lower().endswith("id"))
+    candidates = (name for name in names if not _is_named_id(name))
     return [name for name in candidates if all(counts(name, parts) for parts in every)]
 
 
@@ -129,14 +132,29 @@ def _droppable(
             for left, all_ in zip(distinct(dropped), needed, strict=True)
         )
 
+    if all(len(links) < 2 for links in lists):  # Taken together, they still show different rows.
+        lists = [list({link.look: link for links in lists for link in links}.values())]
     needed = distinct(gone)
     found: set[str] = set()
-    # Lists of one row would let every part go.
+    # One row alone would let every part go.
     if any(len(links) > 1 for links in lists):
         for name in names:
             if name not in gone and keeps_apart(gone | found | {name}):
                 found.add(name)
     return found
+
+
+def _spare_by_shape(url: str) -> set[str]:
+    """With only one record to go by: a number at the path's end names it, or else an `id`."""
+    parts = _parts(url)
+    parameters = {name for name in parts if not name.startswith("/")}
+    ids = set(filter(_is_named_id, parameters))
+    last_segment = [text for name, text in parts.items() if name not in parameters][-1]
+    return parameters - ids if ids or any(map(str.isdigit, last_segment)) else set()
+
+
+def _is_named_id(parameter: str) -> bool:
+    return parameter.lower().endswith("id")
 
 
 def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:

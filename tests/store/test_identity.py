@@ -108,6 +108,18 @@ def test_a_link_that_changes_multiplies_no_record_and_is_kept_as_given(ledger, l
     assert [record.as_given(record.url) for record in stored] == [each.url for each in given]
 
 
+@pytest.mark.parametrize("probed", [[1], [1, 5]])
+def test_probes_of_one_row_each_show_what_a_link_can_do_without(ledger, probed):
+    def listing(numbers, typed):
+        return [row(n, "link", f"&mark={typed}&at={place}") for place, n in enumerate(numbers)]
+
+    run = Run(ledger, [])
+    run.identity = Identity(
+        ledger, [((NAMES[n],), listing([n], NAMES[n])) for n in probed], frozenset()
+    )
+    assert run.read(listing(range(9), "a"), q="a")[4:] == run.read(listing(range(4, 9), "b"), q="b")
+
+
 def test_a_signature_in_the_path_or_in_a_further_link_is_no_part_of_an_id(ledger):
     def signed(n):
         url = f"http://a.test/{DICE.getrandbits(96):024x}/{n}"
