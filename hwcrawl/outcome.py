@@ -81,3 +81,5 @@ class Progress:
     requests: int
     expected_requests: int | None
     budget: int
+    source: str = ""
+    """The form or list in use, once it is chosen."""

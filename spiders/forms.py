@@ -27,7 +27,8 @@ from hwcrawl.results import wall
 from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.browser.signs import is_shell
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.search_page import check_for_wall, load_page, rendered_search_pages
+from hwcrawl.sources.search_page import rendered_search_pages
+from hwcrawl.sources.visits import check_for_wall, load_page
 from hwcrawl.tasks import Unanswered
 
 from .base import SiteSpider
@@ -71,7 +72,7 @@ class Forms(Job):
             raise Stop(Status.FAILED, f"Found no query form. {self._describe()}")
 
     async def _start_page(self, url: str) -> Response:
-        response, _ = await load_page(self.context, url)
+        response = (await load_page(self.context, url)).response
         if is_shell(response):
             with suppress(Unanswered):
                 if search_pages := await rendered_search_pages(self.context, url, response):
@@ -89,7 +90,7 @@ class Forms(Job):
         if ledger.note(note):
             return None
         try:
-            response, _ = await load_page(self.context, url)
+            response = (await load_page(self.context, url)).response
         except Unanswered as failure:
             if isinstance(failure.__cause__, OffSite):
                 ledger.set_note(note, True)

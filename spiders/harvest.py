@@ -15,7 +15,7 @@ from hwcrawl.crawl.details import Details
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.lookups import SeriesLookup, plan_lookup
 from hwcrawl.crawl.searcher import Searcher
-from hwcrawl.crawl.sightings import forget_sightings, keep_sightings
+from hwcrawl.crawl.sightings import forget_sightings, keep_shown_rows, keep_sightings
 from hwcrawl.crawl.stages import Stage, stages_of, useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
@@ -129,11 +129,17 @@ class Harvest(Job):
 
     def wrap_up(self) -> None:
         ledger = self.context.ledger
-        if self._probers and not (
-            self.feed_is_ready or self.context.arguments.where or ledger.record_count()
-        ):
+        if self.feed_is_ready or self.context.arguments.where or ledger.record_count():
+            return
+        if self._probers:
             keep_sightings(ledger, self._probers[-1])
-            self.feed_is_ready = True
+        if not ledger.record_count():
+            keep_shown_rows(self.context)
+        self.feed_is_ready = True
+
+    @property
+    def source_in_use(self) -> str:
+        return self._probers[-1].source.describe() if self._probers else ""
 
     def evidence(self) -> Iterator[Fact]:
         if self._lookup:

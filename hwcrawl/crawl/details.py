@@ -24,7 +24,7 @@ from hwcrawl.results.record_page import RecordPage, read_record_page
 from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
-from hwcrawl.sources.search_page import check_for_wall
+from hwcrawl.sources.visits import check_for_wall
 from hwcrawl.store.ledger import Item, StoredRecord
 from hwcrawl.tasks import Task, Unanswered, fetch
 from hwcrawl.urls import looks_like_file, without_session

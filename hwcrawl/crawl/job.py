@@ -45,6 +45,11 @@ class Job(ABC):
         """A query of the evidence, as `where` would write it."""
         return repr(query)
 
+    @property
+    def source_in_use(self) -> str:
+        """The form or list that it works on, once chosen. The user may have meant another."""
+        return ""
+
     def explain(self, reason: str) -> str:
         """The summary's reason: the proof's, with what else the user should know of this job."""
         return reason

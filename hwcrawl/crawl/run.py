@@ -167,9 +167,8 @@ class SiteRun:
         items, to_come = job.expected()
         requests = self.site.requests
         in_all = None if to_come is None else requests + to_come
-        return Progress(
-            self._url, job.phase, self._emitted, items, requests, in_all, self.site.budget
-        )
+        counts = self._emitted, items, requests, in_all, self.site.budget
+        return Progress(self._url, job.phase, *counts, job.source_in_use)
 
     def _guarded(self, output: Output) -> Output:
         """Whatever goes wrong ends this site with a reason, and leaves the others running."""
@@ -210,6 +209,9 @@ class SiteRun:
         ledger = job.context.ledger
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
+        if source := job.source_in_use:
+            summary = replace(summary, reason=f"{summary.reason} Used {source}.".strip())
+        if stop:
             if stop.status is Status.BLOCKED:  # The block may have begun earlier.
                 ledger.forget_empty(job.context.suspects)
         elif not (job.may_get_more or job.borrows_from):

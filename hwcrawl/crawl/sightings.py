@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from hwcrawl.forms.leads import is_home_page
 from hwcrawl.probing.prober import Prober
 from hwcrawl.query import EVERYTHING, Ask
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.list_source import ListReader, ShownList
+from hwcrawl.sources.visits import LoadedPage
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import Ledger
 
@@ -28,6 +32,20 @@ def keep_sightings(ledger: Ledger, prober: Prober) -> None:
         if rows := list(filter(identity.rule.has_key, probe.rows)):
             found = identity.identify(Ask(EVERYTHING), rows, probe.form_values.typed)
             ledger.add_records(each.stored(*source, reader.feed_cells(each.row)) for each in found)
+    ledger.set_note(_NOTE, True)
+
+
+def keep_shown_rows(context: Context) -> None:
+    """Store the rows of the user's own page, for a harvest that would otherwise end with none."""
+    ledger, url = context.ledger, context.site.url
+    stored = ledger.page(url)
+    shown = stored and ShownList.on(LoadedPage(url, stored.response, False), context.corrections)
+    if not (stored and shown and shown.is_records) or (shown.may_be_teaser and is_home_page(url)):
+        return
+    rows, reader = shown.reading.rows, ListReader(stored.response, context.corrections)
+    found = Identity(ledger, [((), rows)], frozenset()).identify(Ask(EVERYTHING), rows, ())
+    source = "", stored.fetched_at, url
+    ledger.add_records(each.stored(*source, reader.feed_cells(each.row)) for each in found)
     ledger.set_note(_NOTE, True)
 
 

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from lxml.etree import _Element as Element
 from scrapy.http import Response, TextResponse
 from scrapy.linkextractors import IGNORED_EXTENSIONS
 
@@ -26,13 +27,25 @@ _NOT_A_PAGE = re.compile(
 )
 _EDITOR = re.compile(r"/(?:new|add|create|insert|import|drop|truncate|clone)/?$")
 """A record's own page may be called so, but no page with a search is."""
+_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2})?")
 _MOST_WORDS = 4
+SPEAKS_OF_SEARCHING = 2
+"""The least score of a link whose text says "search"."""
+
+
+class PageLead(NamedTuple):
+    url: str
+    score: float
+    """How strongly its words promise a search or a collection; 0 if they do not."""
+    caption: str
+    is_in_content: bool
+    """False if it only stands in the header, a menu or the footer."""
 
 
 class Links(NamedTuple):
     """The other pages that a page links to."""
 
-    followed: list[tuple[float, str]]
+    followed: list[PageLead]
     """Those that may be visited, with their scores, best first."""
     doubtful: set[str]
     """Those that give neither a reason to visit them nor a sign that they act."""
@@ -45,7 +58,7 @@ def leads(response: Response) -> list[tuple[float, str]]:
 
 def page_links(response: Response) -> list[tuple[float, str]]:
     """The leads, and then every other page that may be visited, with a score of 0."""
-    return read_links(response).followed
+    return [(lead.score, lead.url) for lead in read_links(response).followed]
 
 
 def read_links(response: Response) -> Links:
@@ -57,6 +70,8 @@ def read_links(response: Response) -> Links:
     reasons: dict[str, Reason] = {}
     acting: set[str] = set()  # An icon may share its address with a link that says "Delete".
     doubtful: set[str] = set()
+    captions: dict[str, str] = {}
+    in_content: set[str] = set()
     for node in response.selector.root.iter("a", "area", "frame", "iframe"):
         is_frame = node.tag.endswith("frame")
         reference = node.get("src" if is_frame else "href")
@@ -69,11 +84,40 @@ def read_links(response: Response) -> Links:
         elif reason := links.reason_to_follow(node):
             reasons[url] = min(reasons.get(url, reason), reason)
             scores[url] = max(scores.get(url, 0), _score(url, text) + is_frame)
+            captions.setdefault(url, text)
+            if not _is_in_boilerplate(node):
+                in_content.add(url)
         elif not caption_acts(text):
             doubtful.add(url)
     ranked = sorted(scores, key=lambda url: (-scores[url], reasons[url]))
-    followed = [(scores[url], url) for url in ranked if url not in acting]
+    followed = [PageLead(url, scores[url], captions[url], url in in_content) for url in ranked if url not in acting]
     return Links(followed, doubtful - acting - scores.keys())
+
+
+def is_home_page(url: str) -> bool:
+    """Whether an address is that of a site's front page, or of one language's.
+
+    >>> [is_home_page(f"http://a.test{p}") for p in ("/de/", "/wiki/Main_Page", "/law/index.html")]
+    [True, True, False]
+    """
+    parts = urlsplit(url)
+    segments = [unquote(each) for each in parts.path.split("/") if each]
+    names = [each.partition(".")[0] for each in segments if not _LANGUAGE.fullmatch(each)]
+    if names and phrases("wiki_home_name").equals(names[-1]):
+        return True
+    return not parts.query and len(names) <= 1 and all(map(phrases("home_name").equals, names))
+
+
+def names_a_search(url: str) -> bool:
+    """Whether an address says that its page is there for searching."""
+    return _score(url, "") >= 1
+
+
+def _is_in_boilerplate(node: Element) -> bool:
+    names = (
+        f"{each.tag} {each.get('role', '')} {each.get('id', '')}" for each in node.iterancestors()
+    )
+    return phrases("boilerplate_name").within(*names)
 
 
 def _score(url: str, text: str) -> float:
@@ -84,5 +128,6 @@ def _score(url: str, text: str) -> float:
     if _ADVANCED.equals(caption) or (score and _ADVANCED.within(caption, address)):
         score += 2
     score += _COLLECTION.within(caption) + 0.5 * _COLLECTION.within(address.rsplit("/", 2)[-1])
+    score += 0.75 * phrases("verify").within(caption)
     # Many parameters mean a search already made, such as a tag or a sort order.
     return score / (1 + 0.1 * parts.query.count("="))

@@ -57,6 +57,13 @@ class Search:
         return tuple(field for field in self.fields if field.role.filters)
 
     @property
+    def is_lone_box(self) -> bool:
+        """Whether it is one text box, at most with a list of places to search, as a site's is."""
+        roles = [field.role for field in self.filters]
+        has_places = roles.count(Role.CHOICE) == 1 and not self.is_main
+        return roles.count(Role.TEXT) == 1 and len(roles) == 1 + has_places
+
+    @property
     def blank(self) -> Values:
         """The values that lift every filter that can be lifted."""
         harmless = (field for field in self.filters if not acts(field))

@@ -18,7 +18,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.site import META_KEY
-from hwcrawl.sources.search_page import is_worth_keeping
+from hwcrawl.sources.visits import is_worth_keeping
 from hwcrawl.store.ledger import age_of
 from hwcrawl.store.state import digest, open_or_start_anew
 from hwcrawl.urls import without_session

@@ -19,6 +19,7 @@ from scrapy.http import Response, TextResponse
 
 from hwcrawl.forms import Field, Role, screen
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.probing.beside_list import ListAndForms
 from hwcrawl.probing.bounds import bounds_among, is_bound, learn_bound
 from hwcrawl.probing.cascades import Chains
 from hwcrawl.probing.choices import learn_choice
@@ -47,7 +48,6 @@ from hwcrawl.text import common_words, guess_language, words
 from hwcrawl.where import Condition
 
 logger = logging.getLogger(__name__)
-_MOST_FORMS = 3
 _TEXT_GUESSES = 3
 
 
@@ -88,9 +88,12 @@ class Survey:
 
         `probers` gets each form's prober as it is tried, for a caller that may be stopped midway.
         """
-        sources = (await find_sources(context, or_list=or_list))[:_MOST_FORMS]
+        sources = await find_sources(context, or_list=or_list)
         surveys = [cls(context, source, reads_address=or_list) for source in sources]
+        rivals = ListAndForms(context, sources)
         for survey in surveys:
+            if not await rivals.is_worth_surveying(survey.prober, survey._fields):
+                continue
             if probers is not None:
                 probers.append(survey.prober)
             if not survey.source.is_rendered:
@@ -101,6 +104,7 @@ class Survey:
                     if rendered := await survey._rendered():
                         return rendered
             if await survey._open():
+                survey._checks += rivals.doubts_of(survey.source)
                 return survey
         failure = surveys[0]._why_no_records()
         try:

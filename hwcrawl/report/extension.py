@@ -106,7 +106,11 @@ class Reporter:
         return cls(crawler)
 
     def _site_progressed(self, progress: Progress) -> None:
-        if tracker := self._running.get(progress.url):
+        tracker = self._running.get(progress.url)
+        is_new_source = progress.source != (tracker.progress.source if tracker else "")
+        if is_new_source and self._has_one_site:
+            self._open().say(words.inert(f"Using {progress.source}."))
+        if tracker:
             tracker.update(progress, monotonic())
         else:
             tracker = self._running[progress.url] = Tracker(progress, monotonic())

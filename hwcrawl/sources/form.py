@@ -33,6 +33,7 @@ from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import without_session
 
+_FIELDS_NAMED = 3
 _MOST_STARTS = 3
 """One for a session that ended, one to see a mismatch repeat, and one to spare."""
 
@@ -72,6 +73,15 @@ class FormSource(Source):
     def paging(self) -> str:
         pager = self._continuations.pager
         return pager.description if pager else ""
+
+    def describe(self) -> str:
+        if not self.search.has_form:
+            return super().describe()
+        if self.search.is_lone_box and not self.search.is_main:
+            return f"the site's own search box at {self.url}"
+        labels = [field.label or field.name for field in self.search.filters]
+        more = ", ..." if len(labels) > _FIELDS_NAMED else ""
+        return f"{super().describe()} ({', '.join(labels[:_FIELDS_NAMED])}{more})"
 
     def cost(self, records: int, page_size: int) -> int:
         loads_form = self._traits.remembers_searches or not self._traits.tokens_last

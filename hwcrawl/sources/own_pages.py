@@ -10,7 +10,7 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.sources.browser.address import SHOWN, Place
 from hwcrawl.sources.browser.signs import is_bare, main_text, may_lack_content
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.search_page import enter
+from hwcrawl.sources.visits import enter
 from hwcrawl.tasks import Unanswered, fetch
 from hwcrawl.urls import looks_like_file
 

@@ -25,8 +25,9 @@ from hwcrawl.sources.cascades import Cascades, setting, view_of
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.partial import whole_page
-from hwcrawl.sources.search_page import SearchPage, check_for_wall, enter
+from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.session_traits import SessionTraits
+from hwcrawl.sources.visits import check_for_wall, enter
 from hwcrawl.tasks import Unanswered, fetch
 
 Position = tuple[str, int]

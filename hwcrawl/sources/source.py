@@ -30,7 +30,7 @@ from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.lookahead import Lookahead
 from hwcrawl.sources.reader import Reader
-from hwcrawl.sources.search_page import check_for_wall
+from hwcrawl.sources.visits import check_for_wall
 from hwcrawl.store.ledger import age_of, now
 from hwcrawl.tasks import Unanswered, fetch
 
@@ -108,6 +108,10 @@ class Source(ABC):
     @abstractmethod
     def paging(self) -> str:
         """The description of its pager; empty until a next page has been seen."""
+
+    def describe(self) -> str:
+        """Which of the things on a site this is, for a user who may have meant another."""
+        return f"the {self.kind} at {self.url}"
 
     def cost(self, records: int, page_size: int) -> int:
         """The requests that it takes to list so many records of one query."""

@@ -22,13 +22,13 @@ from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.pagers.base import request_of
 from hwcrawl.sources.payload import payload_of
-from hwcrawl.sources.search_page import check_for_wall, load_page
+from hwcrawl.sources.visits import LoadedPage, check_for_wall, load_page
 from hwcrawl.tasks import Unanswered
 
 _ACCEPT = "application/json, application/geo+json, application/xml;q=0.9, */*;q=0.5"
 
 
-async def find_api(context: Context) -> ApiSource | tuple[Response, bool]:
+async def find_api(context: Context) -> ApiSource | LoadedPage:
     """The API at the user's address, or else what `load_page` gives for it."""
     url, copied = context.site.url, context.arguments.curl
     request = Request(url, headers={"Accept": _ACCEPT})
@@ -43,7 +43,8 @@ async def find_api(context: Context) -> ApiSource | tuple[Response, bool]:
     if copied or protocol:
         reply = await try_request(context.ledger, request)
     else:
-        page, _ = loaded = await load_page(context, url)
+        loaded = await load_page(context, url)
+        page = loaded.response
         if payload_of(page) is None:
             return loaded
         # Headers are not stored with a page, and a browser may have been sent another form of it.

@@ -1,0 +1,89 @@
+"""Looks through the pages near the user's address for search forms, the likeliest links first."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from hwcrawl.forms.leads import PageLead, read_links
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.search_page import SearchPage, searches_on
+from hwcrawl.sources.visits import Barred, LoadedPage, check_for_guard, load_page
+from hwcrawl.tasks import Unanswered
+from hwcrawl.urls import without_session
+
+
+class Explorer:
+    """`found` are the searches on the start page."""
+
+    def __init__(self, context: Context, start: LoadedPage, found: list[SearchPage]) -> None:
+        self.visits = 0
+        self.barred: Barred | None = None
+        """The first wall that stood behind a link which promised a search."""
+        self.unhinted: set[str] = set()
+        """The pages visited though no word of their link spoke of a search or a collection."""
+        self._context = context
+        self._found = {each.search.signature: each for each in found}
+        self._pages_showing = Counter(self._found.keys())
+        self._known = {start.url, start.response.url}
+        self._queue: list[tuple[float, bool, int, PageLead]] = []
+        self._unread = [start]
+
+    @property
+    def found(self) -> list[SearchPage]:
+        """Each search once. A lone box that stands on several pages is not any page's own."""
+        return [
+            replace(each, search=replace(each.search, is_main=False))
+            if each.search.is_lone_box and self._pages_showing[signature] > 1
+            else each
+            for signature, each in self._found.items()
+        ]
+
+    async def visit_next(self, is_wanted: Callable[[PageLead], bool]) -> bool:
+        """Visit the best of the wanted links. False if there is none left."""
+        self._queue_leads()
+        while self._queue:
+            lead = heapq.heappop(self._queue)[-1]
+            if is_wanted(lead):
+                await self._visit(lead)
+                return True
+        return False
+
+    def _queue_leads(self) -> None:
+        while self._unread:
+            for lead in read_links(self._unread.pop().response).followed:
+                url = without_session(lead.url)
+                if url not in self._known and self._context.site.contains(url):
+                    self._known.add(url)
+                    rank = -lead.score, not lead.is_in_content, len(self._known)
+                    heapq.heappush(self._queue, (*rank, lead._replace(url=url)))
+
+    async def _visit(self, lead: PageLead) -> None:
+        self.visits += 1
+        if not lead.score:
+            self.unhinted.add(lead.url)
+        try:
+            page = await load_page(self._context, lead.url)
+        except Unanswered:
+            return
+        # A redirect may lead back to a page that has been seen.
+        if page.response.url != lead.url and page.response.url in self._known:
+            return
+        self._unread.append(page)
+        searches = searches_on(page, self._context.corrections)
+        for each in searches:
+            signature = each.search.signature
+            self._pages_showing[signature] += 1
+            if signature not in self._found or _is_fuller(each, self._found[signature]):
+                self._found[signature] = each
+        if lead.score and not searches and page.response.status < 400:
+            try:
+                check_for_guard(page.response)
+            except Barred as wall:
+                self.barred = self.barred or wall
+
+
+def _is_fuller(one: SearchPage, other: SearchPage) -> bool:
+    return one.search.score > other.search.score

@@ -1,0 +1,103 @@
+"""The list that a page shows as it stands, with no form, as a source."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from scrapy.http import Response
+
+from hwcrawl.forms import Search
+from hwcrawl.results import Layout, Reading, Sample, learn_layout
+from hwcrawl.results.urls import first_page
+from hwcrawl.sitefile import SiteFile
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.fetched_page import FetchedPage
+from hwcrawl.sources.form import FormSource
+from hwcrawl.sources.form_values import NO_VALUES, FormValues
+from hwcrawl.sources.reader import Reader
+from hwcrawl.sources.search_page import SearchPage
+from hwcrawl.sources.visits import LoadedPage
+from hwcrawl.urls import without_session
+
+_LONGEST_TEASER = 10
+"""A box of "latest news" or "recently added" seldom has more entries."""
+
+
+@dataclass(frozen=True)
+class ShownList:
+    """The likeliest list of records on a page."""
+
+    page: LoadedPage
+    layout: Layout
+    reading: Reading
+
+    @classmethod
+    def on(cls, page: LoadedPage, corrections: SiteFile) -> ShownList | None:
+        if page.response.status >= 400:
+            return None
+        given = {key: value for key, value in corrections.results.items() if key != "columns"}
+        layout = learn_layout([Sample(page.response)], given)
+        reading = layout.read(page.response) if layout else Reading()
+        return cls(page, layout, reading) if layout and reading.rows else None
+
+    @property
+    def is_records(self) -> bool:
+        """Whether its rows look like records, rather than a menu or paragraphs."""
+        rows = self.reading.rows
+        has_cells = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
+        return self.layout.confirmed or self.goes_on or has_cells
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether there are further rows, on other pages or held back."""
+        reading = self.reading
+        counts_more = reading.total is not None and reading.total.number > len(reading.rows)
+        return bool(reading.next or reading.overflow or counts_more)
+
+    @property
+    def may_be_teaser(self) -> bool:
+        """Whether it is short enough to be a mere ornament of its page."""
+        is_short = len(self.reading.rows) <= _LONGEST_TEASER
+        return is_short and not (self.goes_on or self.layout.confirmed)
+
+
+class ListSource(FormSource):
+    """It is paged as a form's results are. Its only search is its address, and has no fields."""
+
+    kind = "list"
+
+    def __init__(self, context: Context, shown: ShownList, start: LoadedPage) -> None:
+        """`start` is the list's own page, or an index of letters or years that leads to it."""
+        address = without_session(shown.page.response.url)
+        search = Search.of_address(first_page(address))
+        super().__init__(context, SearchPage.of(search, start))
+        self.shown = shown
+        self.reader = ListReader(shown.page.response, context.corrections)
+        self._is_on_first_page = first_page(address) == address
+
+    async def _first_page(self, values: FormValues, probing: bool) -> FetchedPage:
+        # Later requests for it, which are sent to see whether it has changed, are not probes.
+        is_at_hand = probing and self._is_on_first_page and values.key == NO_VALUES.key
+        if not is_at_hand:
+            return await super()._first_page(values, probing)
+        page = self.shown.page
+        if not page.is_live:  # Its pager may need a session, which it no longer has.
+            return self._receive(page.response, values, 0)
+        with self._sessions.lend() as session:
+            return await self._arrive(session, page.response, values, 0)
+
+
+class ListReader(Reader):
+    """A form's page lacks the results, and is learned from by contrast. A list's page has them."""
+
+    def __init__(self, list_page: Response, corrections: SiteFile) -> None:
+        super().__init__(list_page, corrections.results)
+        self._list_page = list_page
+        layout = self._learn([Sample(list_page)], None) or self.layout
+        # With a pager, the second page will show which list changes. Without, nothing can.
+        self.layout = replace(layout, confirmed=layout.confirmed or not layout.read(list_page).next)
+
+    def learn(self, sample: Sample) -> None:
+        response = sample.response
+        if response.status < 400 and response.body != self._list_page.body:
+            super().learn(sample)

@@ -1,0 +1,98 @@
+"""Fetches the pages on the way to a source, and stops at a wall: a login, a CAPTCHA or a block."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.http import Response
+
+from hwcrawl.forms import Kind, find_searches, refusals
+from hwcrawl.outcome import Status, Stop
+from hwcrawl.results import Wall, wall
+from hwcrawl.sources.browser.address import Place
+from hwcrawl.sources.consent import acceptance
+from hwcrawl.sources.context import Context
+from hwcrawl.tasks import fetch
+from hwcrawl.urls import without_session
+
+_OWN_COOKIES = "in your browser and put its cookies in a site file"
+_ADVICE = {
+    "captcha": "hwcrawl solves none. The same command goes on once the site stops asking.",
+    "block": "The same command goes on later; -s DOWNLOAD_DELAY=10 goes more slowly.",
+    "login": f"If you have an account, sign in {_OWN_COOKIES}.",
+    "consent": (
+        "If you have read and accept them, add -a consent=true (with the hwcrawl command, "
+        f"--consent). Where that is not enough, accept them {_OWN_COOKIES}."
+    ),
+}
+
+
+class Barred(Stop):
+    """A wall stands where a page was wanted."""
+
+
+@dataclass(frozen=True)
+class LoadedPage:
+    url: str
+    """The address as it was asked for, since a redirect may add a session."""
+    response: Response
+    is_live: bool
+    """Whether it was fetched in this run, so that its tokens match our cookies."""
+
+    @property
+    def sets_cookie(self) -> bool:
+        """A redirect may have set one too."""
+        return "Set-Cookie" in self.response.headers or self.response.url != self.url
+
+
+async def load_page(context: Context, url: str, *, in_browser: bool = False) -> LoadedPage:
+    """A page, from the ledger if it is there. A browser shows it if the user named one."""
+    is_plain = context.arguments.render in ("auto", "never") and not in_browser
+    address = url if is_plain else Place(url).url
+    if stored := context.ledger.page(address):
+        return LoadedPage(url, stored.response, is_live=False)
+    response = await enter(context, address)
+    if response.request and "Cookie" in response.request.headers:  # An earlier reply set it.
+        response.headers.setdefault("Set-Cookie", "")
+    if is_worth_keeping(response):
+        context.ledger.add_page(address, response)
+    return LoadedPage(url, response, is_live=True)
+
+
+async def enter(
+    context: Context, url: str, send: Callable[[Request], Awaitable[Response]] = fetch
+) -> Response:
+    """A page fetched now, past the site's terms if the user accepts them."""
+    response = await send(Request(url))
+    for _ in range(2 if context.arguments.consent else 0):  # The session may end on the way.
+        found = wall(response)
+        if found and found.kind == "consent" and (agreement := acceptance(response)):
+            response = await send(agreement)
+            if without_session(response.url) != url:
+                response = await send(Request(url))
+    return response
+
+
+def is_worth_keeping(response: Response) -> bool:
+    """Whether a page is neither an error nor a wall."""
+    return response.status < 400 and (not wall(response) or bool(find_searches(response)))
+
+
+def check_for_wall(response: Response) -> None:
+    """Stop if this page, which lacks what we came for, is a login, a CAPTCHA or a block."""
+    if found := wall(response):
+        raise _blocked(response, found)
+
+
+def check_for_guard(response: Response) -> None:
+    """Stop if a page that has no usable search is a wall, or guards its search by a CAPTCHA."""
+    check_for_wall(response)
+    if any(refusal.kind is Kind.CAPTCHA for refusal in refusals(response)):
+        raise _blocked(response, Wall("captcha", "the search form asks for a CAPTCHA"))
+
+
+def _blocked(response: Response, found: Wall) -> Barred:
+    place = without_session(response.url)
+    return Barred(Status.BLOCKED, f"At {place}, {found.reason}. {_ADVICE[found.kind]}")

@@ -1,0 +1,149 @@
+"""Which of a site's lists and forms a harvest takes."""
+
+from urllib.parse import parse_qsl
+
+import pytest
+from tests.crawl.harness import crawl
+
+WOODS = ["Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple"]
+MILLS = [(f"M-{n * 37 + 100}", f"{WOODS[n % 7]}{'abcdefghijk'[n // 7]} Sawmill") for n in range(33)]
+NUMBERS = sorted(number for number, _ in MILLS)
+BOX = '<form action="/news"><input type="search" name="q"><button>Search</button></form>'
+LOOKUP = """<form action="/found"><label>Name <input name="name"></label>
+<label>Number <input name="number"></label><button>Search</button></form>"""
+
+
+def table(mills):
+    rows = "".join(
+        f'<tr><td>{number}</td><td><a href="/mill/{number}">{name}</a></td></tr>'
+        for number, name in mills
+    )
+    return f"<table><tr><th>Number</th><th>Name</th></tr>{rows}</table>"
+
+
+def cards(mills):
+    return "".join(
+        f'<div class="card"><h3><a href="/mill/{number}">{name}</a></h3><p>{number}</p></div>'
+        for number, name in mills
+    )
+
+
+def found(query):
+    text = query.get("name", query.get("q", "")).lower()
+    mills = [m for m in MILLS if text in m[1].lower() and query.get("number", "") in m[0]]
+    return f"<p>{len(mills)} results</p>{table(mills)}" if mills else "<p>No results found.</p>"
+
+
+def news(query):
+    titles = [f"Notice {n} on fees" for n in range(14)]
+    hits = [title for title in titles if query.get("q", "").lower() in title.lower()]
+    items = "".join(f'<li><a href="/n/{hash(t) % 997}">{t}</a><p>About {t}.</p></li>' for t in hits)
+    return f"<p>{len(hits)} results</p><ol>{items}</ol>" if hits else "<p>No results found.</p>"
+
+
+class Pages:
+    """A site of the given pages, each a text or a function of the query."""
+
+    def __init__(self, pages, header=""):
+        self.pages, self.header, self.paths = {"/news": news, **pages}, header, []
+
+    def __call__(self, environ, start_response):
+        self.paths.append(path := environ["PATH_INFO"])
+        content = self.pages.get(path)
+        start_response("200 OK" if content else "404 Not Found", [])
+        if callable(content):
+            content = content(dict(parse_qsl(environ["QUERY_STRING"])))
+        page = (
+            f"<html><body><header>{self.header}</header><main>{content or ''}</main></body></html>"
+        )
+        return [page.encode()]
+
+
+def numbers(outcome):
+    return sorted(cell for item in outcome.items for cell in item.values() if cell in NUMBERS)
+
+
+@pytest.mark.parametrize("markup", [table, cards])
+@pytest.mark.parametrize("count", [6, 33])
+def test_a_plain_list_is_read_in_one_request_whatever_box_is_in_the_header(tmp_path, markup, count):
+    site = Pages({"/mills": markup(MILLS[:count])}, header=BOX)
+    outcome = crawl(site, tmp_path, "/mills")
+    assert numbers(outcome) == NUMBERS[:count]
+    assert site.paths == ["/mills"]
+    assert outcome.summary.reason.endswith("Used the list at http://example.test/mills.")
+
+
+def test_a_box_in_the_content_that_searches_something_else_costs_two_requests(tmp_path):
+    site = Pages({"/mills": BOX + table(MILLS)})
+    assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
+    assert site.paths.count("/news") == 2
+
+
+def test_a_box_that_finds_the_lists_rows_is_taken_for_the_rest(tmp_path):
+    box = BOX.replace("/news", "/found")
+    site = Pages({"/mills": box + table(MILLS[:12]), "/found": found})
+    assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
+
+
+@pytest.mark.parametrize("action", ["/gone", "/mills"])
+def test_a_form_that_is_dead_or_ignored_leaves_the_list_and_a_doubt(tmp_path, action):
+    site = Pages({"/mills": LOOKUP.replace("/found", action) + "33 results" + table(MILLS)})
+    outcome = crawl(site, tmp_path, "/mills")
+    assert numbers(outcome) == NUMBERS
+    assert outcome.summary.status == "exhausted"
+    assert len(site.paths) < 15
+
+
+def test_the_pages_rows_are_delivered_when_the_budget_ends_on_its_form(tmp_path):
+    site = Pages({"/mills": LOOKUP + table(MILLS[:12]), "/found": found})
+    stopped = crawl(site, tmp_path, "/mills", budget=1)
+    assert (stopped.summary.status, numbers(stopped)) == ("budget", NUMBERS[:12])
+    assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
+
+
+@pytest.mark.parametrize("in_header", [True, False])
+@pytest.mark.parametrize("teaser", ["", news({"q": "Notice 1"}).partition("</p>")[2]])
+def test_a_register_two_links_away_is_preferred_to_the_sites_box(tmp_path, in_header, teaser):
+    box = "" if in_header else BOX
+    pages = {
+        "/": f'{box}<p>Katso myös <a href="/kuluttajat">kuluttajille</a> sivut.</p>{teaser}',
+        "/kuluttajat": f'{box}<p>Ennen kauppaa katso <a href="/sahat">sahat</a> ja luvat.</p>',
+        "/sahat": box + LOOKUP,
+        "/found": found,
+    }
+    site = Pages(pages, header=BOX * in_header)
+    outcome = crawl(site, tmp_path, "/")
+    assert numbers(outcome) == NUMBERS
+    assert "/news" not in site.paths
+    assert "Used the form at http://example.test/sahat (Name, Number)." in outcome.summary.reason
+
+
+def test_a_register_that_fails_is_not_replaced_by_the_sites_news(tmp_path):
+    site = Pages({"/search": LOOKUP, "/found": "<p>No results found.</p>"}, header=BOX)
+    outcome = crawl(site, tmp_path)
+    assert (outcome.summary.status, outcome.items) == ("failed", [])
+
+
+def test_a_wiki_is_harvested_by_its_box_after_a_short_look_around(tmp_path):
+    prose = "".join(f'We also have <a href="/{wood}">{wood}</a> in stock. ' for wood in WOODS)
+    pages = {f"/{wood}": f"<p>{prose}</p>" for wood in WOODS}
+    site = Pages({"/": f"<p>{prose}</p>", "/news": found, **pages}, header=BOX)
+    outcome = crawl(site, tmp_path, "/")
+    assert numbers(outcome) == NUMBERS
+    assert site.paths.index("/news") <= 4
+    assert "Used the site's own search box" in outcome.summary.reason
+
+
+def test_the_sites_box_does_not_stand_in_for_a_table_that_a_script_fills(tmp_path):
+    site = Pages({"/mills": table([]) + '<script src="/fill.js"></script>'}, header=BOX)
+    outcome = crawl(site, tmp_path, "/mills")
+    assert outcome.summary.status == "failed"
+    assert "/news" not in site.paths
+
+
+def test_an_index_with_no_rows_of_its_own_is_walked(tmp_path):
+    pages = {f"/mills/{c}": table([m for m in MILLS if m[1][0] == c]) for c in "ABCEHLM"}
+    bar = " ".join(f'<a href="{path}">{path[-1]}</a>' for path in pages)
+    site = Pages({"/mills": f"<p>{bar}</p>", **pages}, header=BOX)
+    assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
+    assert "/news" not in site.paths
