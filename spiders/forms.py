@@ -129,7 +129,8 @@ class Forms(Job):
             self._note_hidden_forms(response)
             links = read_links(response)
             self._doubtful.update(filter(self.context.site.contains, links.doubtful))
-            for score, url in (*_targets(response), *links.followed):
+            followed = [(each.score, each.url) for each in links.followed]
+            for score, url in (*_targets(response), *followed):
                 if self.context.site.contains(url):
                     self._followed.add(url)
                     self._frontier.add(Lead(url, lead.clicks + 1), score)

@@ -6,7 +6,7 @@ from hwcrawl.forms.leads import is_home_page
 from hwcrawl.probing.prober import Prober
 from hwcrawl.query import EVERYTHING, Ask
 from hwcrawl.sources.context import Context
-from hwcrawl.sources.list_source import ListReader, ShownList
+from hwcrawl.sources.list_source import ShownList
 from hwcrawl.sources.visits import LoadedPage
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import Ledger
@@ -42,7 +42,7 @@ def keep_shown_rows(context: Context) -> None:
     shown = stored and ShownList.on(LoadedPage(url, stored.response, False), context.corrections)
     if not (stored and shown and shown.is_records) or (shown.may_be_teaser and is_home_page(url)):
         return
-    rows, reader = shown.reading.rows, ListReader(stored.response, context.corrections)
+    rows, reader = shown.reading.rows, shown.reader
     found = Identity(ledger, [((), rows)], frozenset()).identify(Ask(EVERYTHING), rows, ())
     source = "", stored.fetched_at, url
     ledger.add_records(each.stored(*source, reader.feed_cells(each.row)) for each in found)

@@ -90,7 +90,11 @@ def read_links(response: Response) -> Links:
         elif not caption_acts(text):
             doubtful.add(url)
     ranked = sorted(scores, key=lambda url: (-scores[url], reasons[url]))
-    followed = [PageLead(url, scores[url], captions[url], url in in_content) for url in ranked if url not in acting]
+    followed = [
+        PageLead(url, scores[url], captions[url], url in in_content)
+        for url in ranked
+        if url not in acting
+    ]
     return Links(followed, doubtful - acting - scores.keys())
 
 

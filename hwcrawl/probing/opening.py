@@ -67,7 +67,7 @@ class Opening:
         alone = list(self._guesses)[:_FIELDS_TRIED_ALONE]
         sets = list(dict.fromkeys(required | {name} for name in alone))
         for round_ in range(_MOST_PROBES):
-            if self._confirmed():
+            if self._confirmed() or not self._guesses:
                 break
             if round_ == 2 and not any(tried.probe.accepted for tried in self._tried[1:]):
                 # A keyword box may only have refused the words that it was given.

@@ -21,17 +21,23 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from hwcrawl.forms import FormError, find_searches, refusals
-from hwcrawl.forms.leads import SPEAKS_OF_SEARCHING, PageLead, is_home_page, names_a_search, read_links
+from hwcrawl.forms.leads import (
+    SPEAKS_OF_SEARCHING,
+    PageLead,
+    is_home_page,
+    names_a_search,
+    read_links,
+)
 from hwcrawl.languages import plain_words
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.results.siblings import is_series_label
 from hwcrawl.sources.browser.signs import awaits_rows, is_shell
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.explorer import Explorer
 from hwcrawl.sources.list_source import ShownList
 from hwcrawl.sources.search_page import SearchPage, rendered_search_pages, searches_on
 from hwcrawl.sources.visits import LoadedPage, check_for_guard, load_page
-from hwcrawl.results.siblings import is_series_label
 from hwcrawl.tasks import Unanswered
 
 # How many further pages are worth a request, by what is already in hand.
@@ -71,7 +77,9 @@ async def choose(context: Context, start: LoadedPage, *, or_list: bool) -> Choic
 
 
 class _Chooser:
-    def __init__(self, context: Context, start: LoadedPage, shown: ShownList | None, takes_list: bool) -> None:
+    def __init__(
+        self, context: Context, start: LoadedPage, shown: ShownList | None, takes_list: bool
+    ) -> None:
         self._takes_list = takes_list
         self._context, self._start, self._shown = context, start, shown
         self._is_home = is_home_page(start.url)
@@ -132,7 +140,7 @@ class _Chooser:
         def forms() -> list[SearchPage]:
             return _best_first(list(filter(may_search_it, explorer.found)))
 
-        if shown.may_be_teaser and (self._is_home or not shown.layout.headers):
+        if shown.may_be_teaser and (self._is_home or not shown.has_headers):
             return await self._beside_teaser(shown, explorer)
         # A page of results may lack its form. A list that is all there has no need of one.
         needs_form = shown.goes_on or self._context.arguments.where

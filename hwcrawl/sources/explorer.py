@@ -6,6 +6,7 @@ import heapq
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from hwcrawl.forms.leads import PageLead, read_links
 from hwcrawl.sources.context import Context
@@ -28,7 +29,7 @@ class Explorer:
         self._found = {each.search.signature: each for each in found}
         self._pages_showing = Counter(self._found.keys())
         self._known = {start.url, start.response.url}
-        self._queue: list[tuple[float, bool, int, PageLead]] = []
+        self._queue: list[tuple[float, bool, bool, int, PageLead]] = []
         self._unread = [start]
 
     @property
@@ -57,7 +58,9 @@ class Explorer:
                 url = without_session(lead.url)
                 if url not in self._known and self._context.site.contains(url):
                     self._known.add(url)
-                    rank = -lead.score, not lead.is_in_content, len(self._known)
+                    # A section's address is made of words. A number is that of some article.
+                    is_numbered = any(map(str.isdigit, "".join(urlsplit(url)[2:])))
+                    rank = -lead.score, is_numbered, not lead.is_in_content, len(self._known)
                     heapq.heappush(self._queue, (*rank, lead._replace(url=url)))
 
     async def _visit(self, lead: PageLead) -> None:

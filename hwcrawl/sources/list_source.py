@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from scrapy.http import Response
 
 from hwcrawl.forms import Search
-from hwcrawl.results import Layout, Reading, Sample, learn_layout
+from hwcrawl.results import Reading, Sample
 from hwcrawl.results.urls import first_page
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
@@ -28,24 +28,29 @@ class ShownList:
     """The likeliest list of records on a page."""
 
     page: LoadedPage
-    layout: Layout
+    reader: ListReader
     reading: Reading
+    is_given: bool
+    """Whether the site file says where its records are."""
 
     @classmethod
     def on(cls, page: LoadedPage, corrections: SiteFile) -> ShownList | None:
         if page.response.status >= 400:
             return None
-        given = {key: value for key, value in corrections.results.items() if key != "columns"}
-        layout = learn_layout([Sample(page.response)], given)
-        reading = layout.read(page.response) if layout else Reading()
-        return cls(page, layout, reading) if layout and reading.rows else None
+        reader = ListReader(page.response, corrections)
+        reading = reader.layout.read(page.response)
+        return cls(page, reader, reading, "record" in corrections.results) if reading.rows else None
+
+    @property
+    def has_headers(self) -> bool:
+        return bool(self.reader.layout.headers)
 
     @property
     def is_records(self) -> bool:
         """Whether its rows look like records, rather than a menu or paragraphs."""
         rows = self.reading.rows
         has_cells = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
-        return self.layout.confirmed or self.goes_on or has_cells
+        return self.is_given or self.goes_on or has_cells
 
     @property
     def goes_on(self) -> bool:
@@ -58,7 +63,7 @@ class ShownList:
     def may_be_teaser(self) -> bool:
         """Whether it is short enough to be a mere ornament of its page."""
         is_short = len(self.reading.rows) <= _LONGEST_TEASER
-        return is_short and not (self.goes_on or self.layout.confirmed)
+        return is_short and not (self.goes_on or self.is_given)
 
 
 class ListSource(FormSource):
@@ -72,7 +77,7 @@ class ListSource(FormSource):
         search = Search.of_address(first_page(address))
         super().__init__(context, SearchPage.of(search, start))
         self.shown = shown
-        self.reader = ListReader(shown.page.response, context.corrections)
+        self.reader = shown.reader
         self._is_on_first_page = first_page(address) == address
 
     async def _first_page(self, values: FormValues, probing: bool) -> FetchedPage:
@@ -93,9 +98,10 @@ class ListReader(Reader):
     def __init__(self, list_page: Response, corrections: SiteFile) -> None:
         super().__init__(list_page, corrections.results)
         self._list_page = list_page
-        layout = self._learn([Sample(list_page)], None) or self.layout
-        # With a pager, the second page will show which list changes. Without, nothing can.
-        self.layout = replace(layout, confirmed=layout.confirmed or not layout.read(list_page).next)
+        if layout := self._learn([Sample(list_page)], None):
+            # With a pager, the second page will show which list changes. Without, nothing can.
+            is_settled = layout.confirmed or not layout.read(list_page).next
+            self.layout = replace(layout, confirmed=is_settled)
 
     def learn(self, sample: Sample) -> None:
         response = sample.response

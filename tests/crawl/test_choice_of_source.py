@@ -3,10 +3,11 @@
 from urllib.parse import parse_qsl
 
 import pytest
+
 from tests.crawl.harness import crawl
 
 WOODS = ["Alder", "Birch", "Cedar", "Elm", "Hazel", "Larch", "Maple"]
-MILLS = [(f"M-{n * 37 + 100}", f"{WOODS[n % 7]}{'abcdefghijk'[n // 7]} Sawmill") for n in range(33)]
+MILLS = [(f"M-{n * 23 + 100}", f"{WOODS[n % 7]}{'abcdefghijk'[n // 7]} Sawmill") for n in range(33)]
 NUMBERS = sorted(number for number, _ in MILLS)
 BOX = '<form action="/news"><input type="search" name="q"><button>Search</button></form>'
 LOOKUP = """<form action="/found"><label>Name <input name="name"></label>
@@ -113,7 +114,7 @@ def test_a_register_two_links_away_is_preferred_to_the_sites_box(tmp_path, in_he
     }
     site = Pages(pages, header=BOX * in_header)
     outcome = crawl(site, tmp_path, "/")
-    assert numbers(outcome) == NUMBERS
+    assert numbers(outcome) == NUMBERS, outcome.summary.reason
     assert "/news" not in site.paths
     assert "Used the form at http://example.test/sahat (Name, Number)." in outcome.summary.reason
 
