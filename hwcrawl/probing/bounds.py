@@ -12,7 +12,7 @@ from statistics import median_low
 
 from hwcrawl.forms import Bound, Field, Op, Role, ValueType
 from hwcrawl.probing.columns import holds, likely_columns, likeness
-from hwcrawl.probing.filters import RangeFilter
+from hwcrawl.probing.filters import RangeFilter, bounds_of
 from hwcrawl.probing.guesses import spellings
 from hwcrawl.probing.prober import Experiment, Probe
 from hwcrawl.probing.scales import Dates, Numbers, Scale, scales_of, ticks_of
@@ -83,6 +83,24 @@ async def learn_bound(experiment: Experiment, field: Field) -> tuple[BoundFilter
             if tick in _ticks(found, probe.rows):
                 return await _with_order(experiment, padded, span), span
     return None
+
+
+async def takes_one_value(experiment: Experiment, found: BoundFilter, span: Span) -> bool:
+    """Whether a box that looks like "From" asks for one day or year, and not for all since."""
+    probe, sign = await experiment.ask(found, span), found.attribute.lone_end
+    ticks = set(_ticks(found, probe.rows))
+    if len(ticks) != 1 or found.field.operator:
+        return False
+    # Moving a bound outward loses no record.
+    earlier = await experiment.ask(found, found.span_from(min(ticks) - sign))
+    lists_only_others = earlier.is_whole and not earlier.overlaps(probe)
+    return earlier.accepted and (lists_only_others or probe.exceeds(earlier))
+
+
+def as_single_box(field: Field, found: BoundFilter) -> Field:
+    kind = ValueType.DATE if found.attribute.is_date else ValueType.YEAR
+    hints = bounds_of(field)[0].hints
+    return replace(field, role=Role.TEXT, low=None, high=None, value_type=kind, hints=hints)
 
 
 def _signs(field: Field) -> list[int]:

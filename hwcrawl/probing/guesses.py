@@ -177,7 +177,7 @@ def objection_to(field: Field, sample: str) -> str | None:
 def _series(
     field: Field, given: str | None, words: Sequence[str], seen: Sequence[str] = ()
 ) -> Iterator[Iterator[Guess]]:
-    if is_range(field):
+    if is_range(field) or field.role is Role.RANGE:
         yield from _range_series(field, given)
     elif field.role is Role.TEXT:
         match = Match.WORDS if field.is_keywords else Match.PREFIX
@@ -264,8 +264,9 @@ def _windows(filter_: RangeFilter, width: int) -> Iterator[Guess]:
     """Narrow spans, ever further back from the present, or up from the least number."""
     span, today = widest(filter_), date.today()
     assert span.low is not None and span.high is not None
-    # The turn of the year, not today, so that a resumed run makes the same guesses.
-    present = {Dates: date(today.year - 1, 12, 28).toordinal(), Years: today.year - 1}
+    # A site may keep only its last few days. A month ends alike for a run that is resumed.
+    last_day = today.toordinal() - (1 if width == 1 else today.day)
+    present = {Dates: last_day, Years: today.year - 1}
     start = present.get(type(filter_.scale))
     for step in count():
         distance = width * (step + int(1.3**step) - 1)

@@ -37,6 +37,7 @@ class Inventory:
         self._search = prober.source.search
         self._first_base = prober.base
         self._families: dict[str, LinkFamily] = {}
+        self._as_links: dict[str, bool] = {}
         self._read: set[str] = set()
 
     async def restrictions(self, usual: Probe, siblings: Sequence[Probe]) -> dict[str, Restriction]:
@@ -46,7 +47,9 @@ class Inventory:
             self._read_links(probe, is_usual=probe is usual)
         for name, family in self._families.items():
             if self._is_about_scope(family, usual):
-                links = of_links(family, await self._must_open_as_links(family, usual))
+                if name not in self._as_links:
+                    self._as_links[name] = await self._must_open_as_links(family, usual)
+                links = of_links(family, self._as_links[name])
                 found[name] = with_links(found[name], links) if name in found else links
         return dict(sorted(found.items(), key=lambda item: _ORDER.index(item[1].shape)))
 

@@ -104,9 +104,12 @@ async def _learn_shown(experiment: Experiment, field: Field) -> tuple[RangeFilte
             taken.add(found.spelling)
         elif not probe.accepted and found.attribute.is_date:
             refused.add(spelling)
-        if (fitting := _fitting(experiment, [found], probe, point)) and (
-            checked := await _check(experiment, fitting, tick)
-        ):
+        fitting = _fitting(experiment, [found], probe, point)
+        # A number has one reading, so a list that has become shorter leaves nothing to check.
+        is_shorter = experiment.alone is not None and experiment.alone.exceeds(probe)
+        if fitting and is_shorter and not found.attribute.is_date and len(probe.rows) > 1:
+            return fitting[0], point
+        if fitting and (checked := await _check(experiment, fitting, tick)):
             return checked, point
     return None
 

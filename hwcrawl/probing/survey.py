@@ -20,7 +20,13 @@ from scrapy.http import Response, TextResponse
 from hwcrawl.forms import Field, Role, screen
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.beside_list import ListAndForms
-from hwcrawl.probing.bounds import bounds_among, is_bound, learn_bound
+from hwcrawl.probing.bounds import (
+    as_single_box,
+    bounds_among,
+    is_bound,
+    learn_bound,
+    takes_one_value,
+)
 from hwcrawl.probing.cascades import Chains
 from hwcrawl.probing.choices import learn_choice
 from hwcrawl.probing.experiments import learn_field, take_on_trust
@@ -286,7 +292,11 @@ class Survey:
             self.prober, self._anchor.form_values(without=field.name), self._anchor.probe
         )
         learned = await learn_bound(experiment, field)
-        if learned and (learned[0].attribute.sorts or not field.operator):
+        if learned and await takes_one_value(experiment, *learned):
+            box = as_single_box(field, learned[0])
+            self._fields = [box if each.name == box.name else each for each in self._fields]
+            await self._learn(box.name)
+        elif learned and (learned[0].attribute.sorts or not field.operator):
             self._done.add(field.name)
             await self._adopt(Guess(*learned), experiment)
 
