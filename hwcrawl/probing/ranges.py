@@ -126,7 +126,14 @@ def _fitting(
         if column == found.column
         and (scale == found.scale or (isinstance(scale, Dates) and isinstance(found.scale, Dates)))
     ]
-    return [found for found in variants if _explains(found, probe, span)]
+    fitting = [found for found in variants if _explains(found, probe, span)]
+    return sorted(fitting, key=_reads_as_it_writes, reverse=True)
+
+
+def _reads_as_it_writes(found: RangeFilter) -> bool:
+    """Where no date tells day from month, a site likely shows them in the order that it takes."""
+    order = "".join(re.findall(r"%(\w)", found.spelling)).lower()
+    return isinstance(found.scale, Dates) and found.scale.order == order
 
 
 def _explains(found: RangeFilter, probe: Probe, span: Span) -> bool:
@@ -145,7 +152,11 @@ async def _check(
     month the other way round refuses the span.
     """
     found = fitting[0]
-    step = 1 if tick + 12 in found.attribute.bounds else -1
+    # A list often starts with its newest records, and then nothing lies ahead.
+    has_room_ahead = tick + 12 in found.attribute.bounds and tick + 12 <= (
+        found.attribute.present or tick + 12
+    )
+    step = 1 if has_room_ahead or tick - 12 not in found.attribute.bounds else -1
     near, far = tick + step, tick + 12 * step
     span = Span(min(near, far), max(near, far))
     probe = None if found.attribute.max_width else await experiment.ask(found, span)
