@@ -1,0 +1,1 @@
+"""Real API servers, harvested from their address alone."""
