@@ -18,6 +18,9 @@ META_KEY = "hwcrawl_site"
 PROBE_KEY = "hwcrawl_probe"
 """Set in `Request.meta` where a server error may be the site's real answer."""
 
+WAIT_KEY = "hwcrawl_wait"
+"""In `Request.meta`: the seconds that the site has asked us to wait before this request."""
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _LOGIN = re.compile(r"^([^/?#]*//)[^/?#]*@")
 

@@ -29,7 +29,7 @@ from hwcrawl.middlewares.errors import BudgetSpent, Stopped, Throttled
 from hwcrawl.middlewares.pace import Pace, retry_after
 from hwcrawl.middlewares.pauses import pause_left, save_pause
 from hwcrawl.middlewares.robots import has_our_group, robots_agents
-from hwcrawl.site import META_KEY, Site, host_of
+from hwcrawl.site import META_KEY, WAIT_KEY, Site, host_of
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +83,8 @@ class PolitenessMiddleware:
         if site and site.folder and (site.folder, name) not in self._recalled:
             self._recalled.add((site.folder, name))
             host.pace.pause(monotonic(), pause_left(site.folder, name))
+        if seconds := request.meta.pop(WAIT_KEY, 0):
+            host.pace.pause(monotonic(), seconds)
         async with host.queue:
             await self._wait_until_due(name, site)
             if self._quota:

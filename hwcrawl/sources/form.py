@@ -15,7 +15,7 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.forms import Search
 from hwcrawl.outcome import Status
 from hwcrawl.results import Link, Reading
-from hwcrawl.site import PROBE_KEY
+from hwcrawl.site import PROBE_KEY, WAIT_KEY
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.continuations import Continuation, Continuations, Mismatch
 from hwcrawl.sources.fetched_page import FetchedPage
@@ -36,6 +36,8 @@ from hwcrawl.urls import without_session
 _FIELDS_NAMED = 3
 _MOST_STARTS = 3
 """One for a session that ended, one to see a mismatch repeat, and one to spare."""
+_MOST_STEPS = 30
+"""Through waiting pages and frames. At the usual two seconds each, that is a minute."""
 
 
 class FormSource(Source):
@@ -266,15 +268,30 @@ class FormSource(Source):
         self, session: Session, response: Response, values: FormValues, number: int
     ) -> FetchedPage:
         page = self._receive(response, values, number)
-        says_nothing = not (page.shows_matches or page.says_no_match)
-        if says_nothing and (url := self._replies.frame(response)):
-            framed = await self._sessions.send(session, follow(response.url, url))
-            page = self._receive(framed, values, number)
+        for _ in range(_MOST_STEPS):
+            if not (onward := self._way_to_results(page)):
+                break
+            page = self._receive(await self._sessions.send(session, onward), values, number)
+        else:
+            raise Unanswered(Status.FAILED, "the site keeps asking to wait for the results")
         session.move_to((values.key, number) if page.reading.next else None)
         is_kept_by_site = self._traits.pages_in_session and self._traits.sets_cookie
         if number and is_kept_by_site and page.reading.rows:
             session.note_paged_search(values)
         return page
+
+    def _way_to_results(self, page: FetchedPage) -> Request | None:
+        """What a browser goes on to ask for, if this is a waiting page or only holds a frame."""
+        if page.shows_matches or page.says_no_match:
+            return None
+        here = page.response.url
+        if refresh := self._replies.refresh(page.response):
+            seconds, url = refresh
+            request = follow(here, url)
+            request.meta[WAIT_KEY] = seconds
+            return request
+        frame = self._replies.frame(page.response)
+        return follow(here, frame) if frame and frame != here else None
 
     def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
         if not isinstance(reading.next, Link) or self._route:

@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.scripts import PAGE_KEY
+from hwcrawl.sources.referrer import follow
 from hwcrawl.urls import resolve
 
 _STATE_FIELDS = "//input[contains(@name, '.faces.')][contains($name, @name)]"
@@ -27,7 +28,7 @@ def whole_page(request: Request, reply: Response) -> Response | Request:
         if (redirect := changes.find(".//redirect")) is not None and (
             target := resolve(url, redirect.get("url", ""))
         ):
-            return Request(target, headers={"Referer": url})
+            return follow(url, target)
         if (error := changes.find(".//error")) is not None:  # It comes with status 200.
             status, text = 500, etree.tostring(error, encoding="unicode")
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.languages import pattern
 from hwcrawl.results import wall
@@ -19,7 +19,14 @@ _RESULT_FRAME = re.compile(r"result|list|hits|treffer|main|content", re.IGNORECA
 _OPENING_TAG = re.compile(rb"<html", re.IGNORECASE)
 _CLOSING_TAG = re.compile(rb"</html", re.IGNORECASE)
 _EXPIRED = re.compile(pattern("expired"), re.IGNORECASE)
+_REFRESH_HEADER = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]?\s*(?:url\s*=\s*)?['\"]?([^'\"]*)", re.I)
+_TIMED_SCRIPT = re.compile(
+    r"""setTimeout\([^;]{0,60}?location(?:\.reload\(|(?:\.href\s*=|\s*=|\.replace\()\s*['"]([^'"]+))"""
+)
 _FEW_LINES = 3
+_LONGEST_WAIT = 30
+"""A refresh after more seconds than this is a session's time-out."""
+_SCRIPTED_WAIT = 2.0
 
 
 class ReplyChecks:
@@ -46,6 +53,33 @@ class ReplyChecks:
         body = response.body
         is_document = self._lists_close and _OPENING_TAG.search(body, 0, 2000)
         return bool(is_document) and not _CLOSING_TAG.search(body)
+
+    def refresh(self, response: Response) -> tuple[float, str] | None:
+        """After how many seconds, and where to, if this is a page that says "please wait"."""
+        if not isinstance(response, HtmlResponse):
+            return None
+        header = (response.headers.get("Refresh") or b"").decode("latin-1")
+        if stated := _REFRESH_HEADER.match(header):
+            seconds, url = float(stated[1]), resolve(response.url, stated[2])
+        elif response.meta_refresh:
+            seconds, url = response.meta_refresh.delay, response.meta_refresh.url
+        elif scripted := _TIMED_SCRIPT.search(response.text):
+            seconds, url = _SCRIPTED_WAIT, resolve(response.url, scripted[1] or "")
+        else:
+            return None
+        is_safe = url == response.url or (self._site.contains(url) and is_safe_link(url))
+        is_brief = seconds <= _LONGEST_WAIT and is_safe
+        # What the form's own page does too is the site's way on every page.
+        if not is_brief or self._form_moves_on:
+            return None
+        return (seconds, url) if 0 < len(self._new_lines(Page(response))) <= _FEW_LINES else None
+
+    @cached_property
+    def _form_moves_on(self) -> bool:
+        page = self._form_page
+        return isinstance(page, HtmlResponse) and bool(
+            page.meta_refresh or _TIMED_SCRIPT.search(page.text)
+        )
 
     def frame(self, response: Response) -> str | None:
         """The address of the results, if this page is little more than a frame or link to them."""

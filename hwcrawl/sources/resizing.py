@@ -10,6 +10,7 @@ from scrapy.http import Response
 from hwcrawl.forms import Field, FormError
 from hwcrawl.forms.display import page_size_controls
 from hwcrawl.results import ALL, page_sizes
+from hwcrawl.sources.referrer import follow
 
 _BOX_SIZES = (500, 100)
 
@@ -28,7 +29,7 @@ def sizes_of(field: Field) -> dict[int, str]:
 
 def resize_requests(response: Response, rows: int) -> dict[int, Request]:
     """By size, the request that shows a result page again with so many rows."""
-    requests = {size: Request(url) for size, url in page_sizes(response, rows).items()}
+    requests = {size: follow(response.url, url) for size, url in page_sizes(response, rows).items()}
     with suppress(FormError):
         for candidate, field in page_size_controls(response, rows):
             for size, value in sizes_of(field).items():

@@ -26,6 +26,7 @@ from hwcrawl.query import Acceptance
 from hwcrawl.results import Layout, Reading, wall
 from hwcrawl.sources.cascades import Cascades
 from hwcrawl.sources.context import Context
+from hwcrawl.sources.empty_replies import EmptyReplies, Notice
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.lookahead import Lookahead
@@ -39,6 +40,8 @@ logger = logging.getLogger(__name__)
 # each time, so that a sparse database pays few such checks.
 _FIRST_PATIENCE = 10
 _MOST_PATIENCE = 80
+_TRIES_OF_KNOWN_SEARCH = 3
+"""It may itself meet a passing error."""
 _PAUSE = timedelta(minutes=10)
 
 
@@ -63,6 +66,7 @@ class Source(ABC):
         self.lookahead = Lookahead(self._send_early, lambda: self.is_stateless)
         self._context, self._ledger = context, context.ledger
         self._recast = [f for f in search.fields if roles.get(f.name, f.role) != f.role]
+        self._empty_replies = EmptyReplies(self._ask_known_search)
         self._last_hit: FormValues | None = None
         self._patience = _FIRST_PATIENCE
 
@@ -143,28 +147,19 @@ class Source(ABC):
         before = number and self._ledger.fetched_at(self._key(values, number - 1))
         if before and age_of(before) > _PAUSE:
             await self._compare(values, number - 1)
-        page = await self._fetch(values, number, probing)
-        if self._is_cut_short(page) or (number and page.is_unexplained and not wall(page.response)):
-            page = await self._fetch(values, number, probing)
+        page = await self._fetch_settled(values, number, probing)
         logger.debug("Page %d of %s: %s", number + 1, values, page)
-        if self._is_cut_short(page):
-            raise Unanswered(Status.FAILED, "its reply was cut short")
         if not page.reading.rows:
             self._check_for_wall(page.response)
         if page.reading.acceptance is Acceptance.FAILED:
             return page
-        if number and page.is_unexplained:  # It would end the list, so it must be the site's word.
-            await self._ask_known_search()
         self._store(page)  # Even if it is unreadable: a site file may yet make it readable.
         await self.check_standing(after=self._patience)
         return page
 
     async def fetch_again(self, values: FormValues, number: int = 0) -> FetchedPage:
         """The page as the site shows it now. The stored one stays. Raises `Unanswered`."""
-        page = await self._fetch(values, number, probing=False)
-        if self._is_cut_short(page):
-            raise Unanswered(Status.FAILED, "its reply was cut short")
-        return page
+        return await self._fetch_settled(values, number, probing=False)
 
     async def check_standing(self, after: int = 1) -> None:
         """Stop if the last empty replies came from a block that no words or markup gave away."""
@@ -190,6 +185,31 @@ class Source(ABC):
     @abstractmethod
     async def _fetch(self, values: FormValues, number: int, probing: bool) -> FetchedPage:
         """Get one page from the site, and pass its reply through `_receive`."""
+
+    async def _fetch_settled(self, values: FormValues, number: int, probing: bool) -> FetchedPage:
+        """Ask again for a page that was cut short, or that may be an error page."""
+
+        async def ask() -> FetchedPage:
+            page = await self._fetch(values, number, probing)
+            return await self._fetch(values, number, probing) if self._is_cut_short(page) else page
+
+        def notice_of(page: FetchedPage) -> Notice:
+            return Notice.of(page, values.typed, number)
+
+        page = await ask()
+        if self._may_be_error_page(page, number):
+            page = await self._empty_replies.settle(page, notice_of, ask, probing)
+        elif page.says_no_match:
+            self._empty_replies.believe(notice_of(page))
+        if self._is_cut_short(page):
+            raise Unanswered(Status.FAILED, "its reply was cut short")
+        return page
+
+    def _may_be_error_page(self, page: FetchedPage, number: int) -> bool:
+        """Until the layout is known, any list looks empty. An error status is retried elsewhere."""
+        is_plain_answer = page.reading.rows or (page.reading.overflow and not number)
+        is_checkable = self._last_hit is not None and page.response.status < 400
+        return is_checkable and not is_plain_answer and not wall(page.response)
 
     def _receive(self, response: Response, values: FormValues, number: int) -> FetchedPage:
         """Read a reply, and learn from it."""
@@ -251,8 +271,11 @@ class Source(ABC):
     async def _ask_known_search(self) -> None:
         if not self._last_hit:
             return
-        page = await self._fetch(self._last_hit, 0, probing=False)
-        if not page.shows_matches:
+        for _ in range(_TRIES_OF_KNOWN_SEARCH):
+            page = await self._fetch(self._last_hit, 0, probing=False)
+            if page.shows_matches:
+                break
+        else:
             said = f' It says: "{page.reading.message}"' if page.reading.message else ""
             reason = f"The site no longer answers a search that it answered before.{said}"
             raise Stop(Status.BLOCKED, f"{reason} The same command goes on later.")

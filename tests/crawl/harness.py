@@ -45,7 +45,8 @@ def crawl(
 
     The application may raise ConnectionError to leave a request unanswered.
     """
-    given = {"url": ROOT + path, "state": state, "render": "never", **given}
+    address = {} if "curl" in given else {"url": ROOT + path}
+    given = {**address, "state": state, "render": "never", **given}
     arguments = check_arguments(job.name, given)
     corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
     signals = {}
@@ -82,7 +83,7 @@ def _download(app, request, jar, site):
         site.requests += 1
         if jar:
             request.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in jar.items())
-        response = _call(app, request)
+        response = _call(app, request, site)
         for header in response.headers.getlist("Set-Cookie"):
             jar.update({name: c.value for name, c in SimpleCookie(header.decode()).items()})
         if "Location" not in response.headers:
@@ -91,18 +92,19 @@ def _download(app, request, jar, site):
         request = request.replace(url=target, method="GET", body=b"")
 
 
-def _call(app, request):
+def _call(app, request, site):
     url, started = urlsplit(request.url), []
     environ = {
         "REQUEST_METHOD": request.method,
         "PATH_INFO": unquote(url.path),
         "QUERY_STRING": url.query,
         "HTTP_HOST": url.netloc,
-        "HTTP_COOKIE": (request.headers.get("Cookie") or b"").decode(),
         "CONTENT_TYPE": (request.headers.get("Content-Type") or b"").decode(),
         "CONTENT_LENGTH": str(len(request.body)),
         "wsgi.input": io.BytesIO(request.body),
     }
+    sent = {**request.headers.to_unicode_dict(), **site.headers_for(request.url)}
+    environ |= {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in sent.items()}
     setup_testing_defaults(environ)
     body = b"".join(app(environ, lambda *arguments: started.extend(arguments)))
     headers = Headers({"Content-Type": "text/html"})

@@ -1,0 +1,207 @@
+"""Every way of paging an API, and the traps beside them."""
+
+import json
+
+import pytest
+
+from hwcrawl.outcome import Status
+from hwcrawl.sources.api import client
+from tests.crawl.harness import crawl
+from tests.sources.apis import TOWNS, Api, Refused, harvest
+
+
+def by_offset(api):
+    return api.cut(api.number("offset"), min(api.number("limit", 20), 100))
+
+
+def by_offset_from_one(api):
+    if (start := api.number("startIndex", 1)) < 1:
+        raise Refused("startIndex must be positive")
+    return {"totalResults": api.count, "entries": api.cut(start - 1, api.number("count", 10))}
+
+
+def by_page(api, first=1, name="page"):
+    size = min(api.number("per_page", 25), 100)
+    return {"total": api.count, "data": api.cut((api.number(name, first) - first) * size, size)}
+
+
+def by_page_of_uncut_size(api):
+    size = api.number("per_page", 25)
+    return {"total": api.count, "data": api.cut((api.number("page", 1) - 1) * size, min(size, 100))}
+
+
+def by_page_with_a_strict_size(api):
+    if api.number("per_page", 25) > 60:
+        raise Refused("per_page must be 60 or less")
+    return by_page(api)
+
+
+def by_start_and_end(api):
+    api.headers["X-Total-Count"] = str(api.count)
+    return api.rows[api.number("_start") : api.number("_end")]
+
+
+def by_range(api):
+    start, end = json.loads(api.query["range"])
+    api.headers["Content-Range"] = f"items {start}-{end}/{api.count}"
+    return api.rows[start : min(end + 1, start + 150)]
+
+
+def by_link_header(api):
+    page = api.number("page", 1)
+    if page * 50 < api.count:
+        api.headers["Link"] = f'<http://inner:8080/api?page={page + 1}>; rel="next"'
+    return api.cut((page - 1) * 50, 50)
+
+
+def by_cursor(api, name="pageToken"):
+    start, size = int(api.query.get(name, "t0")[1:]), min(api.number("pageSize", 30), 120)
+    token = {"nextPageToken": f"t{start + size}"} if start + size < api.count else {}
+    return {"count": len(api.cut(start, size)), "items": api.cut(start, size), **token}
+
+
+def by_key(api):
+    later = [row for row in api.rows if row["id"] > int(api.query["since_id"] or 0)]
+    return {"has_more": len(later) > 100, "data": later[:100]}
+
+
+def by_path(api):
+    page = int(api.environ["PATH_INFO"].rpartition("/")[2])
+    return {"total": api.count, "rows": api.cut((page - 1) * 50, 50) if page else []}
+
+
+def strictly_by_skip(api):
+    if api.query.keys() - {"skip", "limit"}:
+        raise Refused("unknown parameter")
+    return {"total": api.count, "rows": api.cut(api.number("skip"), api.number("limit", 10))}
+
+
+def with_a_clock(api):
+    return [row | {"served": len(api.requests)} for row in by_offset(api)]
+
+
+def in_xml(api):
+    rows = api.cut(api.number("start"), min(api.number("rows", 10), 218))
+    items = "".join(
+        f'<item id="{r["id"]}"><ref>{r["ref"]}</ref><town>{r["town"]}</town></item>' for r in rows
+    )
+    return f'<?xml version="1.0"?><list total="{api.count}"><items>{items}</items></list>'
+
+
+@pytest.mark.parametrize(
+    ("answer", "path", "most"),
+    [
+        (by_offset, "/api?limit=1&offset=40", 13),
+        (by_offset, "/api", 13),
+        (by_offset_from_one, "/api?startIndex=11&count=10", 8),
+        (by_page, "/api?page=3&per_page=10", 12),
+        (lambda api: by_page(api, first=0), "/api?page=1", 12),
+        (lambda api: by_page(api, first=0), "/api", 14),
+        (lambda api: by_page(api, name="offset"), "/api?offset=1", 12),
+        (by_page_of_uncut_size, "/api?page=1&per_page=10", 12),
+        (by_page_with_a_strict_size, "/api?page=1&per_page=10", 15),
+        (by_start_and_end, "/api?_start=10&_end=20", 8),
+        (by_range, "/api?range=[0,9]", 8),
+        (by_link_header, "/api", 15),
+        (by_cursor, "/api?pageSize=10&pageToken=t30", 10),
+        (lambda api: by_cursor(api, "cursor"), "/api", 12),
+        (by_key, "/api?since_id=", 12),
+        (by_path, "/api/page/1", 18),
+        (strictly_by_skip, "/api", 15),
+        (with_a_clock, "/api?offset=0", 14),
+        (in_xml, "/api?start=0&rows=10", 9),
+    ],
+)
+def test_each_way_of_paging_gives_every_record(tmp_path, answer, path, most):
+    outcome = harvest(Api(answer), tmp_path, path)
+    assert outcome.summary.requests <= most
+
+
+def test_a_stopped_run_goes_on_from_its_last_page(tmp_path):
+    api = Api(by_link_header)
+    assert crawl(api, tmp_path, "/api", budget=8).summary.status is Status.BUDGET
+    harvest(api, tmp_path)
+    assert api.requests.count("/api?page=2 ") == 1
+
+
+def test_years_named_start_and_end_stay_as_the_user_gave_them(tmp_path):
+    def answer(api):
+        rows = [r for r in api.rows if api.number("start") <= r["year"] <= api.number("end")]
+        return api.cut((api.number("page", 1) - 1) * 20, 20, rows)
+
+    api = Api(answer)
+    wanted = [row for row in api.rows if 2000 <= row["year"] <= 2010]
+    harvest(api, tmp_path, "/api?start=2000&end=2010&page=1", rows=wanted)
+
+
+@pytest.mark.parametrize("total", [{}, {"count": 100}, {"total": 100}, {"total": 437}])
+def test_a_page_with_no_way_on_is_not_complete(tmp_path, total):
+    outcome = crawl(Api(lambda api: {**total, "rows": api.rows[:100]}), tmp_path, "/api")
+    assert (outcome.summary.status, len(outcome.items)) == (Status.EXHAUSTED, 100)
+
+
+@pytest.mark.parametrize("error", ["<p>Busy</p>", {"error": "busy"}, []])
+def test_a_passing_error_does_not_end_the_list(tmp_path, error):
+    errors = [error]
+    api = Api(
+        lambda api: errors.pop() if errors and api.number("offset") == 300 else by_offset(api)
+    )
+    harvest(api, tmp_path, "/api?offset=0&limit=10")
+
+
+def test_pages_shrink_once_replies_are_slow(tmp_path, monkeypatch):
+    monkeypatch.setattr(client, "seconds_taken", lambda reply: 60 * ("offset=100" in reply.url))
+    harvest(api := Api(by_offset), tmp_path, "/api?offset=0&limit=10")
+    assert "/api?offset=200&limit=50 " in api.requests
+
+
+def windowed(api, rows):
+    start, size = api.number("offset"), api.number("limit", 10)
+    if start + size > 200:
+        raise Refused("The result window is too large")
+    return {"total": len(rows), "hits": api.cut(start, size, rows)}
+
+
+def in_town(api):
+    return [row for row in api.rows if api.query.get("town") in (None, "", row["town"])]
+
+
+def in_years(api):
+    low, high = (int(api.query[end] or far) for end, far in (("min_year", 0), ("max_year", 9999)))
+    return windowed(api, [row for row in api.rows if low <= row["year"] <= high])
+
+
+def test_a_window_is_passed_by_the_facets_in_the_reply(tmp_path):
+    facets = {"facets": {"town": dict.fromkeys(TOWNS, 1)}}
+    harvest(Api(lambda api: windowed(api, in_town(api)) | facets), tmp_path, "/api?offset=0")
+
+
+def test_a_window_is_passed_by_a_column_that_turns_out_to_filter(tmp_path):
+    harvest(Api(lambda api: windowed(api, in_town(api))), tmp_path, "/api?offset=0")
+
+
+def test_a_window_is_passed_by_a_blank_range(tmp_path):
+    harvest(Api(in_years), tmp_path, "/api?min_year=&max_year=&offset=0")
+
+
+def test_a_given_range_is_split_and_never_left(tmp_path):
+    api = Api(in_years)
+    wanted = [row for row in api.rows if 1995 <= row["year"] <= 2017]
+    harvest(api, tmp_path, "/api?min_year=1995&max_year=2017&offset=0", rows=wanted)
+
+
+def test_a_window_that_cannot_be_passed_is_admitted(tmp_path):
+    summary = crawl(Api(lambda api: windowed(api, api.rows)), tmp_path, "/api?offset=0").summary
+    assert (summary.status, summary.items) == (Status.EXHAUSTED, 200)
+
+
+def test_where_may_name_a_parameter(tmp_path):
+    api = Api(lambda api: windowed(api, in_town(api)))
+    wanted = [row for row in api.rows if row["town"] == "Bath"]
+    harvest(api, tmp_path, "/api?offset=0", rows=wanted, where="town=Bath")
+
+
+def test_a_refusal_is_quoted_with_advice(tmp_path):
+    summary = crawl(Api(lambda api: api.query["key"]), tmp_path, "/api").summary
+    assert summary.status is Status.FAILED
+    assert "HTTP 400" in summary.reason and "key" in summary.reason
