@@ -190,6 +190,7 @@ def pycsw(home: Path) -> Iterator[list[Api]]:
     (home / "pycsw.cfg").write_text(
         f"[server]\nhome={home}\nurl=http://127.0.0.1:{port}/\nmaxrecords=100\n"
         f"[manager]\ntransactions=false\n[metadata:main]\nidentification_title=Cities\n"
+        "identification_keywords=cities\nidentification_keywords_type=theme\n"
         f"[repository]\ndatabase=sqlite:///{home}/csw.db\ntable=records\n"
     )
     (home / "serve_csw.py").write_text(

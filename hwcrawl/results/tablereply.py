@@ -130,12 +130,12 @@ def _workbook(response: Response) -> TableFile | None:
 
 
 def _joined(sheets: dict[str, list[dict[str, str]]]) -> TableFile:
-    """The longest sheet, and those with the same columns. A sheet of one column holds notes."""
-    longest = max(sheets.values(), key=len, default=[])
-    alike = {title: rows for title, rows in sheets.items() if rows[0].keys() == longest[0].keys()}
+    """The largest sheet, and those with the same columns. A sheet of one column holds notes."""
+    largest = max(sheets.values(), key=lambda rows: len(rows) * len(rows[0]), default=[])
+    alike = {title: rows for title, rows in sheets.items() if rows[0].keys() == largest[0].keys()}
     is_whole = all(title in alike or len(rows[0]) == 1 for title, rows in sheets.items())
     if len(alike) < 2:
-        return TableFile(longest, is_whole)
+        return TableFile(largest, is_whole)
     rows = [{SHEET_COLUMN: title} | row for title, rows in alike.items() for row in rows]
     return TableFile(rows, is_whole)
 

@@ -92,12 +92,16 @@ class Continuations:
             self._under_way[position[0], position[1] + 1] = onward.request and onward.request.copy()
         return onward
 
+    @property
+    def links_carry_queries(self) -> bool:
+        return self._carried == {True}
+
     def carries_query(self, request: Request, typed: Sequence[str]) -> bool:
         """A blank search leaves nothing to look for, so the site's other links speak for it."""
         if _is_telling(typed):
             return _holds(request.url, typed)
         worded = tuple(text for text in typed if not text.isdecimal())
-        return carries(request.url, worded) or self._carried == {True}
+        return carries(request.url, worded) or self.links_carry_queries
 
     def may_outlive_session(self, onward: Continuation, has_session: bool) -> bool:
         """Whether to try the request with no cookies. Its total will show if that worked."""

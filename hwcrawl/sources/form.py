@@ -91,6 +91,7 @@ class FormSource(Source):
 
     async def check_sessions(self, known: FormValues) -> None:
         if first := self.stored_page(known):
+            await self._session_checks.check_cookies(known, first.reading, self.search)
             await self._session_checks.check_reuse(known, first.reading)
 
     async def choose(self, chosen: Mapping[str, str], cleared: Sequence[str] = ()) -> Search:
@@ -132,6 +133,8 @@ class FormSource(Source):
         if number and reading.rows and isinstance(reading.next, Link):
             self._numbering.note(response.url, reading.next.url, len(reading.rows))
         self._continuations.note(values, number, response, reading)
+        if self._continuations.links_carry_queries:  # A blank search's links could not show that.
+            self._traits.note_paging(in_session=False)
         return page
 
     async def _first_page(self, values: FormValues, probing: bool) -> FetchedPage:
@@ -157,7 +160,12 @@ class FormSource(Source):
     ) -> FetchedPage:
         paged = session.take_paged_search()
         is_unchecked = self._traits[Trait.KEEPS_PAGE] is None
-        if paged and is_unchecked and (first := self.stored_page(paged)):
+        if (
+            paged
+            and is_unchecked
+            and self._traits.pages_in_session
+            and (first := self.stored_page(paged))
+        ):
             await self._session_checks.check_paging(session, paged, first.reading)
         # Once the site is known to work, a probe's odd syntax is the likely cause of a fault.
         response = await self._sessions.submit(session, values, probing and self.layout.confirmed)
@@ -189,7 +197,7 @@ class FormSource(Source):
     ) -> FetchedPage:
         continuations, before = self._continuations, (values.key, number - 1)
         if onward:
-            self._traits.note_paging_in_session()
+            self._traits.note_paging(in_session=True)
         is_there, mismatches = self._sessions.is_at(before), set()
         with self._sessions.lend(before) as session:
             may_go_on = is_there or (

@@ -28,6 +28,7 @@ class Payload:
     """Nested as in JSON, with numbers as text."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """What it says outside its lists, such as a total or a cursor, by dotted path."""
+    is_xml: bool = False
     is_table: bool = False
     is_whole: bool = True
     """False if some of it was left out."""
@@ -60,7 +61,7 @@ def _parse(response: Response) -> Payload | None:
     for load in jsonreply.load, load_xml, _load_json_lines:
         if (data := load(response)) is not None:
             data = _first_of_batch(data)
-            return Payload(data, dict(_facts(data, "", 0)) | headers)
+            return Payload(data, dict(_facts(data, "", 0)) | headers, is_xml=load is load_xml)
     if table := load_table(response):
         return Payload(table.rows, headers, is_table=True, is_whole=table.is_whole)
     return None

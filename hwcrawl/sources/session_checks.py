@@ -25,6 +25,15 @@ class SessionChecks:
     ) -> None:
         self._traits, self._sessions, self._submit = traits, sessions, submit
 
+    async def check_cookies(self, known: FormValues, first: Reading, search: Search) -> None:
+        """Whether the site's cookie means nothing to its search, as is usual with a plain GET."""
+        traits = self._traits
+        if traits[Trait.NEEDS_NO_COOKIE] is None and traits.sets_cookie and traits.is_plain_get:
+            with suppress(Unanswered, FormError):
+                again = await self._submit(self._sessions.new_session(search), known)
+                traits.record(Trait.NEEDS_NO_COOKIE, _content(again) == _content(first))
+                traits.record(Trait.HIDES_EXPIRY, again.total == Total(0))
+
     async def check_reuse(self, known: FormValues, first: Reading) -> None:
         """Whether a used token still works, and whether a box left blank keeps its last value."""
         traits = self._traits

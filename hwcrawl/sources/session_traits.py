@@ -26,6 +26,8 @@ class Trait(StrEnum):
     """A new search opens at the page that the session's last one had come to."""
     HIDES_EXPIRY = "hides expiry"
     """A search that has matches gets "no matches" once its session is gone."""
+    NEEDS_NO_COOKIE = "needs no cookie"
+    """A search gives the same from a session that has never loaded the form."""
 
 
 class SessionTraits:
@@ -37,8 +39,9 @@ class SessionTraits:
         """Whether the form's own page does."""
         self.posts_to_session = self.sets_cookie and is_post
         self.has_session = self.sets_cookie or is_post or _has_token(search)
+        self.is_plain_get = not (is_post or _has_token(search))
         self.pages_in_session = False
-        """Whether paging has turned out to need the session that started the search."""
+        """Whether paging seems to need the session that started the search."""
         self._form_is_constant = not (self.has_session and search.form.hidden)
 
     def __getitem__(self, trait: Trait) -> bool | None:
@@ -65,8 +68,8 @@ class SessionTraits:
         """The form came with the same hidden values twice, so none of them is used up."""
         self._form_is_constant = True
 
-    def note_paging_in_session(self) -> None:
-        self.pages_in_session = True
+    def note_paging(self, *, in_session: bool) -> None:
+        self.pages_in_session = in_session
 
 
 def _has_token(search: Search) -> bool:

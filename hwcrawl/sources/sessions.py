@@ -26,7 +26,7 @@ from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.partial import whole_page
 from hwcrawl.sources.search_page import SearchPage
-from hwcrawl.sources.session_traits import SessionTraits
+from hwcrawl.sources.session_traits import SessionTraits, Trait
 from hwcrawl.sources.visits import check_for_wall, enter
 from hwcrawl.tasks import Unanswered, fetch
 
@@ -231,6 +231,8 @@ class SessionPool:
         return await self.send(session, reply) if isinstance(reply, Request) else reply
 
     def _needs_form(self, session: Session) -> bool:
+        if self._traits[Trait.NEEDS_NO_COOKIE]:
+            return False
         is_spent = session.submitted and not self._traits.tokens_last
         has_idled = monotonic() - session.last_used > _SESSION_SECONDS
         return self._traits.has_session and (is_spent or has_idled or not session.search)

@@ -103,7 +103,7 @@ def _call(app, request, site):
         "CONTENT_LENGTH": str(len(request.body)),
         "wsgi.input": io.BytesIO(request.body),
     }
-    sent = {**request.headers.to_unicode_dict(), **site.headers_for(request.url)}
+    sent = {**dict(request.headers.to_tuple_list()), **site.headers_for(request.url)}
     environ |= {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in sent.items()}
     setup_testing_defaults(environ)
     body = b"".join(app(environ, lambda *arguments: started.extend(arguments)))

@@ -1,6 +1,7 @@
 """A small API for tests. A subclass says how it is paged."""
 
 import json
+import re
 from urllib.parse import parse_qsl
 
 from hwcrawl.outcome import Status
@@ -29,7 +30,7 @@ class Api:
             for n in range(self.count)
         ]
         self.answer = answer or self.answer
-        self.requests = []
+        self.requests, self.has_counted = [], False
 
     def __call__(self, environ, start_response):
         body = environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"])).decode()
@@ -43,6 +44,9 @@ class Api:
             reply, status = {"error": str(refusal)}, 400
         start_response(f"{status} Status", list(self.headers.items()))
         text = reply if isinstance(reply, str | bytes) else json.dumps(reply)
+        self.has_counted |= bool(
+            re.search(rf"(?<!id\": )\b{self.count}\b", f"{text} {self.headers}")
+        )
         return [text if isinstance(text, bytes) else text.encode()]
 
     def number(self, name, default=0):
@@ -52,10 +56,11 @@ class Api:
         return (self.rows if rows is None else rows)[max(start, 0) :][:size]
 
 
-def harvest(api, state, path="/api", *, rows=None, column="ref", is_provable=True, **given):
-    """Check that each record comes once."""
+def harvest(api, state, path="/api", *, rows=None, column="ref", **given):
+    """Check that each record comes once, and that this is proved if the API counts them."""
     outcome = crawl(api, state, path, **given)
     wanted = sorted(row["ref"] for row in rows or api.rows)
     assert outcome.column(column) == wanted, (outcome.summary, api.requests[:20])
-    assert outcome.summary.status is Status.COMPLETE or not is_provable, outcome.summary
+    expected = [Status.COMPLETE] + [Status.EXHAUSTED] * (not api.has_counted)
+    assert outcome.summary.status in expected, outcome.summary.reason
     return outcome

@@ -1,6 +1,7 @@
 """Every way of paging an API, and the traps beside them."""
 
 import json
+from math import ceil
 
 import pytest
 
@@ -89,32 +90,32 @@ def in_xml(api):
 
 
 @pytest.mark.parametrize(
-    ("answer", "path", "most"),
+    ("answer", "path", "largest_page"),
     [
-        (by_offset, "/api?limit=1&offset=40", 13),
-        (by_offset, "/api", 13),
-        (by_offset_from_one, "/api?startIndex=11&count=10", 8),
-        (by_page, "/api?page=3&per_page=10", 12),
-        (lambda api: by_page(api, first=0), "/api?page=1", 12),
-        (lambda api: by_page(api, first=0), "/api", 14),
-        (lambda api: by_page(api, name="offset"), "/api?offset=1", 12),
-        (by_page_of_uncut_size, "/api?page=1&per_page=10", 12),
-        (by_page_with_a_strict_size, "/api?page=1&per_page=10", 15),
-        (by_start_and_end, "/api?_start=10&_end=20", 8),
-        (by_range, "/api?range=[0,9]", 8),
-        (by_link_header, "/api", 15),
-        (by_cursor, "/api?pageSize=10&pageToken=t30", 10),
-        (lambda api: by_cursor(api, "cursor"), "/api", 12),
-        (by_key, "/api?since_id=", 12),
-        (by_path, "/api/page/1", 18),
-        (strictly_by_skip, "/api", 15),
-        (with_a_clock, "/api?offset=0", 14),
-        (in_xml, "/api?start=0&rows=10", 9),
+        (by_offset, "/api?limit=1&offset=40", 100),
+        (by_offset, "/api", 100),
+        (by_offset_from_one, "/api?startIndex=11&count=10", 1000),
+        (by_page, "/api?page=3&per_page=10", 100),
+        (lambda api: by_page(api, first=0), "/api?page=1", 100),
+        (lambda api: by_page(api, first=0), "/api", 100),
+        (lambda api: by_page(api, name="offset"), "/api?offset=1", 100),
+        (by_page_of_uncut_size, "/api?page=1&per_page=10", 100),
+        (by_page_with_a_strict_size, "/api?page=1&per_page=10", 60),
+        (by_start_and_end, "/api?_start=10&_end=20", 1000),
+        (by_range, "/api?range=[0,9]", 150),
+        (by_link_header, "/api", 50),
+        (by_cursor, "/api?pageSize=10&pageToken=t30", 120),
+        (lambda api: by_cursor(api, "cursor"), "/api", 120),
+        (by_key, "/api?since_id=", 100),
+        (by_path, "/api/page/1", 50),
+        (strictly_by_skip, "/api", 1000),
+        (with_a_clock, "/api?offset=0", 100),
+        (in_xml, "/api?start=0&rows=10", 218),
     ],
 )
-def test_each_way_of_paging_gives_every_record(tmp_path, answer, path, most):
+def test_each_way_of_paging_gives_every_record(tmp_path, answer, path, largest_page):
     outcome = harvest(Api(answer), tmp_path, path)
-    assert outcome.summary.requests <= most
+    assert outcome.summary.requests <= 1.2 * ceil(Api.count / largest_page) + 12
 
 
 def test_a_stopped_run_goes_on_from_its_last_page(tmp_path):

@@ -97,8 +97,10 @@ BODY = '{"q":"O\'Neil \\"&\\" 100%","page":1}'
         "curl 'https://a.test/s?f\\[x\\]=1' \\\n  -H 'x-key: k' -b 's=1' -H 'User-Agent: B' \\\n"
         '  --data-raw $\'{"q":"O\\\'Neil \\\\"&\\\\" 100\\u0025","page":1}\' --compressed',
         'curl ^"https://a.test/s?f^\\[x^\\]=1^" ^\r\n  -H ^"x-key: k^" -b ^"s=1^" ^\r\n'
-        '  --data-raw ^"^{^\\^"q^\\^":^\\^"O\'Neil ^\\^\\^\\^"^&^\\^\\^\\^" 100^%^\\^",^\\^"page^\\^":1^}^"',
-        f"curl -XPOST --url https://a.test/s?f[x]=1 -H x-key:k -H 'cookie: s=1' -d {shlex.quote(BODY)}",
+        '  --data-raw ^"^{^\\^"q^\\^":^\\^"O\'Neil '
+        '^\\^\\^\\^"^&^\\^\\^\\^" 100^%^\\^",^\\^"page^\\^":1^}^"',
+        f"curl -XPOST --url https://a.test/s?f[x]=1 -H x-key:k -H 'cookie: s=1'"
+        f" -d {shlex.quote(BODY)}",
     ],
 )
 def test_bash_and_windows_quoting_give_the_same_request(command):

@@ -75,9 +75,8 @@ async def discover(
     experiments = Experiments(ledger, protocol, path)
     first = experiments.read(reply)
     if protocol is NO_PROTOCOL and not second and _is_file(first):
-        return ApiModel(
-            protocol, path, first, first.request, total=Total(len(first.rows)), is_file=True
-        )
+        length = Total(len(first.rows)) if first.reading.fits else None
+        return ApiModel(protocol, path, first, first.request, total=length, is_file=True)
     counted = await _counted(ledger, protocol, first.request)
     first = await _with_enough_rows(experiments, first)
     stated = counted or _total(first, _total_name([first]))

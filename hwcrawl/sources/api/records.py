@@ -32,11 +32,14 @@ def find_path(payload: Payload) -> str | None:
     return jsonreply.PREFIX if payload.is_table else jsonreply.record_path(payload.data)
 
 
-def items_at(data: Any, path: str) -> list[Any] | None:
+def items_at(payload: Payload, path: str) -> list[Any] | None:
     """None if the reply has no such place. XML cannot tell a list of one from its only item."""
+    data = payload.data
     for key in path.split(".")[1:]:
         data = data.get(key) if isinstance(data, dict) else None
-    return [data] if isinstance(data, dict) else data if isinstance(data, list) else None
+    if payload.is_xml and isinstance(data, dict):
+        return [data]
+    return data if isinstance(data, list) else None
 
 
 def read_records(response: Response, path: str) -> Reading:
@@ -51,7 +54,7 @@ def read_records(response: Response, path: str) -> Reading:
         return Reading(acceptance=refusal, message=f"HTTP {status}, and no data")
     if status < 400 and (rows := _rows(payload, path, response)):
         return Reading(rows, fits=payload.is_whole)
-    has_list = items_at(payload.data, path) is not None
+    has_list = items_at(payload, path) is not None
     message = _error(payload)
     if status >= 400 or (message and not has_list and not says_no_match(message)):
         return Reading(acceptance=Acceptance.REJECTED, message=message or f"HTTP {status}")
@@ -62,7 +65,7 @@ def read_records(response: Response, path: str) -> Reading:
 def _rows(payload: Payload, path: str, response: Response) -> tuple[Row, ...]:
     if payload.is_table:
         return tuple(map(Row, payload.data))
-    items = items_at(payload.data, path)
+    items = items_at(payload, path)
     if items and all(isinstance(item, dict) for item in items):
         return jsonreply.read_json([_unwrapped(i) for i in items], jsonreply.PREFIX, response).rows
     return jsonreply.read_json(payload.data, path, response).rows

@@ -44,7 +44,7 @@ class ArcGis(ApiProtocol):
     def pagers(self, first: Response) -> Sequence[Pager]:
         """Servers before version 10.3, and some data stores, take no offset."""
         request, payload = request_of(first), payload_of(first)
-        fields = items_at(payload.data, "$.fields") or [] if payload else []
+        fields = items_at(payload, "$.fields") or [] if payload else []
         keys = [field.get("name") for field in fields if field.get("type") == "esriFieldTypeOID"]
         slot = part_of(request), "where"
         where = slots_of(request).get(slot)

@@ -88,7 +88,7 @@ def _is_in_index_order(response: Response) -> bool:
 
 def _sort_keys(response: Response) -> list[Any]:
     payload = payload_of(response)
-    return [hit.get("sort") for hit in (items_at(payload.data, _HITS) or [] if payload else [])]
+    return [hit.get("sort") for hit in (items_at(payload, _HITS) or [] if payload else [])]
 
 
 def _clause(constraint: Constraint) -> dict[str, Any]:

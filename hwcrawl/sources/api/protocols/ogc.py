@@ -32,7 +32,7 @@ class OgcFeatures(ApiProtocol):
     def is_reply(self, response: Response) -> bool:
         """A collection's own description, which links to its items."""
         payload = payload_of(response)
-        links = items_at(payload.data, "$.links") or [] if payload else []
+        links = items_at(payload, "$.links") or [] if payload else []
         has_items = any(isinstance(link, dict) and link.get("rel") == "items" for link in links)
         return has_items and bool(_COLLECTION.search(urlsplit(response.url).path))
 
