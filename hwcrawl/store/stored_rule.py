@@ -119,7 +119,9 @@ def _rule_behind(records: Sequence[StoredRecord]) -> IdentityRule | None:
     rows = [Row(record.cells, record.url) for record in records]
     # A linked row shows whether links counted, and the fullest row the order of the columns.
     rows.sort(key=lambda row: (not row.url, -len(row.cells)))
-    seen = choose_rule([((), rows)], frozenset())
+    # Its repeats would make the part of a link that multiplied them look needed.
+    once_each = list({row.look(frozenset()): row for row in reversed(rows)}.values())[::-1]
+    seen = choose_rule([((), once_each)], frozenset())
     names = tuple(dict.fromkeys(name for row in rows for name in row.cells))
     # Its ids held whatever parts its stored links still have.
     links = {name: replace(rule, tokens=frozenset()) for name, rule in seen.links.items()}

@@ -9,9 +9,10 @@ import pytest
 
 from hwcrawl.outcome import Status
 from hwcrawl.store.identity_rule import hashed
+from hwcrawl.store.ledger import Ledger, StoredRecord
 from tests.crawl.harness import crawl
 from tests.store.format1 import write_format_1
-from tests.store.test_identity import NAMES
+from tests.store.test_identity import NAMES, Run, row
 
 
 class Permits:
@@ -117,6 +118,16 @@ def test_ids_of_format_1_stay_though_another_rule_would_be_chosen(tmp_path, part
         old = {id_ for (id_,) in database.execute(f"SELECT hashed({values}) FROM records")}
         database.execute(f"UPDATE records SET id = hashed({values})")
     assert old < ids(crawl(site, tmp_path, fresh=fresh))
+
+
+def test_a_link_that_multiplied_records_in_format_1_does_so_no_more(tmp_path):
+    with closing(Ledger(tmp_path / "ledger.sqlite")) as ledger:
+        rows = [row(n, "link", f"&search={search}") for search in (4, 9) for n in range(20)]
+        ledger.add_records(StoredRecord(hashed(r.url), r.url, r.cells, "", "", "") for r in rows)
+        run = Run(ledger, rows)
+        ledger.forget_readings()
+        ids = [hashed(each.url) for each in rows[:20]]
+        assert run.read(rows[:20]) == run.read(rows[20:], q="oak") == ids
 
 
 def garbled(data):
