@@ -25,7 +25,7 @@ from hwcrawl.results.volatile import counts_rows, is_copy, is_count_step, is_num
 from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, Listing, is_link, link_in
 from hwcrawl.store.ledger import FROM_READINGS, Ledger, StoredRecord
 from hwcrawl.store.state import digest
-from hwcrawl.store.stored_rule import rule_for, store_rule
+from hwcrawl.store.stored_rule import earlier_ids, rule_for, store_rule
 from hwcrawl.store.twins import Twins
 
 _CLASHES = FROM_READINGS + "key clashes"
@@ -62,6 +62,7 @@ class Identity:
     ) -> None:
         self.rule = rule_for(ledger, listings, volatile)
         self._ledger = ledger
+        self._earlier_ids = earlier_ids(ledger, self.rule)
         self._twins = Twins(ledger)
         self._is_rule_stored = False
 
@@ -204,6 +205,8 @@ class Identity:
 
     def _add(self, row: Row, name: str, buckets: _Buckets) -> Identified:
         bucket, id_ = buckets[name], self.rule.id_of(row)
+        if self._earlier_ids and self.rule.has_link(row):
+            id_ = self._earlier_ids.get(self.rule.fingerprint(row), id_)
         if bucket:
             self._ledger.set_note(_CLASHES, self._clashes + 1)
         if any(known.id == id_ for known in bucket):

@@ -97,6 +97,11 @@ class IdentityRule:
         # A text that is part of another says nothing more, and may be an excerpt of it.
         return hashed(*(text for text in texts if sum(text in other for other in texts) == 1))
 
+    def fingerprint(self, row: Row) -> str:
+        """The same for a record in any run, as long as its stable cells stay as they are."""
+        texts = (self.comparable(name, row.cells) for name in self.stable_names(row.cells))
+        return hashed(self.bucket_of(row), *sorted(filter(None, texts)))
+
     def stable_names(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.volatile]
 

@@ -17,7 +17,7 @@ from hwcrawl.store.identity_rule import (
 from hwcrawl.store.ledger import Ledger, StoredRecord
 from hwcrawl.store.renaming import Cells, new_names
 from hwcrawl.store.serialization import from_plain, to_plain
-from hwcrawl.store.state import earlier_ledgers
+from hwcrawl.store.state import FINISHED, earlier_ledgers
 
 _NOTE = "identity rule"
 _SAMPLE = 100
@@ -65,6 +65,23 @@ def rule_for(ledger: Ledger, listings: Sequence[Listing], volatile: frozenset[st
     if ledger.record_count():
         return rule
     return _without_changing_parts(rule, choose_rule([*listings, ((), earlier)], rule.volatile))
+
+
+def earlier_ids(ledger: Ledger, rule: IdentityRule) -> dict[str, str]:
+    """By their fingerprints, the ids of the last finished run's records, and of any since.
+
+    They matter where links have spare parts: one of those may have changed unnoticed.
+    """
+    ids: dict[str, str] = {}
+    if not (rule.by_link and rule.link_rule(OWN_LINK).spare):
+        return ids
+    for run in earlier_ledgers(ledger.path.parent):
+        for start in range(0, run.record_count(), _SAMPLE):
+            for record in run.records_after(start, _SAMPLE):
+                ids.setdefault(rule.fingerprint(Row(record.cells, record.url)), record.id)
+        if run.note(FINISHED):
+            break
+    return ids
 
 
 def _same_records(examples: Iterable[Row], rows: Sequence[Row]) -> Iterable[tuple[Cells, Cells]]:

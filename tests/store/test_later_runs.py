@@ -99,13 +99,14 @@ def test_correcting_a_column_is_no_change(tmp_path, details):
 
 
 def test_a_signed_link_is_fetched_as_given_and_is_no_change(tmp_path):
-    site = Permits(12, **SHAPES["link"])
+    site = Permits(33, **SHAPES["link"])
     site.sign = lambda: f"&sig={len(site.asked)}"
     first = crawl(site, tmp_path, details=True)
-    assert first.column("Signed") == ["True"] * 12
-    again = crawl(site, tmp_path, details=True, fresh=True)
-    assert ids(again) == ids(first)
-    assert "0 new, 0 changed, 0 gone" in again.summary.reason
+    assert first.column("Signed") == ["True"] * 33
+    for _ in range(2):
+        again = crawl(site, tmp_path, details=True, fresh=True)
+        assert ids(again) == ids(first)
+        assert "0 new, 0 changed, 0 gone" in again.summary.reason
 
 
 @pytest.mark.parametrize("fresh", [False, True])
