@@ -11,6 +11,7 @@ from itertools import islice, product
 from statistics import median_low
 
 from hwcrawl.forms import Bound, Field, Op, Role, ValueType
+from hwcrawl.probing.alphabetical import Alphabetical
 from hwcrawl.probing.columns import holds, likely_columns, likeness
 from hwcrawl.probing.filters import RangeFilter, bounds_of
 from hwcrawl.probing.guesses import spellings
@@ -80,7 +81,8 @@ async def learn_bound(experiment: Experiment, field: Field) -> tuple[BoundFilter
             probe = await experiment.ask(padded, span)
             if not _are_inside(found, probe.rows, span) or experiment.was_ignored(probe):
                 break
-            if tick in _ticks(found, probe.rows):
+            # An operator says for itself whether it includes the end.
+            if field.operator or tick in _ticks(found, probe.rows):
                 return await _with_order(experiment, padded, span), span
     return None
 
@@ -113,25 +115,38 @@ def _signs(field: Field) -> list[int]:
 
 
 def _readings(field: Field, rows: Sequence[Row]) -> list[tuple[str, Scale]]:
-    """The ordered columns that the field may compare; one that `rows` are sorted by is best."""
+    """The ordered columns that the field may compare, the best for paging first."""
     columns = likely_columns(field, rows)
     if field.subject:
-        columns = [c for c in columns if _subject_for(field, c) and holds(rows, c, _is_figure)]
+        columns = [column for column in columns if _subject_for(field, column)]
     elif field.operator:
         columns = [column for column in columns if likeness(column, field.label, field.name) == 1]
-    readings = [
-        (column, scale)
-        for column in columns
-        for scale in scales_of([row.cells.get(column, "") for row in rows])
-        if isinstance(scale, Dates) or (type(scale) is Numbers and scale.point == ".")
-    ]
+    readings = [(column, scale) for column in columns for scale in _scales(field, column, rows)]
     if field.subject:
-        readings.sort(key=lambda pair: not _direction(_cell_ticks(pair[0], pair[1], rows)))
+        readings.sort(key=lambda reading: _merit(*reading, rows), reverse=True)
     elif field.value_type is ValueType.DATE:
         readings = [pair for pair in readings if isinstance(pair[1], Dates)]
     elif field.value_type is ValueType.TEXT:
         readings.sort(key=lambda pair: not isinstance(pair[1], Dates))
     return readings
+
+
+def _scales(field: Field, column: str, rows: Sequence[Row]) -> list[Scale]:
+    cells = [row.cells.get(column, "") for row in rows]
+    if field.operator and not holds(rows, column, _is_figure):
+        return [Alphabetical.of(cells)]
+    return [
+        scale
+        for scale in scales_of(cells)
+        if isinstance(scale, Dates) or (type(scale) is Numbers and scale.point == ".")
+    ]
+
+
+def _merit(column: str, scale: Scale, rows: Sequence[Row]) -> tuple[bool, bool, bool]:
+    """Paging cannot get past a run of equal values that fills the cap, so a key is best."""
+    ticks = _cell_ticks(column, scale, rows)
+    is_key = len(set(ticks)) == len(rows)
+    return is_key, bool(_direction(ticks)), not isinstance(scale, Alphabetical)
 
 
 def _is_figure(cell: str) -> bool:

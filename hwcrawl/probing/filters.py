@@ -21,6 +21,7 @@ ISO = "%Y-%m-%d"
 _WHOLE_NUMBERS = Numbers()
 _BLANKS = frozenset({"", "-", "--", "–", "—"})
 _YES_AND_NO = ("true", "yes", "✔", "✓", "☑"), ("false", "no", "✘", "✗", "☐")
+_COMPARISONS = frozenset({Op.AT_LEAST, Op.AT_MOST, Op.ABOVE, Op.BELOW})
 _TERMS: dict[Match, type] = {Match.RANGE: Span, Match.WORDS: Words}
 _FIRST_DAY, _LAST_DAY = date(1000, 1, 1).toordinal(), date.max.toordinal()
 
@@ -260,7 +261,9 @@ def _unprompted(field: Field) -> FormValues:
     values = {}
     if (operator := field.operator) and operator.default is None:
         usable = (op for op in (Op.CONTAINS, Op.PREFIX, Op.EQUAL) if op in operator.options)
-        values[operator.name] = operator.options[next(usable, min(operator.options))]
+        # Where the others only compare, the blank option is the plain search.
+        if op := next(usable, None) or min(operator.options.keys() - _COMPARISONS, default=None):
+            values[operator.name] = operator.options[op]
     if (subject := field.subject) and not subject.default and subject.everything is None:
         values[subject.name] = subject.options[0].value
     return FormValues(values)

@@ -49,17 +49,19 @@ def register(keeps, *, controls="", above="", counted=True, method="get", has_fo
         top = above(asked | {"path": path}) if callable(above) else above
         if not found:
             return f"{top}<p>No results found.</p>"
+        found.sort(key=lambda vessel: vessel.get(asked.get("order"), 0))
         page, listed = int(asked.get("page", 1)), found[:cap]
         columns = "Mark", "Name", "Port", "Year"
         rows = "".join(
             "<tr>" + "".join(f"<td>{vessel[column]}" for column in columns)
             for vessel in listed[(page - 1) * 10 :][:10]
         )
+        heads = "".join(f'<th><a href="{path}?order={column}">{column}</a>' for column in columns)
         onward = escape(f"{path}?{urlencode(asked | {'page': page + 1})}")
         return (
             top
             + f"<p>{len(listed)} results</p>" * counted
-            + f"<table><tr><th>{'<th>'.join(columns)}{rows}</table>"
+            + f"<table><tr>{heads}{rows}</table>"
             + f'<p><a href="{onward}">Next</a></p>' * (page * 10 < len(listed))
         )
 

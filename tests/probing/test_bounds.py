@@ -7,6 +7,8 @@ import pytest
 
 from hwcrawl.outcome import Status
 from tests.crawl.harness import crawl
+from tests.probing.register import marks, register
+from tests.probing.shop import catalogue, pictures
 from tests.probing.test_admin_lists import ROWS, admin_list, assert_complete
 
 SORT = """<label>Sort by <select name="sort"><option value="id">Number<option value="price">Price
@@ -106,3 +108,25 @@ def test_a_silent_cap_is_found_and_passed(tmp_path, total):
         return [re.sub(over_the_cap, total, site(environ, start_response)[0])]
 
     assert len(crawl(app, tmp_path).items) == len(ROWS)
+
+
+def test_a_box_that_looks_like_a_bound_and_takes_one_day_is_walked(tmp_path):
+    box = '<label>Made from <input type="date" name="from"></label>'
+    site = catalogue(box, lambda row, asked: asked.get("from") in (None, str(row["made"])), cap=20)
+    assert len(crawl(site, tmp_path).items) == len(pictures())
+
+
+def test_a_row_of_column_operator_and_value_pages_through_a_text_key(tmp_path):
+    controls = (
+        '<select name="col"><option value="">(anywhere)<option>Mark<option>Name</select>'
+        '<select name="op"><option selected><option>&lt;=<option>&gt;=</select><input name="val">'
+    )
+
+    def keeps(vessel, asked):
+        if asked.get("op") == ">=":
+            return vessel[asked.get("col", "Mark")] >= asked.get("val", "")
+        return asked.get("val", "").lower() in vessel["Name"].lower()
+
+    site = register(keeps, controls=controls, cap=20)
+    assert crawl(site, tmp_path).column("Mark") == marks()
+    assert sum(asked.get("col") == "Mark" for asked in site.asked) > 4
