@@ -15,6 +15,7 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.strategies.capability import monotone
 
 _MOST_PROBES = 70
+_PROBES_AFTER_NO_MATCH = 8
 _FIELDS_TRIED_ALONE = 6
 _LETTERS = "aeinorst"
 
@@ -63,6 +64,10 @@ class Opening:
             await self._prober.turn_page(blank)
         if named and not blank.matched and (no_match := await self._try_where(named)):
             return no_match
+        # Where the address holds the whole search, its own page is the site's answer.
+        is_own_answer = bool(named) and blank.accepted and not self._sampler.current(named)
+        if is_own_answer and not blank.matched:
+            self._allowance = _PROBES_AFTER_NO_MATCH
         required = frozenset(f.name for f in self._fields if f.hints.required) & set(self._guesses)
         alone = list(self._guesses)[:_FIELDS_TRIED_ALONE]
         sets = list(dict.fromkeys(required | {name} for name in alone))
@@ -83,7 +88,7 @@ class Opening:
             for tried in self._tried
             if tried.probe.rows and (is_confirmed or tried.probe.looks_like_results)
         )
-        return self._confirmed() or next(listed, None)
+        return self._confirmed() or next(listed, self._tried[0] if is_own_answer else None)
 
     async def _try_where(self, named: Collection[str]) -> Anchor | None:
         """The user's own search, if the site runs it and finds nothing."""

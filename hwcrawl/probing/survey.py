@@ -13,7 +13,6 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
-from urllib.parse import urlsplit
 
 from scrapy.http import Response, TextResponse
 
@@ -31,7 +30,7 @@ from hwcrawl.probing.cascades import Chains
 from hwcrawl.probing.choices import learn_choice
 from hwcrawl.probing.experiments import learn_field, take_on_trust
 from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
-from hwcrawl.probing.given_query import query_in_address
+from hwcrawl.probing.given_query import announce, query_in_address
 from hwcrawl.probing.guesses import Guess, Guesses, objection_to
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.names import field_named
@@ -63,11 +62,12 @@ class Survey:
     def __init__(self, context: Context, source: Source, reads_address: bool = False) -> None:
         self.source = source
         self._reads_address = reads_address
-        self._in_address: dict[str, FormValues] = {}
         self._vouched_for = [*context.corrections.roles, *context.corrections.samples]
         self._vouched_for += [condition.field for condition in context.arguments.where]
         self._fields = list(screen(source.fields, named=self._vouched_for).allowed)
-        self.prober = Prober(source, blank_values(self._fields))
+        self._in_address = query_in_address(context, source, self._fields) if reads_address else {}
+        base = FormValues.join([blank_values(self._fields), *self._in_address.values()])
+        self.prober = Prober(source, base)
         self._side_fields: list[Field] = []
         """Filters that the result page offers beside the form."""
         self._seed_words = seed_words(source)
@@ -98,14 +98,14 @@ class Survey:
         surveys = [cls(context, source, reads_address=or_list) for source in sources]
         rivals = ListAndForms(context, sources)
         for survey in surveys:
-            if not await rivals.is_worth_surveying(survey.prober, survey._fields):
+            if not await rivals.is_worth_surveying(survey.prober, survey._free_fields):
                 continue
             if probers is not None:
                 probers.append(survey.prober)
             if not survey.source.is_rendered:
                 await survey._chains.discover(survey._fields)
                 survey._fields = survey._chains.complete(survey._fields)
-            if await shows_one_page(survey.prober, survey._fields, survey._seed_words):
+            if await shows_one_page(survey.prober, survey._free_fields, survey._seed_words):
                 with suppress(Unanswered):
                     if rendered := await survey._rendered():
                         return rendered
@@ -331,7 +331,7 @@ class Survey:
             self._note_side_fields(page, shown.read(page).rows if shown else ())
         named = {self._field_named(c.field).name: c.value for c in self._context.arguments.where}
         self._given |= named
-        self._keep_query_in_address(but=named)
+        announce(self._in_address)
         narrowed = {*named, *self._in_address}
         filters = [field for field in self._free_fields if field.role.filters]
         found = await Opening(self.prober, filters, self._given, self._seed_words).find(narrowed)
@@ -370,21 +370,6 @@ class Survey:
         left = [(Narrower.CONTROL, each.field.label) for each in untouched if each.might_filter]
         left += [(Narrower.BUTTON, button.label) for button in self.source.search.untouched_buttons]
         self._checks += [ScopeCheck(kind, label, Widening.UNTOUCHED) for kind, label in left]
-
-    def _keep_query_in_address(self, but: Collection[str]) -> None:
-        """A harvest of a page of results is a harvest of that search."""
-        url = self._context.site.url
-        if not (self._reads_address and urlsplit(url).path == urlsplit(self.source.url).path):
-            return
-        found = query_in_address(url, self._fields)
-        self._in_address = {name: values for name, values in found.items() if name not in but}
-        if self._in_address:
-            self.prober.extend_base(FormValues.join(self._in_address.values()))
-            logger.warning(
-                "Getting only the records that the address asks for, by %s. "
-                "To get everything, take that out of the address.",
-                ", ".join(self._in_address),
-            )
 
     def _take_no_match(self, narrowed: Collection[str]) -> None:
         """With no record to experiment on, the user's fields are taken for what they look like."""
