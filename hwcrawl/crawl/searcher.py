@@ -71,7 +71,7 @@ class Searcher:
         )
         self._shifts = ShiftCheck(source, context.ledger, self.identity.keys_of)
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
-        layout = replace(model.layout, wanted={}).to_dict()
+        layout = model.layout.signature
         columns = digest(list(self._source.reader.columns.items()))
         self._reading = [digest(layout, model.base.key, self.identity.signature), columns]
 

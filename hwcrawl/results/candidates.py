@@ -10,30 +10,27 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import islice
 
-from hwcrawl.results.evidence import Evidence
-from hwcrawl.results.page import Element, classes_of, names_of, tag_of
+from hwcrawl.results.page import Element, names_of, tag_of, text_of
+from hwcrawl.results.shapes import lasting_classes
+from hwcrawl.results.weights import WeighedPage
 from hwcrawl.results.xpaths import has_class, literal, name_test, select
 
 RECORD_NAME = re.compile(r"result|item|hit|record|entry|card|product|post|row|teaser|document")
 _ONE_RECORD = re.compile(rf"(?:{RECORD_NAME.pattern})(?![a-z_-])")
 _NEVER_RECORDS = frozenset({"head", "body", "br", "hr", "input", "option", "thead", "th", "label"})
 _LISTED_TAGS = frozenset({"tr", "li", "dt", "article"})
-_CHANGING = re.compile(
-    r"\d\d|(?<![a-z])(?:odd|even|alt|first|last|active|selected|open|closed|sorted|clearfix)|\d$"
-)
-_FOLDER = re.compile(r"(?:https?://[^/]+)?.[^/?=]*[/?=]")
-_MOST_SEEDS = 24
+_FOLDER = re.compile(r"((?:https?://[^/]+)?.[^/?=]*[/?=])")
+_FILE_TYPE = re.compile(r"[^?#]*(\.(?!html?|php|aspx?|jsp)[a-zA-Z]\w\w)(?:$|[?#])")
+_MOST_REPETITIONS = 36
 
 
 @dataclass
-class Seed:
+class _Repetition:
     """The children that one step picks under parents at one tag path."""
 
     step: str
-    run: bool
-    """Each child only begins a record, which runs on through its next siblings."""
     promise: float = 0
     parents: dict[Element, float] = field(default_factory=dict)
 
@@ -42,35 +39,39 @@ class Seed:
         scopes = list(dict.fromkeys(_scopes(parent)))
         scopes = [scope[1:] if scope.startswith("//html") else scope for scope in scopes]
         yield from (f"{scope}/{self.step}" for scope in scopes)
-        for mark in _shared_marks(select(self.step, parent)):
+        members = select(self.step, parent)
+        links = list(_link_marks(members))
+        for mark in (*_shared_marks(members), *links):
             yield f"{scopes[0]}/{self.step}[{mark}]"
+        # Unclosed tags leave the parts of one list at any depth.
+        yield from (f"//{self.step}[{mark}]" for mark in links)
+        if "has-class" in self.step or self.step.startswith("tr"):
+            yield f"//{self.step}"
 
 
-def seeds(pages: Sequence[Evidence]) -> list[Seed]:
-    """The most promising repetitions in the samples."""
-    found: dict[tuple[int, str, bool], Seed] = {}
+def candidate_selectors(pages: Sequence[WeighedPage]) -> Iterator[str]:
+    """Selectors for the most promising repetitions in the samples, in the order of the page."""
+    found: dict[tuple[int, str], _Repetition] = {}
     for page in pages:
         paths: dict[Element | None, int] = {None: 0}
         for parent in page.elements:
             paths[parent] = hash((paths[parent.getparent()], parent.tag))
-            if page.barren or not len(parent) or not page.mass[parent]:
+            if page.is_empty or not len(parent) or not page.mass[parent]:
                 continue
-            for step, run, promise in _repetitions(parent, page):
-                seed = found.setdefault((paths[parent], step, run), Seed(step, run))
-                seed.promise += promise
-                seed.parents[parent] = promise
-    ranked = sorted(found.values(), key=lambda seed: -seed.promise)
-    # The fields of a record repeat more than it does, and must not crowd it out.
-    best = [seed for seed in ranked if not seed.run][:_MOST_SEEDS]
-    best += [seed for seed in ranked if seed.run][: _MOST_SEEDS // 2]
-    chosen = set(map(id, best))
-    return [seed for seed in found.values() if id(seed) in chosen]
+            for step, promise in _repetitions(parent, page):
+                repetition = found.setdefault((paths[parent], step), _Repetition(step))
+                repetition.promise += promise
+                repetition.parents[parent] = promise
+    best = set(sorted(found, key=lambda key: -found[key].promise)[:_MOST_REPETITIONS])
+    for key, repetition in found.items():
+        if key in best:
+            yield from repetition.selectors()
 
 
-def _repetitions(parent: Element, page: Evidence) -> Iterator[tuple[str, bool, float]]:
+def _repetitions(parent: Element, page: WeighedPage) -> Iterator[tuple[str, float]]:
+    """Each step that picks like children, and the mass that those records would have."""
     children = list(parent)
     masses = [page.mass[child] for child in children]
-    has_tails = len(page.texts[parent]) > 1
     places: dict[str, list[int]] = defaultdict(list)
     for place, child in enumerate(children):
         if child.tag not in _NEVER_RECORDS:
@@ -81,11 +82,11 @@ def _repetitions(parent: Element, page: Evidence) -> Iterator[tuple[str, bool, f
         tried[tuple(found)] += 1
         if tried[tuple(found)] > 2 or (len(found) == 1 and not may_stand_alone(children[found[0]])):
             continue
-        yield step, False, sum(masses[place] ** 0.8 for place in found)
-        between = (has_tails or any(masses[a + 1 : b]) for a, b in pairwise(found))
-        if any(between):
-            runs = pairwise([*found, found[-1] + found[1] - found[0]])
-            yield step, True, sum(sum(masses[a:b]) ** 0.8 for a, b in runs)
+        ends = [*found[1:], found[-1] + 1]
+        promise = sum(sum(masses[a:b]) ** 0.8 for a, b in zip(found, ends, strict=True))
+        # The cells and lines of a record repeat more than it does, and must not crowd it out.
+        is_field = children[found[0]].tag == "td" or parent.tag in ("a", "span", "font")
+        yield step, promise * (0.3 if is_field else 1)
 
 
 def may_stand_alone(element: Element) -> bool:
@@ -96,14 +97,15 @@ def may_stand_alone(element: Element) -> bool:
 def _steps(child: Element) -> list[str]:
     """Ways to pick `child` among its siblings, the safest first."""
     tag = name_test(child)
-    named = [f"{tag}[{has_class(name)}]" for name in _lasting_classes(child)[:3]]
+    named = [f"{tag}[{has_class(name)}]" for name in _telling_classes(child)[:3]]
     if tag == "tr":
         cells = len(child.findall("td"))
         if not cells:
             return []
         wide = ["tr[td][*[2]]"] if len(child) > 1 else []
+        opened = ["tr[td[1][normalize-space()]][td[2]]"] if cells > 1 and text_of(child[0]) else []
         linked = [f"tr[td[{i}]//a]" for i, td in enumerate(child[:3], 1) if _has_link(td)]
-        return [*wide, "tr[td]", f"tr[count(td)={cells}]", *named, *linked]
+        return [*wide, "tr[td]", f"tr[count(td)={cells}]", *named, *linked, *opened]
     holding = [f"{tag}[{_step(inner)}]" for inner in child[:2] if inner.tag != "br"]
     plain = [] if child.get("class") else [f"{tag}[not(@class)]"]
     wrapping = holding[:1] if len(child) == 1 and "@class" in "".join(holding) else []
@@ -117,21 +119,29 @@ def _shared_marks(members: Sequence[Element]) -> list[str]:
     counts = Counter(step for steps in held for step in steps)
     shared = [step for step, count in counts.items() if count > 0.6 * len(held)]
     shared.sort(key=lambda step: not re.match(r"a\b|h\d|br|th", step))
-    marks = ["not(.//input[@type='text' or not(@type)])", *(f".//{step}" for step in shared[:4])]
-    links = [link.get("href", "") for m in members[-5:] for link in islice(m.iter("a"), 1)]
-    folders = {found[0] if (found := _FOLDER.match(link)) else "" for link in links}
-    if len(folders) == 1 and (folder := folders.pop()):
-        marks.append(f"descendant-or-self::a[starts-with(@href,{literal(folder)})]")
-    return marks
+    return ["not(.//input[@type='text' or not(@type)])", *(f".//{step}" for step in shared[:3])]
+
+
+def _link_marks(members: Sequence[Element]) -> Iterator[str]:
+    """Tests for the folder, and the type of file, that most members link to."""
+    links = [
+        link.get("href", "") for member in members[-12:] for link in islice(member.iter("a"), 1)
+    ]
+    for form, test in ((_FOLDER, "starts-with"), (_FILE_TYPE, "contains")):
+        marks = Counter(found[1] for link in links if (found := form.match(link)))
+        for mark, count in marks.most_common(1):
+            if 2 * count > len(links):
+                has_mark = f"{test}(@href,{literal(mark)})"
+                yield has_mark if members[0].tag == "a" else f".//a[{has_mark}]"
 
 
 def _has_link(element: Element) -> bool:
     return element.find(".//a") is not None
 
 
-def _lasting_classes(element: Element) -> list[str]:
-    """An element's classes that are unlikely to differ on another page, the most telling first."""
-    names = [name for name in classes_of(element) if not _CHANGING.search(name.lower())]
+def _telling_classes(element: Element) -> list[str]:
+    """An element's lasting classes, with any that names a record first."""
+    names = lasting_classes(element.get("class", ""))
     return sorted(names, key=lambda name: not RECORD_NAME.search(name.lower()))
 
 
@@ -143,7 +153,7 @@ def _step(element: Element) -> str:
 
 
 def _class_step(element: Element) -> str:
-    tag, classes = name_test(element), _lasting_classes(element)
+    tag, classes = name_test(element), _telling_classes(element)
     return f"{tag}[{has_class(classes[0])}]" if classes and tag not in ("body", "html") else tag
 
 

@@ -1,325 +1,406 @@
-"""From fields to columns: which are worth keeping, what they are called, and which is the link."""
+"""Learning a record template: the fields, their names, and which link is the record's own."""
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from statistics import fmean
-from urllib.parse import urlsplit
 
-from hwcrawl.results.controls import SCRIPTED_LINK
-from hwcrawl.results.fields import Field, split
+from hwcrawl.results.cells import addresses_in, cell_text
+from hwcrawl.results.content import has_date, kind_of_text
+from hwcrawl.results.fragments import Fragment
+from hwcrawl.results.listed import ABOVE, AFTER, ListOnPage, heading_parts
 from hwcrawl.results.naming import name_for, numbered
-from hwcrawl.results.page import HEADINGS, Element, lines_of, names_of, tag_of, text_of
-from hwcrawl.results.records import RUN, section_sizes
-from hwcrawl.results.urls import resolve
-from hwcrawl.results.xpaths import select, value
-from hwcrawl.safety import RowLink, is_safe_link, may_open_rows
+from hwcrawl.results.own_link import LinkColumn, choose_own_link, is_in_heading
+from hwcrawl.results.page import Element, lines_of, text_of
+from hwcrawl.results.records import ListItem
+from hwcrawl.results.rows import (
+    LONGEST_LINKED_TEXT,
+    MOST_LINKS,
+    PAGE_DATE,
+    FragmentSource,
+    absolute,
+)
+from hwcrawl.results.splitting import learn_splitter
+from hwcrawl.results.template import (
+    IMAGE,
+    URL_SUFFIX,
+    LearnedField,
+    Profile,
+    RecordTemplate,
+    line_up,
+    places_by_path,
+    traits_of,
+)
+from hwcrawl.results.xpaths import path_to, select, value
 from hwcrawl.urls import looks_like_file
 
-URL_SUFFIX = " url"
-_OTHER_PAGE = re.compile(
-    r"(?<![a-z])(?:authors?|users?|members?|memberlist|profile|categor(?:y|ies)|tags?|owner|"
-    r"viewforum|comments?|download|cart|basket|share|reply|history|diff|cached?|similar|print|"
-    r"brand)(?![a-z])"
-)
-_TITLE_NAME = re.compile(r"title|subject|summary|name|heading|bookmark")
-_JOINING = re.compile(r".*:|by|in|on|at|of|from|von|am|par|le|de|por|en|di|door", re.IGNORECASE)
-_RECORD_LINKS = (
-    "(ancestor-or-self::a/@href)[1]",
-    "@data-href",
-    "@data-url",
-    "@onclick",
-    "(.//form[not(@method) or translate(@method,'GET','get')='get'][not(.//@name)]/@action)[1]",
-)
-_MOST_COLUMNS = 120
-_MOST_ICONS = 6
+Example = tuple[ListOnPage, ListItem]
+_CONTROLS = "(ancestor::* | descendant-or-self::*)[self::a or self::button or self::label]"
+_LONGEST_JOINING_TEXT = 20
+_NEARLY_ALL = 0.85
+_RARE = 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
-    """The records of one sample."""
+@dataclass(eq=False)
+class _Draft:
+    """A field while it is being learned."""
 
-    base: str
-    records: Sequence[Element]
-
-
-@dataclass(slots=True)
-class Column:
-    field: Field
-    values: list[str]
+    label: str = ""
+    is_cell: bool = False
+    path: str = ""
+    traits: Counter[str] = field(default_factory=Counter)
+    fragments: dict[int, Fragment] = field(default_factory=dict)
+    """By the number of the example."""
+    links: list[LinkColumn] = field(default_factory=list)
     name: str = ""
-    link: str = ""
-    urls: Sequence[str | None] = ()
 
     @property
-    def is_constant(self) -> bool:
-        filled = list(filter(None, self.values))
-        return len(set(filled)) == 1 and len(filled) > 1
+    def profile(self) -> Profile:
+        least = max(_NEARLY_ALL * len(self.fragments), 2)
+        typical = (trait for trait, count in self.traits.items() if count >= least)
+        return Profile(frozenset(self.traits), frozenset(typical))
+
+    @property
+    def texts(self) -> list[str]:
+        return [fragment.text for fragment in self.fragments.values() if fragment.text]
+
+    @cached_property
+    def usual_text(self) -> str:
+        """The text that nearly every record has here, if there is one."""
+        texts = self.texts
+        text, count = Counter(texts).most_common(1)[0] if texts else ("", 0)
+        return text if count > 1 and count >= _NEARLY_ALL * len(texts) else ""
 
 
-def address(xpath: str, record: Element, base: str) -> str | None:
-    """The absolute address that a link selector finds."""
-    href = value(xpath, record)
-    if xpath.endswith("@onclick"):
-        href = found[1] if (found := SCRIPTED_LINK.search(href)) else ""
-    return resolve(base, href)
+def learn_template(
+    examples: Sequence[Example],
+    typed: Sequence[str],
+    previous: RecordTemplate | None,
+    *,
+    is_run: bool,
+) -> RecordTemplate:
+    """Fields keep the names that they had in `previous`, so that a feed's columns stay even."""
+    cells = _cells(examples)
+    compound = frozenset(draft.label for draft in cells if _is_compound(draft))
+    parts = [[*listed.parts(item, compound), *heading_parts(item)] for listed, item in examples]
+    template = RecordTemplate(splitter=learn_splitter(parts, typed), compound=compound)
+    template = replace(template, has_page_date=_lacks_date(examples))
+    sources = {listed: FragmentSource(listed, template) for listed in dict(examples)}
+    drafts = _in_order(cells, _line_up([sources[listed].of(item) for listed, item in examples]))
+    for draft in drafts:
+        draft.links = list(_link_columns(draft, examples))
+    links = [link for draft in drafts for link in draft.links]
+    own = choose_own_link(links, [item for _, item in examples], examples[0][0].page.base)
+    return _Namer(template, examples, own, is_run=is_run).finish(drafts, previous)
 
 
-def link_in(xpath: str) -> str:
-    return f"({xpath}/descendant-or-self::a/@href)[1]"
+def _cells(examples: Sequence[Example]) -> list[_Draft]:
+    """A field for each title in the records' headers."""
+    drafts: dict[str, _Draft] = {}
+    for number, (listed, item) in enumerate(examples):
+        row = item.element
+        for title, cell in zip(listed.header_of.get(row, ()), listed.cells(row), strict=False):
+            if title:
+                draft = drafts.get(title) or drafts.setdefault(title, _Draft(title, is_cell=True))
+                draft.fragments[number] = Fragment(
+                    cell_text(cell), addresses_in(cell), "", "", cell
+                )
+    return list(drafts.values())
 
 
-def cell_at(place: int) -> str:
-    return f"*[{place + 1}]"
+def _is_compound(draft: _Draft) -> bool:
+    """Whether a column's cells hold several lines, or a link among other things."""
+    cells = [f.element for f in draft.fragments.values() if f.element is not None and f.text]
+    has_badge = any(
+        select("a/../*[not(self::a)][@class][normalize-space()]", c) for c in cells if len(c) > 1
+    )
+    return has_badge or (bool(cells) and fmean(map(_has_parts, cells)) > 0.3)
 
 
-def learn_columns(
-    listings: Sequence[Listing], headers: Sequence[str], stems: frozenset[str]
-) -> tuple[dict[str, str], str]:
-    """Column selectors by name, and the selector of the record's own link."""
-    records = [record for listing in listings for record in listing.records]
-    if records[0].tag == RUN:  # the header names the cells of each record's first row
-        named = _headed([record[0] for record in records], headers, stems, "tr[1]/")
-        fields = chain(named, split(records, ".", stems))
-    else:
-        fields = chain(
-            _headed(records, headers, stems, "") if headers else split(records, ".", stems)
-        )
-    columns = [_column(found, listings) for found in list(fields)[:_MOST_COLUMNS]]
-    columns = [column for column in columns if not (headers and _is_button(column))]
-    own = _own_link([*columns, *_record_links(columns, listings)], listings)
-    if own and not headers and (other := _stand_in(own, columns)):
-        columns[columns.index(own)] = own = _either(own, other, listings)
-        columns.remove(other)
-    kept = _distinct([column for column in columns if _is_data(column, headers)])
-    title = _title(kept, own)
-    for column in kept:
-        column.name = name_for(column.field, column.values, is_title=column is title)
-    selectors: dict[str, str] = {}
-    seen = [own.urls] if own else []
-    for column in columns:
-        if column.name:
-            column.name = numbered(column.name, selectors)
-            selectors[column.name] = column.field.xpath
-        if _is_further_link(column, seen):
-            seen.append(column.urls)
-            name = column.name or next(filter(str.isalpha, column.values), "link").lower()[:30]
-            selectors[numbered(name, selectors, URL_SUFFIX)] = column.link
-    return selectors | _image(records), own.link if own else ""
-
-
-def _headed(
-    records: Sequence[Element], headers: Sequence[str], stems: frozenset[str], prefix: str
-) -> Iterator[Field]:
-    """Each cell whole, and also its parts if it holds several lines or a link among others."""
-    for place, header in enumerate(headers):
-        cells = [record[place] for record in records if len(record) > place]
-        yield Field(prefix + cell_at(place), cells, header)
-        if cells and (fmean(map(_is_compound, cells)) > 0.3 or any(map(_has_badge, cells))):
-            yield from split(cells, prefix + cell_at(place), stems)
-
-
-def _has_badge(cell: Element) -> bool:
-    """Whether a link has a label such as "New" beside it, as only a few rows may."""
-    return bool(select("a/../*[not(self::a)][@class][normalize-space()]", cell))
-
-
-def _is_compound(cell: Element) -> bool:
-    link = cell.find(".//a")
-    if link is None:
-        return len(lines_of(cell)) > 1 and any(child.tag != "br" for child in cell)
-    return text_of(link) != text_of(cell)
-
-
-def _column(found: Field, listings: Sequence[Listing], link: str = "") -> Column:
-    pairs = [(record, listing.base) for listing in listings for record in listing.records]
-    column = Column(found, [value(found.xpath, record) for record, _ in pairs])
-    if link := link or _link_of(found):
-        column.link = link
-        column.urls = [address(link, record, base) for record, base in pairs]
-    return column
-
-
-def _link_of(found: Field) -> str:
-    """The selector of the link in a field, or of the one around it and its neighbours."""
-    node = found.node or found.xpath
-    if any(next(element.iter("a"), None) is not None for element in found.elements):
-        return link_in(node)
-    is_wrapped = any(select("ancestor::a[@href]", element) for element in found.elements[:1])
-    return f"({node}/ancestor::a/@href)[1]" if is_wrapped else ""
-
-
-def _record_links(columns: Sequence[Column], listings: Sequence[Listing]) -> Iterator[Column]:
-    """Links that belong to no one field: around the record, in its attributes, or buttons."""
-    for link in (*_RECORD_LINKS, *(link for column in columns for link in _later_links(column))):
-        yield _column(Field("''"), listings, link)
-
-
-def _later_links(column: Column) -> Iterator[str]:
-    """The links after a field's first that are only icons, and so are no fields themselves."""
-    node = column.field.node or column.field.xpath
-    for element in column.field.elements[:1]:
-        for place, link in enumerate(select(".//a[@href]", element)[1:_MOST_ICONS], 2):
-            if not text_of(link):
-                yield f"({node}//a/@href)[{place}]"
-
-
-def _own_link(columns: Sequence[Column], listings: Sequence[Listing]) -> Column | None:
-    linked = [column for column in columns if any(column.urls)]
-    scores = [_ownership(column, linked, listings) - i / 20 for i, column in enumerate(linked)]
-    if not scores or max(scores) <= 0:
-        return None
-    return linked[scores.index(max(scores))]
-
-
-def _stand_in(own: Column, columns: Sequence[Column]) -> Column | None:
-    """The link that takes the place of `own` in just the records that are written another way."""
-    lacking = [url is None for url in own.urls]
-    if own in columns and any(lacking):
-        for column in columns:
-            if column.link and [url is not None for url in column.urls] == lacking:
-                return column if _is_safe(column) else None
-    return None
-
-
-def _either(one: Column, other: Column, listings: Sequence[Listing]) -> Column:
-    xpath = f"({one.field.node or one.field.xpath} | {other.field.node or other.field.xpath})[1]"
-    return _column(Field(xpath, one.field.elements), listings)
-
-
-def _ownership(column: Column, linked: Sequence[Column], listings: Sequence[Listing]) -> float:
-    """How likely a link is to lead to the record's own page. Not at all, if 0 or less."""
-    rest = iter(column.urls)
-    sections = (size for listing in listings for size in section_sizes(listing.records))
-    distinct = sum(len(set(islice(rest, size)) - {None}) for size in sections)
-    found = [(url, text) for url, text in zip(column.urls, column.values, strict=True) if url]
-    present, unique = len(found) / len(column.urls), distinct / len(found)
-    links = [RowLink(url, text) for url, text in found]
-    if present < 0.4 or unique < 0.8 or not may_open_rows(links, listings[0].base):
-        return -1
-    first = column.field.elements[0] if column.field.elements else None
-    around = [] if first is None else [first, *first.iterancestors()][:3]
-    names = " ".join([column.field.label.lower(), *map(names_of, around[:2])])
-    is_title = any(tag_of(e) in HEADINGS for e in around) or bool(_TITLE_NAME.search(names))
-    elsewhere = fmean(bool(_OTHER_PAGE.search(f"{_place(url)} {names}")) for url, _ in found) > 0.8
-    if elsewhere and unique < 0.9:
-        return -1
-    echoes = sum(other.urls == column.urls for other in linked) > 1
-    on_site = urlsplit(found[0][0]).netloc == urlsplit(listings[0].base).netloc
-    length = 0 if column.is_constant else min(fmean(len(text) for _, text in found), 30) / 30
-    is_attachment = not is_title and all(looks_like_file(url) for url, _ in found[:20])
-    merits = is_title + echoes / 2 + on_site + length - 1.5 * elsewhere - 2 * is_attachment
-    return 6 * present * unique**2 + merits
-
-
-def _place(url: str) -> str:
-    """An address without the part that may be a record's title."""
-    parts = urlsplit(url.lower())
-    return parts.path if parts.query else parts.path.rstrip("/").rpartition("/")[0]
-
-
-def _is_safe(column: Column) -> bool:
-    label = next(filter(None, column.values), "") if column.is_constant else ""
-    return fmean(is_safe_link(url, label) for url in [*filter(None, column.urls)][:20]) > 0.5
-
-
-def _is_button(column: Column) -> bool:
-    """Whether an untitled cell is one link in every row: a script tells which record it is for."""
-    is_one_link = any(column.urls) and len(set(column.urls)) == 1
-    return is_one_link and column.is_constant and not column.field.label
-
-
-def _is_data(column: Column, headers: Sequence[str]) -> bool:
-    """Whether a column holds the record's text, and not the template's or an action's."""
-    found = column.field
-    is_action = column.is_constant and len(set(column.urls) - {None}) > 1
-    if found.label and found.label in headers:
-        is_spacer = not any(column.values) and not any(map(str.isalnum, found.label[:1]))
-        return not is_spacer and not (is_action and not _is_safe(column))
-    if is_action or not any(char.isalnum() for text in column.values for char in text):
+def _has_parts(cell: Element) -> bool:
+    if not len(cell):
         return False
-    if column.is_constant and not found.label:
-        scripted = bool(column.link) and not any(column.urls)
-        return bool(found.elements) and not scripted and not _JOINING.fullmatch(max(column.values))
-    return True
+    link = cell.find(".//a")
+    if link is not None:
+        return text_of(link) != text_of(cell)
+    lines = lines_of(cell)
+    are_labelled = sum(": " in line for line in lines) > 1
+    return are_labelled or (len(lines) > 1 and any(child.tag != "br" for child in cell))
 
 
-def _distinct(columns: Sequence[Column]) -> list[Column]:
-    """Without the unlabelled columns that only repeat an earlier one."""
-    seen: set[tuple[str, ...]] = set()
-    kept = []
-    for column in columns:
-        if column.field.label or column.is_constant or tuple(column.values) not in seen:
-            kept.append(column)
-        seen.add(tuple(column.values))
-    return kept
+def _lacks_date(examples: Sequence[Example]) -> bool:
+    """Whether the records have no date of their own, apart from any that a long text mentions."""
+
+    def is_dated(item: ListItem) -> bool:
+        blocks = (item.block, *item.trailers)
+        lines = [
+            line for b in blocks for line in ([b.text] if b.is_line else lines_of(b.elements[0]))
+        ]
+        is_headed = any(block.is_dated for block in item.headings)
+        return is_headed or any(has_date(line) for line in lines if len(line) < 80)
+
+    return fmean(is_dated(item) for _, item in examples[:30]) < 0.5
 
 
-def _title(columns: Sequence[Column], own: Column | None) -> Column | None:
-    def rank(column: Column) -> tuple[bool, bool, bool]:
-        around = [e for first in column.field.elements[:1] for e in (first, *first.iterancestors())]
-        heading = any(tag_of(element) in HEADINGS for element in around[:3])
-        is_own = bool(own and column.urls == own.urls)
-        # A cell with more than the link in it has its header's name, and the link is the title.
-        return is_own, heading, is_own and bool(around) and around[0].tag == "a"
+def _line_up(records: Sequence[Sequence[Fragment]]) -> list[_Draft]:
+    """The fields of the records, in reading order."""
+    places = [places_by_path(fragments) for fragments in records]
+    by_label: dict[str, _Draft] = {}
+    by_path: dict[str, list[_Draft]] = {path: [] for each in places for path in each}
+    ordered: list[_Draft] = []
+    # The fullest records come first, so that the others have something to be lined up with.
+    for number in sorted(range(len(records)), key=lambda n: -len(records[n])):
+        fragments = records[number]
+        found_fields: dict[int, _Draft] = {}
+        for path, found in places[number].items():
+            traits = [traits_of(fragments, place) for place in found]
+            fields = _merge(by_path[path], path, traits)
+            found_fields.update(zip(found, fields, strict=True))
+        before = None
+        for place, fragment in enumerate(fragments):
+            if fragment.label and fragment.label not in by_label:
+                by_label[fragment.label] = _Draft(fragment.label, path=fragment.path)
+            draft = by_label[fragment.label] if fragment.label else found_fields[place]
+            if not draft.fragments:
+                ordered.insert(ordered.index(before) + 1 if before else 0, draft)
+            draft.fragments.setdefault(number, fragment)
+            before = draft
+    return ordered
 
-    worded = [c for c in columns if any(char.isalpha() for text in c.values for char in text)]
-    best = max(worded, key=rank, default=None)
-    return best if best and (any(rank(best)) or (own and not own.field.elements)) else None
+
+def _merge(known: list[_Draft], path: str, traits: Sequence[frozenset[str]]) -> list[_Draft]:
+    """The fields of one record's fragments at a path. New ones are inserted into `known`."""
+    matches: Sequence[int | None] = line_up(traits, [draft.profile for draft in known])
+    is_shifted = any(match not in (None, place) for place, match in enumerate(matches))
+    if len(known) == len(traits) and not is_shifted:
+        matches = range(len(known))  # An odd value, such as "Pending" for a date, is no new field.
+    fields = [_Draft(path=path) if match is None else known[match] for match in matches]
+    for place, (draft, seen) in enumerate(zip(fields, traits, strict=True)):
+        if not draft.traits:
+            known.insert(known.index(fields[place - 1]) + 1 if place else 0, draft)
+        draft.traits.update(seen)
+    return fields
 
 
-def _is_further_link(column: Column, seen: Sequence[Sequence[str | None]]) -> bool:
-    def repeats(urls: Sequence[str | None]) -> bool:
-        return all(
-            url is None or url.partition("#")[0] == (other or "").partition("#")[0]
-            for url, other in zip(column.urls, urls, strict=True)
+def _in_order(cells: Sequence[_Draft], others: Sequence[_Draft]) -> list[_Draft]:
+    """The parts of a cell follow it."""
+    places = {f"/{draft.label}": place for place, draft in enumerate(cells)}
+
+    def place(draft: _Draft) -> float:
+        cell = "/".join(draft.path.split("/")[:2])
+        return places.get(cell, int(cell[1:]) - 1 if cell[1:].isdecimal() else len(cells)) + 0.5
+
+    ranked = [*enumerate(cells), *((place(draft), draft) for draft in others)]
+    return [draft for _, draft in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _link_columns(draft: _Draft, examples: Sequence[Example]) -> Iterator[LinkColumn]:
+    links = {n: list(dict.fromkeys(f.links[:MOST_LINKS])) for n, f in draft.fragments.items()}
+    for place in range(max(map(len, links.values()))):
+        urls = {
+            number: url
+            for number, found in links.items()
+            if place < len(found) and (url := absolute(found[place], examples[number][0].page))
+        }
+        yield LinkColumn(urls, draft.fragments, draft.label, place, draft.usual_text)
+
+
+class _Namer:
+    """Decides which fields and links are regular columns, and what each is called."""
+
+    def __init__(
+        self,
+        template: RecordTemplate,
+        examples: Sequence[Example],
+        own: LinkColumn | None,
+        *,
+        is_run: bool,
+    ) -> None:
+        self._template, self._examples, self._own, self._is_run = template, examples, own, is_run
+        self._names: set[str] = set()
+        self._selectors: set[str] = set()
+        self._urls = {(n, url.partition("#")[0]) for n, url in own.urls.items()} if own else set()
+
+    def finish(self, drafts: Sequence[_Draft], previous: RecordTemplate | None) -> RecordTemplate:
+        regular = _regular(drafts)
+        self._name_fields(drafts, regular, previous)
+        columns: dict[str, str] = {}
+        link, fields = "", []
+        for draft in drafts:
+            selector = self._selector(draft)
+            if draft in regular:
+                columns[draft.name] = selector
+            names = []
+            for column in draft.links:
+                address = self._unique(f"({selector}//@href)[{column.place + 1}]")
+                name = self._link_name(draft, column, is_regular=draft in regular)
+                if column is self._own:
+                    link = address
+                elif name and self._is_further(column):
+                    name = numbered(name.removesuffix(URL_SUFFIX), columns, URL_SUFFIX)
+                    columns[name] = address
+                elif _is_in_prose(column):
+                    name = ""
+                elif name in columns:
+                    name = f"more {name}"
+                names.append(name)
+            own = self._own.place if self._own in draft.links else None
+            known = draft.label, draft.is_cell, draft.path, draft.profile
+            fields.append(LearnedField(draft.name, *known, draft.usual_text, tuple(names), own))
+        if image := _image(self._examples):
+            columns[IMAGE] = image
+        volatile = frozenset(draft.name for draft in regular if self._is_volatile(draft))
+        return replace(
+            self._template,
+            fields=tuple(fields),
+            columns=columns,
+            link=link,
+            image=image,
+            volatile=volatile,
         )
 
-    return any(column.urls) and not any(map(repeats, seen)) and _is_safe(column)
+    def _name_fields(
+        self, drafts: Sequence[_Draft], regular: dict[_Draft, None], previous: RecordTemplate | None
+    ) -> None:
+        earlier = _earlier_names(drafts, previous) if previous else {}
+        title = _title(list(regular), self._own)
+        for draft in sorted(
+            drafts, key=lambda d: (not d.label, d not in earlier, d not in regular)
+        ):
+            fragments = list(draft.fragments.values())
+            name = draft.label or earlier.get(draft) or name_for(fragments, is_title=draft is title)
+            draft.name = numbered(name.lstrip("_") or "text", self._names)
+            self._names.add(draft.name)
+
+    def _selector(self, draft: _Draft) -> str:
+        number, fragment = next(iter(draft.fragments.items()))
+        listed, item = self._examples[number]
+        row = item.element
+        if draft.path == PAGE_DATE:
+            return "(preceding::text()[contains(., '20')])[last()]"
+        if draft.path.startswith(ABOVE):
+            tag = draft.path.removeprefix(ABOVE).split()[0].replace("line", "text()")
+            return self._unique(f"preceding::{tag}[1]")
+        tops = [listed.cells(row), *(e for block in item.trailers for e in block.elements)]
+        if item.block.is_line:
+            tops[1:1] = row.itersiblings()
+        text = fragment.text if fragment.is_loose else ""
+        return self._unique(path_to(fragment.element, tops, text, is_run=self._is_run))
+
+    def _unique(self, selector: str) -> str:
+        while selector in self._selectors:
+            selector = f"({selector})"
+        self._selectors.add(selector)
+        return selector
+
+    def _link_name(self, draft: _Draft, column: LinkColumn, *, is_regular: bool) -> str:
+        if not column.is_safe:
+            return ""
+        if is_regular or draft.label:
+            return draft.name + URL_SUFFIX
+        if all(map(looks_like_file, column.urls.values())):
+            return "document" + URL_SUFFIX
+        is_word = draft.usual_text.replace(" ", "").isalpha()
+        return (draft.usual_text.lower()[:30] if is_word else "link") + URL_SUFFIX
+
+    def _is_further(self, column: LinkColumn) -> bool:
+        """Whether a link leads where no earlier one in its record does."""
+        urls = {(number, url.partition("#")[0]) for number, url in column.urls.items()}
+        is_new = not urls <= self._urls
+        self._urls |= urls
+        return is_new and not _is_in_prose(column)
+
+    def _is_volatile(self, draft: _Draft) -> bool:
+        """A group's count, and a note between two rows, may belong to this list alone."""
+        is_shared = len({id(each) for each in draft.fragments.values()}) < len(draft.fragments)
+        is_count = is_shared and all(text.isdecimal() and len(text) < 4 for text in draft.texts)
+        is_rare = len(draft.fragments) < _RARE * len(self._examples)
+        # One record may be listed under "Matches by title" and under "Matches by text".
+        is_section = is_shared and self._own is not None and not any(map(has_date, draft.texts))
+        return (
+            draft.path == PAGE_DATE
+            or is_count
+            or is_section
+            or (is_rare and draft.path.startswith(AFTER))
+        )
 
 
-def _image(records: Sequence[Element]) -> dict[str, str]:
+def _is_in_prose(column: LinkColumn) -> bool:
+    """The links in a long text are no columns, but for its first and any to documents."""
+    is_long = fmean(len(each.text) for each in column.fragments.values()) > LONGEST_LINKED_TEXT
+    return column.place > 0 and is_long and not any(map(looks_like_file, column.urls.values()))
+
+
+def _image(examples: Sequence[Example]) -> str:
     """The record's picture, if the records have different ones: an icon is not worth a column."""
     for xpath in ("(.//img/@data-src)[1]", "(.//img/@src)[1]"):
-        if len({value(xpath, record) for record in records}) > max(2, len(records) / 2):
-            return {f"image{URL_SUFFIX}": xpath}
-    return {}
+        found = {value(xpath, item.element) for _, item in examples}
+        if len(found) > max(2, len(examples) / 2):
+            return xpath
+    return ""
 
 
-def keep_names(
-    columns: Mapping[str, str], earlier: Mapping[str, str], records: Sequence[Element]
-) -> dict[str, str]:
-    """Give each column the name of the earlier column that reads the same, so feeds stay even."""
-
-    def read(xpath: str) -> list[str]:
-        return [value(xpath, record) for record in records]
-
-    before = {name: read(xpath) for name, xpath in earlier.items()}
-    renamed: dict[str, str] = {}
-    for name, xpath in columns.items():
-        now = read(xpath)
-        agreement = Counter(
-            {
-                old: sum(a == b != "" for a, b in zip(now, was, strict=True))
-                for old, was in before.items()
-            }
-        )
-        old = max(agreement, key=lambda old: (agreement[old], old == name), default=name)
-        if agreement[old] > sum(map(bool, now)) / 2:
-            renamed[name] = old
-            del before[old]
-    result: dict[str, str] = {}
-    for name, xpath in columns.items():
-        suffix = URL_SUFFIX if name.endswith(URL_SUFFIX) else ""
-        taken = {*result, *renamed.values()}
-        result[renamed.get(name) or numbered(name.removesuffix(suffix), taken, suffix)] = xpath
-    return result
+def _regular(drafts: Sequence[_Draft]) -> dict[_Draft, None]:
+    """The fields that hold the record's text, and not the template's, nor an earlier field's."""
+    found: dict[_Draft, None] = {}
+    seen: set[frozenset[tuple[int, str]]] = set()
+    for draft in drafts:
+        values = frozenset((number, each.text) for number, each in draft.fragments.items())
+        is_repeat = values in seen and not draft.label and not draft.usual_text
+        seen.add(values)
+        if not is_repeat and not _is_boilerplate(draft):
+            found[draft] = None
+    return found
 
 
-def as_link(xpath: str, records: Sequence[Element]) -> str:
-    """A user's link selector, which may name the link or its address."""
-    return link_in(f"({xpath})") if any(select(xpath, record) for record in records) else xpath
+def _is_boilerplate(draft: _Draft) -> bool:
+    """Whether a field's text is the template's: a button's, a decoration's, or a joining word."""
+    if not draft.texts:
+        return not draft.is_cell or bool(draft.links) or not draft.label[:1].isalpha()
+    text = draft.usual_text
+    if not text:
+        return False
+    first = next(fragment for fragment in draft.fragments.values() if fragment.text == text)
+    if first.is_loose or first.element is None:
+        return not draft.label and len(text) <= _LONGEST_JOINING_TEXT and len(set(draft.texts)) == 1
+    shown = "".join(map(text_of, select(_CONTROLS, first.element)))
+    # One link in every row is a value, such as the project that was asked for.
+    is_one_link = bool(draft.links) and len(set(draft.links[0].urls.values())) == 1
+    if len(text) / 2 < len(shown) <= len(text):
+        return not (is_one_link and draft.label)
+    is_icon = not text_of(first.element) and len(set(draft.texts)) == 1
+    is_joining = (text.islower() and len(text) <= 4) or text.endswith(":")
+    return not draft.label and (is_icon or is_joining)
+
+
+def _title(drafts: Sequence[_Draft], own: LinkColumn | None) -> _Draft | None:
+    """The worded field with the record's link, or in a heading; or else the first."""
+
+    def rank(draft: _Draft) -> tuple[bool, bool, bool]:
+        is_own = own is not None and any(link.urls == own.urls for link in draft.links)
+        first = next(iter(draft.fragments.values()))
+        return is_own, is_in_heading(first), is_own and not draft.is_cell
+
+    def is_worded(draft: _Draft) -> bool:
+        kinds = Counter(map(kind_of_text, draft.texts[:30]))
+        is_text = 2 * (kinds["text"] + kinds["prose"]) > kinds.total()
+        return is_text and 2 * len(set(draft.texts)) > len(draft.texts)
+
+    most = max((len(draft.fragments) for draft in drafts), default=0)
+    worded = [d for d in drafts if 2 * len(d.fragments) > most and is_worded(d)]
+    return max(worded, key=rank, default=None)
+
+
+def _earlier_names(drafts: Sequence[_Draft], previous: RecordTemplate) -> dict[_Draft, str]:
+    names: dict[_Draft, str] = {}
+    for path in {draft.path for draft in drafts if not draft.label}:
+        now = [draft for draft in drafts if draft.path == path and not draft.label]
+        before = [each for each in previous.fields if each.path == path and not each.label]
+        matches = line_up([draft.profile.seen for draft in now], [each.profile for each in before])
+        for draft, match in zip(now, matches, strict=True):
+            if match is not None:
+                names[draft] = before[match].name
+    return names

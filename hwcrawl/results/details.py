@@ -9,7 +9,6 @@ from itertools import islice, takewhile
 from scrapy.http import Response
 
 from hwcrawl.results.jsonreply import flatten, load
-from hwcrawl.results.labels import label_text
 from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import (
     BLOCKS,
@@ -36,6 +35,7 @@ _MAIN = (
     "//*[@id='main']",
     "body",
 )
+_LABEL_NAME = re.compile(r"(?<![a-z])(?:label|key|lbl)(?![a-z])")
 _MOST_PAIRS = 200
 
 
@@ -114,9 +114,9 @@ def _pairs(main: Element) -> Iterator[tuple[str, str]]:
             yield from _row_pairs(element)
         elif element.tag == "dt":
             values = takewhile(lambda sibling: sibling.tag == "dd", element.itersiblings())
-            if label := label_text(element):
+            if label := _label_text(element):
                 yield label, "; ".join(filter(None, map(text_of, values)))
-        elif len(element) < 2 and (label := label_text(element)):
+        elif len(element) < 2 and (label := _label_text(element)):
             yield label, _value_after(element)
         elif element.tag == "li" and not len(element):
             label, colon, value = text_of(element).partition(": ")
@@ -148,7 +148,23 @@ def _is_sheet(row: Element) -> bool:
 def _value_after(label: Element) -> str:
     parts = [label.tail or ""]
     for sibling in islice(label.itersiblings(), 30):
-        if label_text(sibling) or (sibling.tag in BLOCKS and "".join(parts).strip(": \t\n")):
+        if _label_text(sibling) or (sibling.tag in BLOCKS and "".join(parts).strip(": \t\n")):
             break
         parts += [raw_text(sibling), sibling.tail or ""]
     return squeeze("".join(parts)).lstrip(": ").rstrip(" ,;|·")
+
+
+def _label_text(element: Element) -> str:
+    """The text of an element that is only a label for what follows it."""
+    if element.tag == "a" or element.find(".//a") is not None:
+        return ""
+    text = text_of(element)
+    if not 0 < len(text) <= 40 or not any(map(str.isalpha, text)):
+        return ""
+    marked = element.tag in ("dt", "th", "label") or (
+        _LABEL_NAME.search(names_of(element)) and element.getprevious() is None
+    )
+    if not (marked or text[-1] in ":：" or squeeze(element.tail)[:1] == ":"):
+        return ""
+    after = element.getnext()
+    return text if squeeze(element.tail) or (after is not None and after.tag != "br") else ""

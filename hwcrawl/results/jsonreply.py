@@ -13,18 +13,17 @@ from w3lib.url import add_or_replace_parameter
 
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import words
+from hwcrawl.results.arrays import PREFIX, array_at, record_path
+from hwcrawl.results.cells import addresses_in, cell_text
+from hwcrawl.results.naming import numbered
+from hwcrawl.results.page import markup_in_json, visible
 from hwcrawl.results.reading import Link, Reading, Row
 from hwcrawl.results.urls import Address, resolve
+from hwcrawl.results.xmlreply import load_xml
 
-PREFIX = "$"
-"""Opens the path of a record array, as in `$.data.items`."""
 _MAX_DEPTH = 6
 _OPENING = re.compile(r"\s*[\[{]")
 _HEADERS = re.compile(r"HTTP \d{3} .*\n(?:[\w-]+: .*\n)+\n")
-_RECORDS = re.compile(
-    r"result|item|record|row|doc|hit|data|entr|object|feature|^\$$", re.IGNORECASE
-)
-_NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter|field|header", re.I)
 _TOTALS = [
     re.compile(pattern)
     for pattern in (
@@ -36,6 +35,11 @@ _TOTALS = [
 _NEXT = re.compile(r"(?:^|\.)(?:next(?:page)?(?:url|link|\.href)?)$")
 _CURSOR = re.compile(r"next_?(\w*(?:cursor|token|offset|page)\w*)$|^(cursor|after)$", re.IGNORECASE)
 _OWN_URL = re.compile(r"(?:^|\.)(?:(?:html|web|absolute|detail)?url|link|permalink|href|self|uri)$")
+_MARKUP = re.compile(
+    r"^(?!\[[\[{]).*?(?:</(?:a|b|i|u|s|p|em|strong|span|mark|div|font|sup|del|td|li|h\d|time)>|<(?:br|img)\b[^<>]*>)",
+    re.IGNORECASE | re.DOTALL,
+)
+"""HTML in a value, but not in an array that was kept as JSON."""
 _ERROR = re.compile(r"^errors?\b|^detail$|^message$")
 
 
@@ -44,10 +48,30 @@ def load(response: Response) -> Any:
     if not isinstance(response, TextResponse):
         return None
     text = response.text if _OPENING.match(response.text) else _quoted_reply(response)
+    data = _parse(text)
+    if isinstance(data, dict) and not any(isinstance(x, list) and x for x in data.values()):
+        if markup_in_json(text):
+            return None  # It is a page in a wrapper.
+        data = {key: _parse(x) or x if _is_encoded(x) else x for key, x in data.items()}
+    return data
+
+
+def load_data(response: Response) -> Any:
+    """The data of a reply in JSON or XML."""
+    data = load(response)
+    return load_xml(response) if data is None else data
+
+
+def _parse(text: str) -> Any:
     try:
         return json.loads(text, parse_float=str, parse_int=str)  # keep the site's digits
     except (ValueError, RecursionError):
         return None
+
+
+def _is_encoded(value: Any) -> bool:
+    """ASP.NET services put their JSON into a string."""
+    return isinstance(value, str) and value.startswith(("[{", '{"'))
 
 
 def _quoted_reply(response: TextResponse) -> str:
@@ -91,20 +115,9 @@ def _walk(data: Any, path: str = PREFIX, depth: int = 0) -> Iterator[tuple[str, 
             yield from _walk(inner, f"{path}.{key}", depth + 1)
 
 
-def record_path(data: Any) -> str | None:
-    """The path of the array that most looks like the records."""
-    arrays = {
-        path: (not _NOT_RECORDS.search(path), bool(_RECORDS.search(path)), len(found))
-        for path, found in _walk(data)
-        if isinstance(found, list) and found and all(isinstance(x, dict | list) for x in found)
-    }
-    best = max(arrays, key=arrays.__getitem__, default=None)
-    return best if best and arrays[best][0] else None
-
-
 def read_json(data: Any, path: str, response: Response) -> Reading:
     leaves = dict(_walk(data))
-    items = leaves.get(path)
+    items = array_at(data, path, is_xml=response.body.lstrip().startswith(b"<")) if path else None
     names = leaves.get(f"{path.rpartition('.')[0]}.columns")
     rows = (
         tuple(_row(item, names, response.url) for item in items) if isinstance(items, list) else ()
@@ -132,6 +145,13 @@ def _row(item: Any, names: Any, base: str) -> Row:
         item = {str(names[i]) if named else f"column {i + 1}": cell for i, cell in enumerate(item)}
     cells = flatten(item)
     own = _own_link(tuple(cells))
+    for name in [name for name, text in cells.items() if "<" in text and _MARKUP.search(text)]:
+        markup = visible(cells[name])
+        cells[name] = cell_text(markup)
+        for url in filter(
+            None, (resolve(base, link) for link in dict.fromkeys(addresses_in(markup)))
+        ):
+            cells[numbered(name, cells, " url")] = url
     return Row(cells, resolve(base, cells[own]) if own else None)
 
 

@@ -1,15 +1,14 @@
 """What has been learned of a site's result pages, and the reading of a page with it.
 
-A page is read in two steps. The records are read by compiled XPath and emptied. What is left is
-the page's own voice, in which the total, the pager and any message are found.
+A page is read in two steps. The records are read and emptied. The total, the pager and any
+message are then looked for in what is left.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
@@ -24,12 +23,14 @@ from hwcrawl.results.acceptance import (
     mask_suggestions,
     new_lines,
 )
+from hwcrawl.results.arrays import PREFIX
 from hwcrawl.results.controls import Control
 from hwcrawl.results.details import details
 from hwcrawl.results.page import Page, text_of
 from hwcrawl.results.paging import Pager
 from hwcrawl.results.reading import Link, Reading, Row, Turn
-from hwcrawl.results.rows import count_links, take_rows
+from hwcrawl.results.record_list import RecordList
+from hwcrawl.results.rows import count_links
 from hwcrawl.results.urls import Address, resolve
 from hwcrawl.results.walls import query_fault
 from hwcrawl.results.xpaths import select, value
@@ -40,24 +41,13 @@ _SHORT_MESSAGE = 3
 
 
 @dataclass(frozen=True)
-class Layout:
+class Layout(RecordList):
     """Plain data. `Layout()` knows no site, and reads all but the records by general rules."""
 
-    record: str = ""
-    """Selects each record, or its first element. For JSON, the path of the array."""
-    span: int = 1
-    """How many sibling elements a record may run over."""
-    columns: Mapping[str, str] = field(default_factory=dict)
-    """Selectors from the record. A name that ends in " url" is read as an address."""
-    wanted: Mapping[str, str] = field(default_factory=dict)
-    """Further selectors, whose cells play no part in telling what is a record."""
-    link: str = ""
     count: str = ""
     """The user's selector for the total. Without one it is found by its words."""
     next: str = ""
     """The user's selector for the next page's link or button."""
-    headers: tuple[str, ...] = ()
-    """The table's header when `columns` were learned, so they can follow it when it changes."""
     others: tuple[Layout, ...] = ()
     """Further lists of records, in another markup."""
     standing_rows: frozenset[str] = frozenset()
@@ -65,6 +55,8 @@ class Layout:
     volatile: frozenset[str] = frozenset()
     confirmed: bool = False
     """Experiment has shown that `record` holds the answer to the query."""
+    confidence: float = 0
+    """From 0 to 1, how likely it is that `record` selects records, and not a menu or prose."""
 
     total_cues: frozenset[str] = frozenset()
     total_decoys: frozenset[str] = frozenset()
@@ -82,18 +74,20 @@ class Layout:
     spare_links: int = 0
     """The most such links seen outside the records. More may be a list not yet learned."""
 
-    def to_dict(self) -> dict[str, Any]:
-        """The layout as strings, numbers, lists and tables, for JSON or TOML."""
-        plain: dict[type, Callable[[Any], Any]] = {frozenset: sorted, tuple: list, dict: dict}
-        items = ((spec.name, getattr(self, spec.name)) for spec in fields(self))
-        data = {name: plain.get(type(item), lambda same: same)(item) for name, item in items}
-        return data | {"others": [other.to_dict() for other in self.others]}
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Layout:
-        blank = cls()
-        data = {**data, "others": map(cls.from_dict, data.get("others", ()))}
-        return cls(**{name: type(getattr(blank, name))(item) for name, item in data.items()})
+    @property
+    def signature(self) -> list[object]:
+        """Plain data that changes if stored pages would now give other records or totals."""
+        selectors = [self.record, self.link, self.count, self.next, dict(self.columns)]
+        learned = [
+            sorted(each)
+            for each in (
+                self.standing_rows,
+                self.total_cues,
+                self.total_decoys,
+                self.no_match_lines,
+            )
+        ]
+        return [*selectors, *learned, *(other.signature for other in self.others)]
 
     def read(
         self, response: Response, typed: Sequence[str] = (), page: int | None = None
@@ -103,7 +97,7 @@ class Layout:
             return Reading(acceptance=Acceptance.REJECTED, message=fault)
         if response.status >= 500 or response.status in (401, 403, 407, 408, 429):
             return Reading(acceptance=Acceptance.FAILED, message=f"HTTP {response.status}")
-        if (data := jsonreply.load(response)) is not None:
+        if (data := jsonreply.load_data(response)) is not None:
             reading = jsonreply.read_json(data, self.record, response)
         else:
             reading = self._read_html(response, typed, page)
@@ -134,11 +128,9 @@ class Layout:
 
     def take_rows(self, page: Page) -> tuple[list[Row], bool]:
         """Take the records out of `page`. Also says whether none seems to have been missed."""
-        if not self.record or self.record.startswith(jsonreply.PREFIX):
+        if not self.record or self.record.startswith(PREFIX):
             return [], True
-        rows, whole = take_rows(
-            page, self.record, self.span, self.columns, self.link, self.headers, self.wanted
-        )
+        rows, whole = self.take_list(page)
         for key in self.standing_rows:  # once each: a promoted record may also be a match
             if (row := next((row for row in rows if row.key == key), None)) is not None:
                 rows.remove(row)

@@ -1,37 +1,40 @@
 """Learning a `Layout` from the pages that probes returned.
 
 First the record list, then its columns and link; then, with those records taken out, any second
-list; and last what the rest of the page says (see `voice`).
+list; and last what the rest of the page says (see `boilerplate`).
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from hwcrawl.outcome import UsageError
 from hwcrawl.results import jsonreply
-from hwcrawl.results.columns import Listing, as_link, keep_names, learn_columns
-from hwcrawl.results.evidence import Evidence, gather
-from hwcrawl.results.fields import stems_of
+from hwcrawl.results.arrays import PREFIX, record_path
+from hwcrawl.results.boilerplate import with_boilerplate
+from hwcrawl.results.columns import learn_template
 from hwcrawl.results.layout import Layout
-from hwcrawl.results.lists import find_list, given_list
+from hwcrawl.results.listed import Header, ListOnPage, select_rows
+from hwcrawl.results.lists import FoundList, find_list
 from hwcrawl.results.page import Element, Page, text_of
 from hwcrawl.results.reading import Sample
-from hwcrawl.results.records import TAKEN, as_elements
+from hwcrawl.results.records import TAKEN, ListItem, learn_grouping
 from hwcrawl.results.rows import bears_mark, count_links
-from hwcrawl.results.tables import header_above, heads_the_rest, titles
+from hwcrawl.results.tables import header_above, heads_the_rest, squared, titles
 from hwcrawl.results.urls import common_mark
-from hwcrawl.results.voice import with_voice
 from hwcrawl.results.volatile import find_volatile
+from hwcrawl.results.weights import WeighedPage, weigh_pages
 from hwcrawl.results.xpaths import from_user, select
 
 SELECTORS = ("record", "columns", "link", "count", "next")
 """What a user may give."""
 _RECORDS_A_PAGE = 60
+"""Learned from, together with as many more that are built in some other way."""
+_RUN_SHARE = 0.2
 
 
 def learn_layout(
@@ -47,19 +50,18 @@ def learn_layout(
     samples = [sample for sample in samples if sample.response.status < 500]
     if layout := _learn_json(samples, chosen.get("record")):
         return layout
-    pages = [Page(sample.response) for sample in samples]
-    layout = _learn_list(gather(samples, pages), chosen, previous)
+    layout = _learn_list(samples, (), chosen, previous)
     if layout is None:
         return None
     if layout.confirmed and "record" not in chosen:
-        layout = _with_other_lists(layout, samples, pages, previous)
+        layout = _with_other_lists(layout, samples, previous)
     layout = replace(layout, count=chosen.get("count", ""), next=chosen.get("next", ""))
-    return with_voice(layout, samples)
+    return with_boilerplate(layout, samples)
 
 
 def learn_messages(samples: Sequence[Sample]) -> Layout:
     """A layout without records, which tells rejections from "no match" before any is seen."""
-    return with_voice(Layout(), samples)
+    return with_boilerplate(Layout(), samples)
 
 
 def check_selectors(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -74,7 +76,7 @@ def check_selectors(given: Mapping[str, Any]) -> dict[str, Any]:
             if not isinstance(selector, Mapping):
                 raise UsageError("columns must be a table of names and selectors")
             checked[key] = {name: from_user(name, each) for name, each in selector.items()}
-        elif key == "record" and str(selector).startswith(jsonreply.PREFIX):
+        elif key == "record" and str(selector).startswith(PREFIX):
             checked[key] = selector
         else:
             checked[key] = from_user(key, selector)
@@ -82,32 +84,96 @@ def check_selectors(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _learn_json(samples: Sequence[Sample], given: str | None) -> Layout | None:
-    replies = [(s, data) for s in samples if (data := jsonreply.load(s.response)) is not None]
-    paths = Counter(filter(None, (jsonreply.record_path(data) for _, data in replies)))
-    is_json = given.startswith(jsonreply.PREFIX) if given else bool(paths)
+    replies = [(s, data) for s in samples if (data := jsonreply.load_data(s.response)) is not None]
+    paths = Counter(filter(None, (record_path(data) for _, data in replies)))
+    is_json = given.startswith(PREFIX) if given else bool(paths)
     if not is_json:
         return None
     path = given or paths.most_common(1)[0][0]
     pages = [jsonreply.read_json(data, path, sample.response).rows for sample, data in replies]
     confirmed = any(rows != pages[0] for rows in pages)
-    return Layout(path, confirmed=confirmed, volatile=find_volatile(pages))
+    return Layout(path, confirmed=confirmed, confidence=1, volatile=find_volatile(pages))
 
 
 def _learn_list(
-    pages: Sequence[Evidence], chosen: Mapping[str, Any], previous: Layout | None
+    samples: Sequence[Sample],
+    taken: Sequence[Layout],
+    chosen: Mapping[str, Any],
+    previous: Layout | None,
 ) -> Layout | None:
-    found = given_list(pages, chosen["record"]) if "record" in chosen else find_list(pages)
+    """The best list that is left once the lists of the layouts `taken` have been read."""
+    weighed = weigh_pages(samples, _parsed(samples, taken))
+    found = FoundList(chosen["record"], True, 1) if "record" in chosen else find_list(weighed)
     if found is None:
         return None
-    layout = Layout(found.xpath, found.span, confirmed=found.confirmed or "record" in chosen)
-    layout = _with_columns(layout, pages, chosen, previous)
+    # Weighing has shortened the long lists, whose last records may have fields of their own.
+    pages = {
+        page: each
+        for page, each in zip(_parsed(samples, taken), weighed, strict=True)
+        if not each.is_empty
+    }
+    headers = _learn_header(found.selector, pages)
+    lists = [ListOnPage(page, found.selector, headers, looks_above=True) for page in pages]
+    # A front page may list something else in the same markup.
+    answers = [each for each in lists if each.selected and not pages[each.page].is_form]
+    lists = answers if answers and headers else lists
+    grouping = learn_grouping(each.region for each in lists)
+    examples = [(each, item) for each in lists for item in _varied(each.region.cut(grouping)[0])]
+    layout = Layout(found.selector, confirmed=found.confirmed, confidence=found.confidence)
+    if examples:
+        with_siblings = sum(bool(i.trailers) or len(i.block.elements) > 1 for _, i in examples)
+        is_run = with_siblings >= _RUN_SHARE * len(examples)
+        typed = [text for sample in samples for text in sample.typed]
+        template = learn_template(
+            examples, typed, previous.template if previous else None, is_run=is_run
+        )
+        layout = replace(layout, grouping=grouping, template=template, is_run=is_run)
+    link = _as_link(chosen["link"]) if "link" in chosen else layout.template.link
+    layout = replace(
+        layout, columns=chosen.get("columns", layout.template.columns), link=link, headers=headers
+    )
     return layout if layout.columns or layout.link else None
 
 
-def _with_other_lists(
-    layout: Layout, samples: Sequence[Sample], pages: Sequence[Page], previous: Layout | None
-) -> Layout:
+def _parsed(samples: Sequence[Sample], taken: Sequence[Layout]) -> list[Page]:
+    pages = [Page(sample.response) for sample in samples]
+    for layout in taken:
+        for page in pages:
+            layout.take_rows(page)
+    return pages
+
+
+def _varied(items: Sequence[ListItem]) -> list[ListItem]:
+    """The first records, and any later one that has a kind of element or line new to them."""
+    chosen = [item for item in items[:_RECORDS_A_PAGE] if not item.block.is_blank]
+    builds = set(map(_build, chosen))
+    for item in items[_RECORDS_A_PAGE:]:
+        build = _build(item)
+        if build not in builds and len(builds) < 4 * _RECORDS_A_PAGE and not item.block.is_blank:
+            builds.add(build)
+            chosen.append(item)
+    return chosen
+
+
+def _build(item: ListItem) -> object:
+    """A record's tags, and which of them have text."""
+    blocks = (*item.headings, item.block, *item.trailers)
+    elements = [inner for block in blocks for top in block.elements for inner in top.iter()]
+    return tuple(
+        (each.tag, bool(each.text and each.text.strip()), bool(each.tail and each.tail.strip()))
+        for each in elements
+    )
+
+
+def _as_link(selector: str) -> str:
+    """A user's link selector, which may name the link or its address."""
+    names_address = re.search(r"@[\w-]+\)?(?:\[\d+\])?\)*$", selector)
+    return selector if names_address else f"(({selector})/descendant-or-self::a/@href)[1]"
+
+
+def _with_other_lists(layout: Layout, samples: Sequence[Sample], previous: Layout | None) -> Layout:
     """Add the lists in another markup that hold further records, such as matches by title."""
+    pages = _parsed(samples, ())
     earlier = [previous, *previous.others] if previous else []
     unseen = [old for old in earlier if not any(select(old.record, page.root) for page in pages)]
     listed = [_addresses(layout, page) for page in pages]
@@ -116,101 +182,60 @@ def _with_other_lists(
         return layout
     lists, spare = [layout], 0
     if len({count_links(page, mark) for page in pages}) > 1:
-        lists += _second_list(gather(samples, pages), listed, mark, previous)
+        other = _learn_list(samples, [layout], {}, previous)
+        if (
+            other
+            and other.confirmed
+            and _adds_records(other, weigh_pages(samples, pages), listed, mark)
+        ):
+            lists.append(other)
     if previous and previous.link_mark == mark:
-        lists += [Layout(o.record, o.span, o.columns, link=o.link, confirmed=True) for o in unseen]
+        lists += [replace(old, others=(), standing_rows=frozenset()) for old in unseen]
         spare = previous.spare_links
     first, *others = sorted(lists, key=lambda each: -len(each.columns))
     return replace(first, others=tuple(others), link_mark=mark, spare_links=spare)
 
 
-def _second_list(
-    pages: Sequence[Evidence], listed: Sequence[set[str]], mark: str, previous: Layout | None
-) -> Iterator[Layout]:
-    other = _learn_list(pages, {}, previous)
-    if other is None or not other.confirmed or _holds_records(other, pages):
-        return
-    found = [_addresses(other, evidence.page) for evidence in pages]
+def _adds_records(
+    other: Layout, pages: Sequence[WeighedPage], listed: Sequence[set[str]], mark: str
+) -> bool:
+    """Whether a second list is part of the answer. `listed` are the first one's addresses."""
+    members = (member for page in pages for member in select(other.record, page.page.root))
+    if any(member.find(f".//*[@{TAKEN}]") is not None for member in members):
+        return False  # These only wrap the first list, and its sort links.
+    found = [_addresses(other, page.page) for page in pages]
     # Where the page's count agrees with the first list, a second is no part of the answer.
     adds = any(
         urls - first and len(first) not in page.announced and not page.is_form
         for urls, first, page in zip(found, listed, pages, strict=True)
     )
-    elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.barren)
-    if adds and not elsewhere and all(bears_mark(url, mark) for urls in found for url in urls):
-        yield other
-
-
-def _holds_records(layout: Layout, pages: Sequence[Evidence]) -> bool:
-    """Whether these are only wrappers, such as of the first list and its sort links."""
-    members = (member for page in pages for member in select(layout.record, page.page.root))
-    return any(member.find(f".//*[@{TAKEN}]") is not None for member in members)
+    elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.is_empty)
+    return adds and not elsewhere and all(bears_mark(url, mark) for urls in found for url in urls)
 
 
 def _addresses(layout: Layout, page: Page) -> set[str]:
     return {row.url for row in layout.take_rows(page)[0] if row.url}
 
 
-def _with_columns(
-    layout: Layout, pages: Sequence[Evidence], chosen: Mapping[str, Any], previous: Layout | None
-) -> Layout:
-    starts = {p: found for p in pages if not p.barren and (found := _starts(layout, p.page))}
-    shown = {p: as_elements(found[:_RECORDS_A_PAGE], layout.span) for p, found in starts.items()}
-    if layout.span == 1:
-        by_page = _headers(starts, shown)
-    else:
-        by_page = {
-            p: header_above(s[0], len(s[0])) if s[0].tag == "tr" else () for p, s in starts.items()
-        }
-        # The last run may have taken in whatever follows the list.
-        shown = {page: found[:-1] for page, found in shown.items() if len(found) > 1} or shown
-    # Pages whose columns differ are read by their own header, so learn from one kind.
+def _learn_header(record: str, pages: Mapping[Page, WeighedPage]) -> Header:
+    """The titles of the list's columns: from the row above the records, or from the first."""
+    selected = {page: rows for page in pages if (rows := select_rows(record, page.root)[:20])}
+    shown = {page: squared(rows) for page, rows in selected.items()}
+    found = {page: header_above(selected[page][0], len(rows[0])) for page, rows in shown.items()}
     # The form's page may have other tables beside its list, so the answers' headers come first.
-    answered = [names for page, names in by_page.items() if names and not page.is_form]
-    kinds = Counter(answered or by_page.values())
-    headers = max(kinds, key=lambda titles: (len(titles), kinds[titles]), default=())
-    listings = [
-        Listing(page.page.base, records)
-        for page, found in shown.items()
-        if (by_page[page] == headers or not (by_page[page] or page.is_form))
-        and (records := [r for r in found if text_of(r) and (not headers or titles(r) != headers)])
-    ]
-    records = [record for listing in listings for record in listing.records]
-    stems = stems_of([text for page in pages for text in page.sample.typed])
-    columns, link = learn_columns(listings, headers, stems) if records else ({}, "")
-    if previous and not headers:
-        columns = keep_names(columns, previous.columns, records)
-    if "link" in chosen:
-        link = as_link(chosen["link"], records)
-    return replace(
-        layout,
-        columns=chosen.get("columns", columns),
-        link=link,
-        headers=headers if layout.span == 1 and "columns" not in chosen else (),
-    )
-
-
-def _starts(layout: Layout, page: Page) -> list[Element]:
-    """The records' first elements, without a pager that stands above a table's header."""
-    found = select(layout.record, page.root)
-    is_above = layout.span == 1 and len(found) > 1 and found[0].find("td[@colspan]") is not None
-    return found[1:] if is_above and len(found[0]) == 1 < len(found[1]) else found
-
-
-def _headers(
-    starts: Mapping[Evidence, Sequence[Element]], shown: Mapping[Evidence, Sequence[Element]]
-) -> dict[Evidence, tuple[str, ...]]:
-    """Each page's column titles: from the row above the records, or from the first of them."""
-    found = {page: header_above(starts[page][0], len(rows[0])) for page, rows in shown.items()}
+    answered = [names for page, names in found.items() if names and not pages[page].is_form]
     longest = max(shown.values(), key=len, default=None)
-    if longest is None or any(found[page] for page, rows in shown.items() if rows is longest):
-        return found
+    if not answered and longest and _is_headed_by_first(longest, list(shown.values())):
+        return titles(longest[0])
+    kinds = Counter(answered or found.values())
+    return max(kinds, key=lambda names: (len(names), kinds[names]), default=())
+
+
+def _is_headed_by_first(longest: Sequence[Element], lists: Sequence[Sequence[Element]]) -> bool:
     names = titles(longest[0])
-    alike = [rows for rows in shown.values() if len(rows[0]) == len(names)]
+    alike = [rows for rows in lists if len(rows[0]) == len(names)]
     # One wordy first row over many different second ones is a header, however it is marked up.
     seconds = {text_of(row) for rows in alike for row in rows[1:2]}
-    wordy = longest[0].tag == "tr" and not re.search(r"\d", text_of(longest[0]))
-    is_header = (wordy and len(seconds) > 2) or heads_the_rest(longest)
-    if is_header and all(titles(rows[0]) == names for rows in alike):
-        found |= {page: names for page, rows in shown.items() if rows in alike}
-    return found
+    is_wordy = longest[0].tag == "tr" and not re.search(r"\d", text_of(longest[0]))
+    is_header = (is_wordy and len(seconds) > 2) or heads_the_rest(longest)
+    return is_header and all(titles(rows[0]) == names for rows in alike)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from itertools import count, islice
 from statistics import fmean
 
-from hwcrawl.results.fields import Field
+from hwcrawl.results.content import has_date, kind_of_text
+from hwcrawl.results.fragments import Fragment
 from hwcrawl.results.page import Element, classes_of
 
 _STYLING = re.compile(
     r"(?:col|row|cell|text|font|bg|btn|d|[mp][trblxyse]?|[wh]|flex|grid|float|pull|align|is|has|js|"
-    r"fa|fw|fs|leading|tracking|rounded|border|items|justify|gap|space|inline|line|badge|list|ui)"
+    r"fa[srb]?|fw|fs|leading|tracking|rounded|border|items|justify|gap|space|inline|line|badge|list|ui)"
     r"(?:-.*)?|.*[\d:].*"
 )
 _FILLER = frozenset({
@@ -22,31 +24,30 @@ _FILLER = frozenset({
     "clearfix", "odd", "even", "first", "last", "lead", "truncate", "italic", "underline", "group",
     "hidden", "wp",
 })  # fmt: skip
-_KINDS = {
-    "date": re.compile(
-        r"\d{4}-\d\d-\d\d.{0,16}|\d\d?[./-]\d\d?[./-]\d{2,4}.{0,12}|"
-        r"(?:\d\d?\.? [^\W\d]{3,10}\.?|[^\W\d]{3,10}\.? \d\d?,) \d{4}.{0,12}"
-    ),
-    "year": re.compile(r"(?:1[5-9]|20)\d\d"),
-    "price": re.compile(r"[$€£¥] ?[\d.,]+|[\d., ]+[$€£¥]"),
-    "score": re.compile(r"[\d.]+ ?%"),
-    "number": re.compile(r"[-#]?[\d.,]+"),
-    "address": re.compile(r"(?:https?:/)?/\S+"),
-}
+_SNIPPET_LENGTH = 50
 
 
-def name_for(field: Field, values: Sequence[str], *, is_title: bool) -> str:
-    if field.label:
-        return field.label.lstrip("_") or "field"  # a leading underscore marks our own keys
+def name_for(fragments: Sequence[Fragment], *, is_title: bool) -> str:
+    """By the author's name for the field, or else by what it holds."""
+    texts = [fragment.text for fragment in fragments if fragment.text]
     if is_title:
         return "title"
-    filled = [text for text in values if text]
-    if name := next(_markup_names(field.elements), ""):
+    if fragments[0].path.startswith("above ") and texts and all(map(has_date, texts)):
+        return "date"
+    elements = [f.element for f in fragments if f.element is not None and not f.is_loose]
+    if (name := next(_markup_names(elements), "")) and "head" not in name:
         return name
-    for kind, pattern in _KINDS.items():
-        if filled and fmean(bool(pattern.fullmatch(text)) for text in filled) > 0.8:
-            return kind
-    return "snippet" if filled and fmean(map(len, filled)) > 50 else "text"
+    if not texts:
+        return "link"
+    kind, count = Counter(map(kind_of_text, texts)).most_common(1)[0]
+    if kind not in ("text", "prose") and count > 0.7 * len(texts):
+        return kind
+    if fragments[0].path.startswith("above "):
+        return "heading"
+    if fmean(map(len, texts)) > _SNIPPET_LENGTH:
+        return "snippet"
+    has_few_values = len(texts) >= 6 and 3 * len(set(texts)) <= len(texts)
+    return "category" if has_few_values else "text"
 
 
 def _markup_names(elements: Sequence[Element]) -> Iterator[str]:

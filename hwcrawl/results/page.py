@@ -10,18 +10,22 @@ Only broken nesting (`repair`) and the inside of a `pre` (`preformatted`) are re
 
 from __future__ import annotations
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import TypeAlias
 
 from lxml import etree
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.results import words
+from hwcrawl.results.content import has_date
 from hwcrawl.results.preformatted import mark_up, writable
 from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
+from hwcrawl.urls import looks_like_file
 
 Element: TypeAlias = etree._Element
 
@@ -55,17 +59,31 @@ _MISREAD = re.compile(
     r"<(?:(?:/body|/html|wbr|source|track|embed)\b[^<>]*|!doctype[^<>\[]*\[[^\]]{0,2000}\]\s*)>",
     re.IGNORECASE,
 )
+_JSON_STRING = re.compile(r'("(?:[^"\\]++|\\.)*+")')
+_FEW_TAGS = 5
 _NEVER_TEXT = ("script", "style", "template", "svg", "select", "datalist", "textarea", "iframe")
+_STRUCK = ("del", "s", "strike")
+_NOTE_MARK = re.compile(r"[\d, ]+")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASS = re.compile(
     r"(?<!\S)(?:sr[-_]only|visually-?hidden|screen-?reader(?:-text)?|element-invisible|"
-    r"hidden|hide|d-(?:(?:sm|md|lg)-)?none|(?:sm|md|lg):hidden|visible-xs\S*|"
+    r"sort-?key|hidden|hide|d-(?:(?:sm|md|lg)-)?none|(?:sm|md|lg):hidden|visible-xs\S*|"
     r"material-(?:icons|symbols)\S*)(?!\S)"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table)")
 _SHORTEST_CUT = 20
+_SHORTEST_RECORD = 15
+"""Longer than the "Next page" of a pager that has been switched off."""
+_NOT_FOLDED = re.compile(
+    r"modal|dialog|popup|tooltip|menu|nav|pag(?:er|in)|error|alert|template|sr[-_]only|visually|"
+    r"(?:sm|md|lg)(?:-none|:hidden)|visible-xs"
+)
+_ASKS_FOR_TEXT = etree.XPath("boolean(.//input[contains('text password search email', @type)])")
+_HOLDS_ROWS = etree.XPath("count(descendant-or-self::tr[td[2]]) > 1 or self::tr[td[3]]")
 _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_ICON_NAMES = etree.XPath("title/text() | use/@href | use/@*[name()='xlink:href']")
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
 
 
@@ -76,7 +94,7 @@ class Page:
         source = response.text if isinstance(response, TextResponse) else ""
         self.url = response.url
         self.status = response.status
-        self.root, self.truncated = parse(source)
+        self.root, self.truncated = parse(markup_in_json(source) or source)
         self.forms = sorted(
             self.root.iter("form"), key=lambda f: bool(f.xpath("ancestor::noscript"))
         )
@@ -95,7 +113,7 @@ class Page:
 
 def parse(source: str) -> tuple[Element, bool]:
     """The tree without scripts and the like, and whether the parser gave up before the end."""
-    source = _MISREAD.sub("", source.replace("\t", " "))
+    source = _MISREAD.sub(_as_read, source.replace("\t", " "))
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
@@ -104,6 +122,7 @@ def parse(source: str) -> tuple[Element, bool]:
     if root is None:
         return etree.Element("html"), False
     close_unclosed(root)
+    _mark_up_corrections(root)
     for element in list(root.iter("pre")):
         mark_up(element)
     for element in root.iter("select"):
@@ -114,9 +133,59 @@ def parse(source: str) -> tuple[Element, bool]:
         element.set(ENTERED, writable(text_of(element)))
     for element in root.iter("input"):
         _note_next_number(element)
+    for icon in root.iter("svg"):
+        for name in _ICON_NAMES(icon)[:1]:
+            icon.set(SPOKEN, writable(name.rpartition("#")[2].removeprefix("icon-")))
     for element in list(root.iter(*_NEVER_TEXT)):
         _empty(element)
     return root, any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log)
+
+
+def visible(markup: str) -> Element:
+    """The tree of a piece of HTML, with only what a visitor would read."""
+    root = parse(markup)[0]
+    _hide_unseen(root)
+    return root
+
+
+def markup_in_json(text: str) -> str:
+    """The HTML that makes up most of a reply such as `{"html": "<table>..."}`, if any does."""
+    if not text.startswith("{"):
+        return ""
+    strings = (found[1] for found in _JSON_STRING.finditer(text))
+    longest = max(strings, key=len, default="")
+    if 2 * len(longest) < len(text):
+        return ""
+    try:
+        markup: str = json.loads(longest)
+    except ValueError:
+        return ""
+    return markup if markup.lstrip().startswith("<") and markup.count("</") > _FEW_TAGS else ""
+
+
+def _as_read(misread: re.Match[str]) -> str:
+    """The address of a recording is kept, on a tag that libxml2 knows to be empty."""
+    name, _, attributes = misread[0].partition(" ")
+    return f"<area {attributes}" if name.lower() in ("<source", "<embed") and attributes else ""
+
+
+def _mark_up_corrections(root: Element) -> None:
+    """Keep a footnote's mark, and a struck amount, from running into the number beside them."""
+    for element in list(root.iter("sup", *_STRUCK)):
+        if element.tag != "sup":
+            _drop_if_corrected(element)
+        elif _NOTE_MARK.fullmatch(text_of(element)):
+            for inner in element.iter():
+                inner.text = writable(inner.text or "").translate(_SUPERSCRIPTS)
+
+
+def _drop_if_corrected(struck: Element) -> None:
+    """A struck text that nothing replaces, such as a withdrawn title, stays."""
+    parent = struck.getparent()
+    if parent is not None and struck.find(".//a") is None:
+        rest = text_of(parent).replace(text_of(struck), "", 1)
+        if any(map(str.isdigit, rest)) or parent.find("ins") is not None:
+            _empty(struck)
 
 
 def _note_next_option(menu: Element) -> None:
@@ -135,18 +204,36 @@ def _note_next_number(box: Element) -> None:
 
 
 def _hide_unseen(root: Element) -> None:
-    for element in list(_unseen(root)):
+    folded = []
+    for element in dict.fromkeys(_unseen(root)):
         if _is_full_text(element):
             for stand_in in element.xpath("preceding-sibling::*[1] | following-sibling::a[1]"):
                 _empty(stand_in)
-        elif not _is_revealed_by_script(element):
-            element.set(SPOKEN, writable(text_of(element)[:80]))
-            _empty(element)
+        elif _is_folded(element):
+            folded.append(element)
+        else:
+            _hide(element)
+    # A second copy of the list, for phones or for print, must not double the records.
+    shown = Counter(lines_of(root)) if folded else Counter()
+    for element in folded:
+        own = Counter(lines_of(element))
+        if own and element.tag not in ("td", "th") and all(shown[x] > n for x, n in own.items()):
+            shown -= own
+            _hide(element)
+
+
+def _hide(element: Element) -> None:
+    element.set(SPOKEN, writable(text_of(element)[:80]))
+    _empty(element)
 
 
 def _unseen(root: Element) -> Iterator[Element]:
     yield from _HIDDEN(root)
-    yield from (style.getparent() for style in _STYLES(root) if _HIDING_STYLE.search(style))
+    for style in _STYLES(root):
+        if _HIDING_STYLE.search(style):
+            yield style.getparent()
+        elif "line-through" in style and style.getparent().tag not in BLOCKS:
+            _drop_if_corrected(style.getparent())
     hiding = {name for name in set(_CLASSES(root)) if _HIDING_CLASS.search(name)}
     if hiding := set(filterfalse(_SHOWN_WHEN_WIDE.search, hiding)):
         yield from (element for element in root.iter() if element.get("class") in hiding)
@@ -155,18 +242,50 @@ def _unseen(root: Element) -> Iterator[Element]:
 def _is_full_text(element: Element) -> bool:
     """Whether this is the whole of a text that is shown cut short, beside a link for more."""
     before = element.getprevious()
-    if before is None or len(before) or element.xpath("following-sibling::a[1][@href != '#']"):
+    if before is None or len(before) or len(before.text or "") < _SHORTEST_CUT:
         return False
     cut, whole = text_of(before).rstrip(".… "), text_of(element)
-    return _SHORTEST_CUT <= len(cut) < len(whole) and whole.startswith(cut)
+    is_cut = _SHORTEST_CUT <= len(cut) < len(whole) and whole.startswith(cut)
+    return is_cut and not element.xpath("following-sibling::a[1][@href != '#']")
 
 
-def _is_revealed_by_script(element: Element) -> bool:
-    """Whether this is a hidden page, result list or further row, which must not be lost."""
-    if element.tag == "body" or "result" in names_of(element):
+def _is_folded(element: Element) -> bool:
+    """Whether a script shows this on a click: further rows, a tab, or a row's details."""
+    if element.tag not in BLOCKS and not len(element):
+        return False
+    names = names_of(element)
+    if element.tag == "body" or "result" in names:
         return len(element) > 0 and element.find(".//a[@href]") is not None
+    if _NOT_FOLDED.search(names):
+        return False
+    lines = lines_of(element)
+    if element.tag in ("td", "th"):
+        return len(lines) > 1 or element.find(".//a[@href]") is not None
+    text = " ".join(lines)
+    if len(text) < _SHORTEST_RECORD or "{{" in text or _ASKS_FOR_TEXT(element):
+        return False
+    has_parts = len(lines) > 1 or element.find(".//a[@href]") is not None
+    has_file = any(
+        looks_like_file(resolve("http://host/", link.get("href", "")) or "")
+        for link in element.iter("a")
+    )
+    return has_parts and (
+        has_date(text) or has_file or _HOLDS_ROWS(element) or _is_like_neighbours(element)
+    )
+
+
+def _is_like_neighbours(element: Element) -> bool:
+    """Whether an element, or the first in it, is built like what comes before it."""
     before = element.getprevious()
-    return element.tag == "tr" and before is not None and len(before) == len(element) > 2
+    if before is None:
+        return False
+    earlier = [before, *islice(before.itersiblings(preceding=True), 2), *before[-1:]]
+    return not {*map(_outline, earlier)}.isdisjoint(map(_outline, [element, *element[:1]]))
+
+
+def _outline(element: Element) -> object:
+    tags = tuple(inner.tag for inner in islice(element.iter(), 8))
+    return tags if len(tags) > 1 else element  # A bare element is like no other.
 
 
 def _empty(element: Element) -> None:

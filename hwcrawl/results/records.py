@@ -1,83 +1,314 @@
-"""Cutting a page into its records."""
+"""Cutting a list into records, so that everything in it belongs to one.
+
+A selector finds one element of each record. What lies between two of them is either a *trailer*
+of the first, such as a summary row, or a *heading* of those that follow, such as a date over a
+day's cases. The ends of the list tell which: a heading also stands before the first record, and a
+trailer after the last. A line that opens every record is just a heading with one record under it.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
-from itertools import groupby, islice, takewhile
-from statistics import median_high
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
-from lxml import etree
-
+from hwcrawl.results.blocks import Block, blocks_of
 from hwcrawl.results.page import Element
-from hwcrawl.results.shapes import Norm, shape_of
-from hwcrawl.results.tables import squared
+from hwcrawl.results.rubbish import is_advert, is_header_row
+from hwcrawl.results.totals import speaks_of_count
 
-RUN = "record"
-"""The tag of the element that is made to hold a run of siblings."""
 TAKEN = "data-taken"
 """The attribute that marks where a record stood."""
-_LONGEST_RUN = 40
-_MOST_SECTIONS = 3
-_SPANNING = etree.XPath("boolean(tr/*/@colspan | tr/*/@rowspan)")
+_LEVELS_ABOVE = 3
+"""A page with one group has its heading outside the list: above a tbody, table and wrapper."""
+_MOST_HEADINGS = 3
+"""How many blocks before a group may be its headings: a month, a day and a kind, say."""
+_RARE = 0.6
+"""What follows fewer of the records than this is no regular part of them."""
 
 
-def runs(starts: Sequence[Element], span: int | None = None) -> list[tuple[Element, ...]]:
-    """Each start with the siblings up to the next one.
+@dataclass(frozen=True)
+class Grouping:
+    """The parts that blocks of each kind play between a site's records."""
 
-    Nothing marks the end of a list's last record, so it gets the usual length, or else `span`.
-    """
-    is_start = set(starts).__contains__
-    found = [
-        (start, *islice(takewhile(lambda e: not is_start(e), start.itersiblings()), _LONGEST_RUN))
-        for start in starts
+    headings: frozenset[str] = frozenset()
+    trailers: Mapping[str, int] = field(default_factory=dict)
+    """The most that were seen after one record. Nothing else marks the end of the last."""
+
+
+@dataclass(slots=True, eq=False)
+class ListItem:
+    """The parts of the page that make up one record."""
+
+    element: Element
+    """The one that was selected."""
+    block: Block
+    headings: Sequence[Block] = ()
+    trailers: Sequence[Block] = ()
+
+
+class Stray(NamedTuple):
+    """A block in or beside the list that belongs to no record."""
+
+    block: Block
+    records_before: int
+
+
+@dataclass(slots=True)
+class _Gap:
+    """The blocks between two neighbours, each of which is a record or holds some."""
+
+    blocks: list[Block]
+    is_first: bool
+    is_last: bool
+    follows_record: bool
+    is_beside_record: bool = False
+    """A record comes next, or at the end came last. Otherwise a holder of records does."""
+
+    def role_of(self, block: Block) -> str:
+        return block.kind if self.is_beside_record else f"{block.kind} over a group"
+
+    def may_head(self, block: Block) -> bool:
+        """Beside a record it may be any of its lines. Over a group it is short, and no menu."""
+        return self.is_beside_record or (block.is_short and len(block.links) <= _MOST_HEADINGS)
+
+
+class Region:
+    """The part of a page around the selected elements."""
+
+    def __init__(
+        self, selected: Sequence[Element], header: Sequence[str] = (), *, looks_above: bool = True
+    ) -> None:
+        self.adverts: list[Block] = []
+        self._header = header
+        self._records = set(selected)
+        self._holders = _ancestors(selected)
+        self._records -= self._holders  # A table that lays out the page may match as well.
+        self._units = self._records | self._holders
+        self._gaps_in: dict[Element, list[tuple[_Gap, Block | None]]] = {}
+        self._root = self._top = _common_ancestor([e for e in selected if e in self._records])
+        if self._root is not None and looks_above:
+            self._top = [self._root, *islice(self._root.iterancestors(), _LEVELS_ABOVE)][-1]
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def cut(self, grouping: Grouping) -> tuple[list[ListItem], list[Stray]]:
+        """The records, and the blocks among or beside them that belong to none."""
+        items: list[ListItem] = []
+        strays: list[Stray] = []
+        stack = [] if self._top is None else [self._cut(self._top, {}, grouping, items, strays)]
+        while stack:  # Unclosed tags may nest a list too deeply for recursion.
+            if (inner := next(stack[-1], None)) is None:
+                stack.pop()
+            else:
+                stack.append(self._cut(*inner, grouping, items, strays))
+        return items, strays
+
+    def _cut(
+        self,
+        parent: Element,
+        headings: dict[str, list[Block]],
+        grouping: Grouping,
+        items: list[ListItem],
+        strays: list[Stray],
+    ) -> Iterator[tuple[Element, dict[str, list[Block]]]]:
+        """Add the records directly in `parent`, and yield each holder of further ones."""
+        above = [block for blocks in headings.values() for block in blocks]
+        for gap, unit in self._gaps(parent):
+            rest: Sequence[Block] = gap.blocks
+            if rest and unit:
+                rest = _take_headings(gap, grouping.headings, headings)
+                above = [block for blocks in headings.values() for block in blocks]
+            if rest and gap.follows_record:
+                items[-1].trailers, rest = _take_trailers(rest, grouping, gap.is_last)
+            if rest and self._root in (parent, *parent.iterancestors()):
+                strays += (Stray(block, len(items)) for block in rest)
+            if unit and unit.selected is not None and unit.selected in self._records:
+                items.append(ListItem(unit.selected, unit, above))
+            elif unit and unit.selected is not None:
+                yield unit.selected, dict(headings)
+
+    def _gaps(self, parent: Element) -> list[tuple[_Gap, Block | None]]:
+        """Each gap in `parent`, with the record or holder that ends it."""
+        if found := self._gaps_in.get(parent):
+            return found
+        found = self._gaps_in[parent] = []
+        gap = _Gap([], is_first=True, is_last=False, follows_record=False)
+        for block in blocks_of(parent, self._units):
+            if block.selected is not None:
+                gap.is_beside_record = block.selected in self._records
+                found.append((gap, block))
+                gap = _Gap([], is_first=False, is_last=False, follows_record=gap.is_beside_record)
+            elif is_advert(block):
+                self.adverts.append(block)
+            elif not (is_header_row(block, self._header) or block.is_pager):
+                gap.blocks.append(block)
+        gap.is_last, gap.is_beside_record = True, gap.follows_record
+        found.append((gap, None))
+        return found
+
+    def levels(self) -> Iterator[list[_Gap]]:
+        """The gaps of each element that holds records."""
+        above = set() if self._top is None else set(self._top.iterancestors())
+        for holder in self._holders - above:
+            yield [gap for gap, _ in self._gaps(holder)]
+
+
+def _ancestors(elements: Iterable[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        parent = element.getparent()
+        while parent is not None and parent not in found:
+            found.add(parent)
+            parent = parent.getparent()
+    return found
+
+
+def _common_ancestor(elements: Sequence[Element]) -> Element | None:
+    if not elements:
+        return None
+    around_last = set(elements[-1].iterancestors())
+    return next((each for each in elements[0].iterancestors() if each in around_last), None)
+
+
+def heading_level(block: Block) -> str:
+    """Headings of one level replace each other, however their markup differs."""
+    return f"{block.tag} {'dated' if block.is_dated else 'title' if block.is_title else ''}"
+
+
+def _take_headings(
+    gap: _Gap, kinds: frozenset[str], headings: dict[str, list[Block]]
+) -> Sequence[Block]:
+    """Put the gap's headings in force, and give the blocks that come before them."""
+    reach = len(gap.blocks) - _MOST_HEADINGS if gap.is_first else 0
+    places = [
+        n
+        for n, block in enumerate(gap.blocks)
+        if n >= reach and gap.role_of(block) in kinds and gap.may_head(block)
     ]
-    closed = {run for run in found if is_start(run[-1].getnext())}
-    if span is None:
-        span = median_high(map(len, closed)) if closed else _LONGEST_RUN
-    return [run if run in closed else run[:span] for run in found]
+    for place, end in zip(places, [*places[1:], len(gap.blocks)], strict=False):
+        level = heading_level(gap.blocks[place])
+        while level in headings:  # A new month also ends the day under the old one.
+            headings.popitem()
+        headings[level] = list(filter(gap.may_head, gap.blocks[place:end][:_MOST_HEADINGS]))
+    return gap.blocks[: places[0]] if places else gap.blocks
 
 
-def as_elements(starts: Sequence[Element], span: int) -> list[Element]:
-    """One element for each record, which is what column selectors start from."""
-    if span == 1:
-        spanning = any(map(_SPANNING, _parents(starts)))
-        return squared(starts) if spanning else list(starts)
-    records = []
-    for run in runs(starts, span):
-        records.append(etree.Element(RUN))
-        records[-1].extend(map(deepcopy, run))
-    return records
+def _take_trailers(
+    blocks: Sequence[Block], grouping: Grouping, is_last: bool
+) -> tuple[Sequence[Block], Sequence[Block]]:
+    """The blocks that belong to the record before them, and the rest."""
+    if not is_last:
+        return blocks, ()
+    seen: Counter[str] = Counter()
+    for place, block in enumerate(blocks):
+        seen[block.kind] += 1
+        is_foreign = seen[block.kind] > grouping.trailers.get(block.kind, 0) and block.tag != "dd"
+        if is_foreign or speaks_of_count(block.text):
+            return blocks[:place], blocks[place:]
+    return blocks, ()
 
 
-def _parents(starts: Sequence[Element]) -> set[Element]:
-    return {parent for start in starts if (parent := start.getparent()) is not None}
+@dataclass(slots=True)
+class _Places:
+    """Where blocks of one kind were seen."""
+
+    example: Block
+    is_beside_record: bool
+    levels: int = 0
+    """In how many holders."""
+    opening: int = 0
+    closing: int = 0
+    between_records: int = 0
+    between_groups: int = 0
+    just_before: int = 0
+    """In how many gaps it was the last block."""
+    opens_several: bool = False
+    """It opens more than one holder on a page."""
+    record_gaps: int = 0
+    """How many gaps between records those holders have."""
+
+    def is_heading(self) -> bool:
+        block = self.example
+        opens = self.opening > 0 and 2 * self.opening >= self.levels
+        if block.tag == "dd":
+            return False
+        if not self.between_records:
+            if self.between_groups:
+                return block.is_short and (opens or block.is_dated or block.is_title)
+            is_banner = (
+                self.is_beside_record
+                and block.tag == "tr"
+                and len(block.elements[0]) == 1
+                and block.is_short
+            )
+            return opens and (is_banner or (self.opens_several and block.is_short))
+        is_rare = self.between_records < _RARE * self.record_gaps
+        if not is_rare:
+            return opens and self.closing < self.opening
+        stands_out = block.is_title or block.is_dated or block.tag == "tr" or " " in block.kind
+        is_last_in_gap = 2 * self.just_before > self.between_records
+        return stands_out and (opens or (block.is_title and is_last_in_gap and not self.closing))
 
 
-def section_sizes(starts: Sequence[Element]) -> list[int]:
-    """A record may stand in each of a few sections, such as matches by title and by text."""
-    sizes = [len(list(section)) for _, section in groupby(starts, lambda e: e.getparent())]
-    return sizes if len(sizes) <= _MOST_SECTIONS else [len(starts)]
+def learn_grouping(regions: Iterable[Region]) -> Grouping:
+    places: dict[str, _Places] = {}
+    gaps: list[_Gap] = []
+    for region in regions:
+        opened: Counter[str] = Counter()
+        for level in region.levels():
+            opened.update(_note_places(level, places))
+            gaps += (gap for gap in level if gap.blocks and gap.follows_record and not gap.is_last)
+        for kind, count in opened.items():
+            places[kind].opens_several |= count > 1
+    headings = frozenset(kind for kind, seen in places.items() if seen.is_heading())
+    trailers: Counter[str] = Counter()
+    for gap in gaps:
+        trailers |= Counter(block.kind for block in _take_headings(gap, headings, {}))
+    return Grouping(headings, dict(trailers))
 
 
-def left_out(starts: Sequence[Element]) -> Iterator[Element]:
-    """Siblings that are built like the records but were not selected."""
-    chosen = set(starts)
-    tag = starts[0].tag
-    others = [e for parent in _parents(starts) for e in parent if e.tag == tag and e not in chosen]
-    if others:
-        norm = Norm(shape_of([start]) for start in starts[:10])
-        for other in others:
-            if other.find("th") is None and norm.likeness(shape_of([other])) > 0.8:
-                yield other
+def _note_places(level: Sequence[_Gap], places: dict[str, _Places]) -> set[str]:
+    """Count where each kind stands in one holder, and give the kinds that open it."""
+    first, *inner, last = level
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+
+    def note(gap: _Gap, blocks: Sequence[Block], place: str) -> None:
+        for kind, block in {gap.role_of(block): block for block in blocks}.items():
+            places.setdefault(kind, _Places(block, gap.is_beside_record))
+            counts[kind][place] += 1
+
+    longest = max((len(gap.blocks) for gap in inner), default=0)
+    opening = first.blocks[-min(longest or _MOST_HEADINGS, _MOST_HEADINGS) :]
+    note(first, [block for block in opening if not speaks_of_count(block.text)], "opening")
+    note(last, last.blocks[:longest], "closing")
+    for gap in inner:
+        if gap.blocks:
+            note(gap, gap.blocks, "records" if gap.follows_record else "groups")
+            note(gap, gap.blocks[-1:], "just before")
+    record_gaps = sum(gap.follows_record for gap in inner)
+    for kind, count in counts.items():
+        seen = places[kind]
+        seen.levels += 1
+        seen.opening += count["opening"]
+        seen.closing += count["closing"]
+        seen.between_records += count["records"]
+        seen.between_groups += count["groups"]
+        seen.just_before += count["just before"]
+        seen.record_gaps += record_gaps
+    return {kind for kind, count in counts.items() if count["opening"]}
 
 
-def remove(starts: Sequence[Element], span: int) -> None:
+def remove(items: Sequence[ListItem]) -> None:
     """Empty the records, so that their words are not taken for the page's."""
-    is_start = set(starts).__contains__
-    for run in runs(starts, span) if span > 1 else zip(starts):
-        # The last run may have taken in the pager, though never as a term's definition.
-        is_closed = is_start(run[-1].getnext())
-        for node in run if is_closed else (run[0], *takewhile(lambda e: e.tag == "dd", run[1:])):
-            node.clear(keep_tail=span == 1)
-        run[0].set(TAKEN, "")
+    for item in items:
+        for block in (item.block, *item.trailers):
+            for element in block.elements:
+                element.clear(keep_tail=not block.is_line)
+        item.block.elements[0].set(TAKEN, "")
+    for heading in {block for item in items for block in item.headings}:
+        for element in heading.elements:
+            element.clear(keep_tail=not heading.is_line)

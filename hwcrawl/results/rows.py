@@ -1,70 +1,223 @@
-"""Reading the records of a page with learned selectors."""
+"""Reading the records of a page, and checking that they account for the whole list."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 
-from lxml import etree
-
-from hwcrawl.results import records, words
-from hwcrawl.results.columns import URL_SUFFIX, address, cell_at
-from hwcrawl.results.fields import is_highlight
+from hwcrawl.results.blocks import Block
+from hwcrawl.results.cells import (
+    LINK_ATTRIBUTES,
+    address_in,
+    address_in_script,
+    addresses_in,
+    cell_text,
+)
+from hwcrawl.results.fragments import Fragment, split_label
+from hwcrawl.results.listed import ListOnPage, as_one_element, heading_parts
 from hwcrawl.results.naming import numbered
-from hwcrawl.results.page import ENTERED, Element, Page, text_of
+from hwcrawl.results.page import Element, Page
 from hwcrawl.results.reading import Row
-from hwcrawl.results.tables import header_above, titles
-from hwcrawl.results.urls import without_way_back
+from hwcrawl.results.records import ListItem
+from hwcrawl.results.template import IMAGE, URL_SUFFIX, LearnedField, RecordTemplate
+from hwcrawl.results.urls import resolve, without_way_back
 from hwcrawl.results.xpaths import compiled, select, value
+from hwcrawl.safety import is_safe_link
 
+OTHER_TEXT = "other text"
+"""The column for what a record holds that no field accounts for."""
+PAGE_DATE = "page date"
+"""The path of the date that stands above a whole list."""
+MOST_LINKS = 20
+"""In one cell. More are the links of a text, and no columns."""
+LONGEST_LINKED_TEXT = 200
+_PICTURE = LearnedField("", links=(IMAGE,))
 _HREFS = compiled("descendant::a/@href")
-_STANDS_FOR_TEXT = (
-    f"(.//img[not(ancestor::a)]/@alt | .//@{ENTERED}"
-    " | .//input[contains('text number date email url tel', @type)]/@value)[1]"
-)
-_SUM = re.compile(
-    r"(?:(?:grand|page|sub) ?)?(?:totals?|totale?|summe|gesamt|итого|合計|合计):?", re.I
-)
-_WORD = re.compile(r"\w")
-_CELL = re.compile(r"(?<![\w/:\]])\*\[(\d+)\]")
+_COUNT_OF_GROUP = re.compile(r" ?\(\d{1,3}(?: \w+)?\)$")
 
 
-def take_rows(
-    page: Page,
-    record: str,
-    span: int,
-    columns: Mapping[str, str],
-    link: str,
-    headers: tuple[str, ...],
-    wanted: Mapping[str, str],
-) -> tuple[list[Row], bool]:
-    """Read the records and empty them. Also says whether none seems to have been missed."""
-    starts = select(record, page.root)
-    rows, taken, further = [], [], _Reader(page, wanted, "")
-    for _, group in groupby(starts, key=_section):
-        section = list(group)
-        elements = records.as_elements(section, span)
-        shown = headers and _header_shown(section[0], elements[0], headers)
-        reader = _Reader(page, *_follow(columns, link, headers, shown))
-        for start, element in zip(section, elements, strict=True):
-            row = reader.read(element, shown)
-            if row and not (start in (section[0], section[-1]) and _is_frame(start, row)):
-                rows.append(Row(row.cells, row.url, further.cells(element)) if wanted else row)
-                taken.append(start)
-    if len(rows) == 1 and not rows[0].url and _is_message(taken[0], rows[0]):
-        return [], True
-    whole = (
-        span > 1 or not taken or not any(_is_missed(e, headers) for e in records.left_out(starts))
+class RowReader:
+    def __init__(self, listed: ListOnPage, template: RecordTemplate) -> None:
+        self.has_other_text = False
+        self._listed, self._template = listed, template
+        self._fragments = FragmentSource(listed, template)
+        self._blank: dict[tuple[str, ...], dict[str, str]] = {}
+
+    def read(self, item: ListItem) -> Row:
+        header = self._listed.header_of.get(item.element, ())
+        row = _RowDraft(self._blank_cells(header), self._listed.page)
+        if header:
+            self._read_cells(header, self._listed.cells(item.element), row)
+        if fragments := self._fragments.of(item):
+            for fragment, field in zip(fragments, self._template.place(fragments), strict=True):
+                if field:
+                    row.add(field, fragment.text, fragment.links)
+                else:
+                    self.has_other_text |= row.add_unknown(fragment)
+        if self._template.image:
+            row.add(_PICTURE, "", [value(self._template.image, item.element)])
+        return row.finish()
+
+    def _read_cells(self, header: Sequence[str], cells: Element, row: _RowDraft) -> None:
+        fields = self._template.by_header
+        for title, cell in zip(header, cells, strict=False):
+            if title:
+                has_links = len(cell) or not LINK_ATTRIBUTES.isdisjoint(cell.keys())
+                field = fields.get(title) or LearnedField(title)
+                row.add(field, cell_text(cell), addresses_in(cell) if has_links else ())
+
+    def _blank_cells(self, header: tuple[str, ...]) -> dict[str, str]:
+        """The columns of a row under this header: some sites drop the one that was filtered."""
+        if header not in self._blank:
+            fields, shown = self._template.by_header, set(header)
+            absent = [field for title, field in fields.items() if title not in shown]
+            gone = {name for field in absent for name in (field.name, *field.links)}
+            names = [name for name in self._template.columns if name not in gone]
+            names += [title for title in header if title and title not in fields]
+            self._blank[header] = dict.fromkeys(names, "")
+        return self._blank[header].copy()
+
+
+class FragmentSource:
+    """Gives all the fragments of a record, those of its headings included."""
+
+    def __init__(self, listed: ListOnPage, template: RecordTemplate) -> None:
+        self._listed, self._template = listed, template
+        date = listed.date_above() if template.has_page_date and listed.selected else ""
+        self._date = [Fragment(date, [], PAGE_DATE, "", None)] if date else []
+        self._headings: Sequence[Block] = ()
+        self._above: list[Fragment] = []
+
+    def of(self, item: ListItem) -> list[Fragment]:
+        splitter = self._template.splitter
+        if item.headings != self._headings:
+            self._headings, self._above = item.headings, splitter.split(heading_parts(item))
+            for fragment in self._above:
+                fragment.text = _COUNT_OF_GROUP.sub("", fragment.text)
+        parts = self._listed.parts(item, self._template.compound)
+        own = splitter.split(parts) if parts else []
+        if link := self._link_around(item):
+            own.append(Fragment("", [link], "around", "", None))
+        return own + self._above + self._date
+
+    def _link_around(self, item: ListItem) -> str:
+        """The link of a whole row under a header, or of an element around the record."""
+        around = (
+            item.element if item.element in self._listed.header_of else item.element.getparent()
+        )
+        if around is None or LINK_ATTRIBUTES.isdisjoint(around.keys()) or around.tag == "form":
+            return ""
+        return address_in(around)
+
+
+class _RowDraft:
+    """Fills the regular columns, and adds a cell for anything else that is not in them yet."""
+
+    def __init__(self, cells: dict[str, str], page: Page) -> None:
+        self._cells, self._page = cells, page
+        self._own = ""
+        self._url: str | None = None
+        self._texts: list[tuple[str, str]] = []
+        self._links: list[tuple[str, str]] = []
+
+    def add(self, field: LearnedField, text: str, links: Sequence[str]) -> None:
+        cells = self._cells
+        held = cells.get(field.name)
+        if held is not None:
+            cells[field.name] = f"{held}; {text}" if held else text
+        elif text and text != field.boilerplate:
+            self._texts.append((field.name, text))
+        if links:
+            self._add_links(field, links, is_long=len(text) > LONGEST_LINKED_TEXT)
+
+    def _add_links(self, field: LearnedField, links: Sequence[str], *, is_long: bool) -> None:
+        distinct = links if len(links) == 1 else dict.fromkeys(links[:MOST_LINKS])
+        for place, link in enumerate(distinct):
+            if place < len(field.links):
+                name = field.links[place]
+            else:
+                name = "" if is_long and "" in field.links else field.name + URL_SUFFIX
+            if place == field.own_link and not self._url:
+                self._own, self._url = link, absolute(link, self._page)
+            elif self._cells.get(name) == "":
+                self._cells[name] = absolute(link, self._page) or ""
+            elif name and link != self._own:
+                self._links.append((name, link))
+
+    def add_unknown(self, fragment: Fragment) -> bool:
+        """Says whether the text had to go to `OTHER_TEXT`."""
+        label, text = split_label(fragment.text)
+        if fragment.label or not (label and text):
+            label, text = fragment.label, fragment.text
+        name = label.lstrip("_") or OTHER_TEXT
+        is_new = bool(label) or self._is_new(text)
+        if is_new:
+            self._cells[name] = "; ".join(filter(None, (self._cells.get(name), text)))
+        self._links += ((name + URL_SUFFIX, link) for link in fragment.links[:MOST_LINKS])
+        return is_new and not label
+
+    def finish(self) -> Row:
+        cells = self._cells
+        for name, text in self._texts:
+            if self._is_new(text):
+                cells[numbered(name, cells)] = text
+        if further := [(name, link) for name, link in self._links if link != self._own]:
+            seen = {url.partition("#")[0] for url in (*cells.values(), self._url or "")}
+            for name, link in further:
+                url = absolute(link, self._page)
+                if url and (address := url.partition("#")[0]) not in seen and is_safe_link(url):
+                    seen.add(address)
+                    cells[numbered(name.removesuffix(URL_SUFFIX), cells, URL_SUFFIX)] = url
+        return Row(cells, self._url)
+
+    def _is_new(self, text: str) -> bool:
+        return not any(text in cell for cell in self._cells.values())
+
+
+def absolute(link: str, page: Page) -> str | None:
+    url = resolve(page.base, link)
+    return without_way_back(url, page.url) if url and "?" in url else url
+
+
+def selected_cells(
+    selectors: Mapping[str, str],
+    row: Row,
+    item: ListItem,
+    listed: ListOnPage,
+    template: RecordTemplate,
+    *,
+    is_run: bool,
+) -> dict[str, str]:
+    """The cells that selectors name. One that we wrote stands for its learned column."""
+    learned = {selector: row.cells.get(name, "") for name, selector in template.columns.items()}
+    learned[template.link] = row.url or ""
+    record = None
+    cells = {}
+    for name, selector in selectors.items():
+        if selector in learned:
+            cells[name] = learned[selector]
+            continue
+        if record is None:
+            record = as_one_element(item) if is_run else listed.cells(item.element)
+        is_address = name.endswith(URL_SUFFIX) and "@" in selector
+        cells[name] = (
+            _address(selector, record, listed.page) if is_address else _text(selector, record)
+        )
+    return cells
+
+
+def _text(selector: str, record: Element) -> str:
+    found = select(selector, record)
+    return (
+        cell_text(found[0])
+        if len(found) == 1 and "node()" not in selector
+        else value(selector, record)
     )
-    records.remove(taken, span)
-    return rows, whole
 
 
-def _section(start: Element) -> Element | None:
-    """What holds a record and those that share its header."""
-    parent = start.getparent()
-    return parent.getparent() if parent is not None and parent.tag == "tbody" else parent
+def _address(selector: str, record: Element, page: Page) -> str:
+    link = value(selector, record)
+    return absolute(address_in_script(link) if selector.endswith("@onclick") else link, page) or ""
 
 
 def count_links(page: Page, mark: str) -> int:
@@ -76,118 +229,3 @@ def count_links(page: Page, mark: str) -> int:
 def bears_mark(address: str, mark: str) -> bool:
     """A facet's or an export's address may share the records' folder, but it has parameters."""
     return mark in address and ("?" in mark or "?" not in address)
-
-
-def _is_frame(element: Element, row: Row) -> bool:
-    """Whether the first or last item is a sum, or a pager, which one page could not show."""
-    opening = next(filter(None, row.cells.values()), "")
-    if not (row.url or all(row.cells.values())) and _SUM.fullmatch(opening):
-        return True
-    if element.tag == "tr" and element.find("*[@colspan]") is None:
-        return False
-    links = [text_of(link) for link in element.iter("a")]
-    turns = all(words.PAGER_TEXT.fullmatch(text) or len(text) < 3 for text in links)
-    return turns and (len(links) > 2 or not row.url) and sum(map(bool, links)) > 1
-
-
-def _is_message(element: Element, row: Row) -> bool:
-    """Whether the list's only item says that there are none."""
-    return sum(map(bool, row.cells.values())) < 3 and words.says_no_match(text_of(element)[:60])
-
-
-def _is_missed(element: Element, headers: tuple[str, ...]) -> bool:
-    return len(element) > 0 and bool(text_of(element)) and titles(element) != headers
-
-
-def _header_shown(start: Element, first: Element, learned: tuple[str, ...]) -> tuple[str, ...]:
-    """This section's header. A row above that shares no title with the learned one is not it."""
-    shown = header_above(start, len(first))
-    return shown if any(title and title in learned for title in shown) else learned
-
-
-def _follow(
-    columns: Mapping[str, str], link: str, learned: Sequence[str], shown: Sequence[str]
-) -> tuple[Mapping[str, str], str]:
-    """The selectors for a table whose columns have moved: some sites drop the filtered one."""
-    if shown == learned:
-        return columns, link
-
-    def moved(xpath: str) -> str:
-        found = _CELL.search(xpath)
-        if not found or int(found[1]) > len(learned):
-            return xpath
-        title = learned[int(found[1]) - 1]
-        return _CELL.sub(cell_at(shown.index(title)), xpath, 1) if title in shown else ""
-
-    followed = {name: new for name, xpath in columns.items() if (new := moved(xpath))}
-    for place, title in enumerate(shown):
-        if title and title not in learned:
-            followed[numbered(title.lstrip("_"), followed)] = cell_at(place)
-    return followed, moved(link)
-
-
-class _Reader:
-    def __init__(self, page: Page, columns: Mapping[str, str], link: str) -> None:
-        self._page, self._link = page, link
-        self._columns = [
-            (name, xpath, _whole_cell(xpath), name.endswith(URL_SUFFIX) and "@" in xpath)
-            for name, xpath in columns.items()
-        ]
-
-    def cells(self, record: Element) -> dict[str, str]:
-        children = list(record)
-        cells = {}
-        for name, xpath, place, is_url in self._columns:
-            if place is not None:
-                cells[name] = _cell_text(children[place]) if place < len(children) else ""
-            elif is_url:
-                cells[name] = self._address(xpath, record) or ""
-            else:
-                cells[name] = value(xpath, record)
-        return cells
-
-    def read(self, record: Element, header: tuple[str, ...]) -> Row | None:
-        """The record's row; None for a repeated header, a spacer or a message."""
-        url = self._address(self._link, record) if self._link else None
-        if self._link and not url and _drop_highlights(record):
-            url = self._address(self._link, record)
-        children, cells = list(record), self.cells(record)
-        if header and _repeats(header, children) and titles(record) == header:
-            return None
-        if not url and not any(map(_WORD.search, cells.values())):
-            return None
-        is_banner = len(children) > 1 and children[0].get("colspan") == str(len(children))
-        return None if is_banner else Row(cells, url)
-
-    def _address(self, xpath: str, record: Element) -> str | None:
-        url = address(xpath, record, self._page.base)
-        return url and without_way_back(url, self._page.url)
-
-
-def _drop_highlights(record: Element) -> bool:
-    """Some sites highlight even their own text, such as a rank, and so shift the fields."""
-    highlights = list(filter(is_highlight, record.iterdescendants()))
-    for element in highlights:
-        element.tag = "mark"
-    etree.strip_tags(record, "mark")
-    return bool(highlights)
-
-
-def _cell_text(cell: Element) -> str:
-    """A cell's text, or what its icon stands for, or the value in its box."""
-    text = text_of(cell)
-    if text.endswith(("...", "…")):  # A tooltip may hold the whole of it.
-        whole = value("(descendant-or-self::*/@title)[1]", cell)
-        return whole if whole.startswith(text.rstrip(".… ") or text) else text
-    return text if text or not len(cell) else value(_STANDS_FOR_TEXT, cell)
-
-
-def _repeats(header: tuple[str, ...], cells: Sequence[Element]) -> bool:
-    """A quick test that spares most rows the full comparison."""
-    return len(cells) == len(header) and header[-1] in text_of(cells[-1])
-
-
-def _whole_cell(xpath: str) -> int | None:
-    """The index of the child that a selector such as `*[3]` names, which needs no XPath."""
-    found = _CELL.fullmatch(xpath)
-    return int(found[1]) - 1 if found and int(found[1]) else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
 from math import sqrt
 
@@ -16,7 +17,16 @@ Shape = frozenset[str]
 
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "u", "mark", "br", "sup", "sub", "code"})
 _STATE = re.compile(r"odd|even|alt|first|last|\d+|\s.*", re.IGNORECASE | re.DOTALL)
+_CHANGING = re.compile(
+    r"\d\d|(?<![a-z])(?:odd|even|alt|first|last|active|selected|open|closed|sorted|clearfix)|\d$"
+)
 _ENOUGH = 60
+
+
+@lru_cache(maxsize=4096)
+def lasting_classes(classes: str) -> tuple[str, ...]:
+    """The classes that are unlikely to differ in another record or on another page."""
+    return tuple(name for name in classes.split() if not _CHANGING.search(name.lower()))
 
 
 def kind_of(element: Element) -> str:
@@ -34,11 +44,11 @@ def shape_of(nodes: Sequence[Element]) -> Shape:
             if tag not in _EMPHASIS:
                 marks.update((tag, kind_of(element)))
         if node.tag == "tr":
-            marks.update(f"{i}+{span_of(cell, 'colspan')}" for i, cell in enumerate(node))
+            marks.update(f"{i}+{span_of(cell, 'colspan')}" for i, cell in enumerate(node[:_ENOUGH]))
     return frozenset(marks)
 
 
-class Norm:
+class MeanShape:
     """The average of some shapes."""
 
     def __init__(self, shapes: Iterable[Shape]) -> None:
@@ -47,11 +57,11 @@ class Norm:
         self._sums: dict[str, float] = {}
         for shape, count in counts.items():
             for mark in shape:
-                self._sums[mark] = self._sums.get(mark, 0) + count / sqrt(len(shape))
+                self._sums[mark] = self._sums.get(mark, 0) + count / sqrt(len(shape) or 1)
 
     def likeness(self, shape: Shape, *, included: bool = False) -> float:
         """The mean cosine between `shape` and the (other) shapes, from 0 to 1."""
         if self._size <= included:
             return 1.0
-        cosines = sum(self._sums.get(mark, 0) for mark in shape) / sqrt(len(shape))
+        cosines = sum(self._sums.get(mark, 0) for mark in shape) / sqrt(len(shape) or 1)
         return (cosines - included) / (self._size - included)

@@ -8,11 +8,13 @@ from copy import deepcopy
 
 from lxml import etree
 
+from hwcrawl.results.content import has_date
 from hwcrawl.results.page import SPOKEN, Element, names_of, text_of
 from hwcrawl.results.preformatted import writable
 
 _MAX_SPAN = {"colspan": 50, "rowspan": 1000}
 _SORT_MARKS = re.compile(r"^[▲▼△▽▴▾↑↓⇅↕⬆⬇^ ]+|(?: ?[▲▼△▽▴▾↑↓⇅↕⬆⬇^:]){1,4}$")
+_LONGEST_TITLE = 60
 _HEADER_NAME = re.compile(r"head|hdr|categor|caption")
 _DIGIT = re.compile(r"\d")
 _ROWS_ABOVE = etree.XPath(
@@ -88,7 +90,11 @@ def header_above(row: Element, width: int) -> tuple[str, ...]:
 
 def _is_header(header: Element, row: Element) -> bool:
     if row.tag == "tr":
-        return header.find(".//input[@type='text']") is None
+        are_titles = all(
+            len(name) <= _LONGEST_TITLE and not has_date(name) for name in titles(header)
+        )
+        is_marked = header.find("th") is not None or _is_called_header(header)
+        return (is_marked or are_titles) and header.find(".//input[@type='text']") is None
     return len(row) > 2 and bool(_HEADER_NAME.search(names_of(header)))
 
 

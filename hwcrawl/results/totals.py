@@ -147,6 +147,12 @@ def counting_lines(lines: Iterable[str], cues: Iterable[str]) -> Iterator[str]:
             yield line
 
 
+def speaks_of_count(line: str) -> bool:
+    """Whether a line tells how many records there are, and so is none of theirs."""
+    found = mentions(counting_lines([line[:_LONGEST_LINE]], ())) if len(line) < 120 else []
+    return any(mention.score(0) >= _ENOUGH for mention in found)
+
+
 @lru_cache(maxsize=4096)
 def _is_counting_word(word: str) -> bool:
     return bool(_COUNTING.fullmatch(word) if word.isascii() else _COUNTING.search(word))

@@ -20,7 +20,9 @@ def load_xml(response: Response) -> dict[str, Any] | None:
     Names lose their namespaces, and an element that repeats is a list.
     """
     content_type = response.headers.get("Content-Type") or b""
-    is_declared = b"xml" in content_type or response.body.lstrip().startswith(b"<?xml")
+    is_declared = b"xml" in content_type or response.body.lstrip().startswith(
+        (b"<?xml", b"<rss", b"<feed")
+    )
     if not (is_declared and _OPENING.match(response.body)):
         return None
     # Entities stay unexpanded, so a reply can neither name a local file nor blow up.

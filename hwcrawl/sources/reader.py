@@ -19,6 +19,7 @@ from hwcrawl.results import (
 )
 
 _RECENT_SAMPLES = 6
+_ODD_SAMPLES = 3
 _MOST_RELEARNINGS = 50
 
 
@@ -38,13 +39,16 @@ class Reader:
         self._fixed = [Sample(form_page)]
         self._hits: list[Sample] = []
         self._misses: list[Sample] = []
+        self._odd: list[Sample] = []
+        """Pages that did not fit at first, kept for longer since few others show their fields."""
         self._relearnings = 0
 
     def learn(self, sample: Sample) -> None:
         recent = self._fixed if sample.nonsense else self._hits
         recent.append(sample)
-        samples = [*self._fixed[:3], *self._misses[-2:], *self._hits[-_RECENT_SAMPLES:]]
-        previous = self.layout if self.layout.confirmed else None
+        hits = [*self._odd, *self._hits[-_RECENT_SAMPLES:]]
+        samples = [*self._fixed[:3], *self._misses[-2:], *dict.fromkeys(hits)]
+        previous = self.layout if self.layout.record else None
         learned = self._learn(samples, previous)
         if sample.nonsense and not learned:  # What looked like an answer may be a sidebar.
             self.layout = replace(self.layout, confirmed=False)
@@ -61,15 +65,21 @@ class Reader:
             and learned.confirmed
             and all(learned.read(h.response, h.typed).rows for h in hits)
         ):
-            self.layout, self._hits = learned, hits
+            self.layout, self._hits, self._odd = learned, hits, []
 
     def read(self, response: Response, typed: tuple[str, ...], page: int) -> Reading:
         reading = self.layout.read(response, typed, page)
-        if reading.fits or not self.layout.confirmed or self._relearnings >= _MOST_RELEARNINGS:
+        is_list = self.layout.confirmed or bool(reading.rows)
+        is_learned_from = any(sample.response is response for sample in (*self._fixed, *self._hits))
+        if reading.fits or not is_list or is_learned_from or self._relearnings >= _MOST_RELEARNINGS:
             return reading
         self._relearnings += 1
-        self.learn(Sample(response, typed))
-        return self.layout.read(response, typed, page)
+        sample = Sample(response, typed)
+        self.learn(sample)
+        reading = self.layout.read(response, typed, page)
+        if reading.fits and reading.rows:
+            self._odd = [*self._odd[1 - _ODD_SAMPLES :], sample]
+        return reading
 
     def feed_cells(self, row: Row) -> dict[str, str]:
         """A row's cells, as the user's columns add to, rename, replace and drop them."""
@@ -80,8 +90,4 @@ class Reader:
 
     def _learn(self, samples: list[Sample], previous: Layout | None) -> Layout | None:
         layout = learn_layout(samples, self._given, previous=previous)
-        if not layout:
-            return None
-        # A learned column follows its header when a table changes; the user's selector would not.
-        wanted = {n: x for n, x in self._wanted.items() if self.columns[n] != layout.columns.get(n)}
-        return replace(layout, wanted=wanted)
+        return layout and replace(layout, wanted=self._wanted)

@@ -459,4 +459,195 @@ GALLERY = {
         "title date",
         "/files/{id}.txt",
     ),
+    "days over lists": Template(
+        "<h2>Decisions</h2><p>These may be revised.</p>{items}{pager}",
+        '<li><a href="{url}">No. {id}</a> - {title}</li>',
+        "title",
+        "/files/{id}.pdf",
+        mark="{}",
+        group="<p><b>Released on {day}:</b></p><ul>{items}</ul>",
+        per_group=0,
+        count="",
+    ),
+    "days over tables": Template(
+        PLAIN,
+        '<tr><td><a href="{url}">{id}</a></td><td>{title}</td><td>{author}</td></tr>',
+        "id title author",
+        "/files/{id}.pdf",
+        group='<div class="panel"><div class="panel-title">{day}</div><table>{items}</table></div>',
+        per_group=0,
+    ),
+    "days over paragraphs": Template(
+        PLAIN,
+        '<p><a href="{url}">{title}</a><br>{text}</p>',
+        "title text",
+        "/files/{id}.pdf",
+        group="<h3>{day}</h3>{items}",
+        per_group=3,
+    ),
+    "days over cards": Template(
+        "<div>{items}</div>{pager}",
+        '<div class="card"><h3><a href="{url}">{title}</a></h3><p><b>Year:</b> {year}</p></div>',
+        "title year",
+        "/r/{id}",
+        group="<h2>{day}</h2>{items}",
+        per_group=0,
+        count="",
+    ),
+    "days as terms": Template(
+        "<dl>{items}</dl>{pager}",
+        '<dd><a href="{url}">{id}</a> {title}</dd>',
+        "id title",
+        "/files/{id}.pdf",
+        mark="{}",
+        group="<dt>{day}</dt>{items}",
+        per_group=0,
+        count="",
+    ),
+    "days as panels": Template(
+        "<div>{items}</div>{pager}",
+        '<div class="case"><div class="no">{id}</div><div class="name"><a href="{url}">{title}</a></div></div>',
+        "id title",
+        "/files/{id}.pdf",
+        group='<section class="item"><h3>{day}</h3><div class="body">{items}</div></section>',
+        per_group=0,
+        count="",
+    ),
+    "a line before the link": Template(
+        '{count}<a href="/feed">Feed</a><br><a href="/old">Archive</a><hr>{items}<hr>{pager}',
+        'Filed {date}<br><a href="{url}">{title}</a><br>{author}<br><br>',
+        "title author",
+        "/files/{id}.pdf",
+    ),
+    "words before the link": Template(
+        "{count}<div>{items}</div>{pager}",
+        '{date} <a href="{url}">{id}</a> {title}<br>',
+        "date id title",
+        "/files/{id}.pdf",
+        mark="{}",
+    ),
+    "heading and list": Template(
+        "{count}<div>{items}</div>{pager}",
+        '<h3><a href="{url}">{title}</a></h3><ul><li>Author: {author}<li>Year: {year}[[<li>Note: {note}]]</ul>',
+        "title author year note",
+        "/r/{id}",
+    ),
+    "heading and files": Template(
+        "{count}<div>{items}</div>{pager}",
+        '<h4>{title}</h4><p>{date}</p><ul><li><a href="{url}">Decision</a>[[<li><a href="/files/{id}b.pdf">Annex</a>]]</ul>',
+        "title date",
+        "/files/{id}.pdf",
+    ),
+    "two column blocks": Template(
+        '{count}<div class="row">{items}</div>{pager}',
+        """<div class="col-3"><a href="{url}">{id}</a><div>{price}</div></div>
+        <div class="col-9"><div>{title}</div><div>{author}</div><div>{date}</div></div>""",
+        "id price title author date",
+        "/r/{id}",
+    ),
+    "rows of two columns": Template(
+        "{count}<div>{items}</div>{pager}",
+        """<div class="row pb-3"><div class="col-3"><div class="row"><a href="{url}">{id}</a></div><div class="row">{price}</div></div>
+        <div class="col-9"><div class="row">{title}</div><div class="row"><i>By:</i> {author}</div><div class="row">{date}</div></div></div>""",
+        "id price title author date",
+        "/audio/{id}.mp3",
+    ),
+    "one bare list of terms": Template(
+        "{count}<dl>{items}</dl>{pager}",
+        "<dt>{title}</dt><dd>{author}</dd><dd>{year}</dd>",
+        "title author year",
+    ),
+    "terms for each": Template(
+        PLAIN,
+        "<dl><dt>Title<dd>{title}<dt>Author<dd>{author}[[<dt>Note<dd>{note}]]<dt>Year<dd>{year}</dl>",
+        "title author note year",
+    ),
+    "labels in a grid": Template(
+        "{count}<div>{items}</div>{pager}",
+        '<div class="row">'
+        + "".join(
+            f'<div class="row"><div class="col-3">{name.title()}</div><div class="col-9 bold">{{{name}}}</div></div>'
+            for name in ("id", "title", "date")
+        )
+        + '<div class="row"><a href="{url}">Download</a></div></div>',
+        "id title date",
+        "/get?file={id}",
+    ),
+    "labels in a cell": Template(
+        table(header("No.,Details")),
+        "<tr><td>{id}<td><div><b>Title:</b> {title}</div><div><b>Author:</b> {author}<br>[[<b>Note:</b> {note}]]</div>",
+        "id title author note",
+    ),
+    "summaries under banners": Template(
+        table(""),
+        '<tr><td><a href="{url}">{id}</a><td>{title}<td>{date}<tr><td colspan="3">{text}',
+        "id title date text",
+        "/files/{id}.pdf",
+        group='<tr><th colspan="3">{name}</th></tr>{items}',
+    ),
+    "rows that go on": Template(
+        table(""),
+        '<tr><td>{id}<td>{title}<tr><td><td>{text} See the <a href="{url}">decision</a>.[[<tr><td><td>{note}]]',
+        "id title",
+        "/files/{id}.pdf",
+    ),
+    "accordion": Template(
+        '{count}<div class="accordion">{items}</div>{pager}',
+        """<div class="accordion-item"><h2><button><span class="date">{date}</span><strong class="name">{title}</strong></button></h2>
+        <div style="display:none"><p>{text}</p><p><a href="{url}">Download</a></p></div></div>""",
+        "date title text",
+        "/files/{id}.pdf",
+        group='<div class="accordion-group">{items}</div>',
+    ),
+    "scripted titles": Template(
+        table(""),
+        """<tr class="hover"><td><span class="name" onclick="show('{url}')">{title}</span><br><span class="about">{text}</span>""",
+        "title text",
+        "/get?file={id}",
+        group='<tr><td><strong>Filed: {day}<br><a href="/zip?of={name}">All files</a></strong></tr>{items}',
+    ),
+    "some rows without a file": Template(
+        table(header("No.,Title,Date", "td")),
+        '<tr><td>{id}<td>[!<a href="{url}">!]{title}[!</a>!]<td>{date}',
+        "id title date",
+        "/files/{id}.pdf",
+    ),
+    "some items of another kind": Template(
+        "{count}<dl>{items}</dl>{pager}",
+        '<dt>[!<a href="{url}">!][[<a href="/projects/p{id}">]]{title}</a><dd><span class="by">{author}</span> <span class="on">{date}</span>',
+        "title author date",
+        "/issues/{id}",
+    ),
+    "some paragraphs without a file": Template(
+        "<p>The latest come first.</p>{count}<div>{items}</div>{pager}",
+        '<p><strong>{id}</strong> {title}<br>{date}[!<br><a href="{url}">Decision</a>!]</p>',
+        "id title date",
+        "/files/{id}.pdf",
+        mark="{}",
+    ),
+    "links in several cells": Template(
+        table(header("No.,Title,Owner,Reporter")),
+        '<tr><td><a href="{url}">#{id}</a><td><a href="{url}">{title}</a><td><span class="who">{author}</span><td><span class="who">{genre}</span>',
+        "title author genre",
+        "/ticket/{id}",
+    ),
+    "an optional line": Template(
+        "{count}<div>{items}</div>{pager}",
+        '<div class="card"><h3><a href="{url}">{title}</a></h3><p>{id}</p>[[<p>{note}</p>]]<p>{genre}</p><p>{year}</p></div>',
+        "title id note genre year",
+        "/r/{id}",
+    ),
 }
+
+NO_LISTS = {
+    "no match": "<p>No results for <i>{q}</i>.</p>",
+    "advice": "<h2>Nothing for {q}</h2><p>You might:</p><ul><li>Check the spelling<li>Use fewer words<li>Try a <a href='/all'>wider search</a></ul>",
+    "too many": "<p>50 records found for {q}. Of margar niðurstöður.</p><p>Page 1</p>",
+    "dialogs": '<div class="modal"><h4>Go</h4><input name=q><p>Not {q}</div><div class="modal"><h4>?</h4><p>n</div>',
+    "help": '<div class="document"><h1>Search</h1><p>Every word must occur.<p>The word {q} is too common.</div>',
+    "a sheet": "<h1>On {q}</h1><table><tr><th>Author<td>Ada {q}<tr><th>Year<td>1999<tr><th>Added<td>2020-01-02<tr><th>Shelf<td>B 12</table>",
+    "terms": "<h1>On {q}</h1><dl><dt>Author<dd>Ada {q}<dt>Year<dd>1999<dt>Added<dd>2020-01-02</dl><p>Lent: yes<p>Shelf: B 12",
+    "an article": "<article><h1>On {q}</h1><p>The office was founded in 1911, and has kept the register since.</p><p>It is open to <a href='/hours'>visitors</a> on weekdays, who may ask about {q} at the desk.</p><h2>Fees</h2><p>A copy costs little, and the first is free.</p></article>",
+    "a form": "<form><table><tr><td>Name<td><input name=a><td>or a part<tr><td>Year<td><input name=b><td>such as 1999<tr><td>Kind<td><select name=c><option>Any</select><td>of record</table></form>",
+}
+"""What a page may show in place of a list."""

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 
 from scrapy.http import HtmlResponse
 
@@ -49,9 +50,11 @@ def book(number):
 
 @dataclass(frozen=True)
 class Template:
-    """`item` is formatted with a book. `[[...]]` is left out for a book with no note.
+    """`item` is formatted with a book. `[[...]]` is only for a book with a note, `[!...!]`
+    only for one without.
 
-    `((...))` is repeated for each `{tag}`, and `group` wraps each `per_group` items.
+    `((...))` is repeated for each `{tag}`, and `group` wraps each `per_group` items, under the
+    `{day}` of the first; with 0, the groups vary in size.
     """
 
     page: str
@@ -70,9 +73,15 @@ class Template:
         url = f"/search?q={q}" + (f"&page={page}" if page > 1 else "") if q else "/search"
         first = (page - 1) * size + 1
         items = [self._item(q, each, rank) for rank, each in enumerate(books, first)]
+        uneven = [i for i in range(len(items)) if i % 10 in (0, 3, 4, 8)]
+        starts = range(0, len(items), self.per_group) if self.per_group else uneven
         groups = [
-            self.group.format(items="".join(items[i : i + self.per_group]), name=GENRES[i % 5])
-            for i in range(0, len(items), self.per_group)
+            self.group.format(
+                items="".join(items[i:end]),
+                name=GENRES[i % 5],
+                day=books[i]["date"],
+            )
+            for i, end in pairwise([*starts, len(items)])
         ]
         count = self.count.format(first=first, last=first + len(books) - 1, total=total, q=q)
         main = self.page.format(
@@ -102,6 +111,7 @@ class Template:
 
     def _item(self, q, book, rank):
         item = re.sub(r"\[\[(.*?)\]\]", r"\1" if book["note"] else "", self.item, flags=re.S)
+        item = re.sub(r"\[!(.*?)!\]", "" if book["note"] else r"\1", item, flags=re.S)
         item = re.sub(
             r"\(\((.*?)\)\)",
             lambda m: " ".join(m[1].replace("{tag}", t) for t in book["tags"]),
@@ -143,6 +153,9 @@ def faults(template, learned_from=None):
         reading = layout.read(template.render(q, books, total, page), (q,))
         turn = Link(f"{ORIGIN}/search?q={q}&page={page + 1}") if page * 10 < total else None
         urls = [ORIGIN + template.url(each) if template.link else None for each in books]
+        if "[!" in template.item:  # A book with a note has no such link.
+            shown = zip(books, reading.rows, urls, strict=False)
+            urls = [row.url if each["note"] else url for each, row, url in shown]
         checks = {
             "records": [row.url for row in reading.rows] == urls,
             "total": not template.count or (reading.total and reading.total.number == total),

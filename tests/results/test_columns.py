@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import pytest
@@ -20,15 +19,15 @@ def first_row(template, given=None):
     ("name", "columns"),
     [
         ("bug list", "ID,Product,Assignee,Summary,Changed"),
-        ("grouped issues", "#,Project,Project url,Subject,Author,Author url"),
-        ("pager in table", "ID,Activity,Title,Creator"),
+        ("grouped issues", "#,Project,Project url,Subject,Author,Author url,name,count"),
+        ("pager in table", "ID,Activity,Title,Creator,heading"),
         ("two rows each", "No.,Title,Year,snippet"),
         ("header of sort links", "title,line 2,genre"),
         ("whole posts", "title,snippet,snippet url"),
         ("table of divs", "Title,Author,Year"),
-        ("bold labels", "Title,Author,Year,Note"),
+        ("bold labels", "Title,Note,Author,Year"),
         ("cms search", "title,snippet,username,username url,date"),
-        ("grid table", "title,price,image url"),
+        ("grid table", "title,amount,image url"),
     ],
 )
 def test_columns_are_named_after_headers_labels_classes_or_kind(name, columns):
@@ -73,7 +72,7 @@ def test_an_edit_link_is_not_the_records_page():
     ("name", "volatile"),
     [
         ("cms search", {"snippet"}),
-        ("pager in table", {"Activity"}),
+        ("pager in table", {"Activity", "heading"}),
         ("two rows each", {"No.", "snippet"}),
         ("bug list", set()),
         ("header of plain cells", set()),
@@ -90,16 +89,16 @@ def test_a_column_seen_to_change_is_volatile():
     assert learn_layout(pages).volatile == {"why"}
 
 
-def test_a_layout_survives_being_stored():
-    layout = learn_layout(samples(GALLERY["grouped issues"]))
-    assert Layout.from_dict(json.loads(json.dumps(layout.to_dict()))) == layout
-
-
 def test_names_outlast_relearning():
-    pages = samples(GALLERY["cms search"])
-    earlier = learn_layout(pages)
-    earlier = replace(earlier, columns={f"old {k}": v for k, v in earlier.columns.items()})
-    assert learn_layout(pages, previous=earlier).columns == earlier.columns
+    item = '<li><a href="{url}">{title}</a>NOTE<p>{author}</p><p>{genre}</p>'
+    plain, noted = (
+        Template("<ul>{items}</ul>", item.replace("NOTE", note), link="/b/{id}")
+        for note in ("", "<div>{tags}</div>")
+    )
+    earlier = learn_layout(samples(plain))
+    later = learn_layout(samples(noted), previous=earlier)
+    before = earlier.read(samples(plain)[2].response).rows[0].cells
+    assert before.items() < later.read(samples(noted)[2].response).rows[0].cells.items()
 
 
 @pytest.mark.parametrize("name", ["bug list", "headings and paragraphs", "definition runs"])

@@ -57,3 +57,59 @@ def test_a_reply_that_an_api_quotes_for_a_browser_is_read_as_json():
     reading = learn_layout([Sample(page)]).read(page)
     assert [row.url for row in reading.rows] == [f"{ORIGIN}/t/1", None]
     assert reading.total == Total(9)
+
+
+def rows_of(body):
+    page = response(body if isinstance(body, str) else json.dumps(body))
+    return learn_layout([Sample(page)]).read(page).rows
+
+
+CASES = [{"no": str(n), "name": f"Case {n}", "judge": "Coke"} for n in range(4)]
+TUESDAY = {"day": "Tue", "cases": CASES[3:]}
+ROW = "<tr><td>{no}</td><td>{name}</td><td>{judge}</td></tr>"
+ITEM = "<item><no>{no}</no><name>{name}</name><judge>{judge}</judge></item>"
+
+
+@pytest.mark.parametrize(
+    ("reply", "name"),
+    [
+        ({"total": 4, "days": [{"day": "Mon", "count": 3, "cases": CASES[:3]}, TUESDAY]}, "day"),
+        ({"2021-05-03 Mon": CASES[:3], "2021-05-04 Tue": CASES[3:]}, "key"),
+    ],
+)  # fmt: skip
+def test_records_in_groups_get_the_groups_values(reply, name):
+    rows = rows_of(reply)
+    assert [row.cells.pop(name)[-3:] for row in rows] == ["Mon", "Mon", "Mon", "Tue"]
+    assert [row.cells for row in rows] == CASES
+
+
+def test_the_replys_own_values_are_no_columns_but_for_its_day():
+    reply = {"took": 3, "releaseDate": "2021-05-03", "generatedDate": "2024-01-01", "items": CASES}
+    assert rows_of(reply)[0].cells == CASES[0] | {"releaseDate": "2021-05-03"}
+
+
+def test_a_record_with_an_array_of_its_own_stays_one_record():
+    order = {"id": "1", "buyer": "Ada", "town": "Alby", "day": "Mon", "paid": "no", "lines": CASES}
+    assert len(rows_of({"orders": [order, order | {"id": "2"}]})) == 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"d": json.dumps(CASES)},
+        {"byId": {f"c{case['no']}": case for case in CASES}},
+        [{"version": "1"}, {"tables": [{"rows": CASES}, {"rows": [{"facet": "x"}]}]}],
+        {"html": "<table><tr><th>no<th>name<th>judge" + "".join(map(ROW.format_map, CASES))},
+        f"<rss><channel>{''.join(map(ITEM.format_map, CASES))}</channel></rss>",
+    ],
+    ids=["in a string", "by id", "in a batch", "as markup", "as a feed"],
+)  # fmt: skip
+def test_wrapped_records_are_found(reply):
+    assert all(
+        case.items() <= row.cells.items() for case, row in zip(CASES, rows_of(reply), strict=True)
+    )
+
+
+def test_a_link_in_a_value_is_a_column():
+    cells = rows_of([{"name": '<a href="/t/1">Oak</a> <b>tree</b>'}])[0].cells
+    assert cells == {"name": "Oak tree", "name url": f"{ORIGIN}/t/1"}

@@ -45,7 +45,7 @@ def test_the_first_line_of_a_link_in_a_crowded_cell_is_the_title():
         return f"<tr><td>{link}<p>{each['text']}</p><td>{each['date']}"
 
     cells = learned_rows(item, "<tr><th>Page<th>Changed")[0].cells
-    assert list(cells) == ["Page", "title", "address", "snippet", "Changed"]
+    assert list(cells) == ["Page", "title", "path", "snippet", "Changed"]
     assert cells["title"] == book(0)["title"] + ","
 
 

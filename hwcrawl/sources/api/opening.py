@@ -10,7 +10,8 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.forms import Search
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.query import Acceptance
-from hwcrawl.results import Reading, Row, jsonreply
+from hwcrawl.results import Reading, Row
+from hwcrawl.results.arrays import PREFIX
 from hwcrawl.sources.api.client import try_request
 from hwcrawl.sources.api.copied import objection_to
 from hwcrawl.sources.api.discovery import discover
@@ -110,10 +111,10 @@ async def open_api(
 
 def _path(context: Context, protocol: ApiProtocol, reply: Response) -> str:
     given = str(context.corrections.results.get("record", ""))
-    if given.startswith(jsonreply.PREFIX):
+    if given.startswith(PREFIX):
         return given
     payload = payload_of(reply)
-    return protocol.records or (payload and find_path(payload)) or jsonreply.PREFIX + ".records"
+    return protocol.records or (payload and find_path(payload)) or PREFIX + ".records"
 
 
 def _no_data(reply: Response) -> str:

@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 from scrapy.http import Response
-from w3lib.html import remove_tags
 
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Reading, Row, jsonreply
+from hwcrawl.results.arrays import PREFIX, array_at, record_path
 from hwcrawl.results.words import says_no_match
 from hwcrawl.sources.payload import Payload, payload_of
 
@@ -21,7 +21,6 @@ _OF_THE_QUERY = frozenset({
 })  # fmt: skip
 """Keys that tell how a record matched, and so differ from query to query."""
 _BESIDE_AN_ENVELOPE = frozenset({"highlight", "highlights", "sort", "cursor"})
-_HIGHLIGHT = re.compile(r"</(?:em|mark)>")
 _ERROR = re.compile(r"(?:^|\.)(?:errors?|exception\w*)(?:$|\.)|^(?:detail|message)$", re.IGNORECASE)
 _NOT_AN_ANSWER = (401, 407, 408, 429)
 _LONGEST_MESSAGE = 300
@@ -29,17 +28,12 @@ _LONGEST_MESSAGE = 300
 
 def find_path(payload: Payload) -> str | None:
     """Where the records are, as in `$.data.items`."""
-    return jsonreply.PREFIX if payload.is_table else jsonreply.record_path(payload.data)
+    return PREFIX if payload.is_table else record_path(payload.data)
 
 
 def items_at(payload: Payload, path: str) -> list[Any] | None:
-    """None if the reply has no such place. XML cannot tell a list of one from its only item."""
-    data = payload.data
-    for key in path.split(".")[1:]:
-        data = data.get(key) if isinstance(data, dict) else None
-    if payload.is_xml and isinstance(data, dict):
-        return [data]
-    return data if isinstance(data, list) else None
+    """None if the reply has no such place."""
+    return array_at(payload.data, path, is_xml=payload.is_xml)
 
 
 def read_records(response: Response, path: str) -> Reading:
@@ -67,7 +61,7 @@ def _rows(payload: Payload, path: str, response: Response) -> tuple[Row, ...]:
         return tuple(map(Row, payload.data))
     items = items_at(payload, path)
     if items and all(isinstance(item, dict) for item in items):
-        return jsonreply.read_json([_unwrapped(i) for i in items], jsonreply.PREFIX, response).rows
+        return jsonreply.read_json([_unwrapped(i) for i in items], PREFIX, response).rows
     return jsonreply.read_json(payload.data, path, response).rows
 
 
@@ -81,7 +75,7 @@ def _unwrapped(item: dict[str, Any]) -> dict[str, Any]:
     elif any(key.startswith("_") for key in cells):
         own = {key: value for key, value in cells.items() if key.startswith("_")}
         cells = _merged({k: v for k, v in cells.items() if k not in own}, own)
-    return {key: _without_highlights(value) for key, value in cells.items()}
+    return cells
 
 
 def _merged(inner: dict[str, Any], outer: dict[str, Any]) -> dict[str, Any]:
@@ -94,11 +88,6 @@ def _merged(inner: dict[str, Any], outer: dict[str, Any]) -> dict[str, Any]:
         elif inner[name] != value:
             cells[f"record {name}"] = value
     return cells
-
-
-def _without_highlights(value: Any) -> Any:
-    is_marked = isinstance(value, str) and "</" in value and _HIGHLIGHT.search(value)
-    return remove_tags(value, which_ones=("em", "mark")) if is_marked else value
 
 
 def _error(payload: Payload) -> str:

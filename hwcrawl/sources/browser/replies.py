@@ -14,6 +14,7 @@ from w3lib.html import replace_entities
 
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import Reading, Row, jsonreply
+from hwcrawl.results.arrays import record_path
 from hwcrawl.results.urls import resolve
 from hwcrawl.sources.browser.address import Place
 from hwcrawl.sources.browser.links import LinkPattern, own_links
@@ -41,7 +42,7 @@ def _load(response: Response) -> Any:
 def records_of(response: Response) -> list[list[str]]:
     """The texts of each record in JSON, or of each line in HTML."""
     if (data := _load(response)) is not None:
-        rows = jsonreply.read_json(data, jsonreply.record_path(data) or "", response).rows
+        rows = jsonreply.read_json(data, record_path(data) or "", response).rows
         return [[_plain(cell) for cell in row.cells.values()] for row in rows]
     if isinstance(response, HtmlResponse):
         lines = response.xpath("//body//text()[not(parent::script or parent::style)]").getall()
@@ -92,7 +93,7 @@ class Replies:
         data = _load(response)
         if data is None:
             return cls(snapshot)
-        path = jsonreply.record_path(data) or ""
+        path = record_path(data) or ""
         rows = jsonreply.read_json(data, path, response).rows[:_ROWS_COMPARED]
         if len(rows) < 2:
             raise NoShortcut("no list of records was found in the page's data")

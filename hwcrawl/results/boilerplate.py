@@ -21,7 +21,7 @@ _FEW = 3
 _WORDLESS = (Kind.UNKNOWN, Kind.UNCHANGED)
 
 
-class _Read:
+class _ReadSample:
     """One sample, taken apart."""
 
     def __init__(self, sample: Sample, layout: Layout) -> None:
@@ -37,18 +37,19 @@ class _Read:
         return totals.Observation(totals.mentions(self.lines, typed), rows, more, asked=bool(typed))
 
 
-def with_voice(layout: Layout, samples: Sequence[Sample]) -> Layout:
-    reads = [_Read(sample, layout) for sample in samples]
+def with_boilerplate(layout: Layout, samples: Sequence[Sample]) -> Layout:
+    reads = [_ReadSample(sample, layout) for sample in samples]
     if standing := _standing_rows(reads):
         layout = replace(layout, standing_rows=standing)
-        reads = [_Read(sample, layout) for sample in samples]
+        reads = [_ReadSample(sample, layout) for sample in samples]
     layout = replace(layout, usual_lines=_usual_lines(reads))
     layout = _with_no_match(layout, reads)
     cues, decoys = totals.learn_cues([read.observation() for read in reads])
     spare = [layout.spare_links, *(count_links(read.page, layout.link_mark) for read in reads)]
     return replace(
         layout,
-        volatile=find_volatile([read.rows for read in reads if read.rows]),
+        volatile=find_volatile([read.rows for read in reads if read.rows])
+        | layout.template.volatile,
         total_cues=cues,
         total_decoys=decoys,
         own_page=_own_page(reads),
@@ -56,7 +57,7 @@ def with_voice(layout: Layout, samples: Sequence[Sample]) -> Layout:
     )
 
 
-def _standing_rows(reads: Sequence[_Read]) -> frozenset[str]:
+def _standing_rows(reads: Sequence[_ReadSample]) -> frozenset[str]:
     """The few look-alikes, such as a footer's link, that even the no-match page has."""
     keys = [frozenset(row.key for row in read.rows) for read in reads]
     for read, shown in zip(reads, keys, strict=True):
@@ -66,7 +67,7 @@ def _standing_rows(reads: Sequence[_Read]) -> frozenset[str]:
     return frozenset()
 
 
-def _usual_lines(reads: Sequence[_Read]) -> frozenset[str]:
+def _usual_lines(reads: Sequence[_ReadSample]) -> frozenset[str]:
     """The lines of the form's page and of pages with records, which cannot be a refusal."""
     usual: set[str] = set()
     for read in reads:
@@ -80,7 +81,7 @@ def _usual_lines(reads: Sequence[_Read]) -> frozenset[str]:
     return frozenset(usual)
 
 
-def _is_warning(line: str, reads: Sequence[_Read]) -> bool:
+def _is_warning(line: str, reads: Sequence[_ReadSample]) -> bool:
     """Whether the form's page says "too many" as its answer to a blank search, not as a notice."""
     if not words.says_too_many(line):
         return False
@@ -88,7 +89,7 @@ def _is_warning(line: str, reads: Sequence[_Read]) -> bool:
     return bool(answers) and not any(line in map(gist, read.lines) for read in answers)
 
 
-def _with_no_match(layout: Layout, reads: Sequence[_Read]) -> Layout:
+def _with_no_match(layout: Layout, reads: Sequence[_ReadSample]) -> Layout:
     """Learn from the nonsense probes that the site neither refused nor ignored."""
     said = []
     for read in (read for read in reads if read.sample.nonsense):
@@ -111,7 +112,7 @@ def _is_message(line: str) -> bool:
     return SUGGESTION not in line or words.says_no_match(line)
 
 
-def _own_page(reads: Sequence[_Read]) -> str:
+def _own_page(reads: Sequence[_ReadSample]) -> str:
     """A pattern for the outlines of the records' addresses that no search page matches."""
     patterns = set()
     for outline in {Address.of(row.url).outline for read in reads for row in read.rows if row.url}:

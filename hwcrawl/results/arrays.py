@@ -1,0 +1,154 @@
+"""Finding the records in nested data, by a path such as `$.days[*].cases`.
+
+`[*]` stands for each item of an array, and `.*` for each value of an object whose keys are ids or
+dates. The records of a group get the group's own values as further columns.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any
+
+from hwcrawl.results.content import has_date, has_digit
+
+PREFIX = "$"
+_MOST_DEPTH = 8
+_RECORDS = re.compile(
+    r"result|item|record|row|doc|hit|data|entr|object|feature|^\$$", re.IGNORECASE
+)
+_NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter|field|header", re.I)
+_MOST_GROUP_VALUES = 4
+"""An object with more values of its own is a record, and the arrays in it are its details."""
+_DAY = re.compile(r"date|day", re.IGNORECASE)
+_OF_THE_REPLY = re.compile(
+    r"generat|updat|modif|request|expir|start|end|from|to(?:_|d)|m(?:in|ax)", re.I
+)
+_COUNT = re.compile(r"(?:^|_)(?:count|total|size)$|(?:Count|Total)$")
+_ENOUGH = 30
+
+_Found = tuple[str, Any, tuple[dict[str, Any], ...]]
+"""A path, what is there, and the objects around it."""
+
+
+def record_path(data: Any) -> str | None:
+    """The path of the array that most looks like the records."""
+    arrays: dict[str, list[Any]] = {}
+    for path, found, _ in _walk(data, PREFIX, (), None):
+        if isinstance(found, list) and any(isinstance(item, dict | list) for item in found):
+            arrays.setdefault(path, []).extend(found)
+        elif isinstance(found, dict) and path.endswith(".*"):
+            arrays.setdefault(path, []).append(found)
+    paths = [path for path in arrays if not _NOT_RECORDS.search(path)]
+    outer = [path for path in paths if not any(_is_inside(path, other) for other in arrays)]
+    if not outer:
+        return None
+    best = max(outer, key=lambda path: (bool(_RECORDS.search(path)), _values(arrays[path])))
+    inner = [path for path in paths if _is_inside(path, best)]
+    richest = max(inner, key=lambda path: _values(arrays[path]), default=best)
+    own, theirs = (_values(arrays[path]) / len(arrays[path]) for path in (best, richest))
+    are_groups = (
+        own <= _MOST_GROUP_VALUES
+        and theirs > own
+        and _values(arrays[richest]) > 2 * _values(arrays[best])
+    )
+    return richest if are_groups else best
+
+
+def array_at(data: Any, path: str, *, is_xml: bool) -> list[Any] | None:
+    """None if the reply has no such place. XML cannot tell a list of one from its only item."""
+    items: list[Any] | None = None
+    for place, found, around in _walk(data, PREFIX, (), path):
+        is_item = isinstance(found, dict) and (is_xml or path.endswith(".*"))
+        if place != path or not (is_item or isinstance(found, list)):
+            continue
+        group = [found] if isinstance(found, dict) else found
+        if items and group and not _are_alike(items[0], group[0]):
+            continue  # One search may answer with a table of records and a table of facets.
+        outside = (
+            path.partition("*")[0].removesuffix(".").count(".") if "*" in path else len(around)
+        )
+        shared = _group_values(around, group, outside)
+        items = items or []
+        items += (_with(item, shared) for item in group) if shared else group
+    return items
+
+
+def _walk(
+    data: Any, path: str, around: tuple[dict[str, Any], ...], goal: str | None
+) -> Iterator[_Found]:
+    """Every place on the way to `goal`; with none, those in the first items of each array."""
+    yield path, data, around
+    if path == goal or len(around) >= _MOST_DEPTH or path.count("[*]") >= _MOST_DEPTH:
+        return
+    steps: Iterator[tuple[str, Any, tuple[dict[str, Any], ...]]]
+    if isinstance(data, list):
+        steps = ((f"{path}[*]", item, around) for item in (data if goal else data[:_ENOUGH]))
+    elif not isinstance(data, dict):
+        return
+    elif goal.startswith(f"{path}.*") if goal else _is_keyed(data):
+        steps = ((f"{path}.*", inner, (*around, {"key": key})) for key, inner in data.items())
+    else:
+        steps = ((f"{path}.{key}", inner, (*around, data)) for key, inner in data.items())
+    for inner_path, inner, objects in steps:
+        if isinstance(inner, dict | list) and (goal is None or goal.startswith(inner_path)):
+            yield from _walk(inner, inner_path, objects, goal)
+
+
+def _is_keyed(data: dict[str, Any]) -> bool:
+    """Whether an object's keys are data, such as ids or dates, and not the names of fields."""
+    return len(data) > 1 and all(
+        has_digit(k) and isinstance(v, dict | list) for k, v in data.items()
+    )
+
+
+def _is_inside(path: str, other: str) -> bool:
+    return path.startswith((f"{other}[*]", f"{other}.")) and path != other
+
+
+def _values(items: Sequence[Any]) -> float:
+    """How many plain values some items hold, apart from those in further arrays of objects."""
+
+    def count(data: Any, depth: int) -> int:
+        if isinstance(data, dict):
+            return sum(count(inner, depth + 1) for inner in data.values()) if depth < 4 else 1
+        if isinstance(data, list):
+            plain = sum(not isinstance(item, dict | list) for item in data)
+            return min(plain, 1) if depth else plain
+        return 1
+
+    return len(items) * fmean(count(item, 0) for item in items[:_ENOUGH])
+
+
+def _are_alike(one: Any, other: Any) -> bool:
+    if isinstance(one, dict) and isinstance(other, dict):
+        return 2 * len(one.keys() & other.keys()) >= min(len(one), len(other))
+    return type(one) is type(other)
+
+
+def _group_values(
+    around: Sequence[dict[str, Any]], group: Sequence[Any], outside: int
+) -> dict[str, str]:
+    """What the objects around some records say of them.
+
+    The first `outside` objects are the reply's own, whose values vary with the query. Of those only
+    a day is taken, and only for records that have none.
+    """
+    plain = [{k: v for k, v in each.items() if isinstance(v, str)} for each in around]
+    shared: dict[str, str] = {}
+    for values in plain[outside:]:
+        if len(values) <= _MOST_GROUP_VALUES:
+            shared |= {key: text for key, text in values.items() if not _COUNT.search(key)}
+    days = {k: v for values in plain for k, v in values.items() if _is_day(k, v)}
+    return shared | days if days and not has_date(str(group[:3])) else shared
+
+
+def _is_day(key: str, value: str) -> bool:
+    return bool(_DAY.search(key)) and not _OF_THE_REPLY.search(key) and has_date(value)
+
+
+def _with(item: Any, shared: dict[str, str]) -> Any:
+    if not isinstance(item, dict):
+        return item
+    return item | {f"group.{key}" if key in item else key: text for key, text in shared.items()}

@@ -1,0 +1,112 @@
+"""Rows that stand in a list and are no records: headers, pagers, sums, messages and adverts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from hwcrawl.languages import pattern
+from hwcrawl.results import words
+from hwcrawl.results.blocks import Block
+from hwcrawl.results.content import has_digit
+from hwcrawl.results.page import Element, text_of
+from hwcrawl.results.reading import Row
+from hwcrawl.results.tables import titles
+
+_SUM = re.compile(rf"{pattern('sum')}:?", re.IGNORECASE)
+_ADVERT = re.compile(rf"\W*{pattern('advert')}(?:\W*$| ?[:|·–—\])-] )", re.IGNORECASE)
+_ADVERT_NAME = re.compile(
+    r"(?<![a-z])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo(?:ted|tion)?)(?![a-z])"
+)
+_ROWS_TO_COMPARE = 5
+"""Among fewer, one row that differs from the rest is nothing odd."""
+_MOST_ODD = 0.25
+
+
+def is_header_row(block: Block, header: Sequence[str] = ()) -> bool:
+    """Whether it holds the titles of several columns: by its markup, or as `header` does."""
+    if block.is_line:
+        return False
+    element = block.elements[0]
+    row = element[0] if element.tag in ("thead", "tbody") and len(element) == 1 else element
+    if header and len(row) > 1 and set(titles(row)) <= {*header, ""}:
+        return True
+    if element.tag not in ("tr", "thead"):
+        return False
+    marked = [cell for cell in element.iter("th") if text_of(cell)]
+    return len(marked) > 1 and not any(map(text_of, element.iter("td")))
+
+
+def is_advert(block: Block) -> bool:
+    """Whether a block between records says that it is one."""
+    if block.is_line:
+        return False
+    element = block.elements[0]
+    opening = next(filter(str.strip, map(str, element.itertext())), "")
+    return _is_named_advert(element) or bool(_ADVERT.match(opening.strip()))
+
+
+def _is_named_advert(element: Element) -> bool:
+    if _ADVERT_NAME.search(element.get("class", "").lower()):
+        return True
+    return any("sponsored" in link.get("rel", "") for link in element.iter("a"))
+
+
+def is_pager_row(element: Element) -> bool:
+    """Whether the first or last of the selected elements only turns pages."""
+    if element.tag == "tr" and element.find("*[@colspan]") is None:
+        return False
+    block = Block([element])
+    return block.is_pager and len(block.links) > 1 and len({text_of(a) for a in block.links}) > 1
+
+
+def is_sum(row: Row) -> bool:
+    opening = next(filter(None, row.cells.values()), "")
+    has_gaps = not (row.url or all(row.cells.values()))
+    return has_gaps and bool(_SUM.fullmatch(opening))
+
+
+def is_message(block: Block, row: Row) -> bool:
+    """Whether a list's only row says that there are none."""
+    has_few_cells = not row.url and sum(map(bool, row.cells.values())) < 3
+    return has_few_cells and words.says_no_match(block.text[:60])
+
+
+def find_adverts(rows: Sequence[Row], blocks: Sequence[Block]) -> set[int]:
+    """The places of the adverts that are dressed as records.
+
+    A word or a class is not enough, since a true match may be promoted and "Ad" may be a value.
+    The row must also lack what the others have: their kind of reference, or a page on their site.
+    """
+    without_reference, elsewhere = _without_reference(rows), _leading_elsewhere(rows)
+    adverts = {place for place in without_reference & elsewhere if rows[place].url}
+    for place in without_reference | elsewhere:
+        is_named = any(map(_is_named_advert, blocks[place].elements))
+        if is_named or any(map(_ADVERT.match, rows[place].cells.values())):
+            adverts.add(place)
+    return adverts
+
+
+def _without_reference(rows: Sequence[Row]) -> set[int]:
+    """The few rows with no digit in the first column that otherwise holds distinct numbers."""
+    if len(rows) < _ROWS_TO_COMPARE:
+        return set()
+    for name in list(rows[0].cells)[:2]:
+        values = [row.cells.get(name, "") for row in rows]
+        odd = {place for place, text in enumerate(values) if not has_digit(text)}
+        are_distinct = len(set(values)) >= len(values) - len(odd)
+        if len(odd) <= _MOST_ODD * len(rows) and are_distinct:
+            return odd
+    return set()
+
+
+def _leading_elsewhere(rows: Sequence[Row]) -> set[int]:
+    """The few rows whose link leaves the site on which all the others have their pages."""
+    if len(rows) < _ROWS_TO_COMPARE:
+        return set()
+    hosts = [row.url.split("/", 3)[2] if row.url else "" for row in rows]
+    usual, count = Counter(hosts).most_common(1)[0]
+    if count < (1 - _MOST_ODD) * len(rows):
+        return set()
+    return {place for place, host in enumerate(hosts) if host != usual}
