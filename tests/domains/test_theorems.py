@@ -4,7 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hwcrawl.query import EVERYTHING, Attribute, Interface, Match
+from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, run
 from hwcrawl.strategies.discovery import PUBLISHED
+from hwcrawl.strategies.domains import randomized
+from hwcrawl.strategies.domains.explorer import Explorer
+from hwcrawl.strategies.planner import Stepwise
 from tests.domains.tables import explore, skewed, top_k, true_domains
 
 EVERY_STRATEGY = pytest.mark.parametrize("strategy", [None, *PUBLISHED])
@@ -81,3 +86,15 @@ def test_theorems_3_6_and_5_2_with_a_large_enough_k(strategy, seed):
     database = top_k(sorted(skewed(200, (3, 3, 3, 3), seed)), 1 + 2**4)
     found, _, _ = explore(database, strategy=strategy, seed=seed)
     assert found == true_domains(database, found)
+
+
+def test_a_weighted_round_ends_at_the_first_query_that_shows_a_new_value():
+    rows = [{"a": a, "b": b, "v": f"{a}{b}"} for a in "xy" for b in "pq" for _ in range(3)]
+    lists = Attribute("a", Match.EQUAL, ("x", "y")), Attribute("b", Match.EQUAL, ("p", "q"))
+    interface = Interface((*lists, Attribute("v", Match.EQUAL)), page_size=1)
+    database = HiddenDatabase(rows, interface, Behaviour(cap=1, sorted_by="v"))
+    site = Explorer(interface, ["v"], [], seed=0)
+    run(Stepwise(site.issue(EVERYTHING)), database)
+    site.random.choices = lambda places, weights: [places[-1]]
+    asked = run(Stepwise(randomized._Rounds(site).by_count(EVERYTHING)), database).answers
+    assert [len(answer.ask.query) for answer in asked] == [1, 1]

@@ -58,3 +58,11 @@ def test_each_gets_a_small_site_and_gives_an_account(name):
     assert len(run(planner, engine).ids) == 60
     assert planner.verdict().coverage[1] == 1
     assert planner.verdict().missing
+
+
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_each_ends_soon_after_its_last_new_document(name):
+    engine = Engine(documents(300), Manners(page_size=5))
+    result = run(Published(name, engine.interface, BOX), engine)
+    last_find = result.growth.index(300) + 1
+    assert result.asks == last_find + max(200, last_find)

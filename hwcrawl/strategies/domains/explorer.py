@@ -62,6 +62,14 @@ class Explorer:
         """The attributes that `query` does not specify and that have a value to specify."""
         return [name for name in self.order if name not in query and self.domains[name]]
 
+    def is_new_since(self, known: int, result: Result) -> bool:
+        """Whether `result` has a wanted value beyond the first `known` that were discovered.
+
+        It may have been read before, for its count. That does not make its values old.
+        """
+        new = {pair for pair in self.discovered[known:] if pair[0] in self.targets}
+        return bool(new) and any(not new.isdisjoint(each.values.items()) for each in result.tuples)
+
     def issue(self, query: Query) -> Steps[Result]:
         if query in self.results:
             return self.results[query]

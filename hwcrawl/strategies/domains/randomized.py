@@ -98,7 +98,9 @@ class _Rounds:
         site, known = self.site, len(self.site.discovered)
         path = [(query, 1.0)]
         result = yield from site.issue(query)
-        while result.overflows and not result.is_news and (free := site.free(query)):
+        while result.overflows and not site.is_new_since(known, result):
+            if not (free := site.free(query)):
+                break
             name = site.random.choice(free)
             values = list(site.domains[name])
             weights = (yield from self._counts(query, name, values)) if weighted else None

@@ -6,7 +6,8 @@ siphon     Barbosa and Freire, "Siphoning hidden-web data through keyword-based 
 siphon++   Vieira, Barbosa, Freire and Silva, "Siphon++: a hidden-web crawler for keyword-based
            interfaces" (2008)
 
-None has a rule for stopping early: each goes on until its words or its budget run out.
+In the papers each goes on until its words run out, which can take fifty times as long as finding
+every document. So `Published` adds an ending of our own.
 """
 
 from __future__ import annotations
@@ -34,6 +35,8 @@ _LEADING_TERMS = 50
 _STEADY_QUERIES = 5
 """The sample has converged when so many queries in a row hardly change its leading terms."""
 _PROBES = 3
+_LEAST_DRY_SPELL = 200
+"""The run ends when no record has been new for as many pages as came before, and at least these."""
 
 
 class DocumentSample:
@@ -174,14 +177,25 @@ class Published(Stepwise[None], Planner):
         box = Box(replace(interface[attribute_name], has_prefix=False), EVERYTHING)
         super().__init__(PUBLISHED[name](box, list(seed_words), seed))
         self._results = KeywordResults(interface, box)
+        self._pages = self._pages_at_last_find = 0
+
+    def propose(self, n: int) -> list[Ask]:
+        return [] if self._is_dry else super().propose(n)
 
     def observe(self, answer: Answer) -> None:
         super().observe(answer)
         if page := self._results.read(answer):
             self._results.add(page)
+            self._pages += 1
+            self._pages_at_last_find = self._pages if page.new else self._pages_at_last_find
+
+    @property
+    def _is_dry(self) -> bool:
+        dry_spell = self._pages - self._pages_at_last_find
+        return dry_spell >= max(_LEAST_DRY_SPELL, self._pages_at_last_find)
 
     def evidence(self) -> Iterator[Fact]:
-        return self._results.evidence(self.finished)
+        return self._results.evidence(self.finished or self._is_dry)
 
     def expected_records(self) -> int | None:
         return self._results.expected_records()
