@@ -220,7 +220,7 @@ class _FamilyFinder:
         members: dict[object, Sibling] = {}
         for link, parameters in links.items():
             url, label = self._links[link], _label(link)
-            may_follow = self._safety.may_follow(link) or (is_choice and not caption_acts(label))
+            may_follow = self._safety.may_follow(link, is_choice)
             if may_follow or not caption_acts(label):
                 sibling = Sibling(label, url, parameters, _count(link), may_follow)
                 members.setdefault(sibling.target, sibling)

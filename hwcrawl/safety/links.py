@@ -44,7 +44,7 @@ class Reason(IntEnum):
     FRAME = auto()
     """A browser loads it without a click."""
     SAME_LIST = auto()
-    """It only changes a query value of the page's own address."""
+    """It only changes a query value of the page's own address, or is one of its tabs."""
     SEQUENCE = auto()
     """It is one of a family of letters, years or page numbers."""
     WORDS = auto()
@@ -72,10 +72,11 @@ class PageLinks:
         self._query = set(parameters_of(self._url))
         self._controls = set(parameters)
 
-    def may_follow(self, link: Element) -> bool:
-        return self.reason_to_follow(link) is not None
+    def may_follow(self, link: Element, is_choice: bool = False) -> bool:
+        """`is_choice`: the results show its text as a value, or a tab beside it is the current."""
+        return self.reason_to_follow(link, is_choice) is not None
 
-    def reason_to_follow(self, link: Element) -> Reason | None:
+    def reason_to_follow(self, link: Element, is_choice: bool = False) -> Reason | None:
         """The strongest reason to follow a link or frame of this page, unless it may act."""
         url, text = self._address(link), caption_of(link)
         if not url or not is_safe_link(url, "", dict(link.attrib)):
@@ -91,6 +92,8 @@ class PageLinks:
         is_collection = phrases("collection").equals(text)  # "Archive"
         if not (is_data or is_collection) and (caption_acts(text) or names_a_price(text)):
             return None
+        if is_choice and not any(map(_is_operation, self._new_words(url))):
+            return Reason.SAME_LIST
         return next(self._reasons(link, url, text), None)
 
     def _reasons(self, link: Element, url: str, text: str) -> Iterator[Reason]:

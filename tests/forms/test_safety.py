@@ -91,6 +91,12 @@ def test_a_form_control_is_known_to_filter():
     assert (followed(link), followed(link, parameters=["egoera"])) == ([], ["Itxita"])
 
 
+def test_a_tab_is_followed_unless_it_leads_to_a_command():
+    root = html.document_fromstring("<a href=/a/itxiak>Itxiak</a> <a href=/do/itxi>Itxi</a>")
+    links = PageLinks(root, LIST)
+    assert [links.may_follow(link, is_choice=True) for link in root.iter("a")] == [True, False]
+
+
 def test_a_home_page_offers_only_the_links_with_a_reason():
     response = page("<a href=/x/1>Datuak berrezarri</a><p><a href=/baimenak>Baimenak</a>")
     assert [url for _, url in page_links(response)] == ["http://example.test/baimenak"]
