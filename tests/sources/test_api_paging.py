@@ -7,7 +7,7 @@ import pytest
 
 from hwcrawl.outcome import Status
 from hwcrawl.sources.api import client
-from tests.crawl.harness import crawl
+from tests.crawl.harness import ROOT, crawl
 from tests.sources.apis import TOWNS, Api, Refused, harvest
 
 
@@ -206,3 +206,59 @@ def test_a_refusal_is_quoted_with_advice(tmp_path):
     summary = crawl(Api(lambda api: api.query["key"]), tmp_path, "/api").summary
     assert summary.status is Status.FAILED
     assert "HTTP 400" in summary.reason and "key" in summary.reason
+
+
+def in_french(api):
+    size = min(api.number("taille"), 100)
+    return {"nombre": api.count, "lignes": api.cut(api.number("debut"), size)}
+
+
+def in_swedish(api):
+    return {"antal": api.count, "poster": api.cut((api.number("sida") - 1) * 50, 50)}
+
+
+def in_dutch(api):
+    page = api.number("blad", 1)
+    onward = f"/api?blad={page + 1}" if page * 50 < api.count else None
+    links = {"laatste": "/api?blad=9", "eerste": "/api?blad=1", "volgende": onward}
+    return {"aantal": api.count, **links, "rijen": api.cut((page - 1) * 50, 50)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "path"),
+    [(in_french, "/api?debut=20&taille=10"), (in_swedish, "/api?sida=1"), (in_dutch, "/api")],
+)
+def test_names_in_any_language_are_found_by_what_they_do(tmp_path, answer, path):
+    assert harvest(Api(answer), tmp_path, path).summary.requests <= 20
+
+
+def test_a_numbered_category_is_not_taken_for_a_page(tmp_path):
+    def answer(api):
+        return [row for row in api.rows if TOWNS.index(row["town"]) == api.number("kind")][:20]
+
+    assert set(crawl(Api(answer), tmp_path, "/api?kind=1").column("town")) == {"Bath"}
+
+
+def test_a_list_that_ignores_all_paging_is_whole(tmp_path):
+    assert harvest(Api(lambda api: api.rows), tmp_path).summary.status is Status.COMPLETE
+
+
+def test_a_window_is_passed_by_a_sort_key(tmp_path):
+    def answer(api):
+        later = [row for row in api.rows if row["id"] > int(api.query["after_id"] or 0)]
+        return windowed(api, later) | {"total": api.count}
+
+    assert harvest(Api(answer), tmp_path, "/api?offset=0&after_id=").summary.requests <= 20
+
+
+@pytest.mark.parametrize("name", ["facetFilters", "selectedTowns"])
+def test_a_window_is_passed_through_a_blank_list_in_the_body(tmp_path, name):
+    def answer(api):
+        towns = [term.removeprefix("town:") for term in api.body[name]]
+        facets = [{"field": "town", "values": [{"value": town, "count": 1} for town in TOWNS]}]
+        rows = [row for row in api.rows if not towns or row["town"] in towns]
+        return windowed(api, rows) | {"facets": facets}
+
+    body = json.dumps({name: [], "offset": 0, "limit": 10})
+    (file := tmp_path / "request.txt").write_text(f"curl {ROOT}/search --json '{body}'")
+    harvest(Api(answer), tmp_path, curl=file)

@@ -45,12 +45,12 @@ class Meaning(Enum):
 SIZE_NAMES = (
     ("limit", "per_page", "page_size", "pageSize", "size", "rows", "count", "perPage", "take"),
     ("_limit", "_size", "_per_page", "_count"),
-    ("page[size]", "page[limit]", "$top", "$limit", "maxResults", "maxRecords", "max_results"),
+    ("page[size]", "page[limit]", "$top", "$limit", "maxResults", "maximumRecords", "max_results"),
 )
 POSITION_NAMES = (
     ("offset", "page", "start", "skip", "from", "pageNumber", "p"),
     ("_page", "_start", "_offset"),
-    ("page[number]", "page[offset]", "$skip", "$offset", "startIndex", "startPosition"),
+    ("page[number]", "page[offset]", "$skip", "$offset", "startIndex", "startRecord"),
 )
 CURSOR_NAMES = ("cursor", "page_token", "pageToken", "after", "start_cursor", "page", "offset")
 

@@ -15,7 +15,7 @@ _TOTALS = (
         rf"total(?:numberof|num)?{_THINGS}?(?:count|value)?$|contentrange$|odatacount$"
         r"|(?:numfound|nb?hits|numberof(?:records|results)|matched|completelistsize|hitcount)$"
     ),
-    re.compile(r"(?:count|found|matches|hits|numresults|numitems|anzahl|gesamt|treffer)$"),
+    re.compile(r"(?:count|found|matches|hits|numresults|numitems)$"),
 )
 _OF_OTHER_THINGS = re.compile(
     r"pagetotal|pages?count|totalpage|shard|facet|aggreg|cluster|time|param|query|request|error"
@@ -51,6 +51,15 @@ def total_in(facts: Mapping[str, str], name: str) -> Total | None:
         return Total(number, Precision.AT_LEAST)
     is_estimate = said & {("totalwasestimated", "true"), ("exhaustivenbhits", "false")}
     return Total(number, Precision.ABOUT if is_estimate else Precision.STATED)
+
+
+def total_at_end(facts: Mapping[str, str], first: Mapping[str, str], seen: int) -> Total | None:
+    """A total under a name that we do not know, once so many rows have been `seen`.
+
+    It has stood unchanged since the `first` page. A round number might be a status or a limit.
+    """
+    is_reached = any(text == str(seen) == first.get(name) for name, text in facts.items())
+    return Total(seen) if is_reached and seen % 10 else None
 
 
 def has_more(facts: Mapping[str, str], number: int) -> bool | None:

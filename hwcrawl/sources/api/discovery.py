@@ -16,11 +16,11 @@ from hwcrawl.sources.api.client import try_request
 from hwcrawl.sources.api.conventions import Meaning, slots_meaning, whole_number
 from hwcrawl.sources.api.counts import has_more, may_count_the_page, total_in, total_names
 from hwcrawl.sources.api.experiments import Attempt, Experiments
-from hwcrawl.sources.api.find_pager import find_pager
+from hwcrawl.sources.api.find_pager import find_cursor, find_pager
 from hwcrawl.sources.api.find_size import LARGEST_PAGE, find_size
 from hwcrawl.sources.api.protocols import NO_PROTOCOL, ApiProtocol
 from hwcrawl.sources.pagers import Pager
-from hwcrawl.sources.pagers.base import request_of
+from hwcrawl.sources.pagers.offset import OffsetPager
 from hwcrawl.sources.pagers.page_number import PageNumberPager
 from hwcrawl.sources.pagers.reply_link import ReplyLinkPager
 from hwcrawl.sources.payload import facts_of, payload_of
@@ -73,26 +73,20 @@ async def discover(
 ) -> ApiModel:
     """`reply` has its request. `second` is a request that is known to ask for the next page."""
     experiments = Experiments(ledger, protocol, path)
-    first = experiments.read(reply)
-    if protocol is NO_PROTOCOL and not second and _is_file(first):
-        length = Total(len(first.rows)) if first.reading.fits else None
-        return ApiModel(protocol, path, first, first.request, total=length, is_file=True)
-    counted = await _counted(ledger, protocol, first.request)
-    first = await _with_enough_rows(experiments, first)
-    stated = counted or _total(first, _total_name([first]))
-    pager, size_slot = None, None
-    if first.rows:
-        may_go_on = _may_go_on(first, stated)
-        pager, first = await find_pager(experiments, first, second, may_guess=may_go_on)
-        is_long = not stated or stated.number > _FEW_PAGES * len(first.rows)
-        if protocol.has_page_size and (pager or may_go_on):
-            may_guess = is_long or not pager
-            size_slot, first = await find_size(experiments, first, pager, may_guess=may_guess)
+    given = experiments.read(reply)
+    may_be_file = protocol is NO_PROTOCOL and not second
+    if may_be_file and _is_file(given):
+        return _as_file(given, path)
+    counted = await _counted(ledger, protocol, given.request)
+    pager, size_slot, first = await _find_paging(experiments, given, second, counted)
     total_name = _total_name([first, *_same_list(experiments, first)])
     total = counted or _total(first, total_name)
-    pager, request = _fitted(pager, first, size_slot, total)
-    given, final = slots_of(request_of(reply)), slots_of(request)
     has_failed = any(a.reading.acceptance is Acceptance.FAILED for a in experiments.attempts)
+    may_be_cut = not (pager or total) and (has_failed or _is_usual_limit(first))
+    if may_be_file and not (pager or total or may_be_cut or _hints_at_more(first)):
+        return _as_file(first, path)
+
+    pager, request = _fitted(pager, first, size_slot, total)
     model = ApiModel(
         protocol,
         path,
@@ -100,13 +94,38 @@ async def discover(
         request,
         pager,
         size_slot,
-        settings=changes(given, final),
-        dropped=tuple(given.keys() - final.keys()),
+        settings=changes(slots_of(given.request), slots_of(request)),
+        dropped=tuple(slots_of(given.request).keys() - slots_of(request).keys()),
         total_name=total_name,
         total=total,
-        may_be_cut=not (pager or total) and (has_failed or _is_usual_limit(first)),
+        may_be_cut=may_be_cut,
     )
-    return replace(model, has_window=await _has_window(experiments, model))
+    if await _reaches_the_end(experiments, model):
+        return replace(model, has_window=_total_may_be_cap(model))
+    # A window limits offsets and page numbers, and not cursors.
+    is_numbered = isinstance(pager, OffsetPager | PageNumberPager)
+    if is_numbered and (cursor := await find_cursor(experiments, first)):
+        return replace(model, pager=cursor, has_window=_total_may_be_cap(model))
+    return replace(model, has_window=True)
+
+
+async def _find_paging(
+    experiments: Experiments, given: Attempt, second: Request | None, counted: Total | None
+) -> tuple[Pager | None, Slot | None, Attempt]:
+    """The pager, the slot of the page size, and the first page at its longest."""
+    first = await _with_enough_rows(experiments, given)
+    total = counted or _total(first, _total_name([first]))
+    may_go_on = _may_go_on(first, total)
+    pager, first = await find_pager(experiments, first, second, may_guess=may_go_on)
+    if not (experiments.protocol.has_page_size and (pager or may_go_on)):
+        return pager, None, first
+    is_long = not total or total.number > _FEW_PAGES * len(first.rows)
+    return pager, *await find_size(experiments, first, pager, may_guess=is_long or not pager)
+
+
+def _as_file(whole: Attempt, path: str) -> ApiModel:
+    length = Total(len(whole.rows)) if whole.reading.fits else None
+    return ApiModel(NO_PROTOCOL, path, whole, whole.request, total=length, is_file=True)
 
 
 def _is_file(first: Attempt) -> bool:
@@ -114,11 +133,24 @@ def _is_file(first: Attempt) -> bool:
     response, payload = first.response, payload_of(first.response)
     if first.request.method != "GET" or _has_paging(first):
         return False
+    address = urlsplit(first.request.url)
     is_static = "Accept-Ranges" in response.headers or "Last-Modified" in response.headers
-    is_plain = not urlsplit(first.request.url).query
     if payload and payload.is_table:  # What a query exports may have been cut at a limit.
-        return is_plain or is_static or not _is_usual_limit(first)
-    return is_plain and is_static and not total_names(facts_of(response))
+        return not address.query or is_static or not _is_usual_limit(first)
+    has_file_name = "." in address.path.rpartition("/")[2] and not address.query
+    return has_file_name and is_static and not _hints_at_more(first)
+
+
+def _hints_at_more(first: Attempt) -> bool:
+    """Whether the request has a number, or the reply a fact, that paging might have put there."""
+    given = (value for slot, value in slots_of(first.request).items() if slot[0] != "path")
+    facts = facts_of(first.response)
+    return (
+        any(whole_number(value) is not None for value in given)
+        or any((whole_number(text) or 0) > len(first.rows) for text in facts.values())
+        or any(Meaning.CURSOR.fits(name.rpartition(".")[2]) for name in facts)
+        or any("?" in text or text == "true" for text in facts.values())
+    )
 
 
 def _has_paging(first: Attempt) -> bool:
@@ -131,8 +163,11 @@ def _is_usual_limit(first: Attempt) -> bool:
     """Whether a page is as long as a programmer, or the request, might have made it."""
     rows, slots = len(first.rows), slots_of(first.request)
     asked = [whole_number(slots[slot]) for slot in slots_meaning(Meaning.SIZE, first.request)]
-    step = 500 if rows > LARGEST_PAGE else _USUAL_CAP_STEP if rows > 100 else 5
-    return rows > 0 and (rows in asked or rows % step == 0 or rows.bit_count() == 1 < rows // 8)
+    if rows <= 100:  # Grids of two, three and four columns make 12 and 24 as usual as 10 and 25.
+        return rows in asked or any(rows % step == 0 for step in (3, 4, 5))
+    step = 500 if rows > LARGEST_PAGE + 1 else _USUAL_CAP_STEP
+    is_round = any(near % step == 0 or near.bit_count() == 1 for near in (rows - 1, rows, rows + 1))
+    return rows in asked or is_round
 
 
 def _may_go_on(first: Attempt, total: Total | None) -> bool:
@@ -211,15 +246,20 @@ def _fitted(
     return pager, request
 
 
-async def _has_window(experiments: Experiments, model: ApiModel) -> bool:
+def _total_may_be_cap(model: ApiModel) -> bool:
+    """Whether the count may have stopped where the list does."""
+    if model.total is None or model.counts_exactly:
+        return False
+    return model.total.precision is not Precision.STATED or not model.total.number % _USUAL_CAP_STEP
+
+
+async def _reaches_the_end(experiments: Experiments, model: ApiModel) -> bool:
+    """False if the last page that the total implies cannot be had."""
     total, rows = model.total, len(model.first.rows)
-    if not (total and rows):
-        return model.may_be_cut
-    may_be_cap = total.number % _USUAL_CAP_STEP == 0 and not model.counts_exactly
-    if total.precision is not Precision.STATED or may_be_cap:
-        return True  # The count may have stopped where the list does.
+    if not total:
+        return not model.may_be_cut
     if total.number <= rows or not model.pager:
-        return total.number > rows
+        return total.number <= rows
     response = model.first.response.replace(request=model.request)
     last = model.pager.skip_to(response, model.first.reading, (total.number - 1) // rows)
-    return last is not None and not (await experiments.send(last)).rows
+    return last is None or bool((await experiments.send(last)).rows)

@@ -30,6 +30,13 @@ async def find_size(
     requests = [request for request in (first.request, second) if request]
     known = new_slots(first.request, filter(None, [experiments.protocol.size_name]))
     known += [slot for request in requests for slot in slots_meaning(Meaning.SIZE, request)]
+    # In any language, a number that equals the page's length may well have set it.
+    positions = pager.slots if pager else ()
+    known += [
+        slot
+        for slot, value in slots_of(first.request).items()
+        if slot[0] != "path" and slot not in positions and str(value) == str(len(first.rows))
+    ]
     for slot in list(dict.fromkeys(known))[:2]:
         largest = await _largest(experiments, first, slot)
         is_heeded = str(slots_of(largest.request).get(slot)) == str(len(first.rows))
@@ -67,7 +74,7 @@ async def _largest(experiments: Experiments, first: Attempt, slot: Slot) -> Atte
         attempt = await experiments.vary(first, {slot: size})
         if seconds_taken(attempt.response) > SLOW_SECONDS:
             sizes = [smaller for smaller in sizes if 2 * smaller < size]
-        elif len(attempt.rows) > len(first.rows):
+        elif len(attempt.rows) > len(first.rows) and attempt.shift_from(first) == 0:
             return attempt
         elif attempt.rows:
             sizes = [smaller for smaller in sizes if smaller == 100]  # The commonest limit.

@@ -7,6 +7,7 @@ columns are offered as well. Probing then finds out which of them filter, as it 
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -19,6 +20,7 @@ from scrapy.http import HtmlResponse
 
 from hwcrawl.forms import Field, Search, read_forms
 from hwcrawl.forms.fields import read_fields
+from hwcrawl.languages import phrases
 from hwcrawl.results import Row
 from hwcrawl.results.preformatted import writable
 from hwcrawl.sources.api.client import identify
@@ -30,7 +32,9 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.payload import payload_of
 from hwcrawl.sources.slots import Slot, altered, slots_of
 
-_BLANKS: tuple[Any, ...] = ("", [], None, "*", "*:*")
+_BLANKS: tuple[Any, ...] = ("", [], None)
+_FILTER_LIST = re.compile(r"fq|refine\w*|\w*filters?(?:by)?|selectedfacets")
+"""A parameter that takes terms such as `town:Salem`."""
 _NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LOW, _HIGH = "_from", "_to"
@@ -49,6 +53,7 @@ class Parameters:
         self._slots: dict[str, Slot] = {}
         self._columns: dict[str, Constraint] = {}
         """The controls that the protocol spells."""
+        self._filter_list: Slot | None = None
         self._limits: dict[str, tuple[str, str]] = {}
         """For each end of a range that the user gave, both ends."""
         payload, rows = payload_of(model.first.response), model.first.rows
@@ -70,17 +75,29 @@ class Parameters:
         slots = {self._slots[n]: self._spelt(n, v) for n, v in given.items() if n in self._slots}
         request = altered(self._request, slots)
         terms = [self._columns[n]._replace(value=v) for n, v in given.items() if n in self._columns]
+        if terms and self._filter_list and not self._protocol.has_filters:
+            is_list = self._held[self._filter_list] == []
+            listed = [f"{term.column}:{term.value}" for term in terms]
+            joined = " AND ".join(f"{term.column}:{json.dumps(term.value)}" for term in terms)
+            return altered(request, {self._filter_list: listed if is_list else joined})
         return self._protocol.narrowed(request, terms) if terms else request
 
     def _add_own(self, model: ApiModel, named: Collection[str]) -> None:
-        paging = {*(model.settings or ()), getattr(model.pager, "slot", None), model.size_slot}
-        paging.add(getattr(model.pager, "end_slot", None))
+        paging = {
+            *(model.settings or ()),
+            *(model.pager.slots if model.pager else ()),
+            model.size_slot,
+        }
         paging.update(slots_meaning(Meaning.CURSOR, self._request))
         paging.update(slots_meaning(Meaning.SORT, self._request))
         free = [slot for slot in self._held if slot[0] != "path" and slot not in paging]
         names = _control_names(free, self._held)
         for slot, name in names.items():
-            if self._held[slot] in _BLANKS or name in named:
+            is_query = name == "q" or phrases("search").within(name)
+            is_blank = self._held[slot] in _BLANKS or (is_query and self._held[slot] == "*")
+            if is_blank and _FILTER_LIST.fullmatch(bare(name)):
+                self._filter_list = slot
+            elif is_blank or name in named:
                 self._slots[name] = slot
         by_name = {name: slot for slot, name in names.items()}
         for field in _fields_of({name: [] for name in by_name}) if model.has_window else ():
@@ -107,7 +124,9 @@ class Parameters:
         # An empty object is where the page would put its filters.
         bags = [slot for slot, value in self._held.items() if value == {} and len(slot) > 1]
         for column in columns:
-            if _column(column) not in filled:
+            if self._filter_list:
+                self._columns[column] = Constraint(column, "=", "")
+            elif _column(column) not in filled:
                 slot = (*bags[0], column) if bags else new_slots(self._request, [column])[0]
                 self._slots[column] = slot
 
@@ -146,7 +165,15 @@ def _control_names(slots: Sequence[Slot], held: Mapping[Slot, Any]) -> dict[Slot
 
 
 def _column(name: str) -> str:
-    return bare(name.removesuffix(".keyword")).removesuffix("s")
+    """What a column, its facet and its parameter have in common.
+
+    >>> _column("County"), _column("selected_counties"), _column("filter[county][]")
+    ('county', 'county', 'county')
+    """
+    stem = re.sub(
+        r"^(?:selected|filter|facet|by)|(?:keyword|filter|facet|list|in)$", "", bare(name)
+    )
+    return re.sub(r"ies$", "y", stem).removesuffix("s")
 
 
 def _fields_of(controls: Mapping[str, list[str]]) -> tuple[Field, ...]:

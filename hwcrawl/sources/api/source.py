@@ -13,7 +13,7 @@ from hwcrawl.outcome import Status
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import Layout, Link, Reading, Row, Sample
 from hwcrawl.sources.api import client
-from hwcrawl.sources.api.counts import has_more, says_it_is_cut, total_in
+from hwcrawl.sources.api.counts import has_more, says_it_is_cut, total_at_end, total_in
 from hwcrawl.sources.api.discovery import ApiModel
 from hwcrawl.sources.api.find_size import SLOW_SECONDS
 from hwcrawl.sources.context import Context
@@ -97,7 +97,9 @@ class ApiSource(Source):
         facts, rows = facts_of(response), reading.rows
         total = total_in(facts, model.total_name) if model.total_name else None
         if total is None and self._search_key(values) == self._whole_list_key:
-            total = model.total
+            seen, first = request.meta.get(_ROWS_BEFORE, 0) + len(rows), model.first.response
+            reached = total_at_end(facts, facts_of(first), seen) if number else None
+            total = model.total or reached
         if not rows:
             is_missing_rows = not number and total is not None and total.number > 0
             return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)

@@ -20,6 +20,11 @@ class Pager(ABC):
     sees_end: ClassVar[bool] = False
     """Whether a reply itself shows it that no page follows. Else an empty page has to."""
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        """The places in a request that it writes."""
+        return ()
+
     @abstractmethod
     def next_request(self, response: Response, reading: Reading) -> Request | None:
         """The request for the page after this one; None if this pager sees no way on.

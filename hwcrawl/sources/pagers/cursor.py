@@ -24,6 +24,10 @@ class CursorPager(Pager):
     replaces: tuple[Slot, ...] = ()
     """The slots that must not be sent beside it."""
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.slot,)
+
     def next_request(self, response: Response, reading: Reading) -> Request | None:
         request, cursor = request_of(response), facts_of(response).get(self.fact, "")
         # Solr marks the end by giving the same cursor back.

@@ -21,6 +21,10 @@ class KeysetPager(Pager):
     before: str = ""
     """What stands before the key in the slot, as in `id > `."""
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.slot,)
+
     def next_request(self, response: Response, reading: Reading) -> Request | None:
         if not (reading.rows and (key := reading.rows[-1].cells.get(self.column))):
             return None

@@ -21,6 +21,10 @@ class OffsetPager(Pager):
     end_slot: Slot | None = None
     """Set where a request names the end of its page, and not the size."""
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.slot, self.end_slot) if self.end_slot else (self.slot,)
+
     def next_request(self, response: Response, reading: Reading) -> Request:
         return self.moved(request_of(response), len(reading.rows))
 

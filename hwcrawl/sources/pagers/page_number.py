@@ -19,6 +19,10 @@ class PageNumberPager(Pager):
     slot: Slot
     first: int = 1
 
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return (self.slot,)
+
     def next_request(self, response: Response, reading: Reading) -> Request:
         request = request_of(response)
         return altered(request, {self.slot: int(slots_of(request).get(self.slot, self.first)) + 1})

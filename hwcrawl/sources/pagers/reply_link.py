@@ -15,7 +15,7 @@ from hwcrawl.results import Reading
 from hwcrawl.results.urls import resolve
 from hwcrawl.safety import address_acts
 from hwcrawl.sources.pagers.base import Pager, request_of
-from hwcrawl.sources.payload import HEADER, payload_of
+from hwcrawl.sources.payload import HEADER, facts_of, payload_of
 from hwcrawl.sources.slots import Slot, altered
 
 _NEXT = re.compile(
@@ -30,13 +30,16 @@ class ReplyLinkPager(Pager):
     description = "by next links"
     sees_end = True
 
+    fact: str | None = None
+    """The link's name among the reply's facts, if it is none of the usual ones."""
     repeats_body: bool = False
     """Whether the link takes the first request's method and body, and not a plain GET."""
     size: tuple[Slot, int] | None = None
     """A page size that the server's links leave out."""
 
     def next_request(self, response: Response, reading: Reading) -> Request | None:
-        url = resolve(response.url, next(_next_links(response), ""))
+        links = [facts_of(response).get(self.fact, "")] if self.fact else _next_links(response)
+        url = resolve(response.url, next(iter(links), ""))
         if not url or address_acts(url):
             return None
         request = request_of(response)

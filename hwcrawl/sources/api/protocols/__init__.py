@@ -3,6 +3,7 @@
 from hwcrawl.sources.api.protocols.arcgis import ArcGis
 from hwcrawl.sources.api.protocols.base import ApiProtocol, Constraint
 from hwcrawl.sources.api.protocols.ckan import CkanCatalogue, CkanDataStore
+from hwcrawl.sources.api.protocols.csw import Csw
 from hwcrawl.sources.api.protocols.elasticsearch import Elasticsearch
 from hwcrawl.sources.api.protocols.meilisearch import Meilisearch
 from hwcrawl.sources.api.protocols.oai import OaiPmh
@@ -15,6 +16,7 @@ PROTOCOLS: tuple[ApiProtocol, ...] = (
     ArcGis(),
     CkanCatalogue(),
     CkanDataStore(),
+    Csw(),
     Elasticsearch(),
     Meilisearch(),
     OaiPmh(),
