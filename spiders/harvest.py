@@ -7,11 +7,13 @@ in stages, and each stage starts a new planner from all the answers so far.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from math import ceil
 
 from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.changes import report_changes
 from hwcrawl.crawl.details import Details
+from hwcrawl.crawl.exports import ExportFailed, give_up_export, open_export, with_exported_records
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.lookups import SeriesLookup, plan_lookup
 from hwcrawl.crawl.searcher import Searcher
@@ -25,6 +27,7 @@ from hwcrawl.proof.facts import Delivered, Fact
 from hwcrawl.query import Query, Span
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
+from hwcrawl.sources.export.source import ExportSource
 from hwcrawl.store.ledger import Item
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.tasks import Task
@@ -41,6 +44,7 @@ class Harvest(Job):
         super().__init__(context)
         self._searcher: Searcher | None = None
         self._planner: Planner | None = None
+        self._export: ExportSource | None = None
         self._lookup: SeriesLookup | None = None
         self._details = Details(context)
         self._changes = ""
@@ -55,7 +59,7 @@ class Harvest(Job):
             self._lookup, self.feed_is_ready, self.phase = way, True, "looking up"
             await way.run(first=self._before_next_ask)
         else:
-            await self._search(*way)
+            await self._take_cheapest_route(*way)
         if arguments.limit and ledger.record_count() > arguments.limit:
             raise self._limit_reached()
         self._changes = report_changes(self.context, self.verdict().complete)
@@ -78,13 +82,28 @@ class Harvest(Job):
             else (survey, scope)
         )
 
-    async def _search(self, survey: Survey, scope: Query) -> None:
+    async def _take_cheapest_route(self, survey: Survey, scope: Query) -> None:
+        """An export, if there is one. The pages may still reach what its own cap has hidden."""
+        export = self._export = await open_export(self.context, survey.source, survey.model, scope)
+        source = export or survey.source
+        searcher = self._searcher = Searcher(self.context, source, survey.model, scope)
+        if export:
+            with suppress(ExportFailed):
+                is_whole = await self._search(survey, searcher)
+                if is_whole or not (export.may_have_been_cut or export.has_failed):
+                    return
+            give_up_export(self.context.ledger)
+            self._export = self._planner = None
+            searcher.switch_to(survey.source)
+        await self._search(survey, searcher)
+
+    async def _search(self, survey: Survey, searcher: Searcher) -> bool:
+        """Gives whether the list is shown to be whole."""
         arguments, ledger = self.context.arguments, self.context.ledger
         model = survey.model
-        searcher = self._searcher = Searcher(self.context, survey.source, model, scope)
         is_published = arguments.strategy is not None
         # The total of the whole database shows that the total of a part is no cap.
-        total_may_suffice = bool(scope) or survey.source.counts_exactly
+        total_may_suffice = bool(searcher.scope) or survey.source.counts_exactly
         stages = (
             [Stage(useful_fields(model))] if is_published else stages_of(model, total_may_suffice)
         )
@@ -106,8 +125,9 @@ class Harvest(Job):
                 searcher.catch_up(model)
                 if searcher.has_whole_list(planner):
                     await searcher.check_for_shifts()
-                    return
+                    return True
             planned_with = (len(model.filters), may_split) if planner else None
+        return False
 
     async def _harvest(self, searcher: Searcher, model: SiteModel, may_split: bool) -> Planner:
         # Planners bring NumPy, which the first request need not wait for.
@@ -139,13 +159,16 @@ class Harvest(Job):
 
     @property
     def source_in_use(self) -> str:
+        if self._export:
+            return self._export.describe()
         return self._probers[-1].source.describe() if self._probers else ""
 
     def evidence(self) -> Iterator[Fact]:
         if self._lookup:
             yield from self._lookup.evidence()
         elif self._searcher and self._planner:
-            yield from self._searcher.evidence(self._planner)
+            facts = self._searcher.evidence(self._planner)
+            yield from with_exported_records(facts, self.context.ledger)
         yield from self._details.missing
         limit, held = self.context.arguments.limit, self.context.ledger.record_count()
         if limit and held > limit:
@@ -193,6 +216,8 @@ class Harvest(Job):
     def _before_next_ask(self) -> Task | None:
         if task := self._details.next_task():
             return task
+        if self._export and self._export.has_failed:
+            raise ExportFailed
         limit = self.context.arguments.limit
         if limit and self.context.ledger.record_count() >= limit and not self._is_all(limit):
             raise self._limit_reached()

@@ -75,6 +75,13 @@ class Searcher:
         columns = digest(list(self._source.reader.columns.items()))
         self._reading = [digest(layout, model.base.key, self.identity.signature), columns]
 
+    def switch_to(self, source: Source) -> None:
+        """Go on by another route to the same records."""
+        self._source = source
+        self._shifts = ShiftCheck(source, self._ledger, self.identity.keys_of)
+        self.failures.clear()
+        self._failures_in_a_row = 0
+
     def catch_up(self, model: SiteModel) -> None:
         """Go on with a newer model, and bring the ledger in line with it, with no request.
 
@@ -265,7 +272,7 @@ class Searcher:
 
     def _feed_cells(self, row: Row) -> dict[str, str] | None:
         reader = self._source.reader
-        return reader.feed_cells(row) if reader.columns else None
+        return reader.feed_cells(row) if reader.columns or row.wanted else None
 
     def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
         values = {

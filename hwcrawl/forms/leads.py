@@ -119,7 +119,7 @@ def names_a_search(url: str) -> bool:
 
 def _is_in_boilerplate(node: Element) -> bool:
     names = (
-        f"{each.tag} {each.get('role', '')} {each.get('id', '')}" for each in node.iterancestors()
+        f"{each.tag!s} {each.get('role', '')} {each.get('id', '')}" for each in node.iterancestors()
     )
     return phrases("boilerplate_name").within(*names)
 

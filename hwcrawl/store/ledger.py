@@ -211,6 +211,10 @@ class Ledger:
         ).fetchone()
         return json.loads(row[0]) if row else None
 
+    def forget_answers(self) -> None:
+        """Keep the records, and drop which pages listed them."""
+        self._db.execute("DELETE FROM answers")
+
     def forget_readings(self) -> None:
         """Drop what was read from the pages, so that they can be read again."""
         for table in "answers", "records", "items":
