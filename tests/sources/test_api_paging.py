@@ -262,3 +262,12 @@ def test_a_window_is_passed_through_a_blank_list_in_the_body(tmp_path, name):
     body = json.dumps({name: [], "offset": 0, "limit": 10})
     (file := tmp_path / "request.txt").write_text(f"curl {ROOT}/search --json '{body}'")
     harvest(Api(answer), tmp_path, curl=file)
+
+
+def test_a_column_that_would_make_a_command_is_not_sent_as_a_filter(tmp_path):
+    api = Api(lambda api: windowed(api, api.rows))
+    for row in api.rows:
+        row["action"] = ("delete", "approve")[row["id"] % 2]
+    crawl(api, tmp_path, "/api?offset=0")
+    assert len(api.requests) > 5
+    assert not [request for request in api.requests if "action=delete" in request]

@@ -40,8 +40,9 @@ class Attempt:
         return self.reading.rows
 
     @property
-    def is_refused(self) -> bool:
-        return self.reading.acceptance is not Acceptance.ACCEPTED
+    def is_not_found(self) -> bool:
+        """A server of stored files has none under any other query, so no name is worth trying."""
+        return self.response.status == 404
 
     @cached_property
     def _cells(self) -> list[frozenset[tuple[str, str]]]:

@@ -32,6 +32,8 @@ Paged = tuple[Pager, Attempt]
 """A pager, and the first page of the list."""
 
 _MOST_UNNAMED = 3
+_TRIED_IF_REFUSED = 4
+_UNKNOWN: dict[Slot, int] = {("query", "unknown"): 2}
 _EARLY_PAGES = 10
 """A request is mostly copied from one of these."""
 
@@ -60,8 +62,12 @@ async def guess_counter(experiments: Experiments, first: Attempt) -> Paged | Non
     for family in in_house_style(POSITION_NAMES, [request]):
         slots = [slot for slot in new_slots(request, family) if slot not in slots_of(request)]
         # One request rules out a whole family.
-        has_effect = (await experiments.vary(first, dict.fromkeys(slots, 2))).shift_from(first) != 0
-        if has_effect and (found := await first_counter(experiments, first, slots)):
+        attempt = await experiments.vary(first, dict.fromkeys(slots, 2))
+        if attempt.is_not_found and not (await experiments.vary(first, _UNKNOWN)).rows:
+            return None
+        has_effect = attempt.shift_from(first) != 0
+        likeliest = slots if attempt.rows else slots[:_TRIED_IF_REFUSED]
+        if has_effect and (found := await first_counter(experiments, first, likeliest)):
             return found
     return None
 

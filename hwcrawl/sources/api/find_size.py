@@ -60,7 +60,7 @@ async def _heeded(experiments: Experiments, first: Attempt, slots: list[Slot]) -
     attempt = await experiments.vary(first, sizes)
     if attempt.rows or len(free) == 1:
         return next((slot for slot, size in sizes.items() if size == len(attempt.rows)), None)
-    for slot in free[:_TRIED_ALONE]:
+    for slot in () if attempt.is_not_found else free[:_TRIED_ALONE]:
         if await _heeded(experiments, first, [slot]):
             return slot
     return None

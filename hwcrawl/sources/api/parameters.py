@@ -18,12 +18,14 @@ from lxml.html import builder, tostring
 from scrapy import Request
 from scrapy.http import HtmlResponse
 
-from hwcrawl.forms import Field, Search, read_forms
+from hwcrawl.forms import Field, FormError, Search, read_forms
 from hwcrawl.forms.fields import read_fields
 from hwcrawl.languages import phrases
 from hwcrawl.results import Row
 from hwcrawl.results.preformatted import writable
+from hwcrawl.safety import parameter_acts
 from hwcrawl.sources.api.client import identify
+from hwcrawl.sources.api.columns import DAY, NUMBER, categories, measures
 from hwcrawl.sources.api.conventions import Meaning, bare, name_of, new_slots, slots_meaning
 from hwcrawl.sources.api.discovery import ApiModel
 from hwcrawl.sources.api.facets import facets_in
@@ -35,12 +37,7 @@ from hwcrawl.sources.slots import Slot, altered, slots_of
 _BLANKS: tuple[Any, ...] = ("", [], None)
 _FILTER_LIST = re.compile(r"fq|refine\w*|\w*filters?(?:by)?|selectedfacets")
 """A parameter that takes terms such as `town:Salem`."""
-_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LOW, _HIGH = "_from", "_to"
-_MOST_GUESSES = 3
-_MOST_VALUES = 60
-"""A column with more on one page is rather a text than a category."""
 
 
 class Parameters:
@@ -49,38 +46,46 @@ class Parameters:
     def __init__(self, request: Request, model: ApiModel, named: Collection[str]) -> None:
         """`named` are the fields that the user's `where` names."""
         self._request, self._protocol = request, model.protocol
-        self._held = slots_of(request)
+        self._given = slots_of(request)
         self._slots: dict[str, Slot] = {}
         self._columns: dict[str, Constraint] = {}
         """The controls that the protocol spells."""
         self._filter_list: Slot | None = None
-        self._limits: dict[str, tuple[str, str]] = {}
-        """For each end of a range that the user gave, both ends."""
+        self._lowest: dict[str, str] = {}
+        self._highest: dict[str, str] = {}
+        """The ends of the ranges that the user gave. A query may narrow them, and never widen."""
         payload, rows = payload_of(model.first.response), model.first.rows
         choices = facets_in(payload.data) if payload else {}
         # A list that is counted, and can be read to its end, needs no splitting.
         if not model.is_file and (model.has_window or named or not model.total):
             self._add_own(model, named)
             if model.has_window or named:
-                choices = _categories(rows, named) | choices
+                choices = categories(rows, named) | choices
             self._add_columns(choices, rows, named)
         self.search = self._as_search(choices)
 
     def __call__(self, values: FormValues) -> Request:
-        given = {
+        """Raises `FormError` if a value would make a command of it, as `action=delete` does."""
+        texts = {
             name: value if isinstance(value, str) else value[0]
             for name, value in values.values.items()
             if value and name not in values.omitted
         }
-        slots = {self._slots[n]: self._spelt(n, v) for n, v in given.items() if n in self._slots}
+        for name, text in texts.items():
+            if parameter_acts(name, text):
+                raise FormError(f"{name}={text} may change something, so it is not sent")
+        slots = {self._slots[n]: self._spelt(n, t) for n, t in texts.items() if n in self._slots}
+        terms = [self._columns[n]._replace(value=t) for n, t in texts.items() if n in self._columns]
         request = altered(self._request, slots)
-        terms = [self._columns[n]._replace(value=v) for n, v in given.items() if n in self._columns]
-        if terms and self._filter_list and not self._protocol.has_filters:
-            is_list = self._held[self._filter_list] == []
-            listed = [f"{term.column}:{term.value}" for term in terms]
-            joined = " AND ".join(f"{term.column}:{json.dumps(term.value)}" for term in terms)
-            return altered(request, {self._filter_list: listed if is_list else joined})
-        return self._protocol.narrowed(request, terms) if terms else request
+        return self._narrowed(request, terms) if terms else request
+
+    def _narrowed(self, request: Request, terms: Sequence[Constraint]) -> Request:
+        if self._protocol.has_filters or not (slot := self._filter_list):
+            return self._protocol.narrowed(request, terms)
+        if self._given[slot] == []:
+            return altered(request, {slot: [f"{term.column}:{term.value}" for term in terms]})
+        quoted = (f"{term.column}:{json.dumps(term.value, ensure_ascii=False)}" for term in terms)
+        return altered(request, {slot: " AND ".join(quoted)})
 
     def _add_own(self, model: ApiModel, named: Collection[str]) -> None:
         paging = {
@@ -90,39 +95,43 @@ class Parameters:
         }
         paging.update(slots_meaning(Meaning.CURSOR, self._request))
         paging.update(slots_meaning(Meaning.SORT, self._request))
-        free = [slot for slot in self._held if slot[0] != "path" and slot not in paging]
-        names = _control_names(free, self._held)
+        free = [slot for slot in self._given if slot[0] != "path" and slot not in paging]
+        names = _control_names(free, self._given)
         for slot, name in names.items():
             is_query = name == "q" or phrases("search").within(name)
-            is_blank = self._held[slot] in _BLANKS or (is_query and self._held[slot] == "*")
+            is_blank = self._given[slot] in _BLANKS or (is_query and self._given[slot] == "*")
             if is_blank and _FILTER_LIST.fullmatch(bare(name)):
                 self._filter_list = slot
             elif is_blank or name in named:
                 self._slots[name] = slot
-        by_name = {name: slot for slot, name in names.items()}
-        for field in _fields_of({name: [] for name in by_name}) if model.has_window else ():
-            if field.low and field.high and field.low.name != field.high.name:
-                ends = field.low.name, field.high.name
-                low, high = (str(self._held[by_name[end]] or "") for end in ends)
-                if all(_NUMBER.fullmatch(e) or _DAY.fullmatch(e) for e in (low, high) if e):
-                    self._slots |= {end: by_name[end] for end in ends}
-                    self._limits |= dict.fromkeys(ends, (low, high))
+        if model.has_window:
+            self._add_given_ranges({name: slot for slot, name in names.items()})
+
+    def _add_given_ranges(self, slots: Mapping[str, Slot]) -> None:
+        for field in _fields_of({name: [] for name in slots}):
+            if not (field.low and field.high) or field.low.name == field.high.name:
+                continue
+            ends = field.low.name, field.high.name
+            low, high = (str(self._given[slots[end]] or "") for end in ends)
+            if all(NUMBER.fullmatch(end) or DAY.fullmatch(end) for end in (low, high) if end):
+                self._slots |= {end: slots[end] for end in ends}
+                self._lowest[field.low.name], self._highest[field.high.name] = low, high
 
     def _add_columns(
         self, choices: Mapping[str, list[str]], rows: Sequence[Row], named: Collection[str]
     ) -> None:
         own = {_column(name) for name in self._slots}
-        filled = {_column(name_of(slot, self._held)) for slot in self._held} - own
+        filled = {_column(name_of(slot, self._given)) for slot in self._given} - own
         columns = [c for c in dict.fromkeys([*choices, *named]) if _column(c) not in own]
         if self._protocol.has_filters:
-            for column in _measures(rows, named, choices):
+            for column in measures(rows, named, choices):
                 self._columns[column + _LOW] = Constraint(column, ">=", "")
                 self._columns[column + _HIGH] = Constraint(column, "<=", "")
             ranged = {constraint.column for constraint in self._columns.values()}
             self._columns |= {c: Constraint(c, "=", "") for c in columns if c not in ranged}
             return
         # An empty object is where the page would put its filters.
-        bags = [slot for slot, value in self._held.items() if value == {} and len(slot) > 1]
+        bags = [slot for slot, value in self._given.items() if value == {} and len(slot) > 1]
         for column in columns:
             if self._filter_list:
                 self._columns[column] = Constraint(column, "=", "")
@@ -139,22 +148,23 @@ class Parameters:
 
     def _spelt(self, name: str, text: str) -> object:
         """A value in the type of its slot, and inside the range that the user gave."""
-        low, high = self._limits.get(name, ("", ""))
-        if low and _is_before(text, low):
-            text = low if self._held[self._slots[name]] in (low, _as_number(low)) else text
-        elif high and _is_before(high, text):
-            text = high if self._held[self._slots[name]] in (high, _as_number(high)) else text
+        if (lowest := self._lowest.get(name)) and _is_before(text, lowest):
+            text = lowest
+        if (highest := self._highest.get(name)) and _is_before(highest, text):
+            text = highest
         slot = self._slots[name]
-        held = self._held.get(slot, "")
-        if isinstance(held, list):
+        given = self._given.get(slot, "")
+        if isinstance(given, list):
             return [text]
-        is_number = slot[0] == "json" and not isinstance(held, str) and _NUMBER.fullmatch(text)
-        return _as_number(text) if is_number else text
+        is_number = slot[0] == "json" and not isinstance(given, str) and NUMBER.fullmatch(text)
+        if not is_number:
+            return text
+        return float(text) if "." in text else int(text)
 
 
-def _control_names(slots: Sequence[Slot], held: Mapping[Slot, Any]) -> dict[Slot, str]:
+def _control_names(slots: Sequence[Slot], given: Mapping[Slot, Any]) -> dict[Slot, str]:
     """A slot's own key, or its path where that alone would be unclear, as `min` is."""
-    keys = {slot: name_of(slot, dict(held)) for slot in slots}
+    keys = {slot: name_of(slot, dict(given)) for slot in slots}
     uses = Counter(keys.values())
     return {
         slot: key
@@ -189,35 +199,6 @@ def _fields_of(controls: Mapping[str, list[str]]) -> tuple[Field, ...]:
     return read_fields(forms[0].controls)
 
 
-def _categories(rows: Sequence[Row], named: Collection[str]) -> dict[str, list[str]]:
-    """The columns whose few values repeat, the most varied first."""
-    found = {}
-    for column in rows[0].cells if rows else ():
-        values = {row.cells.get(column, "") for row in rows} - {""}
-        is_few = 1 < len(values) <= min(_MOST_VALUES, len(rows) // 4)
-        if is_few and column not in named and "." not in column:
-            found[column] = sorted(values)
-    return dict(sorted(found.items(), key=lambda pair: -len(pair[1]))[:_MOST_GUESSES])
-
-
-def _measures(rows: Sequence[Row], named: Collection[str], faceted: Collection[str]) -> list[str]:
-    """The columns that hold numbers or days. Those that the API has a facet for surely filter."""
-    columns = [
-        column
-        for column in (rows[0].cells if rows else ())
-        if (cells := [cell for row in rows if (cell := row.cells.get(column))])
-        and all(_NUMBER.fullmatch(cell) or _DAY.match(cell) for cell in cells)
-    ]
-    columns.sort(key=lambda column: (column not in named, column not in faceted))
-    return [c for c in columns[:_MOST_GUESSES] if c in named or c in faceted] or columns[:2]
-
-
 def _is_before(one: str, other: str) -> bool:
-    are_numbers = _NUMBER.fullmatch(one) and _NUMBER.fullmatch(other)
+    are_numbers = NUMBER.fullmatch(one) and NUMBER.fullmatch(other)
     return float(one) < float(other) if are_numbers else one < other
-
-
-def _as_number(text: str) -> object:
-    if not _NUMBER.fullmatch(text):
-        return text
-    return float(text) if "." in text else int(text)
