@@ -25,6 +25,7 @@ PACKAGES = ["spiders", "pipelines", *(p.parent.name for p in ROOT.glob("hwcrawl/
         ("strategies/job.py", "hwcrawl.crawl", 1),
         ("middlewares/job.py", "hwcrawl.sources.browser", 1),
         ("middlewares/job.py", "hwcrawl.crawl", 1),
+        ("proof/job.py", "hwcrawl.strategies", 1),
         ("query.py", "hwcrawl.forms", 1),
         ("strategies/job.py", "scrapy", 1),
         ("strategies/job.py", "lxml.html", 1),
