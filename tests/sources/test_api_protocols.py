@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hwcrawl.outcome import Status
 from tests.sources.apis import Api, Refused, harvest
 
 
@@ -102,7 +103,7 @@ def oai(api):
             for row in api.cut(start, 499)
         )
         token = f"t{start + 499}" * (start + 499 < api.count)
-        resumption = f'<resumptionToken completeListSize="{api.count}">{token}</resumptionToken>'
+        resumption = f'<resumptionToken cursor="{start}">{token}</resumptionToken>'
         content = f"<ListRecords>{records}{resumption}</ListRecords>"
     return f'<?xml version="1.0"?><OAI-PMH><responseDate>2020</responseDate>{content}</OAI-PMH>'
 
@@ -129,9 +130,20 @@ def test_a_protocol_gives_every_record_and_proves_a_round_total(tmp_path, answer
     assert harvest(Api(answer, count=1500), tmp_path, path).summary.requests <= 12
 
 
-def test_oai_pmh_is_harvested_from_its_base_address_to_a_last_page_of_one_record(tmp_path):
-    harvest(Api(oai, count=999), tmp_path, "/oai", column="metadata.dc.ref")
+@pytest.mark.parametrize("count", [100, 999])  # The last page of 999 has a single record.
+def test_oai_pmh_is_complete_at_its_empty_token(tmp_path, count):
+    outcome = harvest(Api(oai, count=count), tmp_path, "/oai", column="metadata.dc.ref")
+    assert outcome.summary.status is Status.COMPLETE
 
 
 def test_a_server_that_departs_from_its_protocol_is_paged_by_convention(tmp_path):
     harvest(Api(lambda api: elasticsearch(api, sorts=False)), tmp_path, "/cases/_search")
+
+
+def test_odata_without_its_count_is_still_paged_past_top(tmp_path):
+    def uncounted(api):
+        if "$count" in api.query:
+            raise Refused("Count is not allowed")
+        return odata(api)
+
+    harvest(Api(uncounted, count=937), tmp_path, "/svc/Cases?$top=450")

@@ -61,8 +61,8 @@ class ApiModel:
 
     @property
     def counts_exactly(self) -> bool:
-        is_stated = self.total is not None and self.total.precision is Precision.STATED
-        return is_stated and (self.is_file or self.protocol.counts_exactly)
+        is_hedged = self.total is not None and self.total.precision is not Precision.STATED
+        return not is_hedged and (self.is_file or self.protocol.counts_exactly)
 
     def first_request(self, request: Request) -> Request:
         return altered(request, self.settings or {}, without=self.dropped)

@@ -59,7 +59,9 @@ async def find_api(context: Context) -> ApiSource | LoadedPage:
     protocol = next((protocol for protocol in PROTOCOLS if protocol.is_reply(reply)), None)
     if protocol and (source := await _by_protocol(context, protocol, request)):
         return source
-    return await _open(context, NO_PROTOCOL, reply)
+    # A server may have turned off what its protocol would add, such as OData's `$count`.
+    is_listed = protocol and read_records(reply, _path(context, protocol, reply)).rows
+    return await _open(context, protocol if protocol and is_listed else NO_PROTOCOL, reply)
 
 
 async def _by_protocol(context: Context, protocol: ApiProtocol, given: Request) -> ApiSource | None:

@@ -95,11 +95,7 @@ class ApiSource(Source):
         if reading.acceptance is not Acceptance.ACCEPTED:
             return reading
         facts, rows = facts_of(response), reading.rows
-        total = total_in(facts, model.total_name) if model.total_name else None
-        if total is None and self._search_key(values) == self._whole_list_key:
-            seen, first = request.meta.get(_ROWS_BEFORE, 0) + len(rows), model.first.response
-            reached = total_at_end(facts, facts_of(first), seen) if number else None
-            total = model.total or reached
+        total = self._total(response, values, len(rows))
         if not rows:
             is_missing_rows = not number and total is not None and total.number > 0
             return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)
@@ -107,8 +103,8 @@ class ApiSource(Source):
         onward = None
         if model.pager and not self._is_last(request, len(rows), total, says_more, number):
             onward = model.pager.next_request(response, reading)
-        is_full = len(rows) >= len(model.first.rows)
-        is_cut = says_more or (model.may_be_cut and is_full) or says_it_is_cut(facts)
+        may_be_cut = model.may_be_cut and not total and len(rows) >= len(model.first.rows)
+        is_cut = says_more or may_be_cut or says_it_is_cut(facts)
         return replace(
             reading,
             rows=tuple(map(self._dress, rows)) if self._dress else rows,
@@ -116,6 +112,21 @@ class ApiSource(Source):
             overflow=bool(is_cut) and not onward,
             next=Link(onward.url) if onward else None,
         )
+
+    def _total(self, response: Response, values: FormValues, rows: int) -> Total | None:
+        model, facts = self._model, facts_of(response)
+        if model.total_name and (stated := total_in(facts, model.total_name)):
+            return stated
+        if self._search_key(values) != self._whole_list_key:
+            return None
+        seen = request_of(response).meta.get(_ROWS_BEFORE, 0) + rows
+        if model.protocol.says_all_is_listed(response):
+            return Total(seen)
+        is_later_page = seen > rows
+        reached = (
+            total_at_end(facts, facts_of(model.first.response), seen) if is_later_page else None
+        )
+        return model.total or reached
 
     def _records(self, response: Response) -> Reading:
         return self._model.protocol.records_in(response, self._model.path)

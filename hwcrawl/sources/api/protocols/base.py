@@ -54,6 +54,10 @@ class ApiProtocol:
         """The request for the total, where a page of records does not state it."""
         return None
 
+    def says_all_is_listed(self, response: Response) -> bool:
+        """Whether the protocol defines this page as the one that completes the list."""
+        return False
+
     def narrowed(self, request: Request, constraints: Sequence[Constraint]) -> Request:
         return request
 

@@ -17,6 +17,7 @@ from hwcrawl.sources.payload import facts_of
 from hwcrawl.sources.slots import altered
 
 _VERB, _TOKEN = ("query", "verb"), ("query", "resumptionToken")
+_NEXT_TOKEN = "ListRecords.resumptionToken"
 _ARGUMENTS = tuple(("query", name) for name in ("metadataPrefix", "set", "from", "until"))
 
 
@@ -36,4 +37,7 @@ class OaiPmh(ApiProtocol):
         return with_defaults(request, {"metadataPrefix": "oai_dc"})
 
     def pagers(self, first: Response) -> Sequence[Pager]:
-        return [CursorPager(_TOKEN, "ListRecords.resumptionToken", replaces=_ARGUMENTS)]
+        return [CursorPager(_TOKEN, _NEXT_TOKEN, replaces=_ARGUMENTS)]
+
+    def says_all_is_listed(self, response: Response) -> bool:
+        return not facts_of(response).get(_NEXT_TOKEN)
