@@ -19,6 +19,7 @@ from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.visits import LoadedPage
 from hwcrawl.urls import without_session
 
+_LIKELY = 0.5
 _LONGEST_TEASER = 10
 """A box of "latest news" or "recently added" seldom has more entries."""
 
@@ -49,8 +50,8 @@ class ShownList:
     def is_records(self) -> bool:
         """Whether its rows look like records, rather than a menu or paragraphs."""
         rows = self.reading.rows
-        has_cells = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
-        return self.is_given or self.goes_on or has_cells
+        has_fields = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
+        return self.reader.layout.confidence >= _LIKELY or has_fields or self.goes_on
 
     @property
     def goes_on(self) -> bool:
@@ -61,9 +62,10 @@ class ShownList:
 
     @property
     def may_be_teaser(self) -> bool:
-        """Whether it is short enough to be a mere ornament of its page."""
+        """Whether it is short or doubtful enough to be a mere ornament of its page."""
         is_short = len(self.reading.rows) <= _LONGEST_TEASER
-        return is_short and not (self.goes_on or self.is_given)
+        is_doubtful = self.reader.layout.confidence < _LIKELY
+        return (is_short or is_doubtful) and not (self.goes_on or self.is_given)
 
 
 class ListSource(FormSource):
