@@ -87,6 +87,7 @@ class Harvest(Job):
         export = self._export = await open_export(self.context, survey.source, survey.model, scope)
         source = export or survey.source
         searcher = self._searcher = Searcher(self.context, source, survey.model, scope)
+        self._details.renew_links_by(searcher.identity, searcher.list_again)
         if export:
             with suppress(ExportFailed):
                 is_whole = await self._search(survey, searcher)

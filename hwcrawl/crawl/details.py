@@ -7,15 +7,16 @@ page and then its files are in. Records that share a file wait for the one downl
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeVar
 
 from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.crawl.files import Files, is_file
+from hwcrawl.crawl.fresh_links import FreshLinks, ListAgain
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.outcome import Status
 from hwcrawl.proof.facts import Unfetched
@@ -24,7 +25,8 @@ from hwcrawl.results.record_page import RecordPage, read_record_page
 from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
-from hwcrawl.sources.visits import check_for_wall
+from hwcrawl.sources.visits import Barred, check_for_wall
+from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import Item, StoredRecord
 from hwcrawl.tasks import Task, Unanswered, fetch
 from hwcrawl.urls import looks_like_file, without_session
@@ -36,6 +38,7 @@ _TRIES = 3
 """How often a record's page is asked for while it looks like an apology, as for an HTTP error."""
 _MADE_WITH = "items made with"
 """The ledger's note of the arguments behind its items; None once one of them lacks something."""
+_T = TypeVar("_T")
 _OURS = ("_id", "_url", "_query", "_fetched_at", "_source")
 
 
@@ -57,9 +60,10 @@ def item_of(record: StoredRecord, *further: Mapping[str, Any]) -> Item:
 
 @dataclass(eq=False)
 class _Draft:
+    record: StoredRecord
     item: Item
     files: dict[str, str]
-    """By its address, each file's link as the page gave it."""
+    """By its address, each file's link as the record has it."""
     awaited: set[str] = field(default_factory=set)
 
 
@@ -78,10 +82,14 @@ class Details:
         self._drafts: dict[str, list[_Draft]] = {}
         """The items that wait for each file."""
         self._given_up: set[str] = set()
+        self._fresh_links: FreshLinks | None = None
         made_with = [arguments.details, arguments.files and str(arguments.files)]
         if ledger.note(_MADE_WITH) != made_with:  # Items are made again, from stored pages.
             ledger.forget_items()
             ledger.set_note(_MADE_WITH, made_with)
+
+    def renew_links_by(self, identity: Identity, list_again: ListAgain) -> None:
+        self._fresh_links = FreshLinks(self._context.ledger, identity, list_again)
 
     @property
     def is_wanted(self) -> bool:
@@ -128,17 +136,34 @@ class Details:
             read.add(without_session(reply.response.url))
         if self._context.arguments.details and record.url and record.url not in read:
             try:
-                pages.append(await self._own_page(record.url, record))
+                read_page = partial(self._own_page, record.url, record)
+                pages.append(await self._by_live_link(record, record.url, read_page))
             except Unanswered as failure:
                 self._miss(record.url, failure)
         item = item_of(record, *(part for page in pages for part in (page.cells, page.blocks)))
         files += [url for page in pages for url in page.files]
-        self._await_files(_Draft(item, {_address(url): record.as_given(url) for url in files}))
+        self._await_files(_Draft(record, item, {_address(url): url for url in files}))
 
-    async def _own_page(self, url: str, record: StoredRecord) -> RecordPage:
+    async def _by_live_link(
+        self, record: StoredRecord, url: str, use: Callable[[str], Awaitable[_T]]
+    ) -> _T:
+        """Use one of a record's links as its list gave it, or anew if that has lapsed."""
         _check_link(url)
+        links = self._fresh_links
+        link = links.latest(record, url) if links else record.as_given(url)
+        try:
+            return await use(link)
+        except (Unanswered, Barred) as failure:
+            # A lapsed token is often answered as a stranger would be: with a login or a 403.
+            was_answered = failure.__cause__ is None
+            fresh = await links.renew(record, url, link) if links and was_answered else None
+            if not fresh:
+                raise
+        return await use(fresh)
+
+    async def _own_page(self, url: str, record: StoredRecord, link: str) -> RecordPage:
         ledger, listed = self._context.ledger, record.cells.values()
-        stored, link = ledger.page(url), record.as_given(url)
+        stored = ledger.page(url)
         for tries_left in reversed(range(_TRIES)):
             response = stored.response if stored else await own_page(self._context, link, listed)
             page = self._read(url, response)
@@ -171,18 +196,21 @@ class Details:
         self._store_if_ready(draft)
 
     async def _download(self, url: str) -> None:
-        assert self._files
+        first = self._drafts[url][0]
         try:
-            _check_link(url)
-            response = await fetch(Request(self._drafts[url][0].files[url]))
-            _check_reply(response)
-            self._files.save(url, response)
+            await self._by_live_link(first.record, first.files[url], partial(self._save, url))
         except Unanswered as failure:
             self._given_up.add(url)
             self._miss(url, failure)
         for draft in self._drafts.pop(url):
             draft.awaited.remove(url)
             self._store_if_ready(draft)
+
+    async def _save(self, url: str, link: str) -> None:
+        assert self._files
+        response = await fetch(Request(link))
+        _check_reply(response)
+        self._files.save(url, response)
 
     def _store_if_ready(self, draft: _Draft) -> None:
         if draft.awaited:

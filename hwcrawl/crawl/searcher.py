@@ -151,6 +151,11 @@ class Searcher:
         self.failures.pop(ask, None)
         return self._commit(ask, page)
 
+    async def list_again(self, ask: Ask) -> Sequence[Row]:
+        """A page's rows as the site shows them now. Nothing is stored. Raises `Unanswered`."""
+        page = await self._source.fetch_again(self.model.form_values(ask.query), ask.page)
+        return page.reading.rows
+
     @property
     def interface(self) -> Interface:
         """The model's, with what the probes showed of totals outside the scope."""
