@@ -11,14 +11,14 @@ from hwcrawl.forms.capability import describe, is_type_one
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.sampler import Sampler
-from hwcrawl.probing.scripted import shows_one_page
+from hwcrawl.probing.scripted import scripted_source, shows_one_page
 from hwcrawl.probing.start import blank_values
 from hwcrawl.probing.survey import seed_words
 from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
-from hwcrawl.sources.kinds import find_sources, rendered_sources
+from hwcrawl.sources.kinds import find_sources
 from hwcrawl.sources.source import Source
 from hwcrawl.strategies.capability import Names, levelwise, monotone
 from hwcrawl.tasks import Unanswered
@@ -42,8 +42,7 @@ class Capability(Job):
         fields, prober = self._prober_for(source)
         if await shows_one_page(prober, fields, seed_words(source)):
             with suppress(Unanswered):
-                rendered = await rendered_sources(context, source)
-                source = rendered[0] if rendered else source
+                source = await scripted_source(context, source) or source
                 fields, prober = self._prober_for(source)
         optional = [field for field in fields if field.role.filters and not is_type_one(field)]
         sampler = Sampler(prober, optional, context.corrections.samples, seed_words(source))

@@ -25,7 +25,7 @@ from hwcrawl.report.contents import SiteReport
 from hwcrawl.report.words import counted
 from hwcrawl.results import wall
 from hwcrawl.safety import is_safe_link
-from hwcrawl.sources.browser.signs import is_shell
+from hwcrawl.sources.browser.need import is_shell
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.search_page import rendered_search_pages
 from hwcrawl.sources.visits import check_for_wall, load_page

@@ -18,6 +18,7 @@ from hwcrawl.crawl.job import Job
 from hwcrawl.items import PagePipelines
 from hwcrawl.middlewares.errors import RequestRefused, explain
 from hwcrawl.outcome import Missing, Progress, ProofCondition, Status, Stop, Summary, UsageError
+from hwcrawl.proof.facts import BrowserWanted
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.site import META_KEY, Site
 from hwcrawl.sitefile import SiteFile
@@ -207,6 +208,9 @@ class SiteRun:
         )
         report = job.account()
         ledger = job.context.ledger
+        # With a browser, a later run may get more.
+        wants = [] if verdict.status is Status.COMPLETE else ledger.facts_of(BrowserWanted)
+        summary = replace(summary, reason=" ".join([summary.reason, *(w.advice for w in wants)]))
         if stop:
             summary = replace(summary, status=stop.status, reason=stop.reason)
         if source := job.source_in_use:
@@ -214,7 +218,7 @@ class SiteRun:
         if stop:
             if stop.status is Status.BLOCKED:  # The block may have begun earlier.
                 ledger.forget_empty(job.context.suspects)
-        elif not (job.may_get_more or job.borrows_from):
+        elif not (job.may_get_more or wants or job.borrows_from):
             # A run that only read its stored pages again is as old as those pages.
             earlier = None if self.site.requests else ledger.note(FINISHED)
             at = earlier["at"] if earlier else now()

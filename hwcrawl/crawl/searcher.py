@@ -73,7 +73,10 @@ class Searcher:
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])
         layout = model.layout.signature
         columns = digest(list(self._source.reader.columns.items()))
-        self._reading = [digest(layout, model.base.key, self.identity.signature), columns]
+        self._reading = [
+            digest(layout, source.signature, model.base.key, self.identity.signature),
+            columns,
+        ]
 
     def switch_to(self, source: Source) -> None:
         """Go on by another route to the same records."""

@@ -16,7 +16,7 @@ from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.query import Match
 from hwcrawl.results import Row
-from hwcrawl.sources.browser.signs import has_scripts, texts_of
+from hwcrawl.sources.browser.need import has_scripts, texts_of
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.list_source import ListSource, ShownList

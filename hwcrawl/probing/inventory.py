@@ -61,13 +61,12 @@ class Inventory:
             )
             if not is_set and (control := of_control(field, self._search, self._first_base)):
                 yield control
-        if not source.is_rendered:
-            yield from of_hidden_values(self._search, usual.rows)
-            yield from filter(None, [of_buttons(self._search)])
+        yield from of_hidden_values(self._search, usual.rows)
+        yield from filter(None, [of_buttons(self._search)])
 
     def _read_links(self, probe: Probe, is_usual: bool) -> None:
         source = self._prober.source
-        if not probe.page or probe.form_values.key in self._read or source.is_rendered:
+        if not probe.page or probe.form_values.key in self._read:
             return
         pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
         self._read.add(probe.form_values.key)

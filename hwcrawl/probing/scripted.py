@@ -1,16 +1,161 @@
-"""Tells a form whose results only a script can show."""
+"""Decides when a form that plain HTTP can send needs a browser all the same.
+
+Its results may be drawn by a script, or its pager or one of its controls may work only through one.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Field, Role
+from hwcrawl.forms import Field, Role, Search, ValueType
 from hwcrawl.probing.opening import text_boxes
-from hwcrawl.probing.prober import NONSENSE, Prober
-from hwcrawl.sources.browser.signs import has_scripts, texts_of
+from hwcrawl.probing.prober import NONSENSE, Probe, Prober
+from hwcrawl.proof.facts import BrowserWanted, UnturnedPager
+from hwcrawl.results import Click
+from hwcrawl.sources.browser.learn import without_browser
+from hwcrawl.sources.browser.need import has_scripts, texts_of
+from hwcrawl.sources.browser.scripted_form import UnpagedForm
+from hwcrawl.sources.browser.source import BrowserSource
+from hwcrawl.sources.browser.window import RenderError
+from hwcrawl.sources.context import Context
+from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.search_page import SearchPage, searches_on
+from hwcrawl.sources.source import Source
+from hwcrawl.sources.visits import load_page
+from hwcrawl.tasks import Unanswered
+
+_FRAMEWORK_STATE = re.compile(r"^__|faces\.|token|csrf", re.IGNORECASE)
+_USUAL_PAGE_STEPS = (5, 6, 8)
+"""Lists are paged in tens and twenty-fives, and grids in multiples of their columns."""
+
+
+class Revival(NamedTuple):
+    source: Source
+    is_for_pager: bool
+    """Otherwise it is worth using only if it makes a further field work."""
+
+
+async def scripted_source(context: Context, plain: Source) -> Source | None:
+    """With `render=auto`, the same search as its scripts make it. Raises `Unanswered`."""
+    browser = await _in_browser(context, plain) if has_scripts(plain.start_page) else None
+    return browser and await without_browser(context, browser)
+
+
+def shadowed_fields(context: Context, source: Source, fields: Sequence[Field]) -> list[Field]:
+    """The fields whose values a script may be copying into hidden ones."""
+    if (
+        source.is_rendered
+        or context.arguments.render != "auto"
+        or not has_scripts(source.start_page)
+    ):
+        return []
+    hidden = {n.lower(): v for n, v in source.hidden.items() if not _FRAMEWORK_STATE.search(n)}
+    has_blank = "" in hidden.values()
+    wanted = {condition.field for condition in context.arguments.where}
+
+    def is_shadowed(field: Field) -> bool:
+        stem = re.sub(r"[\W_]", "", field.name.lower())
+        if len(stem) > 1 and any(stem in re.sub(r"[\W_]", "", name) for name in hidden):
+            return True
+        # These are probed in any case, so a wrong suspicion costs nothing.
+        is_probed = field.role is Role.RANGE or field.value_type is ValueType.DATE
+        return has_blank and (is_probed or field.name in wanted or field.label in wanted)
+
+    return [field for field in fields if field.role.filters and is_shadowed(field)]
+
+
+async def revived_source(context: Context, prober: Prober, has_dead_field: bool) -> Revival | None:
+    """Another source for a form that lists records, if a script may hold some of them back."""
+    plain = prober.source
+    hits = sorted(prober.hits, key=lambda hit: (-len(hit.rows), -(hit.count or 0)))
+    if plain.is_rendered or not isinstance(plain, FormSource) or not hits:
+        return None
+    context.ledger.replace_facts([BrowserWanted], [])
+    has_dead_pager = _has_dead_pager(plain, hits)
+    if has_dead_pager:
+        context.ledger.add_fact(UnturnedPager(plain.url))
+    has_dead_control = has_dead_field or _has_unsent_control(plain.search)
+    if not (has_dead_pager or has_dead_control or _may_hide_pager(hits)):
+        return None
+    known = [hit.form_values for hit in hits]
+    try:
+        if (browser := await _in_browser(context, plain)) is None:
+            return None
+        is_for_pager = not any(
+            hit.reading and hit.reading.next for hit in hits
+        ) and await browser.turns_pages(known[0])
+    except Unanswered as failure:
+        is_short = (hits[0].count or 0) > len(hits[0].rows)
+        if isinstance(failure.__cause__, RenderError) and (
+            has_dead_pager or has_dead_field or is_short
+        ):
+            context.ledger.add_fact(BrowserWanted(failure.reason))
+        return None
+    context.ledger.replace_facts([UnturnedPager], [])
+    if is_for_pager or has_dead_control:
+        source = await without_browser(context, browser, known, or_list=not plain.search.has_form)
+        return Revival(source, is_for_pager or has_dead_pager)
+    if has_dead_pager:
+        page = SearchPage(
+            plain.search,
+            plain.start_page,
+            plain.url,
+            "Set-Cookie" in plain.start_page.headers,
+            False,
+        )
+        return Revival(UnpagedForm(context, page), is_for_pager=True)
+    return None
+
+
+async def _in_browser(context: Context, plain: Source) -> BrowserSource | None:
+    if context.arguments.render != "auto":
+        return None
+    if not plain.search.has_form:
+        page = await load_page(context, plain.search.form.page_url, in_browser=True)
+        return BrowserSource(context, SearchPage.of_list(page))
+    page = await load_page(context, plain.url, in_browser=True)
+    sources = [BrowserSource(context, each) for each in searches_on(page, context.corrections)]
+    alike = (source for source in sources if source.form.is_like(plain.search))
+    return next(alike, sources[0] if sources else None)
+
+
+def _has_dead_pager(source: Source, hits: Sequence[Probe]) -> bool:
+    page, typed = hits[0].page, hits[0].form_values.typed
+    return bool(page and isinstance(source.layout.next_turn(page.response, typed), Click))
+
+
+def _may_hide_pager(hits: Sequence[Probe]) -> bool:
+    """Whether the longest list ends as a page would. A script may write its pager, or scroll it."""
+    longest, reading = hits[0], hits[0].reading
+    if (
+        not (longest.page and reading and has_scripts(longest.page.response))
+        or reading.next
+        or reading.cap
+    ):
+        return False
+    if reading.total:
+        return reading.total.number > len(reading.rows)
+    is_met_twice = any(
+        len(hit.rows) == len(longest.rows) and not hit.repeats(longest) for hit in hits
+    )
+    return is_met_twice or any(len(reading.rows) % step == 0 for step in _USUAL_PAGE_STEPS)
+
+
+def _has_unsent_control(search: Search) -> bool:
+    """Whether the form has a nameless box or list, or a drawn menu, and a hidden field to fill."""
+    has_nameless = any(control.is_input and not control.name for control in search.form.controls)
+    has_menu = any(
+        node.get("role") == "combobox"
+        or node.get("aria-haspopup") == "listbox"
+        or "dropdown" in node.describe("data-toggle", "data-bs-toggle")
+        for node in search.form.node.find("div", "span", "button", "a")
+    )
+    return (has_nameless or has_menu) and "" in search.form.hidden.values()
 
 
 async def shows_one_page(prober: Prober, fields: Sequence[Field], words: Sequence[str]) -> bool:

@@ -38,7 +38,12 @@ from hwcrawl.probing.opening import Anchor, Opening
 from hwcrawl.probing.prober import Experiment, Prober
 from hwcrawl.probing.ranges import hides_when_blank
 from hwcrawl.probing.scope import Hindsight, ScopeProber
-from hwcrawl.probing.scripted import shows_one_page
+from hwcrawl.probing.scripted import (
+    revived_source,
+    scripted_source,
+    shadowed_fields,
+    shows_one_page,
+)
 from hwcrawl.probing.sidebar import preset_filters, side_fields
 from hwcrawl.probing.start import blank_values, widen
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
@@ -46,7 +51,7 @@ from hwcrawl.query import EVERYTHING, Query, Span, Term
 from hwcrawl.results import Row, Sample, learn_layout
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
-from hwcrawl.sources.kinds import find_sources, rendered_sources
+from hwcrawl.sources.kinds import find_sources
 from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Task, Unanswered, together
 from hwcrawl.text import common_words, guess_language, words
@@ -110,8 +115,9 @@ class Survey:
                     if rendered := await survey._rendered():
                         return rendered
             if await survey._open():
-                survey._checks += rivals.doubts_of(survey.source)
-                return survey
+                opened = await survey._revived() or survey
+                opened._checks += rivals.doubts_of(survey.source)
+                return opened
         failure = surveys[0]._why_no_records()
         try:
             if rendered := await surveys[0]._rendered():
@@ -309,14 +315,34 @@ class Survey:
         found, option = await learn_choice(experiment, field) or (ChoiceFilter.of(field), first)
         await self._adopt(Guess(self._chains.with_menus(found), option), experiment)
 
+    def _of(self, source: Source) -> Survey:
+        return type(self)(self._context, source, self._reads_address)
+
     async def _rendered(self) -> Survey | None:
         """A survey of the same page in a browser, if it lists records there."""
-        for source in await rendered_sources(self._context, self.source):
-            if await (survey := type(self)(self._context, source, self._reads_address))._open():
+        if source := await scripted_source(self._context, self.source):
+            if await (survey := self._of(source))._open():
                 return survey
             if survey.prober.failure:
                 raise survey.prober.failure
         return None
+
+    async def _revived(self) -> Survey | None:
+        """A survey with a browser's help, if plain HTTP leaves the pager or a control dead."""
+        suspects = shadowed_fields(self._context, self.source, self._fields)
+        if suspects:
+            await self.learn(suspects)
+        dead = {field.name for field in suspects} - self._filters.keys()
+        revived = await revived_source(self._context, self.prober, has_dead_field=bool(dead))
+        if not (revived and await (survey := self._of(revived.source))._open()):
+            return None
+        if revived.is_for_pager:
+            return survey
+        working = {field.name for field in self._fields} - dead
+        model = await survey.learn(
+            f for f in survey.model.filtering_fields if f.name not in working
+        )
+        return survey if model.filters.keys() - working else None
 
     async def _open(self) -> bool:
         for field in self._fields:

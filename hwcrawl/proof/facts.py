@@ -209,6 +209,13 @@ class UnturnedPager:
 
 
 @dataclass(frozen=True, slots=True)
+class BrowserWanted:
+    """A script keeps a pager or a control from plain HTTP, and no browser could be used."""
+
+    advice: str
+
+
+@dataclass(frozen=True, slots=True)
 class AmbiguousRepeats:
     """Rows came on two pages, and nothing tells a repeat from an identical record."""
 
@@ -255,7 +262,7 @@ class Delivered:
     records: int
 
 
-Event = UnreadRows | UnturnedPager | AmbiguousRepeats | ListMoved | PagesRechecked
+Event = UnreadRows | UnturnedPager | BrowserWanted | AmbiguousRepeats | ListMoved | PagesRechecked
 """Stored as it happens, since the stored pages would not show it again."""
 Finding = (
     ScopeCheck

@@ -19,7 +19,7 @@ from hwcrawl.results.page import (
     squeeze,
     text_of,
 )
-from hwcrawl.results.reading import Link, Postback, Press, Turn
+from hwcrawl.results.reading import Click, Link, Postback, Press, Turn
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
 from hwcrawl.results.xpaths import compiled, select
@@ -32,6 +32,13 @@ _ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next", "hx-get")
 _CLICKABLE = compiled(
     "(descendant::*/@onclick[contains(., 'location')] | descendant::*/@hx-get)"
     "/parent::*[not(self::a or self::button or self::input)]"
+)
+ELEMENT_NUMBER = "data-hwcrawl-n"
+"""On a page that a browser shows, the attribute by which an element can be clicked."""
+# A script may listen to any element, and the markup does not show it.
+_MAY_LISTEN = compiled(
+    f"descendant::*[self::li or self::span or self::div][@{ELEMENT_NUMBER} or @onclick or @role]"
+    "[@role='button' or @onclick or (not(*) and not(@role))][not(ancestor::a or ancestor::button)]"
 )
 _LONGEST_TEXT = 60
 
@@ -65,6 +72,7 @@ class Control:
         attributes = self.element.attrib
         return (
             "disabled" in attributes
+            or "data-hwcrawl-unseen" in attributes
             or attributes.get("aria-disabled") == "true"
             or bool(re.search(r"disabled(?!:)", self.names()))
         )
@@ -87,7 +95,13 @@ class Control:
     def _script(self) -> str:
         return f"{self.element.get('onclick', '')} {self.element.get('href', '')}"
 
+    @property
+    def click(self) -> Click:
+        number = self.element.get(ELEMENT_NUMBER, "")
+        return Click(int(number) if number.isdecimal() else None)
+
     def turn(self) -> Turn | None:
+        """What it asks of the site, if the markup tells."""
         element, script = self.element, self._script
         if NEXT_OPTION in element.attrib:
             return self._choose(element.get("name", ""), element.get(NEXT_OPTION, ""))
@@ -135,7 +149,9 @@ class Control:
             return next((f for f in self._page.root.iter("form") if f.get("id") == owner), None)
         # A form that opens inside a table may be closed by the parser before its controls.
         around = select("ancestor::form[1]", self.element)
-        return next(iter(around or select("preceding::form[1]", self.element)), None)
+        if not around and (self.element.tag != "button" or self.element.get("name")):
+            around = select("preceding::form[1]", self.element)
+        return next(iter(around), None)
 
     def _press(
         self, name: str, value: str, sends: tuple[tuple[str, str], ...] = ()
@@ -155,5 +171,6 @@ def controls(page: Page) -> list[Control]:
         )
         and (element.tag != "link" or element.get("rel") == "next")
     ]
-    found += (Control(element, page) for element in _CLICKABLE(page.root))
+    others = dict.fromkeys([*_CLICKABLE(page.root), *_MAY_LISTEN(page.root)])
+    found += (Control(element, page) for element in others)
     return [control for control in found if len(control.text) <= _LONGEST_TEXT]

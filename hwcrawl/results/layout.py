@@ -126,6 +126,13 @@ class Layout(RecordList):
             reading = self._without_rows(page, lines, typed, index)
         return reading if whole and not page.truncated else replace(reading, fits=False)
 
+    def next_turn(
+        self, response: Response, typed: Sequence[str] = (), index: int | None = 0
+    ) -> Turn | None:
+        """The way to the next page, even if the records cannot be read yet."""
+        page = Page(response)
+        return self._turn(page, typed, len(self.take_rows(page)[0]), index)
+
     def take_rows(self, page: Page) -> tuple[list[Row], bool]:
         """Take the records out of `page`. Also says whether none seems to have been missed."""
         if not self.record or self.record.startswith(PREFIX):
@@ -142,9 +149,8 @@ class Layout(RecordList):
     def _with_rows(
         self, page: Page, rows: list[Row], lines: list[str], typed: Sequence[str], index: int | None
     ) -> Reading:
-        pager = Pager(page, typed, len(rows), index)
-        turn = self._given_turn(page) if self.next else pager.next()
-        more = turn is not None or pager.stuck
+        turn = self._turn(page, typed, len(rows), index)
+        more = turn is not None
         mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
         total = self._total(page, mentions, len(rows), more=more)
         cap = totals.read_cap(mentions, len(rows), more=more)
@@ -157,7 +163,7 @@ class Layout(RecordList):
         return Reading(
             tuple(rows),
             total,
-            overflow=bool(warning or reached or pager.stuck),
+            overflow=bool(warning or reached),
             cap=cap,
             acceptance=Acceptance.REJECTED if errors else Acceptance.ACCEPTED,
             message=errors[0] if errors else warning,
@@ -214,10 +220,15 @@ class Layout(RecordList):
         cues, decoys = self.total_cues, self.total_decoys
         return totals.read_total(mentions, rows, more=more, cues=cues, decoys=decoys)
 
+    def _turn(self, page: Page, typed: Sequence[str], rows: int, index: int | None) -> Turn | None:
+        return self._given_turn(page) if self.next else Pager(page, typed, rows, index).next()
+
     def _given_turn(self, page: Page) -> Turn | None:
         if found := select(self.next, page.root):
             control = Control(next(found[0].iter("a", "button", "input"), found[0]), page)
-            return None if control.is_disabled else control.turn()
+            is_rendered = control.click.element is not None
+            turn = control.click if is_rendered else control.turn() or control.click
+            return None if control.is_disabled else turn
         url = resolve(page.base, value(f"({self.next})[1]", page.root))
         return Link(url) if url else None
 

@@ -21,6 +21,7 @@ from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, name
 from hwcrawl.results.reading import Link, Press, Turn
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
+from hwcrawl.results.xpaths import select
 from hwcrawl.safety import is_safe_link, is_token
 
 _NEXT = re.compile(rf"\W*(?:go to (?:the )?|{words.PAGE} )?{words.NEXT}(?:\W+\d+)?(?:\W+\w+)?\W*")
@@ -40,6 +41,12 @@ _PAGER = re.compile(r"pag(?:er|ina|ing|e-?(?:nav|link|num)|es\b)")
 _ELSEWHERE = re.compile(r"calendar|carousel|slider|datepicker|facet|gallery|wizard|per-?page")
 _CURRENT = re.compile(r"active|current|selected|this-?page")
 _MOST_CANDIDATES = 100
+_MOST_TWINS = 2
+"""A pager may stand above and below the results; more twins than that belong to the records."""
+_OPENS_A_PART = (
+    "self::*[@aria-haspopup or @aria-expanded or contains(@class, 'dropdown-toggle')]"
+    " | ancestor::*[self::aside or self::header or self::fieldset][not(.//table or .//article)]"
+)
 _PATH_PAGE = re.compile(r"(?:/(?:page|p|seite|pagina)[/:=_-]?|/)(\d{1,6})(?:/|\.html?)?$")
 
 
@@ -49,29 +56,57 @@ class Pager:
     def __init__(self, page: Page, typed: Sequence[str], rows: int, index: int | None) -> None:
         self._page, self._typed, self._rows, self._index = page, tuple(typed), rows, index
         self._here = Address.of(page.url)
-        self.stuck = False
-        """There is a next page, but only a script can reach it."""
 
     def next(self) -> Turn | None:
-        found = controls(self._page)
+        """A `Click` if a browser shows the page, or if only a script can reach the next."""
+        found, scripted = controls(self._page), None
         for control in islice(self._candidates(found), _MOST_CANDIDATES):
             if control.is_disabled or _is_elsewhere(control.element):
                 continue
-            turn = control.turn()
-            if turn is None:
-                self.stuck |= control.is_scripted and (
-                    control.page_argument() is not None or _stands_in(control.element, _PAGER)
-                )
+            turn, is_rendered = control.turn(), control.click.element is not None
+            leads_elsewhere = isinstance(turn, Link) and Address.of(turn.url) != self._here
+            if is_rendered and not leads_elsewhere:
+                if self._pages_by_script(control, found):
+                    return control.click
+            elif turn is None:
+                scripted = scripted or (self._is_dead_pager(control, found) and control.click)
             elif self._goes_on(turn, control) and not self._skips(turn, found):
-                self.stuck = False
-                return turn
-        return None
+                return control.click if is_rendered else turn
+        return scripted or None
+
+    def _is_dead_pager(self, control: Control, found: Sequence[Control]) -> bool:
+        """Whether a control that sends nothing by itself is what leads to the next page."""
+        in_pager = _stands_in(control.element, _PAGER)
+        if control.is_scripted and (in_pager or control.page_argument() is not None):
+            return True
+        # Links that work may end in a "Next" that goes nowhere, so later pages are not judged.
+        may_be_scripted = not self._index and self._page.root.find(".//script") is not None
+        follows_records = select(f"preceding::*[@{TAKEN}]", control.element)
+        is_placed = bool(in_pager or follows_records)
+        return may_be_scripted and is_placed and self._pages_by_script(control, found)
+
+    def _pages_by_script(self, control: Control, found: Sequence[Control]) -> bool:
+        """Tells a pager from a record's "Show more", a menu's "More" and a facet's count."""
+        element = control.element
+        if sum(other.text == control.text != "" for other in found) > _MOST_TWINS:
+            return _stands_in(element, _PAGER)
+        if select(_OPENS_A_PART, element):
+            return False
+        if number := _NUMBERED.fullmatch(control.text):
+            box = _box(element)
+            shown = re.findall(r"\d+", " ".join(islice(box.itertext(), 400)))
+            is_row_of_data = box.tag == "tr" and not select("self::a | self::button", element)
+            return (str(int(number[1]) - 1), number[1]) in pairwise(shown) and not is_row_of_data
+        return True
 
     def _candidates(self, found: Sequence[Control]) -> Iterator[Control]:
         yield from (c for c in found if "next" in c.element.get("rel", "").lower().split())
-        yield from (c for c in found if _says_next(c.text))
+        yield from (c for c in found if says_next(c.text))
         unworded = [c for c in found if not any(map(str.isalnum, c.text))]
-        yield from (c for c in unworded if any(map(_says_next, c.descriptions())))
+        iconic = (
+            c for c in found if len(c.text) == 1 or not any(map(str.isalnum, c.text))
+        )  # As in an icon font.
+        yield from (c for c in iconic if any(map(says_next, c.descriptions())))
         forward = [c for c in unworded if not words.NOT_NEXT.search(" ".join(c.descriptions()))]
         yield from (c for c in forward if _ARROW.fullmatch(c.text))
         yield from self._after_current(found)
@@ -83,7 +118,8 @@ class Pager:
         yield from (c for c in worded if self._has_page_param(c) and _is_named_next(c))
         numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
-        yield from (c for c in found if _MORE.fullmatch(c.text) and self._has_page_param(c))
+        more = (c for c in found if _MORE.fullmatch(c.text))
+        yield from (c for c in more if self._has_page_param(c) or c.turn() is None)
         menus = self._page.root.iterfind(f".//*[@{NEXT_OPTION}]")
         listed = (Control(menu, self._page) for menu in menus)
         yield from (c for c in listed if isinstance(c.turn(), Press) or self._has_page_param(c))
@@ -268,7 +304,7 @@ def _is_cursor(address: Address) -> bool:
     return any(re.search(r"cursor|after|next|before|from", name) for name in address.params)
 
 
-def _says_next(text: str) -> bool:
+def says_next(text: str) -> bool:
     text = _ASIDE.sub("", text)
     return bool(_NEXT.fullmatch(text)) and not words.NOT_NEXT.search(text)
 

@@ -63,7 +63,15 @@ class Postback:
     argument: str
 
 
-Turn = Link | Press | Postback
+@dataclass(frozen=True, slots=True)
+class Click:
+    """A control that only the page's own script can operate."""
+
+    element: int | None = None
+    """Its number, if a browser shows the page."""
+
+
+Turn = Link | Press | Postback | Click
 """How to reach the next page."""
 
 
@@ -74,7 +82,7 @@ class Reading:
     rows: tuple[Row, ...] = ()
     total: Total | None = None
     overflow: bool = False
-    """More matches exist than can be listed: the site says so, or only a script can page on."""
+    """More matches exist than can be listed: the site says so."""
     cap: int | None = None
     acceptance: Acceptance = Acceptance.ACCEPTED
     message: str = ""

@@ -32,7 +32,7 @@ from hwcrawl.languages import plain_words
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results.siblings import is_series_label
-from hwcrawl.sources.browser.signs import awaits_rows, is_shell
+from hwcrawl.sources.browser.need import awaits_rows, has_scripts, is_shell
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.explorer import Explorer
 from hwcrawl.sources.list_source import ShownList
@@ -108,9 +108,23 @@ class _Chooser:
         if has_own_form or not is_scripted:
             return found
         with suppress(Unanswered):
-            rendered = await rendered_search_pages(context, self._start.url, page)
+            rendered = await self._in_browser()
             found = [each for each in rendered if each.search.is_main or not found] or found
         return found
+
+    async def _in_browser(self) -> list[SearchPage]:
+        """The searches that a browser shows, or else the list. Raises `Unanswered`."""
+        context, start = self._context, self._start
+        found = await rendered_search_pages(context, start.url, start.response)
+        may_be_drawn = context.arguments.render == "auto" and has_scripts(start.response)
+        if not (may_be_drawn and self._takes_list) or any(each.search.is_main for each in found):
+            return found
+        page = await load_page(context, start.url, in_browser=True)
+        shown = ShownList.on(page, context.corrections)
+        is_counted_or_table = shown and (shown.has_headers or shown.goes_on)
+        # Beside a site's search box, a few cards are an ornament. Scrolling may bring many more.
+        is_wanted = shown and shown.is_records and (is_counted_or_table or not found)
+        return [SearchPage.of_list(page)] if is_wanted else found
 
     async def _list_in_index(self) -> ShownList | None:
         """The list under one of the page's letters or years. Probing will find the others."""
@@ -224,9 +238,8 @@ class _Chooser:
             raise Stop(Status.FAILED, f"{page.url} answered HTTP {page.status}. Check the address.")
 
     async def _as_last_resort(self) -> list[SearchPage]:
-        start = self._start
         try:
-            found = await rendered_search_pages(self._context, start.url, start.response)
+            found = await self._in_browser()
         except Unanswered as failure:
             raise Stop(failure.status, f"{self._why_none()} {failure.reason}") from None
         if not found:

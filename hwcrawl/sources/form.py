@@ -8,13 +8,14 @@ session has moved on or has expired, the search is paged through again from the 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.forms import Search
 from hwcrawl.outcome import Status
-from hwcrawl.results import Link, Reading
+from hwcrawl.results import Click, Link, Reading
 from hwcrawl.site import PROBE_KEY, WAIT_KEY
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.continuations import Continuation, Continuations, Mismatch
@@ -47,25 +48,18 @@ class FormSource(Source):
         self, context: Context, search_page: SearchPage, pagers: Sequence[Pager] = HTML_PAGERS
     ) -> None:
         super().__init__(context, search_page.search, search_page.url, search_page.response)
-        self._route = search_page.route
         self._traits = SessionTraits(context.ledger, self.signature, search_page)
         self._sessions = SessionPool(context, search_page, self.cascades, self._traits)
         self._session_checks = SessionChecks(self._traits, self._sessions, self._resubmit)
         self._continuations = Continuations(pagers)
         self._numbering = Numbering()
         self._replies = ReplyChecks(search_page.response, context.site)
-
-    @property
-    def signature(self) -> str:
-        return self.search.signature + self._route
-
-    @property
-    def is_rendered(self) -> bool:
-        return bool(self._route)
+        self._full_page = 0
+        """The length of a page that led on without a script; 0 until one has."""
 
     @property
     def is_stateless(self) -> bool:
-        return not (self._traits.has_session or self._route)
+        return not self._traits.has_session
 
     @property
     def pages_in_session(self) -> bool:
@@ -124,12 +118,20 @@ class FormSource(Source):
             return await self._follow(onward.request, values, number)
         return await self._continue_in_session(onward, values, number)
 
+    def _interpret(self, reading: Reading, response: Response, number: int) -> Reading:
+        if not isinstance(reading.next, Click):
+            return reading
+        # A pager of links may leave a "Next" that goes nowhere on a short page.
+        is_full = len(reading.rows) >= self._full_page
+        return replace(reading, next=None, overflow=reading.overflow or is_full)
+
     def _receive(self, response: Response, values: FormValues, number: int) -> FetchedPage:
         self._traits.note_reply(response)
         page = super()._receive(response, values, number)
         reading = page.reading
         if reading.rows and not reading.single and self.layout.confirmed:
             self._replies.note_list(response)
+            self._full_page = len(reading.rows) if reading.next else self._full_page
         if number and reading.rows and isinstance(reading.next, Link):
             self._numbering.note(response.url, reading.next.url, len(reading.rows))
         self._continuations.note(values, number, response, reading)
@@ -302,7 +304,7 @@ class FormSource(Source):
         return follow(here, frame) if frame and frame != here else None
 
     def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
-        if not isinstance(reading.next, Link) or self._route:
+        if not isinstance(reading.next, Link):
             return False
         address = self._numbering.address(response.url, reading.next.url, len(reading.rows), 2)
         return bool(address) and self._is_portable(Request(reading.next.url), values)

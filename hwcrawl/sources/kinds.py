@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from hwcrawl.sources.api.opening import find_api
+from hwcrawl.sources.browser.learn import without_browser
+from hwcrawl.sources.browser.source import BrowserSource
 from hwcrawl.sources.choice import choose
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.list_source import ListSource
-from hwcrawl.sources.search_page import rendered_search_pages
+from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.source import Source
 
 _MOST_FORMS = 3
@@ -23,11 +25,11 @@ async def find_sources(context: Context, *, or_list: bool = False) -> list[Sourc
     if isinstance(found, Source):
         return [found]
     forms, shown = await choose(context, found, or_list=or_list)
-    sources: list[Source] = [FormSource(context, form) for form in forms[:_MOST_FORMS]]
+    if shown and shown.page.is_rendered:
+        forms, shown = forms or [SearchPage.of_list(shown.page)], None
+    sources: list[Source] = [
+        BrowserSource(context, form) if form.is_rendered else FormSource(context, form)
+        for form in forms[:_MOST_FORMS]
+    ]
+    sources[:1] = [await without_browser(context, best, or_list=or_list) for best in sources[:1]]
     return [*sources, ListSource(context, shown, found)] if shown else sources
-
-
-async def rendered_sources(context: Context, plain: Source) -> list[Source]:
-    """With `render=auto`, what a browser shows at the same address. Raises `Unanswered`."""
-    search_pages = await rendered_search_pages(context, plain.url, plain.start_page)
-    return [FormSource(context, search_page) for search_page in search_pages]

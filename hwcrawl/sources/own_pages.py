@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from contextlib import suppress
 
-from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
-from hwcrawl.sources.browser.address import SHOWN, Place
-from hwcrawl.sources.browser.signs import is_bare, main_text, may_lack_content
+from hwcrawl.sources.browser.finding import render
+from hwcrawl.sources.browser.need import is_bare, main_text, may_lack_content
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.visits import enter
-from hwcrawl.tasks import Unanswered, fetch
+from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import looks_like_file
 
 _NOTE = "own pages are shells"
@@ -32,7 +32,8 @@ async def own_page(context: Context, url: str, cells: Collection[str]) -> Respon
     ledger = context.ledger
     is_allowed = context.arguments.render != "never" and not looks_like_file(url)
     if is_allowed and ledger.note(_NOTE):
-        return await fetch(Request(Place(url, SHOWN).url))
+        with suppress(Unanswered):  # It may be a file, which a browser does not show.
+            return await render(url)
     plain = await enter(context, url)
     is_page = isinstance(plain, HtmlResponse) and plain.status < 400
     if not (is_allowed and is_page) or ledger.note(_NOTE) is False:
@@ -40,7 +41,7 @@ async def own_page(context: Context, url: str, cells: Collection[str]) -> Respon
     shown = plain
     if may_lack_content(plain, cells):
         try:
-            shown = await fetch(Request(Place(url, SHOWN).url))
+            shown = await render(url)
         except Unanswered:
             if is_bare(plain):
                 raise

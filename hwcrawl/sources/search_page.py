@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
 from hwcrawl.forms import Search, find_searches
 from hwcrawl.sitefile import SiteFile
-from hwcrawl.sources.browser.address import ROUTE
-from hwcrawl.sources.browser.signs import has_scripts
+from hwcrawl.sources.browser.need import has_scripts
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.visits import LoadedPage, load_page
 from hwcrawl.urls import without_session
@@ -24,15 +23,17 @@ class SearchPage:
     sets_cookie: bool
     is_live: bool
     """Whether the page was fetched in this run, so that its token matches our cookies."""
+    is_rendered: bool = False
 
     @classmethod
     def of(cls, search: Search, page: LoadedPage) -> SearchPage:
-        return cls(search, page.response, without_session(page.url), page.sets_cookie, page.is_live)
+        url = without_session(page.url)
+        return cls(search, page.response, url, page.sets_cookie, page.is_live, page.is_rendered)
 
-    @property
-    def route(self) -> str:
-        """How a rendered form's searches are answered; empty for a plain form."""
-        return self.search.form.hidden.get(ROUTE, "")
+    @classmethod
+    def of_list(cls, page: LoadedPage) -> SearchPage:
+        """A list that a script draws, as a search with nothing to fill in."""
+        return cls.of(replace(Search.of_address(page.response.url), is_main=True), page)
 
 
 def searches_on(page: LoadedPage, corrections: SiteFile) -> list[SearchPage]:

@@ -123,7 +123,7 @@ class Source(ABC):
 
     def read(self, response: Response, values: FormValues, number: int = 0) -> Reading:
         """What a reply says, by the layout as it now stands."""
-        return self.layout.read(response, values.typed, number)
+        return self._interpret(self.layout.read(response, values.typed, number), response, number)
 
     def stored_page(self, values: FormValues, number: int = 0) -> FetchedPage | None:
         """The page if the ledger has it. This costs no request, and changes nothing."""
@@ -220,7 +220,11 @@ class Source(ABC):
 
     def _read_new(self, response: Response, values: FormValues, number: int) -> Reading:
         """As `read`, but a page that does not fit the layout may change it."""
-        return self.reader.read(response, values.typed, number)
+        return self._interpret(self.reader.read(response, values.typed, number), response, number)
+
+    def _interpret(self, reading: Reading, response: Response, number: int) -> Reading:
+        """Add what the source knows of its paging to what the layout has read."""
+        return reading
 
     def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
         """Whether any page can be asked for directly, given this first one."""

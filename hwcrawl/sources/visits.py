@@ -11,7 +11,7 @@ from scrapy.http import Response
 from hwcrawl.forms import Kind, find_searches, refusals
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import Wall, wall
-from hwcrawl.sources.browser.address import Place
+from hwcrawl.sources.browser.finding import render_search_page
 from hwcrawl.sources.consent import acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.tasks import fetch
@@ -40,6 +40,7 @@ class LoadedPage:
     response: Response
     is_live: bool
     """Whether it was fetched in this run, so that its tokens match our cookies."""
+    is_rendered: bool = False
 
     @property
     def sets_cookie(self) -> bool:
@@ -50,15 +51,15 @@ class LoadedPage:
 async def load_page(context: Context, url: str, *, in_browser: bool = False) -> LoadedPage:
     """A page, from the ledger if it is there. A browser shows it if the user named one."""
     is_plain = context.arguments.render in ("auto", "never") and not in_browser
-    address = url if is_plain else Place(url).url
-    if stored := context.ledger.page(address):
-        return LoadedPage(url, stored.response, is_live=False)
-    response = await enter(context, address)
+    key = url if is_plain else f"rendered {url}"
+    if stored := context.ledger.page(key):
+        return LoadedPage(url, stored.response, is_live=False, is_rendered=not is_plain)
+    response = await (enter(context, url) if is_plain else render_search_page(context.site, url))
     if response.request and "Cookie" in response.request.headers:  # An earlier reply set it.
         response.headers.setdefault("Set-Cookie", "")
     if is_worth_keeping(response):
-        context.ledger.add_page(address, response)
-    return LoadedPage(url, response, is_live=True)
+        context.ledger.add_page(key, response)
+    return LoadedPage(url, response, is_live=True, is_rendered=not is_plain)
 
 
 async def enter(

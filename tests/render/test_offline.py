@@ -8,27 +8,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 from scrapy import Request
-from scrapy.http import JsonRequest, TextResponse
+from scrapy.http import JsonRequest
 
 from hwcrawl.forms import find_searches
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.middlewares.scope import EMBEDDED_IN, ScopeMiddleware
+from hwcrawl.results import Layout, Row
 from hwcrawl.site import META_KEY, Site
-from hwcrawl.sources.browser.address import Place
-from hwcrawl.sources.browser.form import RenderedForm, opener_of
-from hwcrawl.sources.browser.network import DATA, Exchange
-from hwcrawl.sources.browser.paging import drop_earlier, next_control
-from hwcrawl.sources.browser.replies import Replies
-from hwcrawl.sources.browser.shortcut import NoShortcut, Shortcut, Spelling, Turn
-from hwcrawl.sources.browser.tab import Snapshot, View
-from hwcrawl.sources.browser.watching import first_page, page_after, turn_between
+from hwcrawl.sources.browser.form import RenderedForm
+from hwcrawl.sources.browser.listing import drop_earlier
+from hwcrawl.sources.browser.markup import search_opener, with_forms
+from hwcrawl.sources.browser.records import PageLabels
+from hwcrawl.sources.browser.snapshot import Snapshot, View
+from hwcrawl.sources.browser.template import NeedsBrowser
 from hwcrawl.sources.slots import slots_of, with_slots
 
 PAGE = "http://a.test/app?lang=en#/search"
 quick = settings(derandomize=True, database=None, deadline=None)
 scalars = st.none() | st.booleans() | st.integers() | st.text()
 documents = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
-values = st.dictionaries(st.text(min_size=1), st.lists(st.text(), min_size=1, max_size=3))
 
 
 def snapshot(body):
@@ -42,37 +40,12 @@ def snapshot(body):
 
 
 @quick
-@given(st.dictionaries(st.text(), documents, min_size=1, max_size=3), values)
-def test_a_request_survives_being_taken_apart(data, query):
-    request = JsonRequest(Place("http://a.test/a%20b/c", values=query).url, data=data)
+@given(st.dictionaries(st.text(), documents, min_size=1, max_size=3))
+def test_a_request_survives_being_taken_apart(data):
+    request = JsonRequest("http://a.test/a%20b/c?x=1&x=2", data=data)
     again = with_slots(request, slots_of(request))
     assert json.loads(again.body) == data
     assert slots_of(again) == slots_of(request)
-
-
-@quick
-@given(values, st.integers(0, 99), st.text())
-def test_an_address_holds_its_whole_place(query, number, cursor):
-    place = Place(PAGE, "direct", query, number, number * 10, cursor)
-    assert Place.of(Request(place.url).url) == place
-
-
-@pytest.mark.parametrize(
-    ("tried", "held", "given", "written"),
-    [
-        (["zq"], "%zq%", ["a\\1"], "%a\\1%"),
-        (["zq"], "title:zq", [""], ""),
-        (["1701"], 1701, ["-5"], -5),
-        (["a", "b"], "a|b", ["x", "y", "z"], "x|y|z"),
-        (["7"], [7], ["8"], ["8"]),
-    ],
-)
-def test_a_value_is_spelled_as_the_page_spelled_it(tried, held, given, written):
-    assert Spelling.learn(("query", "q"), held, tried).write(given) == written
-
-
-def test_a_time_stamp_is_not_taken_for_a_value_that_it_holds():
-    assert Spelling.learn(("query", "_"), "1798866201", ["2"]) is None
 
 
 @pytest.mark.parametrize(
@@ -85,15 +58,22 @@ def test_a_time_stamp_is_not_taken_for_a_value_that_it_holds():
         ("<input id=search type=checkbox><form role=search><input id=a type=search></form>", {"a"}),
         ("<input id=a><input id=b type=password><button>Go</button>", None),
         ('<form method=post action="/items/delete"><input id=a><button>Find</button></form>', None),
+        (
+            "<aside><form><input id=lo type=number> to <input id=hi type=number><button>Go</button>"
+            "</form></aside><form role=search><input id=a type=search></form>",
+            {"a", "lo", "hi"},
+        ),
+        (
+            "<form><input id=n type=number><button>Add to basket</button></form>"
+            "<form role=search><input id=a type=search></form>",
+            {"a"},
+        ),
     ],
 )
 def test_only_a_search_is_offered_as_a_form(body, names):
-    form = RenderedForm.find(PAGE, snapshot(body))
-    assert (form and set(form.defaults)) == names
-    if form:
-        (search,) = find_searches(form.page(Place(PAGE, "browser"), {}, ()))
-        place = Place.of(search.request({"a": "é & ü"}).url)
-        assert (place.page, form.complete(place.values)) == (PAGE, {"a": ["é & ü"]})
+    page = snapshot(body)
+    searches = find_searches(page.response(with_forms(page, {})))
+    assert (set(RenderedForm(PAGE, searches[0]).defaults) if searches else None) == names
 
 
 @pytest.mark.parametrize(
@@ -101,7 +81,8 @@ def test_only_a_search_is_offered_as_a_form(body, names):
     [
         ("<button>Previous</button><button>»</button><button>›</button>", "›"),
         ("<ul><li class='disabled'><a href='#'>Next</a></li></ul>", None),
-        ("<button disabled>Next</button><p><span>1</span> <span>2</span></p>", None),
+        ("<button disabled>Next</button>", None),
+        ("<button disabled>Show more</button><p><span>1</span> <span>2</span></p>", "2"),
         ("<p><span>1</span> <span>2</span> <span>3</span></p>", "2"),
         ("<table><tr><td><span>1</span></td><td><span>2</span></td></tr></table>", None),
         ("<p><button>Show more</button></p>" * 5, None),
@@ -116,8 +97,8 @@ def test_only_a_search_is_offered_as_a_form(body, names):
 )
 def test_the_way_to_the_next_page(body, wanted):
     page = snapshot(body)
-    index = next_control(page, 0)
-    assert (None if index is None else list(page.tree().iter())[index].text) == wanted
+    click = Layout().next_turn(page.response())
+    assert (click and list(page.tree().iter())[click.element].text) == wanted
 
 
 @pytest.mark.parametrize(
@@ -129,7 +110,8 @@ def test_the_way_to_the_next_page(body, wanted):
     ],
 )
 def test_only_a_button_that_submits_nothing_may_open_a_search(body, name):
-    assert opener_of(snapshot(body)) == name
+    opener = search_opener(with_forms(snapshot(body), {}))
+    assert (None if opener is None else opener.get("id")) == name
 
 
 @pytest.mark.parametrize(
@@ -137,20 +119,26 @@ def test_only_a_button_that_submits_nothing_may_open_a_search(body, name):
     [("/{kind}/{n}", "http://a.test/fir/9"), ("#/{n}", f"{PAGE[:-8]}#/9"), ("/{name}-x", None)],
 )
 def test_a_link_is_made_of_its_cells_or_else_the_browser_stays(link, third):
-    rows = [{"n": 7, "kind": "leaf", "name": "Aspen"}, {"n": 8, "kind": "leaf", "name": "Birch"}]
-    shown = snapshot("".join(f"<a href='{link.format(**r).lower()}'>{r['name']}</a>" for r in rows))
-
-    def reply(hits):  # As a search engine answers a batch of queries.
-        return TextResponse(PAGE, body=json.dumps({"results": [{"hits": hits}]}).encode())
-
-    if third is None:
-        with pytest.raises(NoShortcut):
-            Replies.learn(shown, reply(rows))
-        return
-    page = Replies.learn(shown, reply(rows)).page(
-        reply([{"n": 9, "kind": "fir"}]), Place(PAGE), None
+    cells = [
+        {"n": "7", "kind": "leaf", "name": "Aspen"},
+        {"n": "8", "kind": "leaf", "name": "Birch"},
+    ]
+    shown = snapshot(
+        "".join(f"<a href='{link.format(**c).lower()}'>{c['name']}</a>" for c in cells)
     )
-    assert json.loads(page.text)["results"][0]["url"] == third
+    rows = list(map(Row, cells))
+    if third is None:
+        with pytest.raises(NeedsBrowser):
+            PageLabels.learn(shown, rows)
+    else:
+        assert PageLabels.learn(shown, rows).apply(Row({"n": "9", "kind": "fir"})).url == third
+
+
+def test_an_apis_records_gain_the_pages_links_and_headers():
+    rows = [Row({"n": "7", "name": "Ash"}), Row({"n": "8", "name": "Elm"})]
+    shown = "".join("<tr><td><a href='/t/{n}/'>{name}</a>".format(**row.cells) for row in rows)
+    labels = PageLabels.learn(snapshot(f"<table><tr><th>Tree{shown}</table>"), rows)
+    assert labels.apply(rows[1]) == Row({"n": "8", "Tree": "Elm"}, "http://a.test/t/8/")
 
 
 def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():
@@ -172,18 +160,6 @@ def test_a_list_may_grow_by_whole_pages_but_not_by_a_message():
     assert not drop_earlier(page("<p>That is all.</p>"), page(""))
 
 
-@pytest.mark.parametrize(("seen", "goes_on"), [(0, True), (3, False)])
-def test_a_reply_gains_the_pages_links_and_headers(seen, goes_on):
-    rows = [{"n": 7, "name": "Ash"}, {"n": 8, "name": "<b>Elm</b>"}]
-    reply = TextResponse(PAGE, body=json.dumps({"data": rows, "total": 5}).encode())
-    shown = "".join(f"<tr><td><a href='/t/{r['n']}/'>{r['name']}</a>" for r in rows)
-    replies = Replies.learn(snapshot(f"<table><tr><th>Tree{shown}</table>"), reply)
-    page = replies.page(reply, Place(PAGE, "direct", seen=seen), Turn(("query", "start"), "2"))
-    content = json.loads(page.text)
-    assert content["results"][1] == {"n": "8", "Tree": "Elm", "url": "http://a.test/t/8/"}
-    assert bool(content["next"]) is goes_on
-
-
 @pytest.mark.parametrize("host", ["127.0.0.1:81", "10.0.0.1", "[::1]"])
 def test_a_public_page_may_not_use_a_private_address(host):
     def check(page):  # Only the addresses are compared; nothing is sent.
@@ -200,21 +176,3 @@ def test_with_no_renderer_the_message_says_what_to_install(library, run, page):
     done = run(f"{library.url}/{page}.html", settings={"HWCRAWL_CHROMIUM": "none-such"})
     assert done.summary["status"] == "failed"
     assert "pip install 'hwcrawl[playwright]'" in done.summary["reason"]
-
-
-@pytest.mark.parametrize(
-    ("queries", "third"),
-    [
-        (["page=0&draw=1", "page=1&draw=2"], "page=2&draw=1"),
-        (["q=a", "q=a&page=2"], "q=a&page=3"),
-        (["_start=0&_end=2&draw=1", "_start=2&_end=4&draw=2"], "_start=4&_end=6&draw=1"),
-        (["from=0&_=100", "from=2&_=907"], "from=4&_=100"),
-    ],
-)
-def test_paging_is_learned_from_the_first_page_when_two_load_at_once(queries, third):
-    reply = TextResponse(PAGE, body=b'[{"name": "Ash"}, {"name": "Elm"}]')
-    seen = [Exchange(DATA, Request(f"http://a.test/api?{query}"), reply) for query in queries]
-    first = first_page(seen[-1], seen, {})
-    shortcut = Shortcut(first.request, {}, turn=turn_between(first, page_after(first, seen)))
-    assert shortcut.request_for(Place(PAGE)).url.endswith(queries[0])
-    assert shortcut.request_for(Place(PAGE, number=2, seen=4)).url.endswith(third)

@@ -1,6 +1,6 @@
 import pytest
 
-from hwcrawl.results import ALL, Layout, Link, Postback, Press, page_sizes
+from hwcrawl.results import ALL, Click, Layout, Link, Postback, Press, page_sizes
 from tests.results.site import ORIGIN, response
 
 ROWS = "<ol>" + "<li>A record</li>" * 10 + "</ol>"
@@ -127,9 +127,8 @@ def test_the_page_number_helps_where_no_page_is_marked():
     assert read(f"<table><tr>{cells}</table>", "/s", page=2).next == Postback("grid", "Page$4")
 
 
-def test_a_next_page_that_needs_a_script_is_an_overflow():
-    reading = read('<p><a href="javascript:go(3)">Next</a>')
-    assert (reading.next, reading.overflow) == (None, True)
+def test_a_next_page_that_needs_a_script_is_a_click():
+    assert read('<p><a href="javascript:go(3)">Next</a>').next == Click()
 
 
 def test_a_script_that_sets_a_hidden_page_number():

@@ -27,6 +27,8 @@ from hwcrawl.sources.api.find_counter import first_counter, guess_counter, named
 from hwcrawl.sources.pagers import Pager
 from hwcrawl.sources.pagers.cursor import CursorPager
 from hwcrawl.sources.pagers.keyset import KeysetPager
+from hwcrawl.sources.pagers.offset import OffsetPager
+from hwcrawl.sources.pagers.page_number import PageNumberPager
 from hwcrawl.sources.pagers.reply_link import ReplyLinkPager
 from hwcrawl.sources.payload import facts_of
 from hwcrawl.sources.slots import Slot, altered, changes, slots_of
@@ -43,6 +45,8 @@ async def find_pager(
 ) -> tuple[Pager | None, Attempt]:
     """The pager and the list's first page. `second` is known to ask for the next page."""
     protocol = experiments.protocol
+    if second and (pager := await _first_working(experiments, first, _shown_pagers(first, second))):
+        return pager, first
     first = await _without_cursor(experiments, first)
     prescribed = new_slots(first.request, filter(None, [protocol.offset_name]))
     if found := await first_counter(experiments, first, prescribed):
@@ -70,6 +74,24 @@ async def find_pager(
     if found:
         return found
     return await _first_working(experiments, first, _numeric_cursors(first)), first
+
+
+def _shown_pagers(first: Attempt, second: Request) -> Iterator[Pager]:
+    """The pagers that would have made the second request. They need no guess at what is first."""
+    before, facts = slots_of(first.request), facts_of(first.response)
+    moves = {slot: str(value) for slot, value in changes(before, slots_of(second)).items()}
+    numbers = {
+        slot: start for slot in moves if (start := whole_number(before.get(slot))) is not None
+    }
+    steps = {slot: (whole_number(moves[slot]) or 0) - start for slot, start in numbers.items()}
+    if offsets := sorted(
+        (s for s in steps if steps[s] == len(first.rows)), key=numbers.__getitem__
+    ):
+        yield OffsetPager(offsets[0], numbers[offsets[0]], *offsets[1:2])
+    yield from (PageNumberPager(slot, numbers[slot]) for slot in steps if steps[slot] == 1)
+    for slot, text in moves.items():
+        if not text.isdecimal():
+            yield from (CursorPager(slot, name) for name, fact in facts.items() if fact == text)
 
 
 async def find_cursor(

@@ -18,7 +18,7 @@ from hwcrawl.sources.api.discovery import discover
 from hwcrawl.sources.api.parameters import Parameters
 from hwcrawl.sources.api.protocols import NO_PROTOCOL, PROTOCOLS, ApiProtocol
 from hwcrawl.sources.api.records import find_path, read_records
-from hwcrawl.sources.api.source import ApiSource, Template
+from hwcrawl.sources.api.source import ApiSource, Renewal, Template
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.pagers.base import request_of
@@ -98,6 +98,7 @@ async def open_api(
     values: FormValues = NO_VALUES,
     second_request: Request | None = None,
     dress: Callable[[Row], Row] | None = None,
+    renew: Renewal | None = None,
 ) -> ApiSource | None:
     """The API behind a page's own search, or None if `template(values)` lists no records.
 
@@ -108,7 +109,9 @@ async def open_api(
     if not read_records(reply, path).rows:
         return None
     model = await discover(context.ledger, reply, NO_PROTOCOL, path, second_request)
-    return ApiSource(context, search, template, model, url=url, start_page=start_page, dress=dress)
+    return ApiSource(
+        context, search, template, model, url=url, start_page=start_page, dress=dress, renew=renew
+    )
 
 
 def _path(context: Context, protocol: ApiProtocol, reply: Response) -> str:

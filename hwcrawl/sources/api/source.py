@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from scrapy import Request
@@ -30,6 +30,9 @@ from hwcrawl.tasks import Unanswered
 
 Template = Callable[[FormValues], Request]
 """Gives the request for the first page of a search."""
+Renewal = Callable[[Request], Awaitable[Request]]
+"""Gives a request again, with a new token from the page over the API."""
+_EXPIRED = (401, 403, 419)
 _SMALLEST_PAGE = 25
 _ROWS_BEFORE = "rows_before"
 _PAST_THE_END = (404, 410, 416)
@@ -64,11 +67,13 @@ class ApiSource(Source):
         url: str,
         start_page: Response,
         dress: Callable[[Row], Row] | None = None,
+        renew: Renewal | None = None,
     ) -> None:
         super().__init__(context, search, url, start_page)
         self.reader = SettledReader(context, start_page, model.path)
         self.lookahead = Lookahead(self._send_early, lambda: False)
         self._template, self._model, self._dress = template, model, dress
+        self._renew = renew
         self._smaller_size: int | None = None
         """Set once replies have become slow."""
         self._latest: dict[str, tuple[int, FetchedPage]] = {}
@@ -150,6 +155,8 @@ class ApiSource(Source):
         request = await self._request(values, number)
         try:
             response = await client.send(request, is_probe=probing)
+            if response.status in _EXPIRED and self._renew:
+                response = await client.send(await self._renew(request), is_probe=probing)
         except Unanswered as failure:
             if failure.status is not Status.FAILED or not self._shrink():
                 raise

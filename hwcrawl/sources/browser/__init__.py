@@ -1,11 +1,13 @@
-"""Makes a site that needs JavaScript look like a plain one to the rest of hwcrawl.
+"""A browser as a source, and the way from it back to plain HTTP.
 
-A `Facade` finds the page's search in a browser (`finding`) and hands it back as a plain GET form
-(`form`). That form's addresses (`address`) are never sent to the site: the `middleware` has the
-facade answer them. It does so with the page's own request for data, where it could learn that
-(`learn`, `shortcut`, `replies`), and otherwise by working the page in a tab (`visit`, `paging`).
-Either way the reply links to its next page. A record's own page is simply shown (`tabs`).
+`need` tells from a plain page that a browser would show more. `finding` and `form` find the search
+in the rendered page, and `source` answers queries by working it: a `session` fills in the form, and
+a `listing` clicks or scrolls through the results.
 
-The browsers (`chromium`, `splash`) have no network of their own. Scrapy fetches all that they ask
-for (`network`), so robots.txt, pace and budget hold for them as for any other request.
+That is slow, so `learn` watches what the page sends. It hands the request (`template`) to the API
+source or the form source (`scripted_form`), and the browser is closed.
+
+All of those are tasks, and see only a `tab`, whose every step is a Scrapy request. The `middleware`
+performs the step in a `window` of `chromium` or `splash`. These have no network of their own:
+Scrapy fetches all that they ask for (`network`), so scope, robots.txt, pace and budget hold.
 """

@@ -24,8 +24,8 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from hwcrawl.sources.browser.installed import find_chromium
-from hwcrawl.sources.browser.network import ASSET, DATA, DOCUMENT, Traffic
-from hwcrawl.sources.browser.tab import SETTLE_SECONDS, RenderError, Tab, script
+from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT
+from hwcrawl.sources.browser.window import SETTLE_SECONDS, RenderError, Window, script
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -54,8 +54,8 @@ class Chromium:
         self._launch: asyncio.Task[playwright.Browser] | None = None
         self._started = AsyncExitStack()
 
-    def tab(self, traffic: Traffic) -> Tab:
-        return ChromiumTab(traffic, self)
+    def window(self) -> Window:
+        return ChromiumWindow(self)
 
     async def call(self, work: Coroutine[Any, Any, T]) -> T:
         """Do `work` in Playwright's thread."""
@@ -75,6 +75,7 @@ class Chromium:
         return await (await self._launch).new_context(
             user_agent=self._settings["USER_AGENT"],
             viewport={"width": 1600, "height": 900},
+            timezone_id="UTC",  # So that a day is the same time stamp to a script as to us.
             reduced_motion="reduce",
             service_workers="block",
             accept_downloads=False,
@@ -92,11 +93,10 @@ class Chromium:
         return await self._started.enter_async_context(browser)
 
 
-class ChromiumTab(Tab):
+class ChromiumWindow(Window):
     _page: playwright.Page
 
-    def __init__(self, traffic: Traffic, chromium: Chromium) -> None:
-        super().__init__(traffic)
+    def __init__(self, chromium: Chromium) -> None:
         self._chromium = chromium
         self._scrapy_loop = asyncio.get_running_loop()
         self._is_open = False
@@ -114,6 +114,11 @@ class ChromiumTab(Tab):
         page: Mapping[str, Any] = await self._chromium.call(self._evaluate("hwcrawl.snapshot()"))
         return page
 
+    async def clear(self) -> None:
+        with suppress(RenderError):
+            await self._chromium.call(self._leave())
+            await self._chromium.call(self._page.context.clear_cookies())
+
     async def close(self) -> None:
         if self._is_open:
             with suppress(RenderError):
@@ -121,12 +126,14 @@ class ChromiumTab(Tab):
 
     # The methods below run in Playwright's thread.
 
+    async def _leave(self) -> None:
+        with suppress(playwright.Error):
+            await self._evaluate("localStorage.clear(), sessionStorage.clear()")
+        await self._page.goto("about:blank")
+
     async def _go(self) -> None:
         if self._is_open and not self._page.is_closed():
-            with suppress(playwright.Error):
-                await self._evaluate("localStorage.clear(), sessionStorage.clear()")
-            if "#" in self.traffic.page:  # Such an address would only scroll the page.
-                await self._page.goto("about:blank")
+            await self._leave()
         else:
             context = await self._chromium.new_context()
             await context.add_init_script(script("driver.js"))
@@ -196,7 +203,6 @@ class ChromiumTab(Tab):
         response = await _run_on(self._scrapy_loop, fetching)
         if response and kind == DOCUMENT and response.url != urldefrag(request.url).url:
             # Scrapy has followed a redirect. The page must know its real address.
-            self.traffic.network.keep(response.url, response)
             move = f"<script>location.replace({json.dumps(response.url)})</script>"
             return Response(request.url, headers={"Content-Type": "text/html"}, body=move.encode())
         return response

@@ -3,12 +3,17 @@ window.hwcrawl = (function () {
   "use strict";
   var QUIET_MS = 120, PATIENCE_MS = 3000, LONGEST_TIMER_MS = 5000, LONGEST_DEBOUNCE_MS = 1000;
   var DEEPEST_TIMER = 2, DEEPEST_YIELD = 20, LONGEST_MESSAGE = 200;
-  var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:']";
+  var MENUS = "[role=combobox]:not(select), [aria-haspopup=listbox], [data-toggle=dropdown], [data-bs-toggle=dropdown]";
+  var OPTIONS = "[role=option]:not(option), [role=menuitemradio], .dropdown-menu a, .dropdown-menu button";
+  var CONTROLS = "input, select, textarea, button, [role=button], a[href='#'], a[href^='javascript:'], " + MENUS;
   var AT_WORK = /^\s*(searching|loading|initiali[sz]ing|preparing|processing|please wait)\b[^.]*(\.\.\.|\u2026)\s*$/i;
   var CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
-  var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, roots = [];
+  var lastChange = Date.now(), timers = {}, depth = 0, lastFilled = null, isRead = false, hasSettled = false, roots = [];
   var quiet = QUIET_MS, requests = 0, frames = 0, nextFrame = window.requestAnimationFrame.bind(window);
   var isTyping = false;  // A wait for the next key can be cut short, since none will come.
+  var missed = "";  // A value that was to be chosen, and that the page does not offer.
+  var linked = {}, clicked = null;  // The addresses of links drawn since the last action, and its own link.
+  var unopened = [];  // The options that were in sight before a menu was opened.
   var windowed = null;  // The list that draws only some of its rows.
 
   function array(items) {
@@ -35,10 +40,26 @@ window.hwcrawl = (function () {
     lastChange = Date.now();
   }
 
-  var observer = new MutationObserver(function (changes) {
-    isRead = false;
-    if (changes.some(function (change) { return change.type !== "attributes"; })) stir();
-  });
+  // Says whether any of the changes added an element.
+  function noteChanges(changes) {
+    var hasGrown = false;
+    changes.forEach(function (change) {
+      isRead = false;
+      if (change.type !== "attributes") stir();
+      array(change.addedNodes).forEach(function (node) {
+        if (node.nodeType !== 1) return;
+        hasGrown = true;
+        if (node.matches("li, article")) all("a[href]", node).forEach(function (link) { linked[unanchored(link.href)] = true; });
+      });
+    });
+    return hasGrown;
+  }
+
+  function unanchored(url) {
+    return url.split("#")[0];
+  }
+
+  var observer = new MutationObserver(noteChanges);
 
   function watch(root) {
     roots.push(root);
@@ -56,6 +77,13 @@ window.hwcrawl = (function () {
   // What awaits a timer runs a few promise jobs after it, and counts as a part of it.
   function leaveTimer(jobs) {
     if (jobs) Promise.resolve(jobs - 1).then(leaveTimer); else depth = 0;
+  }
+
+  // Runs a callback as soon as may be. Browsers hold a chain of timers to one in 4 ms.
+  function hurry(callback) {
+    var channel = new MessageChannel();
+    channel.port1.onmessage = function () { callback(); };
+    channel.port2.postMessage(0);
   }
 
   // A short timer may be a debounce or a late result, so it is waited for. One that sets itself
@@ -76,6 +104,13 @@ window.hwcrawl = (function () {
       };
       if (isTyping && names[0] === "setTimeout" && delay <= LONGEST_DEBOUNCE_MS) given[1] = Math.min(delay, 20);
       id = set.apply(window, given);
+      // A long list may be drawn one row to a timer.
+      if (level > DEEPEST_YIELD && names[0] === "setTimeout" && delay <= 10 && noteChanges(observer.takeRecords())) {
+        timers[id] = true;
+        hurry(function () {
+          if (timers[id]) { clear.call(window, id); given[0].apply(window, given.slice(2)); }
+        });
+      }
       if (level <= (delay > 10 ? DEEPEST_TIMER : DEEPEST_YIELD) && !(delay >= LONGEST_TIMER_MS)) timers[kind + id] = true;
       return id;
     };
@@ -107,10 +142,24 @@ window.hwcrawl = (function () {
   }
 
   var fetch = window.fetch, send = XMLHttpRequest.prototype.send;
-  window.fetch = function () {
-    var reply = fetch.apply(window, arguments);
-    track(function (done) { reply.then(done, done); });
-    return reply;
+
+  // A list may fetch the page of each match, for an excerpt or to have it ready. The link is enough.
+  function isPreview(address) {
+    var link = document.createElement("a");
+    link.href = address;
+    noteChanges(observer.takeRecords());
+    return linked[unanchored(link.href)] && link.pathname !== location.pathname && link.href !== clicked;
+  }
+
+  window.fetch = function (address, options) {
+    var given = arguments;
+    return new Promise(function (resolve, reject) {
+      track(function (done) {
+        Promise.resolve().then(function () {  // By then, the row has been added.
+          if (options || !isPreview(address)) return fetch.apply(window, given).then(resolve, reject);
+        }).then(done, done);
+      });
+    });
   };
   XMLHttpRequest.prototype.send = function () {
     var request = this;
@@ -118,14 +167,57 @@ window.hwcrawl = (function () {
     if (request.readyState !== 4) track(function (done) { request.addEventListener("loadend", done, {once: true}); });
   };
 
+  function isTick(control) {
+    return /^(radio|checkbox)$/.test(control.type);
+  }
+
+  function words(element) {
+    return element.textContent.replace(/\s+/g, " ").trim();
+  }
+
+  // What a box to tick or an option says, less the count that a facet puts after it.
+  function caption(element) {
+    var label = element.labels && element.labels[0] || (isTick(element) ? element.parentElement : element);
+    var count = all("*", label).filter(function (part) { return /^\(?[\d,. ]+\)?$/.test(words(part)); }).pop();
+    var text = words(label), cut = count ? text.lastIndexOf(words(count)) : text.search(/\([\d,. ]+\)$/);
+    return cut > 0 ? text.slice(0, cut).trim() : text;
+  }
+
+  function tickValue(box) {
+    return box.name || box.value !== "on" ? box.value : caption(box);
+  }
+
+  // The heading or the id of the panel that a control stands in.
+  function panelName(control) {
+    return ancestors(control).slice(0, 9).reduce(function (found, panel) {
+      if (found || panel === document.body) return found;
+      var heading = [panel.firstElementChild, panel.previousElementSibling].filter(function (element) {
+        return element && element.matches("h2, h3, h4, h5, h6, legend, summary, [class*=header], [class*=title]") &&
+          !element.contains(control) && words(element).length < 40;
+      })[0];
+      var isStable = panel.id && !/\d/.test(panel.id) && all("input", panel).length > 1;
+      return heading && words(heading) || (isStable && panel.id) || "";
+    }, "");
+  }
+
+  // A facet's boxes have no name, and come and go with the results.
+  function isInFacet(control) {
+    var item = control.closest("li, label");
+    var hasFellows = item && all("input[type=checkbox], input[type=radio]", item.parentElement.parentElement).length > 1;
+    return isTick(control) && !control.name && (control.value !== "on" || (hasFellows && caption(control) !== words(item)));
+  }
+
   // Gives each control a name that is the same on every load. Only boxes to tick share one.
   function nameControls() {
     var uses = Object.create(null);
     all(CONTROLS).forEach(function (control) {
-      var name = ["name", "id", "aria-label", "placeholder", "type"].reduce(function (found, key) {
+      var isFacet = isInFacet(control), isBound = /^(number|date)$/.test(control.type);
+      var name = isFacet ? panelName(control) : ["name", "id", "aria-label"].reduce(function (found, key) {
         return found || control.getAttribute(key);
-      }, "") || control.tagName.toLowerCase();
-      if (!(control.name && /^(radio|checkbox)$/.test(control.type))) {
+      }, "");
+      name = name || (isBound && panelName(control)) || control.getAttribute("placeholder") ||
+        control.getAttribute("type") || control.tagName.toLowerCase();
+      if (!(isFacet || (control.name && isTick(control)))) {
         uses[name] = (uses[name] || 0) + 1;
         if (uses[name] > 1) name += "_" + uses[name];
       }
@@ -138,8 +230,21 @@ window.hwcrawl = (function () {
     var found = all(CONTROLS).filter(function (control) {
       return control.getAttribute("data-hwcrawl") === name;
     });
-    if (!found.length) throw new Error("the page no longer shows the control " + name);
+    if (!found.length) missed = name;
     return found;
+  }
+
+  // Some widgets answer to the press of the button, and not to the click.
+  function click(element) {
+    ["pointerdown", "mousedown", "pointerup", "mouseup"].forEach(function (type) {
+      fire(element, type, {button: 0, ctrlKey: false, pointerType: "mouse"});
+    });
+    clicked = element.href;
+    element.click();
+  }
+
+  function openOptions() {
+    return all(OPTIONS).filter(function (option) { return isSeen(option) && unopened.indexOf(option) < 0; });
   }
 
   function fire(element, type, properties) {
@@ -148,7 +253,7 @@ window.hwcrawl = (function () {
     return element.dispatchEvent(event);
   }
 
-  function type(box, text) {
+  function type(box, text, isLeft) {
     // React notices a new value only if it is set through the prototype.
     var property = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(box), "value");
     box.focus();
@@ -157,6 +262,8 @@ window.hwcrawl = (function () {
     fire(box, "input");
     fire(box, "keyup", {key: text.slice(-1), keyCode: 65, which: 65});
     fire(box, "change");
+    // A widget may take its text over only when it is left. A search box would close its results.
+    if (isLeft) box.blur();
     isTyping = false;
     lastFilled = box;
   }
@@ -173,8 +280,12 @@ window.hwcrawl = (function () {
     fire(select, "change");
   }
 
-  function tick(box, wanted) {
-    if (box.checked !== wanted && (wanted || box.type === "checkbox")) box.click();
+  function tick(boxes, values) {
+    boxes.forEach(function (box) {
+      var wanted = values.indexOf(tickValue(box)) >= 0;
+      if (box.checked !== wanted && (wanted || box.type === "checkbox")) box.click();
+    });
+    values.forEach(function (value) { if (boxes.map(tickValue).indexOf(value) < 0) missed = value; });
   }
 
   // Whether the page is blank, or says that it is at work. One that says so for ever is let be.
@@ -270,6 +381,7 @@ window.hwcrawl = (function () {
   // Copies the page as a visitor sees it into a document that runs and fetches nothing.
   function copier() {
     var inert = document.implementation.createHTMLDocument(""), tables = grids(), gridded = [];
+    var options = openOptions();
 
     function fill(copy, element) {
       var slotted = element.assignedNodes ? element.assignedNodes() : [];
@@ -320,9 +432,18 @@ window.hwcrawl = (function () {
       var copy = inert.importNode(element, false);
       if (element.tagName === "OPTION") flag(copy, "selected", element.selected);
       if (element.tagName === "INPUT") {
-        copy.setAttribute("value", element.value);
+        copy.setAttribute("value", isTick(element) ? tickValue(element) : element.value);
         flag(copy, "checked", element.checked);
+        if (!element.name && /^[\d.,]*$/.test(element.placeholder) && element.type === "number") {
+          copy.setAttribute("aria-label", element.getAttribute("aria-label") || panelName(element));
+        }
       }
+      // A style sets a facet's count apart from its value.
+      if (/^[\d,. ]+$/.test(element.childElementCount ? "" : element.textContent) && element.matches("label * + *")) {
+        return inert.createTextNode(" (" + words(element) + ")");
+      }
+      if (element.matches(MENUS)) flag(copy, "data-hwcrawl-menu", true);
+      if (options.indexOf(element) >= 0) copy.setAttribute("data-hwcrawl-option", caption(element));
       if (element.hasAttribute("data-hwcrawl")) flag(copy, "data-hwcrawl-unseen", !element.getClientRects().length);
       if (/^(A|BUTTON|INPUT|LI|SPAN|DIV)$/.test(element.tagName)) copy.setAttribute("data-hwcrawl-n", element.hwcrawlIndex);
       if (element === windowed) flag(copy, "data-hwcrawl-window", true);
@@ -338,20 +459,31 @@ window.hwcrawl = (function () {
     fill: function (name, values, isFollowed) {
       if (isFollowed) quiet = 0;
       rewind();
-      named(name).forEach(function (control) {
-        if (control.tagName === "SELECT") choose(control, values);
-        else if (/^(radio|checkbox)$/.test(control.type)) tick(control, values.indexOf(control.value) >= 0);
-        else type(control, values[0] || "");
-      });
+      var controls = named(name), control = controls[0];
+      if (!control) return;
+      if (control.tagName === "SELECT") choose(control, values);
+      else if (isTick(control)) tick(controls, values);
+      else type(control, values[0] || "", isFollowed);
+    },
+
+    open: function (name) {
+      unopened = all(OPTIONS).filter(isSeen);
+      named(name).slice(0, 1).forEach(click);
+    },
+
+    pick: function (value) {
+      var option = openOptions().filter(function (each) { return caption(each) === value; })[0];
+      rewind();
+      if (option) click(option); else missed = value;
     },
 
     press: function (name) {
       rewind();
-      named(name)[0].click();
+      named(name).slice(0, 1).forEach(click);
     },
 
     enter: function (name) {
-      var box = lastFilled || (name && named(name)[0]), key = {key: "Enter", code: "Enter", keyCode: 13, which: 13};
+      var box = name ? named(name)[0] : lastFilled, key = {key: "Enter", code: "Enter", keyCode: 13, which: 13};
       if (!box) return;
       var goesOn = fire(box, "keydown", key) && fire(box, "keypress", key);
       fire(box, "keyup", key);
@@ -361,7 +493,7 @@ window.hwcrawl = (function () {
     click: function (index) {
       var control = all("*")[index];
       rewind();
-      control.click();
+      click(control);
     },
 
     slide: function () {
@@ -391,6 +523,7 @@ window.hwcrawl = (function () {
     act: function (name, given) {
       stir();
       quiet = QUIET_MS;
+      linked = {};
       isRead = isRead && name !== "fill";
       actions[name].apply(null, given);
       awaitFrames();
@@ -398,14 +531,16 @@ window.hwcrawl = (function () {
 
     isSettled: function () {
       widenGrids();
-      return document.readyState === "complete" && !requests && !frames && !Object.keys(timers).length &&
+      hasSettled = document.readyState === "complete" && !requests && !frames && !Object.keys(timers).length &&
         Date.now() - lastChange >= quiet &&
         !isWaiting();
+      return hasSettled;
     },
 
     // The page as HTML, with what its controls now hold; without it, if that has not changed.
     snapshot: function () {
-      var page = {url: location.href, base: document.baseURI};
+      var page = {url: location.href, base: document.baseURI, settled: hasSettled, missed: missed};
+      missed = "";
       if (isRead && !observer.takeRecords().length) return page;
       nameControls();
       all("*").forEach(function (element, index) { element.hwcrawlIndex = index; });

@@ -1,24 +1,26 @@
-"""Answers the addresses of the facades, which are never sent to a site."""
+"""Performs the steps of browser tabs. Such a request is never sent to the site itself."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+import asyncio
+import logging
+from dataclasses import replace
+from typing import Self
 
-from scrapy import Request
-from scrapy import signals as scrapy_signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from hwcrawl.middlewares.errors import OffSite
 from hwcrawl.site import META_KEY, Site
-from hwcrawl.sources.browser.address import SHOWN, Place
-from hwcrawl.sources.browser.installed import choose_renderer
-from hwcrawl.sources.browser.network import Network
-from hwcrawl.sources.browser.tab import Browser, NoRenderer
-from hwcrawl.sources.browser.tabs import Tabs
+from hwcrawl.sources.browser.installed import choose_renderer, install_advice
+from hwcrawl.sources.browser.network import Network, Traffic
+from hwcrawl.sources.browser.tab import STEP_KEY, SnapshotResponse, Step, Tab
+from hwcrawl.sources.browser.window import Browser, NoRenderer, RenderError, Window
 
-if TYPE_CHECKING:
-    from hwcrawl.sources.browser.facade import Facade
+logger = logging.getLogger(__name__)
+_MOST_MINUTES = 10
+"""For one step. At the default pace, that is a page with 600 scripts and styles."""
 
 
 class RenderMiddleware:
@@ -27,44 +29,41 @@ class RenderMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._browsers: dict[str, Browser] = {}
-        self._tabs: dict[Site, Tabs] = {}
-        self._facades: dict[tuple[Site, str], Facade] = {}
-        crawler.signals.connect(self._close, scrapy_signals.spider_closed)
+        self._sites: dict[Site, _SiteWindows] = {}
+        crawler.signals.connect(self._close, signals.spider_closed)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> Response | None:
-        site: Site | None = request.meta.get(META_KEY)
-        place = Place.of(request.url)
-        if site is None or place is None or site.render == "never":
+        if STEP_KEY not in request.meta:
             return None
-        if not site.contains(place.page):
-            raise OffSite(place.page)
-        # What the facade sends has been redirected and retried already.
+        site: Site = request.meta[META_KEY]
+        if not site.contains(request.url):
+            raise OffSite(request.url)
+        # What the page itself sends is redirected and retried.
         request.meta.update(dont_redirect=True, dont_retry=True, dont_merge_cookies=True)
-        await self._forget_ended_sites()
-        if site not in self._tabs:
-            network = Network(self._crawler, site, request.meta.get("cookiejar"))
-            self._tabs[site] = Tabs(self._browser(site.render), network)
-        if place.route == SHOWN:
-            return await self._tabs[site].show(place.page)
-        return await self._facade(site, place.page).answer(place)
-
-    def _facade(self, site: Site, page: str) -> Facade:
-        # Imported late, as is each browser: most crawls need none of them.
-        from hwcrawl.sources.browser.facade import Facade
-
-        if (site, page) not in self._facades:
-            may_drop = self._crawler.settings.getbool("HWCRAWL_DROP_BROWSER")
-            self._facades[site, page] = Facade(page, self._tabs[site], may_drop)
-        return self._facades[site, page]
+        for ended in [self._sites.pop(each) for each in list(self._sites) if each.stopped]:
+            await ended.close()
+        if site not in self._sites:
+            network = Network(self._crawler, site)
+            may_leave = self._crawler.settings.getbool("HWCRAWL_DROP_BROWSER")
+            self._sites[site] = _SiteWindows(self._browser(site.render), network, may_leave)
+        step = asyncio.ensure_future(self._sites[site].perform(request))
+        for minutes in range(1, _MOST_MINUTES + 1):
+            await asyncio.wait([step], timeout=60)
+            if step.done():
+                return step.result()
+            logger.warning("The browser has waited %d min for %s.", minutes, request.url)
+        step.cancel()
+        raise RenderError(f"{request.url} did not finish loading in {_MOST_MINUTES} minutes.")
 
     def _browser(self, wanted: str) -> Browser:
         name = choose_renderer(wanted, self._crawler.settings)
         if name is None:
-            raise NoRenderer(wanted)
+            raise NoRenderer(f"If the page needs JavaScript, {install_advice(wanted)}.")
+        # Imported late: most crawls need no browser, and Playwright is optional.
         if name not in self._browsers and name == "splash":
             from hwcrawl.sources.browser.splash import Splash
 
@@ -75,13 +74,42 @@ class RenderMiddleware:
             self._browsers[name] = Chromium(self._crawler.settings)
         return self._browsers[name]
 
-    async def _forget_ended_sites(self) -> None:
-        ended = [self._tabs.pop(site) for site in list(self._tabs) if site.stopped]
-        if ended:
-            self._facades = {key: f for key, f in self._facades.items() if not key[0].stopped}
-        for tabs in ended:
-            await tabs.close()
-
     async def _close(self) -> None:
         for browser in self._browsers.values():
             await browser.close()
+
+
+class _SiteWindows:
+    def __init__(self, browser: Browser, network: Network, may_leave: bool) -> None:
+        self._browser, self._network, self._may_leave = browser, network, may_leave
+        self._open: dict[Tab, Window] = {}
+        self._spare: list[Window] = []
+
+    async def perform(self, request: Request) -> Response:
+        step: Step = request.meta[STEP_KEY]
+        window = self._open.pop(step.tab, None)
+        if step.closes:
+            if window:
+                await window.clear()
+                self._spare.append(window)
+            return Response(request.url)
+        if window is None and not step.loads:
+            raise RenderError(f"The browser has lost {request.url}.")
+        window = window or (self._spare.pop() if self._spare else self._browser.window())
+        if step.is_uncached:
+            self._network.forget()
+        try:
+            if step.loads:
+                self._network.count("page_loads")
+                await window.load(Traffic(self._network, request.url, request.meta["cookiejar"]))
+            await window.act(step)
+            snapshot = await window.snapshot()
+        except BaseException:
+            await window.close()
+            raise
+        self._open[step.tab] = window
+        return SnapshotResponse(request.url, replace(snapshot, may_leave_browser=self._may_leave))
+
+    async def close(self) -> None:
+        for window in [*self._open.values(), *self._spare]:
+            await window.close()

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from time import monotonic
-from typing import NamedTuple
 from urllib.parse import urldefrag, urlsplit
 
 from scrapy import Request
@@ -19,90 +17,101 @@ from hwcrawl.middlewares import errors
 from hwcrawl.middlewares.scope import EMBEDDED_IN
 from hwcrawl.safety import address_acts
 from hwcrawl.site import META_KEY, Site
+from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT, Exchange
 
-DOCUMENT, DATA, ASSET = "document", "data", "asset"
-"""What a browser may fetch: pages, XHR and fetch, and scripts and styles."""
-
-_MAX_AGE = 600.0
+_KEPT_SECONDS = 600
 _MOST_KEPT = 2000
-_FILE = re.compile(r"[^?]*\.(?:html|json|txt)")
+_MOST_REPEATS = 3
+"""A page that sends one request more often than this, with nothing done in it, is polling."""
+_TIME_STAMP = re.compile(r"\d{10,}")
+_STATIC_FILE = re.compile(r"[^?]*\.(?:html|json|txt)")
 _OUR_HEADERS = ("accept-encoding", "content-length", "cookie", "host", "sec-", "user-agent")
-_FAILING = (401, 403, 408, 429)
-
-
-class Exchange(NamedTuple):
-    kind: str
-    request: Request
-    response: Response
+_REFUSALS = (401, 403, 408, 429)
 
 
 class Network:
     """One site's connection. It keeps what loading the page takes, so a reload is free."""
 
-    def __init__(self, crawler: Crawler, site: Site, cookiejar: object) -> None:
-        self.site = site
-        self.kept: OrderedDict[str, tuple[float, Response]] = OrderedDict()
-        self.sources: set[str] = set()
+    def __init__(self, crawler: Crawler, site: Site) -> None:
+        self._crawler, self._site = crawler, site
+        self._kept: OrderedDict[tuple[str, bytes], tuple[float, Response]] = OrderedDict()
+        self._endpoints: set[str] = set()
         """The addresses, less their queries, that have given data."""
         self._issued: set[tuple[str, str]] = set()
         """The cookies that came in replies. Scrapy's jar has the latest of them."""
         self._scripted: set[str] = set()
-        self._crawler = crawler
-        self._cookiejar = cookiejar
 
-    async def send(self, request: Request, page: str | None = None) -> Response:
-        """Fetch a page, or something that `page` uses, which may be on another host."""
-        meta = {META_KEY: self.site, "cookiejar": self._cookiejar, EMBEDDED_IN: page}
-        if (
-            page
-            and not self.site.contains(request.url)
-            and _source(request.url) not in self.sources
-        ):
+    def matters(self, url: str) -> bool:
+        """An advertiser's or a counter's failure does not matter; the site's own does."""
+        return self._site.contains(url) or endpoint(url) in self._endpoints
+
+    async def send(self, kind: str, request: Request, jar: object) -> Response:
+        meta = {**request.meta, META_KEY: self._site, "cookiejar": jar}
+        if not self.matters(request.url):
             meta["max_retry_times"] = 1
         request = request.replace(meta=meta, callback=NO_CALLBACK)
         response = await self._crawler.engine.download_async(request)
         for header in response.headers.getlist("Set-Cookie"):
             self._issued.update(_cookies(header.decode("latin-1"))[:1])
+        if kind == DATA and response.status < 300:
+            self._endpoints.add(endpoint(request.url))
         return response
 
     def script_cookies(self, header: str) -> list[VerboseCookie]:
-        """Those of a browser's cookies that a script set. Once sent, they stay in Scrapy's jar."""
+        """Those of a browser's cookies that a script set."""
         pairs = dict(pair for pair in _cookies(header) if pair not in self._issued)
         if pairs.keys() - self._scripted:  # A page may set one and load itself again.
             self._scripted.update(pairs)
-            for url in [url for url, (_, r) in self.kept.items() if isinstance(r, HtmlResponse)]:
-                del self.kept[url]
+            for key, (_, response) in list(self._kept.items()):
+                if isinstance(response, HtmlResponse):
+                    del self._kept[key]
         return [{"name": name, "value": value, "path": "/"} for name, value in pairs.items()]
 
     def count(self, event: str) -> None:
         self._crawler.stats.inc_value(f"hwcrawl/render/{event}")
 
-    def recall(self, url: str) -> Response | None:
-        stored, response = self.kept.get(url, (0.0, None))
-        return response if monotonic() - stored < _MAX_AGE else None
+    def recall(self, request: Request) -> Response | None:
+        stored, response = self._kept.get((request.url, request.body), (0.0, None))
+        return response if monotonic() - stored < _KEPT_SECONDS else None
 
-    def keep(self, url: str, response: Response) -> None:
-        self.kept[url] = monotonic(), response
-        self.kept.move_to_end(url)
-        if len(self.kept) > _MOST_KEPT:
-            self.kept.popitem(last=False)
+    def keep(self, kind: str, request: Request, response: Response, is_loading: bool) -> None:
+        is_file = kind == ASSET or (kind == DATA and _STATIC_FILE.fullmatch(request.url))
+        # Where the site has a session, loading the page may be what starts it or renews a token.
+        is_sessionless = not (self._issued or "Cookie" in (response.request or request).headers)
+        if (is_file and request.method == "GET") or (is_loading and is_sessionless):
+            self._kept[request.url, request.body] = monotonic(), response
+            self._kept.move_to_end((request.url, request.body))
+        if len(self._kept) > _MOST_KEPT:
+            self._kept.popitem(last=False)
+
+    def forget(self) -> None:
+        self._kept.clear()
 
 
-@dataclass
 class Traffic:
-    """What one tab fetches, and the failure, if any, after which its page cannot be believed."""
+    """What one loading of a page fetches."""
 
-    network: Network
-    page: str
-    is_loading: bool = True
-    exchanges: list[Exchange] = field(default_factory=list)
-    failure: Exception | None = None
-    withheld: Exception | None = None
-    """Why a script or a style was refused. The page may work without it."""
-    status: int = 200
-    documents: int = 0
-    is_worked: bool = False
-    """Whether anything has been done in the page since it loaded."""
+    def __init__(self, network: Network, page: str, jar: object) -> None:
+        self.page = page
+        self.status = 200
+        self.failure: Exception | None = None
+        """After this, the page cannot be believed."""
+        self.withheld: errors.RequestRefused | None = None
+        self.has_navigated = False
+        self._network, self._jar = network, jar
+        self._is_loading = True
+        self._stand_in: Exchange | None = None
+        self._redirected: Response | None = None
+        self._exchanges: list[Exchange] = []
+        self._sent: Counter[tuple[str, bytes]] = Counter()
+
+    def begin_action(self, stand_in: Exchange | None) -> None:
+        self._is_loading, self._stand_in = False, stand_in
+        self._sent.clear()
+
+    def take_exchanges(self) -> tuple[Exchange, ...]:
+        taken, self._exchanges = self._exchanges, []
+        return tuple(taken)
 
     async def fetch(
         self,
@@ -113,29 +122,42 @@ class Traffic:
         body: bytes = b"",
     ) -> Response | None:
         """The reply for the browser, or None if it is to get none."""
-        if not _may_fetch(kind, url, method) and urldefrag(url).url != urldefrag(self.page).url:
-            if kind == DOCUMENT:
+        url = urldefrag(url).url
+        if kind == DOCUMENT and self._redirected and url == self._redirected.url:
+            arrived, self._redirected = self._redirected, None
+            return arrived
+        if not _may_fetch(kind, url, method) and url != urldefrag(self.page).url:
+            if kind == DOCUMENT and not self._stand_in:
                 self.failure = errors.UnsafeRedirect(url)
             return None
-        given = {k: v for k, v in headers.items() if not k.lower().startswith(_OUR_HEADERS)}
-        request = Request(urldefrag(url).url, method=method, headers=given, body=body)
-        cookies = self.network.script_cookies(headers.get("cookie", ""))
-        self.documents += kind == DOCUMENT
-        response = self.network.recall(request.url) if method == "GET" else None
-        if response is None:
-            response = await self._download(kind, request.replace(cookies=cookies))
-        if response is not None and kind != ASSET:
-            self.exchanges.append(Exchange(kind, request, response))
+        self._sent[asked := (_TIME_STAMP.sub("", url), body)] += 1
+        if self._sent[asked] > _MOST_REPEATS and kind != ASSET:
+            return None
+        request = Request(
+            url,
+            method=method,
+            headers={k: v for k, v in headers.items() if not k.lower().startswith(_OUR_HEADERS)},
+            body=body,
+            cookies=self._network.script_cookies(headers.get("cookie", "")),
+            meta={} if kind == DOCUMENT else {EMBEDDED_IN: self.page},
+        )
+        if self._stand_in and kind != ASSET:
+            reply = self._stand_in.response
+            self._exchanges.append(Exchange(kind, request, reply))
+            is_alike = endpoint(url) == endpoint(self._stand_in.request.url)
+            return reply if kind == DATA and is_alike else None
+        response = self._network.recall(request) or await self._download(kind, request)
+        if response and kind != ASSET:
+            self._exchanges.append(Exchange(kind, request, response))
+        if response and kind == DOCUMENT:
+            self.has_navigated |= not self._is_loading
+            self._redirected = response if response.url != request.url else None
         return response
 
     async def _download(self, kind: str, request: Request) -> Response | None:
-        network, source = self.network, _source(request.url)
-        # An advertiser's or a counter's failure does not matter; the site's own does.
-        matters = (
-            kind == DOCUMENT or network.site.contains(request.url) or source in network.sources
-        )
+        matters = kind == DOCUMENT or self._network.matters(request.url)
         try:
-            response = await network.send(request, None if kind == DOCUMENT else self.page)
+            response = await self._network.send(kind, request, self._jar)
         except Exception as error:
             if kind == ASSET and isinstance(error, errors.RobotsRefused | errors.OffSite):
                 self.withheld = error
@@ -143,24 +165,21 @@ class Traffic:
                 self.failure = self.failure or error
             return None
         status = response.status
-        is_refusal = status in _FAILING and not self.is_loading
+        is_refusal = status in _REFUSALS and not self._is_loading
         if kind == DOCUMENT or (matters and (status >= 500 or is_refusal)):
             self.status = status
-        if status < 300 and kind == DATA:
-            network.sources.add(source)
-        is_file = kind == ASSET or (kind == DATA and _FILE.fullmatch(request.url))
-        if request.method == "GET" and self.status < 400 and (is_file or self.is_loading):
-            network.keep(request.url, response)
+        if self.status < 400:
+            self._network.keep(kind, request, response, self._is_loading)
         return response
+
+
+def endpoint(url: str) -> str:
+    return url.partition("?")[0]
 
 
 def _cookies(header: str) -> list[tuple[str, str]]:
     pairs = (part.partition("=") for part in header.split(";"))
     return [(name.strip(), value.strip()) for name, equals, value in pairs if equals]
-
-
-def _source(url: str) -> str:
-    return url.partition("?")[0]
 
 
 def _may_fetch(kind: str, url: str, method: str) -> bool:

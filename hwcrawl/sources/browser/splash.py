@@ -19,8 +19,8 @@ from w3lib.url import canonicalize_url
 
 from hwcrawl.middlewares.errors import explain
 from hwcrawl.site import host_of
-from hwcrawl.sources.browser.network import ASSET, DATA, DOCUMENT, Traffic
-from hwcrawl.sources.browser.tab import SETTLE_SECONDS, RenderError, Tab, script
+from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT
+from hwcrawl.sources.browser.window import SETTLE_SECONDS, RenderError, Window, script
 
 # scrapy-splash imports this from where Scrapy no longer has it.
 scrapy.utils.url.canonicalize_url = canonicalize_url  # type: ignore[attr-defined]
@@ -36,8 +36,8 @@ class Splash:
         self._crawler = crawler
         self._middleware = SplashMiddleware.from_crawler(crawler)
 
-    def tab(self, traffic: Traffic) -> Tab:
-        return SplashTab(traffic, self)
+    def window(self) -> Window:
+        return SplashWindow(self)
 
     async def close(self) -> None:
         pass
@@ -71,9 +71,8 @@ class Splash:
         return outcome
 
 
-class SplashTab(Tab):
-    def __init__(self, traffic: Traffic, splash: Splash) -> None:
-        super().__init__(traffic)
+class SplashWindow(Window):
+    def __init__(self, splash: Splash) -> None:
         self._splash = splash
         self._document: tuple[str, str] = ("", "")
         self._actions: list[str] = []
@@ -89,9 +88,6 @@ class SplashTab(Tab):
         self._actions.append(statement)
         await self._replay()
 
-    async def close(self) -> None:
-        pass
-
     async def _read(self) -> Mapping[str, Any]:
         return self._page
 
@@ -103,6 +99,8 @@ class SplashTab(Tab):
         if response:
             address = url if url.partition("#")[0] == response.url else response.url
             self._document, self._actions, self._replies = (address, _text(response)), [], {}
+        else:  # The page stays, so the action that would have left it must not be replayed.
+            del self._actions[-1:]
 
     async def _replay(self) -> None:
         for _ in range(_MOST_ROUNDS):

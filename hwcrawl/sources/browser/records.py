@@ -1,17 +1,41 @@
-"""How a page makes each record's link out of its data."""
+"""Gives an API's records the column names and the links that its page shows them with."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote, urljoin
 
 from hwcrawl.results import Row
 from hwcrawl.site import host_of
-from hwcrawl.sources.browser.tab import Snapshot, text_of
+from hwcrawl.sources.browser.snapshot import Snapshot, text_of
+from hwcrawl.sources.browser.template import NeedsBrowser
 
 _MOST_CELLS = 3
+_ROWS_COMPARED = 8
+
+
+@dataclass(frozen=True)
+class PageLabels:
+    """What a page adds to the records of its API: its table's headers, and its links."""
+
+    names: Mapping[str, str]
+    link: LinkPattern | None
+
+    @classmethod
+    def learn(cls, page: Snapshot, rows: Sequence[Row]) -> PageLabels:
+        """Raises `NeedsBrowser` if the rows cannot give the links that the page shows."""
+        if len(rows := rows[:_ROWS_COMPARED]) < 2:
+            raise NeedsBrowser("no list of records was found in the page's data")
+        link, shown = LinkPattern.learn(page, rows), _own_links(page, rows)
+        if all(shown) and not (link or rows[0].url in shown[0]):
+            raise NeedsBrowser("the page's data does not tell the links of its records")
+        return cls(_headers(page, rows), link)
+
+    def apply(self, row: Row) -> Row:
+        cells = {self.names.get(name, name): cell for name, cell in row.cells.items()}
+        return replace(row, cells=cells, url=self.link.write(row) if self.link else row.url)
 
 
 @dataclass(frozen=True)
@@ -29,7 +53,7 @@ class LinkPattern:
         def fits(pattern: LinkPattern) -> bool:
             return len({unquote(pattern.write(row)) for row in rows} & known) == len(rows)
 
-        own = own_links(snapshot, rows)[0]
+        own = _own_links(snapshot, rows)[0]
         for link in sorted(
             links, key=lambda u: (host_of(u) != host_of(snapshot.url), u not in own)
         ):
@@ -45,12 +69,28 @@ class LinkPattern:
         )
 
 
-def own_links(snapshot: Snapshot, rows: Sequence[Row]) -> list[set[str]]:
+def _own_links(snapshot: Snapshot, rows: Sequence[Row]) -> list[set[str]]:
     """For each row, the page's links whose text holds a cell that tells that row from the rest."""
     names = [n for n in rows[0].cells if len({row.cells.get(n) for row in rows}) == len(rows)]
     links = _links(snapshot)
     marks = ([cell for name in names if len(cell := row.cells.get(name, "")) > 3] for row in rows)
     return [{url for url, text in links if any(c in text for c in cells)} for cells in marks]
+
+
+def _headers(page: Snapshot, rows: Sequence[Row]) -> dict[str, str]:
+    """For each field that the page shows as a table's column, that column's header."""
+    columns = {
+        name: [" ".join(r.cells.get(name, "").split()) for r in rows] for name in rows[0].cells
+    }
+    names: dict[str, str] = {}
+    for table in page.view.root.iter("table"):
+        headers = [text_of(th) for th in table.xpath("(.//tr[th])[1]/th")]
+        shown = [[text_of(td) for td in tr.findall("td")] for tr in table.xpath(".//tr[td]")]
+        for header, column in zip(headers, zip(*shown[: len(rows)], strict=False), strict=False):
+            name = next((n for n in columns if columns[n] == [*column] and n not in names), None)
+            if name and header and header not in (*names.values(), *columns):
+                names[name] = header
+    return names
 
 
 def _links(snapshot: Snapshot) -> list[tuple[str, str]]:

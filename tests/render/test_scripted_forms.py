@@ -1,0 +1,50 @@
+"""Plain forms whose pager or controls need a script."""
+
+import pytest
+
+from tests.render import registers
+
+NO_BROWSER = {"HWCRAWL_CHROMIUM": "none-such"}
+
+
+@pytest.fixture
+def site(request):
+    server = request.param()
+    yield server
+    server.close()
+
+
+def assert_whole(done, site):
+    assert sorted(item["Code"] for item in done.items) == [f"B{book['id']}" for book in site.books]
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    ("site", "stays_in_browser"),
+    [
+        (registers.LoadMore, False),
+        (registers.RenamedLoadMore, True),
+        (registers.WrittenPager, False),
+        (registers.Callbacks, True),
+        (registers.InertButton, False),
+        (registers.CopiedDates, False),
+        (registers.DrawnMenu, False),
+    ],
+    indirect=["site"],
+)
+def test_every_record_is_got(site, run, stays_in_browser):
+    done = run(site.url, settings={"LOG_LEVEL": "INFO"})
+    assert_whole(done, site)
+    assert ("Rendering every page" in done.log) is stays_in_browser
+    assert done.summary["status"] == "complete"
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("site", [registers.LoadMore], indirect=True)
+def test_a_run_without_a_browser_is_not_reused_once_there_is_one(site, run):
+    without = run(site.url, settings=NO_BROWSER)
+    assert without.summary["status"] == "exhausted"
+    assert "pip install 'hwcrawl[playwright]'" in without.summary["reason"]
+    done = run(site.url)
+    assert_whole(done, site)
+    assert done.summary["status"] == "complete"
