@@ -115,7 +115,7 @@ FORM = """<form action="/wells.csv">{hidden}<label><input type="checkbox" name="
         {},
         {"offer": FORM},
         {"offer": '<a href="/api?{query}">JSON</a>'},
-        {"offer": '<a href="/wells.csv?{query}">Lataa CSV</a>'},
+        {"offer": '<a href="javascript:go()">Excel</a> <a href="/wells.csv?{query}">Lataa CSV</a>'},
         {"export_cap": 100},
         {"is_counted": False},
     ],

@@ -17,6 +17,7 @@ from hwcrawl.forms.screening import acts
 from hwcrawl.languages import phrases, plain_words
 from hwcrawl.results import Row
 from hwcrawl.safety import PageLinks, caption_of, may_press
+from hwcrawl.site import host_of
 from hwcrawl.sources.referrer import follow
 from hwcrawl.urls import resolve, without_session
 
@@ -49,7 +50,7 @@ def _links(page: HtmlResponse, rows: Sequence[Row]) -> Iterator[Offer]:
     safety = PageLinks(page.selector.root, page.url)
     for link in page.selector.root.iter("a"):
         url, caption = resolve(base, link.get("href", ""), page.encoding), caption_of(link)
-        if url and without_session(url) not in in_rows:
+        if host_of(url) and without_session(url) not in in_rows:
             offer = _as_offer(caption, follow(page.url, url), says_all=_says_all(caption))
             if offer and safety.may_follow(link):
                 yield offer
