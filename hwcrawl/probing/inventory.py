@@ -35,7 +35,6 @@ class Inventory:
     ) -> None:
         self._prober, self._fields, self._left_alone = prober, fields, left_alone
         self._search = prober.source.search
-        self._first_base = prober.base
         self._families: dict[str, LinkFamily] = {}
         self._as_links: dict[str, bool] = {}
         self._read: set[str] = set()
@@ -59,7 +58,7 @@ class Inventory:
             is_set = field.name in source.cascades or any(
                 n in self._left_alone for n in (field.name, *field.names)
             )
-            if not is_set and (control := of_control(field, self._search, self._first_base)):
+            if not is_set and (control := of_control(field, self._search, self._prober.base)):
                 yield control
         yield from of_hidden_values(self._search, usual.rows)
         yield from filter(None, [of_buttons(self._search)])
@@ -81,14 +80,24 @@ class Inventory:
             for family in link_families(page, listed) if isinstance(page, HtmlResponse) else ():
                 # A sibling's page has a menu of its own, which leads ever further from the list.
                 if is_usual or family.is_series or not family.is_in_path:
-                    self._add(family if is_usual else replace(family, current=None))
+                    self._add(family, is_usual and page is probe.page.response)
 
-    def _add(self, family: LinkFamily) -> None:
+    def _add(self, family: LinkFamily, is_usual: bool) -> None:
+        """Join it to a family that has any of its links. Each page sees them from its own path."""
+        urls = {member.url for member in family.members}
+        related = (f for f in self._families.values() if any(m.url in urls for m in f.members))
         name = _SERIES_OF_PAGES if family.is_in_path and family.is_series else family.name
-        known = self._families.get(name, replace(family, name=name, members=()))
+        known = next(related, None) or self._families.get(name)
+        known = known or replace(family, name=name, members=(), current=None)
+        members = family.members
+        if known.members and known.is_in_path:
+            members = tuple(replace(member, parameters={}) for member in members)
         seen = {member.target for member in known.members}
-        new = tuple(member for member in family.members if member.target not in seen)
-        self._families[name] = replace(known, members=known.members + new)
+        self._families[known.name] = replace(
+            known,
+            members=known.members + tuple(m for m in members if m.target not in seen),
+            current=family.current if is_usual else known.current,
+        )
 
     def _is_about_scope(self, family: LinkFamily, usual: Probe) -> bool:
         """False for links that set a field of the form, or plainly list parts of the whole."""

@@ -189,9 +189,7 @@ class Prober:
         whole = self.base | form_values
         if whole.key not in self.probes:
             page = await self._page(whole)
-            may_lead_elsewhere = like and (
-                form_values.link or form_values.parameters or form_values.button
-            )
+            may_lead_elsewhere = like is not None and self._leaves_the_form(form_values)
             is_lesson = not (self.is_taught or (may_lead_elsewhere and self.layout.confirmed))
             if page and (nonsense or is_lesson) and not page.reading.single:
                 self.source.reader.learn(Sample(page.response, whole.typed, nonsense))
@@ -216,6 +214,11 @@ class Prober:
     def dismiss(self, probe: Probe) -> None:
         """Take this probe as listing nothing: its list is no answer, as on a page of help."""
         probe._is_dismissed = True
+
+    def _leaves_the_form(self, form_values: FormValues) -> bool:
+        """Whether these values do more than fill in fields, and so may lead to another view."""
+        in_fields = {name for field in self.source.fields for name in field.names}
+        return bool(form_values.link or form_values.button or form_values.values.keys() - in_fields)
 
     async def _page(self, form_values: FormValues) -> FetchedPage | None:
         try:

@@ -153,7 +153,7 @@ def of_links(family: LinkFamily, as_links: bool) -> Restriction:
     def alternative(member: Sibling) -> Alternative:
         if as_links or not member.parameters:
             return Alternative(member.label, member.label, FormValues(link=member.url))
-        values = FormValues(member.parameters, parameters=member.parameters)
+        values = FormValues(member.parameters)
         return Alternative("&".join(member.parameters.values()), member.label, values)
 
     others = [member for member in family.members if member.label != family.current]
@@ -191,7 +191,8 @@ def with_links(hidden: Restriction, links: Restriction) -> Restriction:
 
 def _of_list(field: Field, search: Search, sent: FormValues, control: Restriction) -> Restriction:
     is_open = field.blank is not None and field.role is Role.CHOICE
-    chosen = () if is_open else _as_set({**field.default, **sent.values}.get(field.name, ()))
+    is_unset = is_open or field.name in sent.omitted
+    chosen = () if is_unset else _as_set({**field.default, **sent.values}.get(field.name, ()))
     alternatives = tuple(
         Alternative(
             option.value, option.label, FormValues({field.name: option.value}, (option.value,))

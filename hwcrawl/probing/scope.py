@@ -180,7 +180,8 @@ class ScopeProber:
             is_sure = not self._is_sampled or restriction.shape is Shape.SWITCH
             outcome = Widening.HARVESTED if is_sure else Widening.UNSETTLED
             if self._lift(restriction, widest.alternative.form_values, outcome):
-                self._fixed.add(restriction.name)
+                if restriction.kind is Narrower.CONTROL:
+                    self._fixed.add(restriction.name)
                 return _Finding(outcome)
         finding = await self._judge(restriction, replies)
         is_plain = finding.outcome is Widening.ADDS_NOTHING and restriction.kind is Narrower.CONTROL
@@ -269,6 +270,12 @@ class ScopeProber:
             )
             is_nested = restriction.shape is Shape.SWITCH or self._is_sampled
             if is_nested or is_the_sum or extends_usual or says_it_includes(label):
+                return reply
+        # "All" beside letters or tabs is taken at its word, since they are then tried against it.
+        for reply in replies if restriction.shape is not Shape.SWITCH else ():
+            is_no_shorter = reply.probe.matched and not usual.exceeds(reply.probe)
+            says_all = phrases("any").equals(reply.alternative.label)
+            if says_all and is_no_shorter and reply.relation is not Relation.SAME:
                 return reply
         return None
 

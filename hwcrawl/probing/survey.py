@@ -410,10 +410,7 @@ class Survey:
     def _note_side_fields(self, response: Response, rows: Sequence[Row]) -> None:
         if not self.source.is_rendered:
             found = [*self._side_fields, *side_fields(self.source.search, response, rows)]
-            free = {
-                field.name: field for field in found if field.name not in self.prober.base.values
-            }
-            self._side_fields = list(free.values())
+            self._side_fields = list({field.name: field for field in found}.values())
 
     async def _adopt(self, learned: Guess, experiment: Experiment) -> None:
         found, term = learned
