@@ -38,6 +38,7 @@ class Arguments:
     max_age: int = 12
     consent: bool = False
     where: tuple[Condition, ...] = ()
+    each: Path | None = None
     limit: int | None = None
     details: bool = False
     into: Path | None = None
@@ -184,6 +185,12 @@ SPIDERS = {
                 "FILTER",
                 conditions,
                 "only a part, by control name or label: 'origin=JFK&date=2013-01-01..2013-01-05'",
+            ),
+            Argument(
+                "each",
+                "FILE",
+                file,
+                "one search for each row of a CSV, Excel or text file: where='name={Company}'",
             ),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),

@@ -33,6 +33,14 @@ class Condition(NamedTuple):
         return any(_days_ago(end) is not None for end in self.ends)
 
 
+class ExactValue(Condition):
+    """A value from a user's table, in which `..` and `-7d` are only text."""
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        return self.value, self.value
+
+
 def _days_ago(text: str) -> int | None:
     found = _DAYS_AGO.fullmatch(text)
     return int(found[1]) if found else _NAMED_DAYS.get(text.lower())

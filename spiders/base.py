@@ -12,7 +12,7 @@ from hwcrawl.pipelines.quality import QualityPipeline
 from scrapy import Request, Spider
 
 from hwcrawl.addresses import read_addresses
-from hwcrawl.arguments import check_arguments
+from hwcrawl.arguments import Arguments, check_arguments
 from hwcrawl.cookies import cookies_by_site
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.run import SiteRun
@@ -37,9 +37,9 @@ class SiteSpider(Spider):
         # Names with an underscore come from the launcher, as scrapyd's `_job` does.
         launcher = {key: given.pop(key) for key in list(given) if key.startswith("_")}
         super().__init__(name, **launcher)
-        job = self.job
+        self.arguments = arguments = check_arguments(self.job.name, given)
+        job = self.job_for(arguments)
         self.job_name = job.name
-        self.arguments = arguments = check_arguments(job.name, given)
         urls = read_addresses(arguments.urls) if arguments.urls else [str(arguments.url)]
         corrections = read_site_file(arguments.site) if arguments.site else SiteFile()
         corrections.check_private_to(urls)
@@ -52,6 +52,9 @@ class SiteSpider(Spider):
         self.report_folder: Path = arguments.report or (
             several if arguments.urls else self.runs[0].folder
         )
+
+    def job_for(self, arguments: Arguments) -> type[Job]:
+        return self.job
 
     async def start(self) -> AsyncIterator[Request | Item]:
         width = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")

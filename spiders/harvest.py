@@ -10,12 +10,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from math import ceil
 
+from hwcrawl.arguments import Arguments
 from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.changes import report_changes
 from hwcrawl.crawl.details import Details
 from hwcrawl.crawl.exports import ExportFailed, give_up_export, open_export, with_exported_records
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.lookups import SeriesLookup, plan_lookup
+from hwcrawl.crawl.name_list import read_name_list
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.sightings import forget_sightings, keep_shown_rows, keep_sightings
 from hwcrawl.crawl.stages import Stage, stages_of, useful_fields
@@ -243,3 +245,11 @@ class HarvestSpider(SiteSpider):
 
     name = "harvest"
     job = Harvest
+
+    def job_for(self, arguments: Arguments) -> type[Job]:
+        if not arguments.each:
+            return self.job
+        from hwcrawl.crawl.matching import Matching  # It brings NumPy, as the planners do.
+
+        read_name_list(arguments.each, arguments.where)  # A bad file is refused before any request.
+        return Matching

@@ -39,7 +39,7 @@ _TRIES = 3
 _MADE_WITH = "items made with"
 """The ledger's note of the arguments behind its items; None once one of them lacks something."""
 _T = TypeVar("_T")
-_OURS = ("_id", "_url", "_query", "_fetched_at", "_source")
+OUR_KEYS = ("_id", "_url", "_query", "_fetched_at", "_source")
 
 
 def item_of(record: StoredRecord, *further: Mapping[str, Any]) -> Item:
@@ -49,7 +49,7 @@ def item_of(record: StoredRecord, *further: Mapping[str, Any]) -> Item:
         for name, value in more.items():
             cells[name if cells.get(name, value) in (value, "") else f"{name} (detail)"] = value
     # A site's own "_id" or "_source" column must not pass for ours.
-    item = {f"{name} (site)" if name in _OURS else name: value for name, value in cells.items()}
+    item = {f"{name} (site)" if name in OUR_KEYS else name: value for name, value in cells.items()}
     return item | {
         "_id": record.id,
         "_url": record.url,

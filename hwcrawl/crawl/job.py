@@ -41,6 +41,11 @@ class Job(ABC):
     def evidence(self) -> Iterable[Fact]:
         """What the stored pages show, for the proof. It is also asked for after an early stop."""
 
+    @property
+    def inputs(self) -> object:
+        """What the result depends on besides the arguments. A change redoes a finished run."""
+        return None
+
     def spell(self, query: Query) -> str:
         """A query of the evidence, as `where` would write it."""
         return repr(query)

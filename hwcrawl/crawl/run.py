@@ -255,7 +255,7 @@ class SiteRun:
             fresh=False,
             max_age=0,
         )
-        return digest(repr(asked), repr(self._corrections))
+        return digest(repr(asked), repr(self._corrections), self._job and self._job.inputs)
 
 
 def _interrupted() -> Stop:

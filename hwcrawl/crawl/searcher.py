@@ -162,9 +162,8 @@ class Searcher:
     @property
     def interface(self) -> Interface:
         """The model's, with what the probes showed of totals outside the scope."""
-        readings = [probe.reading for probe in self.model.hits] if self.scope else []
-        totals = [stated(reading.total) or 0 for reading in readings if reading]
-        return replace(self.model.interface, largest_total=max(totals, default=0))
+        largest_total = self.model.largest_total if self.scope else 0
+        return replace(self.model.interface, largest_total=largest_total)
 
     def evidence(self, planner: Planner) -> list[Fact]:
         """A planner's facts, with those that only the pages behind its answers can give."""

@@ -12,7 +12,7 @@ from hwcrawl.probing.filters import Filter
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import ProbeResult
 from hwcrawl.proof.facts import ScopeCheck
-from hwcrawl.query import Interface, Query
+from hwcrawl.query import Interface, Query, stated
 from hwcrawl.results import Layout
 from hwcrawl.sources.form_values import FormValues
 
@@ -65,6 +65,12 @@ class SiteModel:
     @property
     def page_size(self) -> int:
         return max((len(probe.rows) for probe in self.hits), default=1)
+
+    @property
+    def largest_total(self) -> int:
+        """The largest total that the site stated for a probe."""
+        totals = (stated(probe.reading.total) for probe in self.hits if probe.reading)
+        return max(filter(None, totals), default=0)
 
     @property
     def interface(self) -> Interface:

@@ -101,6 +101,11 @@ class ExactTotals:
 
 
 @dataclass(frozen=True, slots=True)
+class LookUp:
+    """The query is one of many that each ask for a few records, as by a name or a number."""
+
+
+@dataclass(frozen=True, slots=True)
 class CrossCheck:
     """Narrower queries, each shorter than the scope's listing, whose matches were all held."""
 
@@ -271,6 +276,7 @@ Finding = (
     | ScopeListing
     | SiteLimits
     | ExactTotals
+    | LookUp
     | CrossCheck
     | Split
     | SpotCheck

@@ -42,6 +42,7 @@ from hwcrawl.proof.facts import (
     ExactTotals,
     Holdings,
     ListMoved,
+    LookUp,
     NoFilters,
     OpenItem,
     ScopeCheck,
@@ -141,7 +142,9 @@ def _by_listing(
     counts_more = (stated(listing.total) or 0) > held
     if not listing.was_read_through or listing.rows < held or counts_more:
         return None
-    if listing.rows < limits.longest_listing or limits.announces_cuts:
+    # A form that looks up one number never shows a longer list, and one record is no cap.
+    is_lone_match = listing.rows == 1 and evidence.one(LookUp)
+    if listing.rows < limits.longest_listing or limits.announces_cuts or is_lone_match:
         return ListProof.LISTING_UNDER_CAP
     return ListProof.LISTING_CROSS_CHECKED if clears(evidence.one(CrossCheck), held) else None
 

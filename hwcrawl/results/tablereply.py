@@ -20,11 +20,12 @@ from hwcrawl.outcome import Status, Stop
 
 SHEET_COLUMN = "sheet"
 MOST_UNPACKED_BYTES = 500_000_000
+ZIP_MARK = b"PK\x03\x04"
 _CSV_TYPE = re.compile(r"csv|separated-values|ms-excel")
 _CSV_NAME = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 _MARKUP = re.compile(r"\s*(?:<[a-z!?]|[\[{]\s*[\"{\]}])", re.IGNORECASE)
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 50
 """Enough to get past a title and its notes."""
 
@@ -38,7 +39,7 @@ class TableFile(NamedTuple):
 def load_table(response: Response) -> TableFile | None:
     """The rows by their column names, or None if the reply is no such file."""
     body = response.body
-    if body.startswith(b"PK\x03\x04"):
+    if body.startswith(ZIP_MARK):
         return _workbook(response)
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     if body.startswith(_OLD_WORKBOOK) and "excel" in content_type:
@@ -48,18 +49,18 @@ def load_table(response: Response) -> TableFile | None:
     is_named = _CSV_NAME.search(f"{urlsplit(response.url).path} {disposition}")
     if not (_CSV_TYPE.search(content_type) or is_named):
         return None
-    text = _decoded(body, content_type)
+    text = decoded(body, content_type)
     if _MARKUP.match(text):  # An error page, under the file's name.
         return None
     try:
-        return TableFile(_records(_lines(text, _delimiter(text))))
+        return TableFile(_records(csv_lines(text, _delimiter(text))))
     except csv.Error as error:
         raise Stop(
             Status.FAILED, f"The file at {response.url} is not valid CSV: {error}."
         ) from None
 
 
-def _decoded(body: bytes, content_type: str) -> str:
+def decoded(body: bytes, content_type: str = "") -> str:
     marked, mark = read_bom(body)
     for encoding in filter(None, (marked, "utf-8", http_content_type_encoding(content_type))):
         try:
@@ -69,7 +70,7 @@ def _decoded(body: bytes, content_type: str) -> str:
     return body.decode("cp1252", errors="replace")  # What Excel writes in the West.
 
 
-def _lines(text: str, delimiter: str) -> Iterator[list[str]]:
+def csv_lines(text: str, delimiter: str) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
 
@@ -78,10 +79,10 @@ def _delimiter(text: str) -> str:
     """The one that parts the most lines into an equal number of cells."""
 
     def regularity(delimiter: str) -> tuple[int, int]:
-        widths = Counter(len(line) for line in islice(_lines(text, delimiter), _SAMPLE_LINES))
+        widths = Counter(len(line) for line in islice(csv_lines(text, delimiter), _SAMPLE_LINES))
         return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
 
-    return max(_DELIMITERS, key=regularity)
+    return max(DELIMITERS, key=regularity)
 
 
 def _records(table: Iterable[list[str]]) -> list[dict[str, str]]:
@@ -92,12 +93,12 @@ def _records(table: Iterable[list[str]]) -> list[dict[str, str]]:
     header = next((place for place, cells in enumerate(filled) if 2 * cells > widest), None)
     if header is None:
         return []
-    names = _names(lines[header], max(map(len, lines)))
+    names = column_names(lines[header], max(map(len, lines)))
     blanks = dict.fromkeys(names[: len(lines[header])], "")
     return [blanks | dict(zip(names, line, strict=False)) for line in lines[header + 1 :]]
 
 
-def _names(header: list[str], width: int) -> list[str]:
+def column_names(header: list[str], width: int) -> list[str]:
     """A name of its own for each column."""
     names: dict[str, None] = {}
     for place in range(width):
@@ -108,25 +109,30 @@ def _names(header: list[str], width: int) -> list[str]:
 
 
 def _workbook(response: Response) -> TableFile | None:
+    sheets = sheets_of(response.body, response.url)
+    tables = {title: _records(lines) for title, lines in sheets.items()}
+    return _joined({title: rows for title, rows in tables.items() if rows}) if sheets else None
+
+
+def sheets_of(body: bytes, place: str) -> dict[str, list[list[str]]]:
+    """The lines of each sheet, by its title. An archive that is no workbook has none."""
     from openpyxl import load_workbook  # It takes a third of a second to import.
 
-    file = io.BytesIO(response.body)
+    file = io.BytesIO(body)
     try:
         with zipfile.ZipFile(file) as archive:
             if "xl/workbook.xml" not in archive.namelist():
-                return None
+                return {}
             if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
                 limit = f"{MOST_UNPACKED_BYTES // 10**6} MB"
-                raise Stop(
-                    Status.FAILED, f"The workbook at {response.url} unpacks to over {limit}."
-                )
+                raise Stop(Status.FAILED, f"The workbook at {place} unpacks to over {limit}.")
         sheets = {}
         for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # The stated ones may be wrong.
-            sheets[sheet.title] = _records(map(_texts, sheet.iter_rows(values_only=True)))
+            sheets[sheet.title] = list(map(texts_of, sheet.iter_rows(values_only=True)))
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise Stop(Status.FAILED, f"The workbook at {response.url} is damaged: {error}.") from None
-    return _joined({title: rows for title, rows in sheets.items() if rows})
+        raise Stop(Status.FAILED, f"The workbook at {place} is damaged: {error}.") from None
+    return sheets
 
 
 def _joined(sheets: dict[str, list[dict[str, str]]]) -> TableFile:
@@ -140,7 +146,7 @@ def _joined(sheets: dict[str, list[dict[str, str]]]) -> TableFile:
     return TableFile(rows, is_whole)
 
 
-def _texts(cells: Iterable[object]) -> list[str]:
+def texts_of(cells: Iterable[object]) -> list[str]:
     texts = [_text(cell) for cell in cells]
     while texts and not texts[-1]:
         texts.pop()

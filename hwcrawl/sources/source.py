@@ -167,6 +167,10 @@ class Source(ABC):
             self._patience = min(2 * self._patience, _MOST_PATIENCE)
             await self._ask_known_search()
 
+    def is_unconfirmed(self, values: FormValues) -> bool:
+        """Whether this search listed nothing, and none since has shown that the site works."""
+        return self._key(values, 0) in self._context.suspects
+
     async def check_sessions(self, known: FormValues) -> None:  # noqa: B027
         """Find out what a used session is still good for, by a search that has matches."""
 

@@ -37,6 +37,8 @@ def run_folder(job: str, url: str, arguments: Arguments, encoding: str | None = 
     parts: list[object] = [url, arguments.where, arguments.strategy]
     if any(condition.depends_on_today for condition in arguments.where):
         parts.append(date.today().isoformat())
+    if arguments.each:
+        parts.append("each")
     if arguments.curl:
         parts += arguments.curl.method, arguments.curl.body
     if arguments.cookies:  # A site may show more to a user who has signed in.
