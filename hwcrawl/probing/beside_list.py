@@ -21,6 +21,8 @@ from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.list_source import ListSource, ShownList
 from hwcrawl.sources.source import Source
+from hwcrawl.sources.visits import Barred
+from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import resolve
 
 _GONE = (404, 405, 410, 501)
@@ -51,7 +53,10 @@ class ListAndForms:
         source = prober.source
         if not (self._shown and source.search.has_form) or source.is_rendered:
             return True
-        finding = await _try_form(prober, fields, self._shown, may_render=self._may_render)
+        try:
+            finding = await _try_form(prober, fields, self._shown, may_render=self._may_render)
+        except (Unanswered, Barred):  # A site may close its search to us, and leave its list open.
+            finding = FormBesideList.DEAD
         if finding is not FormBesideList.UNRELATED:
             self._related.append(source)
         return finding is FormBesideList.USEFUL

@@ -8,6 +8,7 @@ from scrapy.http import Response
 
 from hwcrawl.forms import Search
 from hwcrawl.results import Reading, Sample
+from hwcrawl.results.reading import Click
 from hwcrawl.results.urls import first_page
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
@@ -101,8 +102,9 @@ class ListReader(Reader):
         super().__init__(list_page, corrections.results)
         self._list_page = list_page
         if layout := self._learn([Sample(list_page)], None):
-            # With a pager, the second page will show which list changes. Without, nothing can.
-            is_settled = layout.confirmed or not layout.read(list_page).next
+            # A second page will show which list changes. Where none can be had, nothing can.
+            onward = layout.read(list_page).next
+            is_settled = layout.confirmed or onward is None or isinstance(onward, Click)
             self.layout = replace(layout, confirmed=is_settled)
 
     def learn(self, sample: Sample) -> None:

@@ -148,3 +148,18 @@ def test_an_index_with_no_rows_of_its_own_is_walked(tmp_path):
     site = Pages({"/mills": f"<p>{bar}</p>", **pages}, header=BOX)
     assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
     assert "/news" not in site.paths
+
+
+def test_a_list_is_read_though_its_search_needs_a_login(tmp_path):
+    login = '<h1>Please log in</h1><form><input name="u"><input type="password" name="p">'
+    site = Pages(
+        {"/mills": LOOKUP + table(MILLS), "/found": f"{login}<button>Log in</button></form>"}
+    )
+    outcome = crawl(site, tmp_path, "/mills")
+    assert (outcome.summary.status, numbers(outcome)) == ("exhausted", NUMBERS)
+
+
+def test_a_list_whose_pager_is_a_script_gives_its_first_page(tmp_path):
+    site = Pages({"/mills": table(MILLS) + '<a href="#" onclick="more()">Next</a>'})
+    outcome = crawl(site, tmp_path, "/mills")
+    assert (outcome.summary.status, numbers(outcome)) == ("exhausted", NUMBERS)
