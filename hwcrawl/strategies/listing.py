@@ -15,7 +15,10 @@ from hwcrawl.query import Acceptance, Answer, Precision, Total, stated
 Rows = NDArray[np.int32]
 """Records, by the numbers that their holder gave them."""
 BARREN_PAGES = 3
-"""A listing whose pages go on leading to a next one ends after this many with nothing new."""
+"""Some pagers never end. A listing is taken to end after this many pages with nothing new.
+
+One or two may only be pages that failed to fill.
+"""
 
 
 class LaterPage(NamedTuple):
@@ -37,11 +40,14 @@ class Listing:
         self.moved = False
         """Whether the stated total changed from page to page."""
         self.promoted: list[int] = []
+        """The rows that head both of the first two pages, as sponsored results do."""
         self._rows = array("i")
         self._distinct: set[int] | None = None
+        """The same rows as a set, kept only while later pages are being read."""
         self._first = self._previous = array("i")
         self._barren = 0
         self._early: dict[int, tuple[Answer, list[int]]] = {}
+        """By number, the pages that came before their turn, or that failed."""
 
     @property
     def rows(self) -> Rows:
@@ -59,12 +65,19 @@ class Listing:
         return stated(self.total)
 
     @property
+    def admits_cut(self) -> bool:
+        """Whether the site said that there are more matches: in words, or by a total like 200+."""
+        if self.total and self.total.precision is Precision.AT_LEAST:
+            return self.overflow or self.total.number >= self.size
+        return self.overflow
+
+    @property
     def trouble(self) -> Acceptance | None:
         """Why the next page cannot be had, if it was asked in vain."""
-        early = self._early.get(self.pages)
-        if self.ended or not early or early[0].acceptance is Acceptance.ACCEPTED:
+        if self.ended or self.pages not in self._early:
             return None
-        return early[0].acceptance
+        answer, _ = self._early[self.pages]
+        return None if answer.acceptance is Acceptance.ACCEPTED else answer.acceptance
 
     @property
     def is_open(self) -> bool:
@@ -105,7 +118,9 @@ class Listing:
         self.ended = is_loop or not answer.more or self._barren == BARREN_PAGES
         if self.ended:
             self._distinct = None
-            self.steady &= not self._barren or (self.stated or 0) <= self.size
+            is_short_of_total = (self.stated or 0) > self.size
+            if self._barren and is_short_of_total:
+                self.steady = False
 
     def _note_total(self, total: Total | None) -> None:
         if total and self.stated is None:
@@ -126,7 +141,10 @@ class Listing:
         pinned = len(self.promoted) if rows[: len(self.promoted)] == self.promoted else 0
         # A promoted row may come once more, in its own place.
         expected = set(rows).difference(self.promoted)
-        self.steady &= len(new) == len(expected) and not (new and self._barren)
+        has_repeats = len(new) != len(expected)
+        follows_blank_page = bool(new and self._barren)
+        if has_repeats or follows_blank_page:
+            self.steady = False
         self._barren = 0 if new else self._barren + 1
         self.size += len(rows) - pinned
         self._rows.extend(new)

@@ -22,8 +22,11 @@ FAR_DATES = Span(date(1000, 1, 1).toordinal(), date(9999, 12, 30).toordinal())
 FIRST_SAFE_DATE = date(1753, 1, 1).toordinal()
 """SQL Server's `datetime` takes no earlier one."""
 SAMPLE, FEW_TICKS = 1000, 8
+"""The most records to take a median from, which bounds the time, and the fewest worth it."""
 FAR_SMALL = 2**31 - 2
+"""A far end that fits a 32-bit column, with a tick to spare."""
 FAR_LARGE = 10**15
+"""A far end for larger numbers, which a float still holds exactly."""
 
 
 class Window(NamedTuple):
@@ -66,12 +69,9 @@ class Axis:
 
     def span(self, window: Window) -> Span:
         low, high = sorted((self._sign * window.start, self._sign * (window.stop - self._step)))
-        return Span(
-            None if self._may_open and low <= self._low and self._wanted.low is None else int(low),
-            None
-            if self._may_open and high >= self._high and self._wanted.high is None
-            else int(high),
-        )
+        is_open_below = self._may_open and low <= self._low and self._wanted.low is None
+        is_open_above = self._may_open and high >= self._high and self._wanted.high is None
+        return Span(None if is_open_below else int(low), None if is_open_above else int(high))
 
     def query(self, window: Window) -> Query:
         return self.part.query.where(self.attribute.name, self.span(window))
@@ -92,7 +92,7 @@ class Axis:
         return self.attribute.shown and self.query(self.whole) == self.part.query
 
     def is_far(self, tick: float) -> bool:
-        """Whether `tick` is an end that only stands for the lack of one."""
+        """Whether `tick` is a made-up end, where the form sets no bound."""
         return (True, tick) in zip(self._is_far, self.whole, strict=True)
 
     @property
@@ -121,15 +121,15 @@ class Axis:
         return sorted(usable, key=lambda window: (window.start, -window.stop))
 
     def middle(self, window: Window) -> float:
-        """A tick that halves a search for records.
+        """A tick at which to halve `window` in search of records.
 
-        It halves those that the other parts have in the window. Failing that, it halves a scale
-        that grows away from the usual.
+        It is the median of those that other parts have there. Failing that, it is the middle on a
+        logarithmic scale around zero (for dates, around 2020), where most values lie.
         """
-        rows = self._observed.records.rows
-        ticks = self.sorted_ticks(
-            rows[:: len(rows) // SAMPLE + 1] if self.part.above is not None else rows[:0]
-        )
+        ticks: Ticks = np.empty(0)
+        if self.part.above is not None:
+            rows = self._observed.records.rows
+            ticks = self.sorted_ticks(rows[:: len(rows) // SAMPLE + 1])
         inside = ticks[(window.start < ticks) & (ticks < window.stop)]
         if len(inside) >= FEW_TICKS:
             return float(inside[len(inside) // 2])
@@ -138,7 +138,7 @@ class Axis:
         return min(max(usual + round(math.sinh(scaled)), window.start + 1), window.stop - 1)
 
 
-class Ahead:
+class RecordsAhead:
     """The part's held records that a sweep has yet to pass, sorted by tick."""
 
     def __init__(self, axis: Axis) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from hwcrawl.query import Attribute, Match, Query
-from hwcrawl.strategies.harvest.costs import Costs
+from hwcrawl.strategies.harvest.costs import SplitCosts
 from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.reading import is_whole
@@ -13,54 +13,68 @@ from hwcrawl.strategies.harvest.table import Part
 
 Names = frozenset[str]
 MORE_THAN_PROBES = 7
-"""The queries on one attribute which show that an earlier walk chose it."""
+"""So many queries on one attribute show that an earlier walk chose it. Probes ask fewer."""
+BEGUN_DISCOUNT = 3
+"""A split that was begun is given up only for one this many times cheaper, since costs are rough
+and a change of mind reads the same records again."""
 REREADING = 2.5
 """How much more a check may cost where it has to list the records again."""
-TURNS = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
-"""The order in which to fill an atomic query. Spans and keywords need answers to steer by."""
+FILL_ORDER = {Match.EQUAL: 0, Match.PREFIX: 0, Match.RANGE: 1, Match.CONTAINS: 2, Match.WORDS: 2}
+"""The order in which to fill the fields that a form requires together. Ranges and keywords come
+last, because they are chosen by the answers, and only a full query gets one."""
 
 
-class Chooser:
+class SplitChooser:
     def __init__(self, observed: Observations) -> None:
         self._observed = observed
-        self._costs = Costs(observed)
+        self._costs = SplitCosts(observed)
 
-    def candidates(self, part: Part, spent: Names) -> list[Attribute]:
+    def candidates(self, part: Part, used: Names) -> list[Attribute]:
         """The attributes that narrow `part` to queries that are accepted, or nearer to being so."""
         filters, query = self._observed.filters, part.query
-        free = self._free(part, spent)
+        free = self._free(part, used)
         if filters.accepts(query):
             return [a for a in free if frozenset({*query, a.name}) not in filters.refused]
-        if too_wide := [a for a in free if not filters.can_say(a, query)]:
+        if too_wide := [a for a in free if not filters.can_express(a, query)]:
             return too_wide
-        turns = {a.name: TURNS[a.match] for a in free}
-        steps: set[str] = set()
-        for atom in self._observed.interface.atomic_queries:
+        return self._next_required(query, free)
+
+    def _next_required(self, query: Query, free: list[Attribute]) -> list[Attribute]:
+        """For a query that lacks required fields, the attributes that may be filled in next."""
+        observed = self._observed
+        order = {a.name: FILL_ORDER[a.match] for a in free}
+        next_names: set[str] = set()
+        for atom in observed.interface.atomic_queries:
             lacking = {self._way_to(name, query) for name in atom - query.keys()}
-            if lacking and lacking <= turns.keys() and atom.union(query) not in filters.refused:
-                steps |= {n for n in lacking if turns[n] == min(map(turns.__getitem__, lacking))}
-        return [a for a in free if a.name in steps]
+            can_be_filled = bool(lacking) and lacking <= order.keys()
+            if can_be_filled and atom.union(query) not in observed.filters.refused:
+                earliest = min(order[name] for name in lacking)
+                next_names |= {name for name in lacking if order[name] == earliest}
+        return [a for a in free if a.name in next_names]
 
-    def can_halve(self, part: Part, spent: Names) -> bool:
-        return any(a.match is Match.RANGE for a in self.candidates(part, spent))
+    def can_halve(self, part: Part, used: Names) -> bool:
+        return any(a.match is Match.RANGE for a in self.candidates(part, used))
 
-    def choose(self, part: Part, spent: Names, most_terms: float) -> Attribute | None:
+    def choose(self, part: Part, used: Names, most_terms: float) -> Attribute | None:
         """The cheapest candidate, with a strong preference for a split that has been begun."""
         costs = self._costs
-        candidates = self.candidates(part, spent)
+        candidates = self.candidates(part, used)
         if most_terms < math.inf:
-            candidates = [a for a in candidates if self._can_check(part, spent, a, most_terms)]
+            candidates = [a for a in candidates if self._can_check(part, used, a, most_terms)]
         if len(candidates) < 2:
             return next(iter(candidates), None)
-        free, size = self._free(part, spent), self._observed.size(part)
+        free, size = self._free(part, used), self._observed.size(part)
         paid = {a.name: self._paid(part.query, a.name) for a in candidates}
-        begun = max(*paid.values(), MORE_THAN_PROBES if part.above is None else 2)
+        is_scope = part.above is None
+        most_paid = max(*paid.values(), MORE_THAN_PROBES if is_scope else 2)
 
         def cost(attribute: Attribute) -> float:
-            whole, sunk = costs.split(part, size, attribute, free), paid[attribute.name]
-            if part.above is None and sunk < MORE_THAN_PROBES:
-                return whole / (3 if self._has_listed_all(part, attribute.name) else 1)
-            return whole / (3 if sunk == begun else 1) - 2 * sunk
+            full_cost, sunk = costs.split(part, size, attribute, free), paid[attribute.name]
+            may_be_probes = is_scope and sunk < MORE_THAN_PROBES
+            if may_be_probes:
+                is_begun = self._has_listed_all(part, attribute.name)
+                return full_cost / (BEGUN_DISCOUNT if is_begun else 1)
+            return full_cost / (BEGUN_DISCOUNT if sunk == most_paid else 1) - 2 * sunk
 
         return min(candidates, key=cost)
 
@@ -72,21 +86,21 @@ class Chooser:
         whole = [len(listing) for listing in listings if is_whole(observed, listing)]
         return len(whole) > 1 and sum(whole) >= len(part)
 
-    def _can_check(self, part: Part, spent: Names, attribute: Attribute, most: float) -> bool:
-        """A part that is held costs one request if its count shows that; else it is read again."""
+    def _can_check(self, part: Part, used: Names, attribute: Attribute, most: float) -> bool:
+        """Whether a second split by `attribute` would take about `most` requests or fewer."""
         if self._costs.terms(part, attribute) > most:
             return False
+        # With counts, a child whose records are all held costs one request. Else it is read again.
         if attribute.shown and self._observed.limits.counts_overflows:
             return True
-        free = self._free(part, spent)
+        free = self._free(part, used)
         return self._costs.split(part, len(part), attribute, free, rereads=True) <= REREADING * most
 
-    def leaks(self, part: Part, attribute: Attribute) -> bool:
+    def may_miss_records(self, part: Part, attribute: Attribute) -> bool:
         """Whether there is reason to think that a split by `attribute` missed some of `part`."""
         observed, name = self._observed, attribute.name
-        if attribute.match in KEYWORD_MATCHES or (
-            name in observed.leaky and name not in part.query
-        ):
+        is_known_to_miss = name in observed.incomplete and name not in part.query
+        if is_known_to_miss or attribute.match in KEYWORD_MATCHES:
             return True
         if attribute.match is Match.PREFIX:
             length = max(attribute.min_length, len(str(part.query.get(name, ""))) + 1)
@@ -98,13 +112,13 @@ class Chooser:
         return False
 
     def _way_to(self, name: str, query: Query) -> str:
-        """The attribute itself, or the next list to set before it offers anything."""
+        """The attribute itself or, for a dependent list that is still empty, its next parent."""
         attribute = self._observed.interface[name]
         above = () if attribute.offered(query) else attribute.parents
         return next((parent for parent in above if parent not in query), name)
 
-    def _free(self, part: Part, spent: Names) -> list[Attribute]:
-        return [a for a in self._observed.free_attributes(part.query) if a.name not in spent]
+    def _free(self, part: Part, used: Names) -> list[Attribute]:
+        return [a for a in self._observed.free_attributes(part.query) if a.name not in used]
 
     def _paid(self, query: Query, name: str) -> int:
         """The queries already asked in splitting `query` by `name`, and its parts by others."""

@@ -18,20 +18,25 @@ from numpy.typing import NDArray
 from hwcrawl.query import Attribute, Match
 from hwcrawl.strategies.harvest.axis import Axis
 from hwcrawl.strategies.harvest.observations import Observations
-from hwcrawl.strategies.harvest.reading import PAGES_A_NEEDLE
+from hwcrawl.strategies.harvest.reading import REQUESTS_TO_LOCATE_ONE
 from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.listing import Rows
 
 Floats = NDArray[np.float64]
 SIZES = np.geomspace(0.1, 1e9, 116)
+"""The sizes of part for which costs are tabulated, each 22% above the last."""
 LOOK_AHEAD = 6
-"""The most attributes in a table: those with the fewest values."""
+"""The most attributes to look ahead through. Each further one doubles the number of tables."""
 LETTERS = 36
+"""The characters that usually follow a prefix: a to z, and the digits."""
 WINDOW_WASTE = 1.5
 """The requests that a sweep loses for each cap of records, to overflows and part-filled pages."""
 SWEEP_START, NARROW_START = 6, 40
 """The windows that it takes to find the records. Narrow ones must pass many empty ticks."""
-FEW_CAPS, MODEST_CAPS = 3, 15
+FEW_CAPS = 3
+"""Until so many caps of records are held, they come mostly from probes, and are a poor sample."""
+MODEST_CAPS = 15
+"""The size, in caps, that an uncounted part is taken to have if it can be swept. Tuned."""
 
 
 class Shares(NamedTuple):
@@ -47,7 +52,7 @@ class Shares(NamedTuple):
         return cls(np.bincount(group, shares) / values, values)
 
 
-class Costs:
+class SplitCosts:
     def __init__(self, observed: Observations) -> None:
         self._observed = observed
         self._built_for = (0, 0.0)
@@ -63,7 +68,10 @@ class Costs:
         *,
         rereads: bool = False,
     ) -> float:
-        """The requests to finish `part`, of `size` matches, by `attribute` and then `others`."""
+        """The requests to finish `part`, of `size` matches, by `attribute` and then `others`.
+
+        `rereads` says that held records will have to be listed again.
+        """
         self._refresh()
         observed = self._observed
         ahead = [a for a in others if a is not attribute and a.match in (Match.EQUAL, Match.RANGE)]
@@ -75,16 +83,18 @@ class Costs:
             size = min(size, max(2 * len(part), MODEST_CAPS * observed.limits.room))
         cost = float(self._split(np.array([size]), attribute.name, names)[0])
         unseen = size - len(part)
-        if observed.limits.has_totals and unseen < size / 10 and not rereads:
-            cost = min(cost, self.terms(part, attribute) + unseen * PAGES_A_NEEDLE)
+        is_nearly_held = unseen < size / 10
+        if is_nearly_held and observed.limits.has_totals and not rereads:
+            cost = min(cost, self.terms(part, attribute) + unseen * REQUESTS_TO_LOCATE_ONE)
         if attribute.match is Match.RANGE and attribute.name in part.query:
             # A span holds no NULLs, so narrowing it proves more than any other split can.
             return cost / 2
         # A range that results do not show has ties that no record warns of, and nothing to aim by.
-        is_blind = attribute.match is Match.RANGE and not attribute.shown
+        is_unshown_range = attribute.match is Match.RANGE and not attribute.shown
         # Of two ranges that seem alike, dates are the more evenly spread and the less often blank.
         cost *= 0.9 if attribute.is_date else 1
-        return cost * (2 if is_blind or attribute.name in observed.leaky else 1)
+        needs_second_split = is_unshown_range or attribute.name in observed.incomplete
+        return cost * (2 if needs_second_split else 1)
 
     def terms(self, part: Part, attribute: Attribute) -> float:
         """How many queries it takes to go through all of an attribute's terms."""
@@ -96,10 +106,13 @@ class Costs:
         return len(attribute.offered(part.query)) or math.inf
 
     def _refresh(self) -> None:
-        held, room = self._built_for
-        now = len(self._observed.records), self._observed.limits.room
-        if now[0] > 1.5 * held or not room / 1.2 <= now[1] <= room * 1.2:
-            self._built_for = now
+        """Drop the tables when the sample or the cap has changed enough to matter."""
+        old_held, old_room = self._built_for
+        held, room = len(self._observed.records), self._observed.limits.room
+        has_grown = held > 1.5 * old_held
+        is_same_room = old_room / 1.2 <= room <= old_room * 1.2
+        if has_grown or not is_same_room:
+            self._built_for = held, room
             self._shares.cache_clear()
             self._table.cache_clear()
 
@@ -125,10 +138,12 @@ class Costs:
         )
         splits = [self._split(SIZES, name, names - {name}) for name in sorted(names)]
         finish = np.min([self._by_text(SIZES), *splits], axis=0) + (1 if limits.warns else pages)
-        chance = 1 / (1 + np.clip(room / SIZES, 1e-3, 1e3) ** 6)
-        return np.asarray((1 - chance) * pages + chance * finish)
+        # Sizes are guesses, so the chance of an overflow rises smoothly around the cap.
+        overflows = 1 / (1 + np.clip(room / SIZES, 1e-3, 1e3) ** 6)
+        return np.asarray((1 - overflows) * pages + overflows * finish)
 
     def _split(self, sizes: Floats, name: str, others: frozenset[str]) -> Floats:
+        """The requests to split parts of these `sizes` by one attribute, and finish by `others`."""
         attribute, limits = self._observed.interface[name], self._observed.limits
         if attribute.match is Match.PREFIX:
             spread = LETTERS ** max(1, attribute.min_length) + sizes / limits.room * LETTERS / 5
@@ -137,7 +152,7 @@ class Costs:
             return self._by_text(sizes)
         share, values = self._shares(name)
         children = np.outer(sizes, share)
-        each = np.interp(children, SIZES, self._table(others))
+        child_costs = np.interp(children, SIZES, self._table(others))
         if attribute.match is Match.RANGE:
             is_tie = children > limits.room
             start = NARROW_START if attribute.max_width else SWEEP_START
@@ -145,23 +160,27 @@ class Costs:
             waste = WINDOW_WASTE if limits.room > limits.page_size else WINDOW_WASTE / 2
             waste = waste / 4 if name in self._observed.filters.orders else waste
             swept = spread * (1 / limits.page_size + waste / limits.room)
-            return np.asarray(((each + 1) * is_tie) @ values + swept + start)
+            return np.asarray(((child_costs + 1) * is_tie) @ values + swept + start)
         if limits.has_totals:
             # A count ends the search early, so a rare value is asked only if a record lies beyond.
             beyond = np.cumsum((share * values)[::-1])[::-1] - share * values / 2
-            each *= 1 - np.exp(-np.outer(sizes, beyond))
-        return np.asarray(each @ values * (1 if attribute.options else 1.5))
+            child_costs *= 1 - np.exp(-np.outer(sizes, beyond))
+        # A box that lists no values takes further rounds, as they come to light.
+        return np.asarray(child_costs @ values * (1 if attribute.options else 1.5))
 
     def _by_text(self, sizes: Floats) -> Floats:
+        """Keywords take about five floors to find nearly everything (see docs/siphon.md)."""
         return 5 * sizes / self._observed.limits.page_size + 2 * LETTERS
 
 
 def _tie_shares(ticks: Floats) -> Shares:
+    """The shares of the ticks that several records have, since no window can divide those."""
     counts = np.unique(ticks[~np.isnan(ticks)], return_counts=True)[1]
     return Shares.of((counts[counts > 1] - 1) / (len(ticks) + 10))
 
 
 def _value_shares(codes: Rows, options: int) -> Shares:
+    """The shares of an attribute's values. The unseen get those of the once-seen (Good-Turing)."""
     counts = np.unique(codes[codes >= 0], return_counts=True)[1]
     once = np.count_nonzero(counts == 1)
     unseen = max(0, options - len(counts)) if options else once + 1

@@ -10,32 +10,42 @@ from hwcrawl.query import Acceptance, Answer, Attribute, Interface, Match, Query
 from hwcrawl.strategies.listing import Listing
 
 PATIENCE = 8
-"""Queries on one set of attributes that may go unanswered before the first is answered."""
+"""A set of attributes counts as refused after so many queries on it failed and none was answered.
+
+Fewer could all be bad values, or a passing fault.
+"""
 SORTED_STEPS = 12
-"""Steps in one direction, and none in the other, that show results to be sorted."""
+"""So many steps in one direction, and none in the other, show that results are sorted."""
 
 
-class Filters:
+class FilterBehaviour:
     def __init__(self, interface: Interface, known: Callable[[Query], Listing | None]) -> None:
         self.ignored: set[str] = set()
+        """Attributes whose terms have no effect on the results."""
         self.closed: set[str] = set()
         """Selects that give nothing for a value that they do not list."""
         self.caseless: set[str] = set()
+        """Prefix boxes that ignore case."""
         self.refused: set[frozenset[str]] = set()
+        """Sets of attributes that the site does not take together."""
         self.tested_orders: set[str] = set()
+        """Range attributes whose order a narrower query has been sent to test."""
         self._interface = interface
         self._known = known
         self._options = {a.name: frozenset(a.options) for a in interface.attributes}
         self._emptied: set[str] = set()
+        """Attributes that may have narrowed a query to nothing, and so may well work."""
         self._answered: set[frozenset[str]] = set()
         self._unanswered: Counter[frozenset[str]] = Counter()
-        # Options that may overlap may also start alike.
+        # Tabs and letters may overlap and so start alike, which would look like being ignored.
         self._untested: dict[str, dict[Query, tuple[Term, int]]] = {
             a.name: {} for a in interface.attributes if not a.exhaustive
         }
+        """By attribute and by the rest of a query: the last term, and the hash of its results."""
         self._steps = {
             a.name: Counter[int]() for a in interface.attributes if a.match is Match.RANGE
         }
+        """For each range that may be the sort order, how often it rose (1) and fell (-1)."""
 
     def learn(self, answer: Answer) -> None:
         if answer.ask.page == 0:
@@ -54,19 +64,21 @@ class Filters:
         return (
             self._interface.accepts(query)
             and frozenset(query) not in self.refused
-            and all(self.can_say(attribute, query) for attribute in self._interface.attributes)
+            and all(self.can_express(attribute, query) for attribute in self._interface.attributes)
         )
 
     @staticmethod
-    def can_say(attribute: Attribute, query: Query) -> bool:
-        span = query.get(attribute.name)
+    def can_express(attribute: Attribute, query: Query) -> bool:
+        """Whether the form's controls can express the term that `query` has for `attribute`."""
+        term = query.get(attribute.name)
         if attribute.parents:
-            return span in attribute.offered(query) if span else not attribute.is_lacking(query)
-        if not isinstance(span, Span):
+            return term in attribute.offered(query) if term else not attribute.is_lacking(query)
+        if not isinstance(term, Span):
             return True
-        if span.low is None or span.high is None:
-            return attribute.open_ended and attribute.max_width is None and span != Span()
-        return attribute.max_width is None or span.high - span.low < attribute.max_width
+        if term.low is None or term.high is None:
+            may_be_open = attribute.open_ended and attribute.max_width is None
+            return may_be_open and term != Span()
+        return attribute.max_width is None or term.high - term.low < attribute.max_width
 
     def is_untested(self, name: str) -> bool:
         """Whether no two terms for the attribute have yet given different results."""
@@ -83,6 +95,9 @@ class Filters:
             for name, steps in self._steps.items()
             if steps[1] + steps[-1] >= SORTED_STEPS
         }
+
+    def note_order_tested(self, name: str) -> None:
+        self.tested_orders.add(name)
 
     def note_unsorted(self, name: str) -> None:
         self._steps.pop(name, None)
@@ -139,7 +154,9 @@ def _exclude_each_other(attribute: Attribute, one: Term, other: Term) -> bool:
     if isinstance(one, Span) and isinstance(other, Span):
         pairs = ((one.high, other.low), (other.high, one.low))
         shared = int(attribute.continuous)
-        return any(a is not None and b is not None and a < b + shared for a, b in pairs)
+        return any(
+            high is not None and low is not None and high < low + shared for high, low in pairs
+        )
     if attribute.match is Match.PREFIX:
         shorter, longer = sorted((str(one).casefold(), str(other).casefold()), key=len)
         return not longer.startswith(shorter)

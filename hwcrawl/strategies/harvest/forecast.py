@@ -4,6 +4,7 @@ Two things tell how many records a window holds. The *density* of the windows ju
 on. And a wider window that overflowed left a count and a *sample* of its records, so the rest lie
 about where the sample does. The two guesses are blended by inverse variance, each one's error
 being learned as the sweep goes, and the window that promises most records for its waste is chosen.
+The weights and limits in these formulas are tuned.
 """
 
 from __future__ import annotations
@@ -17,13 +18,14 @@ from numpy.typing import NDArray
 
 Ticks = NDArray[np.float64]
 MEMORIES = np.array([0.1, 0.5, 0.75, 0.9, 0.97])
-"""The weight that the past keeps when a window is added, in each of the rival densities."""
+"""The weight that the past keeps when a window is added, in each of several moving averages."""
 LEARNING_RATE = 0.1
 UNKNOWN = 1e12
 """The variance of a guess that says nothing."""
 EVEN_SPREAD = 8
 """With no sample, an even spread is trusted as much as a sample of this size."""
 WIDTHS = np.geomspace(1 / 8, 4, 64)
+"""The widths of window that are compared, as multiples of a first guess."""
 
 
 class Stretch(NamedTuple):
@@ -41,7 +43,10 @@ class Prediction(NamedTuple):
 
 
 class Density:
-    """Records a tick. Even data wants a long memory and waves a short one, so rivals compete."""
+    """Records per tick: a blend of moving averages, each weighted by how well it has predicted.
+
+    Evenly spread data favours a long memory, and data that comes in waves a short one.
+    """
 
     def __init__(self) -> None:
         self.value = 0.0
@@ -71,6 +76,13 @@ class WindowForecast:
         self._sample_error = 1.0
         """The sample's variance over that of a random one. Rankings are seldom random."""
         self._promised: tuple[float, float, float] | None = None
+        """For the window last chosen: the density's guess, the sample's, and its variance."""
+
+    def note_passed(self, width: float, records: int) -> None:
+        self.density.add(width, records)
+
+    def forget_density(self) -> None:
+        self.density = Density()
 
     def width_of(self, records: float) -> float:
         """How many ticks hold so many records, at the density so far."""
@@ -97,10 +109,13 @@ class WindowForecast:
         risk: float,
         is_retry: bool,
     ) -> float | None:
-        """The first tick after the best window, if anything tells. `stretches` widen in turn.
+        """The first tick after the best window, or None if there is nothing to go by.
 
-        `risk` is what an overflow wastes, over what a window that fits does.
+        `ahead` are the ticks of the records held, and `stretches` go from narrowest to widest.
+        `risk` is what an overflow wastes, over what a window that fits does. `is_retry` says that
+        the density has just misled.
         """
+        # Stretches that fit whole are taken whole. The window ends within the next one.
         start, passed = cursor, 0.0
         for stretch in stretches:
             if stretch.records is None or stretch.records > room:
@@ -122,6 +137,7 @@ class WindowForecast:
         mean = (density.mean * weights[0] + sample.mean * weights[1]) / sum(weights)
         mean = passed + np.maximum(mean, seen.searchsorted(stops))
         spread = np.sqrt(1 / sum(weights) + stretch.doubt * passed**2)
+        # A logistic curve with a slope of 1.7 is close to the normal distribution.
         fits = 1 / (1 + np.exp(np.clip(1.7 * (mean - room - 0.5) / spread, -30, 30)))
         gain = mean + np.arange(len(stops)) / 1000  # Of two empty windows, take the wider.
         best = int(np.argmax(fits * gain / (fits + risk * (1 - fits))))
@@ -133,6 +149,7 @@ class WindowForecast:
     def _candidates(
         self, start: float, stop: float, seen: Ticks, records: float | None, room: float
     ) -> Ticks:
+        """The ends to compare: around each guess at the width, and beside each tick seen."""
         widths = [room / self.density.value] if self.density.value else []
         near = seen[: int(room) + 1]
         if records:
@@ -153,7 +170,7 @@ class WindowForecast:
 
 
 def _by_sample(start: float, stops: Ticks, seen: Ticks, stretch: Stretch) -> Prediction:
-    """As many unseen records lie between any two seen ones, give or take a beta-binomial."""
+    """Expects equally many unseen records in each gap between seen ones (a beta-binomial)."""
     if stretch.records is None or (math.isinf(stretch.stop) and not len(seen)):
         return Prediction(np.zeros_like(stops), np.full_like(stops, UNKNOWN))
     near = seen[: seen.searchsorted(stops[-1]) + 1]

@@ -21,20 +21,24 @@ from hwcrawl.strategies.planner import Task
 
 def read_by_keyset(observed: Observations, part: Part, attribute: Attribute) -> Task[PartResult]:
     name, sign = attribute.name, attribute.lone_end
+    column = observed.records.ranges[name]
     result, is_sorted, is_tested = PartResult(), attribute.sorts, False
     span: Span | None = _first_span(observed, part, attribute)
+    # Ticks are multiplied by `sign`, so that they rise from one query to the next.
     while span is not None and not observed.is_explained(part):
-        step = part.where(name, span) if attribute.sorts or span != Span() else part
+        has_term = attribute.sorts or span != Span()
+        step = part.where(name, span) if has_term else part
         listing = observed.listing(step.query)
-        # The order that an unsorted list is cut in has no bearing on where to go on from.
-        while listing.is_open and (attribute.sorts or step is not part or not listing.pages):
+        # Of the part's own unsorted listing, one page is enough to choose a first bound by.
+        while listing.is_open and (has_term or not listing.pages):
             yield Ask(step.query, listing.pages)
             part.adopt(listing.rows)
-        ticks = sign * observed.records.ranges[name].ticks(listing.rows)
+        ticks = sign * column.ticks(listing.rows)
         ticks = ticks[~np.isnan(ticks)]
-        is_last = is_whole(observed, listing) and len(listing) < observed.limits.longest
-        if is_last or not len(ticks):
-            span = _far_span(attribute) if span == Span() and not is_last else None
+        if is_whole(observed, listing) and len(listing) < observed.limits.longest:
+            break
+        if not len(ticks):  # Records with no value may fill the list until a bound is set.
+            span = _far_span(attribute) if span == Span() else None
             continue
         is_sorted &= bool((np.diff(ticks) >= 0).all())
         if is_sorted and not is_tested:
@@ -42,16 +46,18 @@ def read_by_keyset(observed: Observations, part: Part, attribute: Attribute) -> 
             middle = part.where(name, _span_from(int(np.median(ticks)), sign))
             yield from first_page(observed, middle.query)
             new = np.setdiff1d(observed.listing(middle.query).rows, listing.rows)
-            is_sorted = not (sign * observed.records.ranges[name].ticks(new) < ticks[-1]).any()
+            is_sorted = not (sign * column.ticks(new) < ticks[-1]).any()
             is_tested = True
         onward = int(ticks[-1] if is_sorted else np.quantile(ticks, 0.25)) - attribute.continuous
-        start = span.low if sign > 0 else span.high
-        if start is not None and ticks.max() < sign * start:  # The site ignores it.
-            break
-        is_stuck = start is not None and onward <= sign * start
-        if (not is_sorted or is_stuck) and observed.limits.overflows(listing) and not result.gaps:
+        skips_records = not is_sorted
+        if (start := span.low if sign > 0 else span.high) is not None:
+            if ticks.max() < sign * start:  # The site ignores the bound.
+                break
+            if onward <= sign * start:  # One value fills the list, so step past it.
+                onward, skips_records = sign * start + 1, True
+        if skips_records and observed.limits.overflows(listing) and not result.gaps:
             result.gaps.append(Gap(part.query, GapCause.CUT))
-        span = _span_from(sign * start + 1 if start is not None and is_stuck else onward, sign)
+        span = _span_from(onward, sign)
     return result
 
 
@@ -60,7 +66,7 @@ def _span_from(tick: int, sign: int) -> Span:
 
 
 def _first_span(observed: Observations, part: Part, attribute: Attribute) -> Span:
-    """With no end given, the list is only sorted, and has the records with no value too."""
+    """A span with no end only sorts the list, which then has the records with no value too."""
     if isinstance(wanted := part.query.get(attribute.name), Span):
         return wanted
     return Span() if observed.accepts(part.query) else _far_span(attribute)

@@ -29,7 +29,9 @@ class KeywordSearch:
         self.planner.observe(answer)
 
 
-class Boxes:
+class KeywordSearches:
+    """The keyword searches of a harvest, by part and box. They outlast the walks that use them."""
+
     def __init__(self, observed: Observations, seed: int, seed_words: Sequence[str]) -> None:
         self.searches: dict[tuple[Query, str], KeywordSearch] = {}
         self._observed = observed
@@ -37,6 +39,7 @@ class Boxes:
         self._seed_words = seed_words
         self._names = [a.name for a in observed.interface.attributes if a.match in KEYWORD_MATCHES]
         self._backlog: defaultdict[tuple[Query, str], list[Answer]] = defaultdict(list)
+        """The answers that a search will be shown if it is ever begun."""
 
     def observe(self, answer: Answer) -> None:
         query = answer.ask.query
@@ -44,7 +47,9 @@ class Boxes:
             key = query.without(name), name
             if key in self.searches:
                 self.searches[key].observe(answer)
-            elif name not in self._observed.scope and (name in query or answer.ask.page == 0):
+                continue
+            is_of_use = name in query or answer.ask.page == 0
+            if is_of_use and name not in self._observed.scope:
                 self._backlog[key].append(answer)
 
     def search(self, part: Part, name: str, most: float) -> Task[None]:

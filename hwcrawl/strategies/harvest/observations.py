@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from hwcrawl.proof.facts import CrossCheck, SpotCheck
 from hwcrawl.query import (
@@ -18,18 +18,20 @@ from hwcrawl.query import (
     Span,
     Term,
 )
-from hwcrawl.strategies.harvest.filters import Filters, constraints
+from hwcrawl.strategies.harvest.filters import FilterBehaviour, constraints
 from hwcrawl.strategies.harvest.spelling import WordBeginnings
 from hwcrawl.strategies.harvest.table import Part, RecordTable
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 
 RECENT_ANSWERS = 32
+"""Enough text to choose first keywords from, while memory stays flat."""
 LONGEST_PREFIX = 40
+"""Names that share so long a beginning are as good as equal, so lengthening it stops there."""
 UNCOUNTED_SIZE = 300
-"""A first guess at the size of a scope that overflows without a count, in caps."""
+"""A first guess at the size of a scope that overflows without a count, in caps. Tuned."""
 BRANCHES = 6
-"""A first guess at how much smaller a part is than the one above it."""
+"""A first guess at how many times smaller a part is than the one above it. Tuned."""
 
 
 class Observations:
@@ -39,23 +41,24 @@ class Observations:
         self.answers = 0
         self.records = RecordTable(interface)
         self.limits = Limits(interface)
-        self.filters = Filters(interface, self.known)
+        self.filters = FilterBehaviour(interface, self.known)
         self.recent: deque[Answer] = deque(maxlen=RECENT_ANSWERS)
         """The last answers with records: the only text that is kept."""
         self.largest_part = 0
         """The largest total of any query inside the scope."""
         self.largest_stated = 0
         """The same, of the totals that were stated as facts."""
-        self.can_skip = False
         has_span = any(isinstance(term, Span) for term in scope.values())
+        self.can_skip = False
+        """Whether the site lets any page of a query be asked for directly."""
         self.has_partition = has_span or any(a.exhaustive for a in interface.attributes)
         """Whether the scope can be divided with no record left out, so that parts can prove it."""
         self.cap_checks: dict[type, CrossCheck | SpotCheck] = {}
         """The latest check of each kind that looked for a cap on the scope's own listing."""
         self.moved = False
         """Whether any query's stated total changed between its pages."""
-        self.leaky: set[str] = set()
-        """Attributes whose every term has been seen to miss some record."""
+        self.incomplete: set[str] = set()
+        """Attributes by which a split is known to miss records, such as those with a blank."""
         self.singled_out: defaultdict[str, set[int]] = defaultdict(set)
         """By range attribute, the ticks whose records were listed by asking for that tick alone."""
         self.spelling = WordBeginnings()
@@ -64,14 +67,17 @@ class Observations:
         self._stops_counting = False
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._asked_below: defaultdict[int, dict[Term, None]] = defaultdict(dict)
+        """By the hash of a query and an attribute, the terms asked that narrow it by one step."""
         self._divided: dict[frozenset[str], float] = {}
+        """By the attributes of their queries, the usual size of the parts that had to be split."""
         self._outside = RecordTable(Interface((), interface.page_size))
 
     def add(self, answer: Answer) -> None:
         self.answers += 1
         self.can_skip |= answer.can_skip
         query = answer.ask.query
-        if not (query or answer.ask.page or answer.records or answer.overflow):
+        is_blank_search = not query and answer.ask.page == 0
+        if is_blank_search and not answer.records and not answer.overflow:
             # Many sites answer an empty search with an empty list.
             answer = Answer(answer.ask, acceptance=Acceptance.REJECTED)
         is_wanted = query.is_inside(self.scope, self._prefixes)
@@ -82,36 +88,53 @@ class Observations:
         if is_wanted:
             self._add_wanted(answer, listing)
         for name in self.filters.caseless:
-            self.records.texts[name].ignores_case = True
+            self.records.texts[name].ignore_case()
 
     def _add_wanted(self, answer: Answer, listing: Listing) -> None:
         self.note_size(answer.total.number if answer.total else 0)
         self._stops_counting |= bool(answer.total and answer.total.precision is Precision.AT_LEAST)
         self.largest_stated = max(self.largest_stated, listing.stated or 0)
         self.moved |= listing.moved
-        if listing.steady and (listing.pages > 2 or listing.ended):
-            self.records.promoted.update(listing.promoted)
+        # Two pages alike may be chance. A third, or the end, confirms the promoted rows.
+        is_long_enough = listing.pages > 2 or listing.ended
+        if listing.steady and is_long_enough:
+            self.records.note_promoted(listing.promoted)
         if answer.records:
-            self.recent.append(answer)
-            for record in answer.records if self._needs_spelling else ():
-                text = " | ".join(map(str, [record.text, *record.values.values()]))
-                self.spelling.learn(text, asked=tuple(map(str, answer.ask.query.values())))
-            for name, term in answer.ask.query.items():
-                if isinstance(term, Span) and term.low is not None and term.low == term.high:
-                    self.singled_out[name].add(term.low)
+            self._add_records(answer)
         if answer.ask.page == 0:
             self._index(answer.ask.query)
-        self.leaky.update(name for name, column in self.records.columns.items() if column.nulls)
+        self.note_incomplete(name for name, column in self.records.columns.items() if column.nulls)
+
+    def _add_records(self, answer: Answer) -> None:
+        query = answer.ask.query
+        self.recent.append(answer)
+        if self._needs_spelling:
+            for record in answer.records:
+                text = " | ".join(map(str, [record.text, *record.values.values()]))
+                self.spelling.learn(text, asked=tuple(map(str, query.values())))
+        for name, term in query.items():
+            if isinstance(term, Span) and term.low is not None and term.low == term.high:
+                self.singled_out[name].add(term.low)
+
+    def note_incomplete(self, names: Iterable[str]) -> None:
+        """Note that a split by any of these attributes misses some records."""
+        self.incomplete.update(names)
+
+    def note_cap_check(self, check: CrossCheck | SpotCheck) -> None:
+        self.cap_checks[type(check)] = check
+
+    def forget_cap_checks(self) -> None:
+        self.cap_checks.clear()
 
     def _index(self, query: Query) -> None:
+        """File a query under each query that it narrows by one step, for `terms_asked`."""
         for attribute, term in constraints(self.interface, query):
             name = attribute.name
             above = query.without(name)
             if attribute.match is Match.PREFIX:
                 stem = str(term)[:-1].rstrip()
-                above = (
-                    query.where(name, stem) if len(stem) >= max(1, attribute.min_length) else above
-                )
+                if len(stem) >= max(1, attribute.min_length):
+                    above = query.where(name, stem)
             self._asked_below[hash((above, name))][term] = None
             if not self.interface.accepts(above):
                 self._index(above)
@@ -152,7 +175,7 @@ class Observations:
         return self.limits.count(self.listing(part.query))
 
     def is_explained(self, part: Part, missing: int = 0) -> bool:
-        """Whether a part's count is held, so that work on it can stop early.
+        """Whether the records held, and those known to be `missing`, make up the part's count.
 
         The scope's own count may be a cap, so holding that many is no reason to stop.
         """
@@ -202,15 +225,16 @@ class Observations:
         return listing is not None and self.limits.count(listing) == len(self.records)
 
     @property
-    def beliefs(self) -> Hashable:
-        """The conclusions that, when they change, may undo an earlier decision."""
+    def assumptions(self) -> Hashable:
+        """What a walk's decisions rest on. When it changes, the walk has to start again."""
         limits, filters = self.limits, self.filters
-        sets = filters.ignored, filters.closed, filters.caseless, filters.refused, self.leaky
-        sizes = tuple(len(each) for each in (*sets, self.records.promoted))
+        faults = filters.ignored, filters.closed, filters.caseless, filters.refused, self.incomplete
+        fault_counts = tuple(map(len, (*faults, self.records.promoted)))
         of_totals = limits.exact, limits.ceiling, self.holds_scope_count
-        return limits.cap, of_totals, tuple(filters.orders.items()), sizes
+        return limits.cap, of_totals, tuple(filters.orders.items()), fault_counts
 
 
 def ends(span: Span) -> tuple[float, float]:
+    """A span's ends as numbers, infinite where it is open."""
     low = -math.inf if span.low is None else span.low
     return low, math.inf if span.high is None else span.high

@@ -22,7 +22,7 @@ class PartResult:
     gaps: list[Gap] = field(default_factory=list)
     missing: int = 0
     """The fewest records that the gaps hide."""
-    leaks: bool = False
+    missed_some: bool = False
     """Whether the splits are thought to have passed some records by."""
 
     def add(self, child: PartResult) -> None:
@@ -33,7 +33,7 @@ class PartResult:
 
 
 class Cover(Protocol):
-    def __call__(self, child: Part, also_spent: frozenset[str] = ...) -> Task[PartResult]:
+    def __call__(self, child: Part, also_used: frozenset[str] = ...) -> Task[PartResult]:
         """Get every match of a part that a split has made."""
 
 
@@ -69,7 +69,8 @@ def add_residue(observed: Observations, part: Part, result: PartResult) -> PartR
         return PartResult(is_whole=True)
     residue = (count or 0) - len(part)
     explained = sum(gap.count or 0 for gap in result.gaps)
-    if residue > explained and all(gap.count for gap in result.gaps):
+    are_gaps_counted = all(gap.count for gap in result.gaps)
+    if residue > explained and are_gaps_counted:
         result.gaps.append(Gap(part.query, GapCause.BLANK_FIELDS, residue - explained))
     result.missing = max(result.missing, residue // _overlaps(observed, part))
     return result

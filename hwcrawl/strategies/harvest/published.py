@@ -15,7 +15,7 @@ import numpy as np
 
 from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Attribute, Interface, Match, Query
-from hwcrawl.strategies.harvest.axis import Ahead, Axis, Window
+from hwcrawl.strategies.harvest.axis import Axis, RecordsAhead, Window
 from hwcrawl.strategies.harvest.evidence import evidence_of
 from hwcrawl.strategies.harvest.forecast import Ticks
 from hwcrawl.strategies.harvest.observations import Observations
@@ -89,7 +89,7 @@ def sheng(crawl: Crawl, part: Part, attributes: Attributes) -> Steps[None]:
 
 def _shrink(crawl: Crawl, axis: Axis, cuts: Cuts) -> Steps[list[Part]]:
     """Cut each window that overflows. Returns the single ticks that still do."""
-    ahead, ties, windows = Ahead(axis), [], [axis.whole]
+    ahead, ties, windows = RecordsAhead(axis), [], [axis.whole]
     while windows:
         window = windows.pop()
         part = axis.part if window == axis.whole else ahead.part(window)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from hwcrawl.proof.facts import CrossCheck, SpotCheck
+from hwcrawl.proof.facts import SpotCheck
 from hwcrawl.proof.rules import clears
 from hwcrawl.query import Ask, Query
 from hwcrawl.strategies.harvest.cross_check import CrossChecker
@@ -14,7 +14,7 @@ from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.listing import Listing
 from hwcrawl.strategies.planner import Task
 
-PAGES_A_NEEDLE = 5
+REQUESTS_TO_LOCATE_ONE = 5
 """What it costs to find one unseen record among held ones by the counts of narrower queries."""
 
 
@@ -55,7 +55,11 @@ def read(
             return (yield from _judge(observed, part, listing))
         if not to_the_cap and _is_hopeless(observed, part, listing):
             return Completeness.PARTIAL
-        if halves and count and is_needle(observed, count - len(part), count - listing.size):
+        if (
+            halves
+            and count
+            and is_cheaper_to_count(observed, count - len(part), count - listing.size)
+        ):
             return Completeness.PARTIAL
         yield Ask(part.query, listing.pages)
 
@@ -65,9 +69,9 @@ def first_page(observed: Observations, query: Query) -> Task[None]:
         yield Ask(query)
 
 
-def is_needle(observed: Observations, unseen: float, among: float) -> bool:
+def is_cheaper_to_count(observed: Observations, unseen: float, among: float) -> bool:
     """Whether counting is a cheaper way to the unseen records than listing them all."""
-    return 0 < unseen * PAGES_A_NEEDLE < among / observed.limits.page_size
+    return 0 < unseen * REQUESTS_TO_LOCATE_ONE < among / observed.limits.page_size
 
 
 def is_whole(observed: Observations, listing: Listing) -> bool:
@@ -108,7 +112,7 @@ def _judge(observed: Observations, part: Part, listing: Listing) -> Task[Complet
             limits.note_cut(listing)
             return Completeness.PARTIAL
     if stated is not None and not len(listing) - promoted <= stated <= max(len(listing), len(part)):
-        limits.exact = False
+        limits.distrust_totals()
         is_sound &= stated < len(listing)
     if len(part) > max(len(listing), limits.count(listing) or 0):
         # In a narrower part this may only mean that the site matches values in its own way.
@@ -119,7 +123,7 @@ def _judge(observed: Observations, part: Part, listing: Listing) -> Task[Complet
 def _passes_cross_check(observed: Observations, part: Part) -> Task[bool]:
     check = yield from CrossChecker(observed, part).run()
     if check and part.above is None:
-        observed.cap_checks[CrossCheck] = check
+        observed.note_cap_check(check)
     return clears(check, len(part))
 
 
@@ -132,5 +136,5 @@ def _is_under_cap(observed: Observations, part: Part) -> Task[bool]:
         return False
     listed_again = yield from spot_check(observed, part)
     if listed_again and len(part) == held and part.above is None:
-        observed.cap_checks[SpotCheck] = SpotCheck(listed_again)
+        observed.note_cap_check(SpotCheck(listed_again))
     return False

@@ -16,11 +16,16 @@ from string import ascii_lowercase, digits
 from hwcrawl.text import common_words
 
 _WORD_START = re.compile(r"(?<![^\W_])(?=([^\W\d_][^|]{0,7}))")
+"""A word's first eight characters, running on into the next word but not into the next cell."""
 _ENOUGH_SAMPLES, _MOST_SAMPLES = 1000, 50_000
+"""Below the first, a rare beginning may just be unseen. The second bounds the memory used."""
 _ALPHABET = 60
+"""The commonest characters that are tried: enough for an alphabet with its accents."""
 _WEIGHTS = (0.6, 0.15, 0.2, 0.05)
-"""For what follows: this whole beginning, its last two letters, its last letter, and anything."""
+"""The weights of four guesses at the next character: from the whole beginning so far, from its last
+two letters, from its last letter, and from none."""
 _GROWTH = 1.2
+"""The ranking is drawn up again each time that the sample grows by this factor."""
 
 
 class WordBeginnings:
@@ -37,7 +42,7 @@ class WordBeginnings:
         return len(self._samples) >= _ENOUGH_SAMPLES
 
     def learn(self, text: str, asked: tuple[str, ...] = ()) -> None:
-        """Words that begin as was `asked` say nothing of how others begin."""
+        """Count the words of `text`, but for letters that were `asked`: those are no sample."""
         if len(self._samples) > _MOST_SAMPLES:
             return
         for sample in sorted(set(_WORD_START.findall(text.lower())) - self._samples):

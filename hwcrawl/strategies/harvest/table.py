@@ -22,7 +22,7 @@ MOST_TEXTS, TEXT_LENGTH = 200_000, 300
 """How much text is kept for choosing substrings that match the records held: about 70 MB."""
 
 
-class Growing:
+class GrowingArray:
     """A numpy array that can be extended in amortised constant time."""
 
     def __init__(self, dtype: type) -> None:
@@ -45,7 +45,7 @@ class TickColumn:
         self.attribute = attribute
         self.nulls = 0
         self.largest = 0.0
-        self._ticks = Growing(np.float64)
+        self._ticks = GrowingArray(np.float64)
 
     def extend(self, records: Sequence[Record]) -> None:
         cells = [record.values.get(self.attribute.name, np.nan) for record in records]
@@ -78,7 +78,7 @@ class TextColumn:
         self.alphabet: Counter[str] = Counter()
         self.ignores_case = False
         self._code_of: dict[str, int] = {}
-        self._codes = Growing(np.int32)
+        self._codes = GrowingArray(np.int32)
 
     def extend(self, records: Sequence[Record]) -> None:
         if self.attribute.match is Match.CONTAINS:
@@ -107,11 +107,14 @@ class TextColumn:
         pairs = zip(codes.tolist(), counts.tolist(), strict=True)
         return Counter({self.values[code]: count for code, count in pairs if code >= 0})
 
+    def ignore_case(self) -> None:
+        self.ignores_case = True
+
     def fold(self, text: str) -> str:
         return text.casefold() if self.ignores_case else text
 
     def matches(self, rows: Rows, term: Term) -> Mask:
-        """Which rows surely match. How a site searches text is its own affair."""
+        """Which rows surely match. None do for a substring, as sites differ in how they search."""
         if not isinstance(term, str) or self.attribute.match is Match.CONTAINS:
             return np.zeros(len(rows), bool)
         codes = self.codes(rows)
@@ -132,7 +135,7 @@ class RecordTable:
         self.promoted: set[int] = set()
         """Rows that the site puts at the top of every page, whether or not they match."""
         self._row_of: dict[int, int] = {}
-        self._rows = Growing(np.int32)
+        self._rows = GrowingArray(np.int32)
 
     def __len__(self) -> int:
         return len(self._row_of)
@@ -146,6 +149,9 @@ class RecordTable:
         """How many values have been seen for the boxes that take a whole one and list none."""
         columns = (c for c in self.texts.values() if c.attribute.match is Match.EQUAL)
         return sum(len(column.values) for column in columns if not column.attribute.options)
+
+    def note_promoted(self, rows: Iterable[int]) -> None:
+        self.promoted.update(rows)
 
     def add(self, records: Iterable[Record]) -> list[int]:
         """The rows of `records`, which are stored if new."""
@@ -174,8 +180,9 @@ class Part:
         self.above = above
         self._table = table
         self._name = name
-        self._rows = Growing(np.int32)
+        self._rows = GrowingArray(np.int32)
         self._looked = 0
+        """How many rows of the part above have been filtered so far."""
         self._tallies: dict[str, tuple[Counter[str], int]] = {}
         self._adopted: set[int] = set()
 
@@ -216,18 +223,19 @@ class Part:
         return tally
 
     def adopt(self, listed: Rows) -> None:
-        """Count rows that the site listed for this query, though their values do not show why."""
+        """Add rows that the site listed for this query, even if their values seem not to match."""
         if self.above is None:
             return
         self.above.adopt(listed)
-        odd = set(listed[~self._matches(listed)].tolist()) - self._adopted - self._table.promoted
-        if odd:
-            self._adopted |= odd
-            self._rows.extend(sorted(odd))
+        mismatched = set(listed[~self._matches(listed)].tolist())
+        if new := mismatched - self._adopted - self._table.promoted:
+            self._adopted |= new
+            self._rows.extend(sorted(new))
 
     def _matches(self, rows: Rows) -> Mask:
         if self.above is not None:
             return self._table.columns[self._name].matches(rows, self.query[self._name])
+        # The scope has every record, but for promoted ones that do not match it.
         keep = np.ones(len(rows), bool)
         if self._table.promoted:
             promoted = np.isin(rows, list(self._table.promoted))

@@ -10,6 +10,7 @@ from hwcrawl.strategies.domains.prospector import Prospector
 from hwcrawl.strategies.planner import Planner
 
 _LEAST = 30
+"""The fewest requests to give it. Without a count, it gets just these."""
 _SHARE_OF_FLOOR = 0.5
 """How long the search for values goes on, as a share of the pages that the records fill."""
 
@@ -21,7 +22,7 @@ def needs_values(interface: Interface) -> list[str]:
     return [box.name for box in interface.attributes if box.shown and not box.options]
 
 
-class Prospecting(Planner):
+class DiscoveryFirst(Planner):
     """Lets the `domains` planner ask first. `planner` sees every answer, and has the evidence."""
 
     def __init__(self, planner: Planner, interface: Interface, seed: int) -> None:
@@ -33,7 +34,10 @@ class Prospecting(Planner):
         self._pending: set[Ask] = set()
 
     def propose(self, n: int) -> list[Ask]:
-        asks = self._prospector.propose(n) if self._is_prospecting() else []
+        floor = (self.expected_records() or 0) / self._page_size
+        if self._is_capped and self._answered >= max(_LEAST, _SHARE_OF_FLOOR * floor):
+            self._is_over = True
+        asks = self._prospector.propose(n) if self._is_discovering() else []
         # Either may name an ask that the other has in flight; both will see its answer.
         asks = [ask for ask in asks or self._planner.propose(n) if ask not in self._pending]
         self._pending.update(asks)
@@ -55,7 +59,5 @@ class Prospecting(Planner):
     def expected_records(self) -> int | None:
         return self._planner.expected_records()
 
-    def _is_prospecting(self) -> bool:
-        floor = (self.expected_records() or 0) / self._page_size
-        self._is_over |= self._is_capped and self._answered >= max(_LEAST, _SHARE_OF_FLOOR * floor)
+    def _is_discovering(self) -> bool:
         return self._is_capped and not self._is_over
