@@ -32,7 +32,7 @@ from benchmarks.domain_runs import (
 )
 from hwcrawl.sandbox.database import Counts
 from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS
-from hwcrawl.strategies.domains.prospector import Prospector
+from hwcrawl.strategies.domains.greedy import GreedySearch
 
 DOCS = Path(__file__).parent.parent / "docs"
 K = 50
@@ -121,7 +121,7 @@ def cpu() -> None:
     ]
     names = (*FLIGHTS.attributes, "year", "time")
     database = top_k(rows, names, K)
-    planner = Prospector(database.interface, names)
+    planner = GreedySearch(database.interface, names)
     seen: set[str] = set()
     print("\n| Tuples seen | Planner CPU a query, ms |\n| --- | --- |")
     for milestone in range(100_000, 700_001, 100_000):

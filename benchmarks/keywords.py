@@ -19,7 +19,7 @@ from statistics import median
 
 from benchmarks.corpora import corpus
 from hwcrawl.query import EVERYTHING
-from hwcrawl.sandbox.engine import BOX, LUCENE_STOP_WORDS, Engine, Manners
+from hwcrawl.sandbox.engine import BOX, LUCENE_STOP_WORDS, Engine, EngineOptions
 from hwcrawl.strategies.keywords import KeywordPlanner
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.published import PUBLISHED, Published, crawling_terms
@@ -27,7 +27,7 @@ from hwcrawl.strategies.planner import Planner, Stepwise
 from hwcrawl.text import words
 
 UNTUNED = ("newsgroups", "descriptions")
-COMPACT = Manners(stemming=True, stop_words=LUCENE_STOP_WORDS)
+COMPACT = EngineOptions(stemming=True, stop_words=LUCENE_STOP_WORDS)
 MOST_FLOORS = 30
 TERMS = (1, 5, 10, 20, 50)
 
@@ -41,7 +41,7 @@ def planner_for(name: str, engine: Engine, seed: int) -> Planner:
 
 
 def floor(engine: Engine) -> int:
-    return ceil(len(engine.documents) / engine.manners.page_size)
+    return ceil(len(engine.documents) / engine.options.page_size)
 
 
 def coverages(engine: Engine, planner: Planner) -> Iterator[float]:
@@ -89,8 +89,8 @@ def terms_of(name: str, engine: Engine, seed: int) -> tuple[list[str], int]:
 def paper(size: int, seeds: int) -> None:
     row("Corpus", "Index", "Strategy", *(f"{n} terms" for n in TERMS), "Sampling queries")
     for name in ("newsgroups", "foldoc"):
-        for index, manners in (("stems, no stop words", COMPACT), ("every word", Manners())):
-            engine = Engine(corpus(name, size), replace(manners, page_size=size))
+        for index, behaviour in (("stems, no stop words", COMPACT), ("every word", EngineOptions())):
+            engine = Engine(corpus(name, size), replace(behaviour, page_size=size))
             box = Box(engine.interface[BOX], EVERYTHING)
             for strategy in PUBLISHED:
                 runs = [terms_of(strategy, engine, seed) for seed in range(seeds)]
@@ -120,14 +120,14 @@ def open_ended(size: int, seeds: int) -> None:
         "prefix* alone": {"has_prefix": True},
     }
     for name in UNTUNED:
-        for offer, manners in offers.items():
-            engine = Engine(corpus(name, size), replace(COMPACT, **manners))
+        for offer, behaviour in offers.items():
+            engine = Engine(corpus(name, size), replace(COMPACT, **behaviour))
             row(name, offer, *(show(cost(engine, each, seeds)) for each in ("siphon++", "ours")))
 
 
 def random_engine(chance: random.Random, size: int) -> Engine:
     page_size = chance.choice([10, 20, 50])
-    manners = Manners(
+    behaviour = EngineOptions(
         page_size=page_size,
         cap=chance.choice([None, 5 * page_size, 20 * page_size]),
         counts=chance.choice(["exact", "estimated", "capped", "absent"]),
@@ -139,7 +139,7 @@ def random_engine(chance: random.Random, size: int) -> Engine:
         max_any_of=chance.choice([1, 1, 32]),
     )
     documents = corpus(chance.choice(UNTUNED), chance.randint(size // 10, size // 2))
-    return Engine(documents, manners)
+    return Engine(documents, behaviour)
 
 
 def ranges(size: int, seeds: int) -> None:

@@ -13,9 +13,9 @@ from statistics import fmean
 
 from benchmarks.corpora import Post, posts
 from hwcrawl.sandbox.database import run
-from hwcrawl.sandbox.engine import BOX, Engine, Manners
+from hwcrawl.sandbox.engine import BOX, Engine, EngineOptions
 from hwcrawl.strategies.planner import Stepwise
-from hwcrawl.topics.classify import Node, Thresholds, classify
+from hwcrawl.topics.classify import CategoryScore, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, Category
 from hwcrawl.topics.learn import learn
 from hwcrawl.topics.probing import KeywordProber
@@ -60,7 +60,7 @@ def f1(found: list[Category], true: list[Category]) -> float:
 
 
 def score(root: Category, engine: Engine, sizes: Counter[str], least: Thresholds) -> tuple:
-    top = Node(root, ROOT)
+    top = CategoryScore(root, ROOT)
     steps = classify(top, KeywordProber(engine.interface[BOX]).send, least)
     probes = run(Stepwise(steps), engine).asks
     found = [node.category for node in top.walk() if node.path in top.categories()]
@@ -85,7 +85,7 @@ def main() -> None:
         chance, results = random.Random(options.seed), {least: [] for least in THRESHOLDS}
         for _ in range(options.databases):
             database = mix(root, held_out, noise, chance)
-            engine = Engine([post.text for post in database], Manners(ranked=False))
+            engine = Engine([post.text for post in database], EngineOptions(ranked=False))
             sizes = Counter(post.group for post in database)
             for least, scores in results.items():
                 scores.append(score(root, engine, sizes, least))

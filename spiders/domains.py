@@ -13,7 +13,7 @@ from hwcrawl.query import Precision, Query
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.strategies.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
-from hwcrawl.strategies.domains.explorer import discrete_names
+from hwcrawl.strategies.domains.top_k import discrete_names
 
 from .base import SiteSpider
 

@@ -14,7 +14,7 @@ from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item
 from hwcrawl.strategies.planner import Stepwise
-from hwcrawl.topics.classify import Node, Thresholds, classify
+from hwcrawl.topics.classify import CategoryScore, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, read_hierarchy
 from hwcrawl.topics.probing import KeywordProber
 from hwcrawl.topics.summary import SAMPLES_KEY
@@ -27,7 +27,7 @@ class QProber(Job):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._root = Node(context.arguments.probes or read_hierarchy(), ROOT)
+        self._root = CategoryScore(context.arguments.probes or read_hierarchy(), ROOT)
         self._documents = Documents(context)
         self._sampled: dict[str, tuple[str, str]] = {}
         """The identity and text of each sampled record's document."""
@@ -72,7 +72,7 @@ class QProber(Job):
             },
         }
 
-    def _sample_of(self, node: Node) -> Item:
+    def _sample_of(self, node: CategoryScore) -> Item:
         probed = node.probed_from_here_down()
         ids = (record.id for found in probed.values() for record in found.top)
         texts = dict(self._sampled[id_] for id_ in ids if id_ in self._sampled)

@@ -78,7 +78,7 @@ class Behaviour:
     """The column that ranks the rows, with NULLs last. None gives one fixed random ranking."""
     descending: bool = False
     keyed: bool = True
-    """Whether rows have keys. If not, an id is the shown cells and their turn in the listing."""
+    """Whether rows have keys. If not, an id is the shown cells, numbered among identical rows."""
     ignored: frozenset[str] = frozenset()
     """Attributes whose terms have no effect."""
     can_skip: bool = True
@@ -148,12 +148,12 @@ class HiddenDatabase:
     def _page(self, listed: Positions, start: int, stop: int) -> tuple[Record, ...]:
         if self.behaviour.keyed:
             return tuple(map(self.record, listed[start:stop].tolist()))
-        turns: Counter[str] = Counter()
+        occurrences: Counter[str] = Counter()
         records = []
         for record in map(self.record, listed[:stop].tolist()):
             cells = repr((*record.values.values(), record.text))
-            turns[cells] += 1
-            records.append(Record(f"{cells}#{turns[cells]}", record.values, record.text))
+            occurrences[cells] += 1
+            records.append(Record(f"{cells}#{occurrences[cells]}", record.values, record.text))
         return tuple(records[start:])
 
     def _total(self, number: int) -> Total | None:
@@ -247,7 +247,9 @@ class _TextIndex:
         return self._lookup(term if self._match is Match.EQUAL else term.lower(), self._match)
 
     def _keys(self, cell: Cell) -> set[str]:
-        values = cell if isinstance(cell, tuple) else () if cell is None else (str(cell),)
+        if cell is None:
+            return set()
+        values = cell if isinstance(cell, tuple) else (str(cell),)
         if self._match is Match.WORDS:
             return {word for value in values for word in re.findall(r"\w+", value.lower())}
         return set(values if self._match is Match.EQUAL else map(str.lower, values))

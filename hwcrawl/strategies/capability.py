@@ -69,17 +69,17 @@ def monotone(
         return [frozenset()]
     atoms: list[Names] = []
     # Atoms tend to come in families, so after a find the next smallest set is worth a try.
-    on_a_run = False
+    has_just_found = False
     while limit is None or len(atoms) < limit:
         if unshrunk := [query for query in known.accepted if query not in atoms]:
             atom = yield from known.shrink(frozenset(), known.best_first(min(unshrunk, key=len)))
             atoms.append(atom)
             known.hinted |= atom
-            on_a_run = True
+            has_just_found = True
         elif (query := known.undecided()) is None:
             break
-        elif on_a_run:
-            on_a_run = yield from known.accepts(known.smallest(query))
+        elif has_just_found:
+            has_just_found = yield from known.accepts(known.smallest(query))
         else:
             largest = known.largest(query)
             if not (yield from known.accepts(largest & known.hinted)):
@@ -148,12 +148,14 @@ class _Knowledge:
         return None
 
     def smallest(self, query: Names) -> Names:
+        """`query` with as many names taken out as leave it undecided."""
         for name in reversed(self.best_first(query)):
             if not self._inside_rejected(query - {name}):
                 query -= {name}
         return query
 
     def largest(self, query: Names) -> Names:
+        """`query` with as many names added as leave it undecided."""
         for name in self.best_first(frozenset(self.names)):
             if not self._holds_accepted(query | {name}):
                 query |= {name}

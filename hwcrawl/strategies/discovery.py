@@ -1,6 +1,6 @@
-"""Domain discovery as a `Planner`: any strategy, with one tally and one account of what is left.
+"""Domain discovery as a `Planner`: it counts the values that a strategy finds, and what is left.
 
-The default strategy has three stages. The prospector runs until it stops finding values, or has
+The default strategy has three stages. A greedy search runs until it stops finding values, or has
 spent half of what reading every record would cost. Then, if that is cheap, the site's counts are
 audited. If they leave room for more, the harvest planner goes after the records not yet held,
 which reaches every value that any query can show.
@@ -19,9 +19,9 @@ from hwcrawl.proof.facts import Fact, RecallEstimate
 from hwcrawl.query import Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.domains import deterministic, randomized
 from hwcrawl.strategies.domains.audit import Audit
-from hwcrawl.strategies.domains.explorer import Explorer, discrete_names
+from hwcrawl.strategies.domains.top_k import TopKSite, discrete_names
 from hwcrawl.strategies.domains.openers import openers
-from hwcrawl.strategies.domains.prospector import Prospector
+from hwcrawl.strategies.domains.greedy import GreedySearch
 from hwcrawl.strategies.domains.tally import ValueTally
 from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.planner import Planner, Steps, Stepwise, Strategy
@@ -50,9 +50,9 @@ TAKES_ROUNDS = ("hybrid", "random-count", "random-alert")
 """The strategies that have the parameters r1 and r2."""
 
 LEAST_PATIENCE = 50
-"""The prospector is dropped after this many answers with no new value, or a fifth of the run."""
+"""The greedy search ends after this many answers with no new value, or a fifth of the run."""
 HARVEST_COST = {True: 1.2, False: 6}
-"""Requests for each page of records, with a range to split by and without."""
+"""About how many floors a harvest takes, with a range to split by and without (docs/planners.md)."""
 
 
 def discover(
@@ -71,10 +71,10 @@ def discover(
     """
     tally = ValueTally(discrete_names(interface) if targets is None else targets)
     if strategy is None:
-        return _Staged(interface, tally, Prospector(interface, tally.seen, seed), seed)
+        return _Staged(interface, tally, GreedySearch(interface, tally.seen, seed), seed)
     if strategy not in PUBLISHED:
         raise UsageError(f"There is no strategy {strategy!r}. Choose from: {', '.join(PUBLISHED)}.")
-    site = Explorer(interface, tally.seen, openers(interface) or starts, seed)
+    site = TopKSite(interface, tally.seen, openers(interface) or starts, seed)
     rounds = (r1, r2) if strategy in TAKES_ROUNDS else ()
     return Discovery(interface, tally, Stepwise(PUBLISHED[strategy](site, *rounds)), seed)
 
@@ -119,12 +119,14 @@ class Discovery(Planner):
 
 
 class _Staged(Discovery):
+    """The default strategy."""
+
     def __init__(
         self, interface: Interface, tally: ValueTally, strategy: Strategy, seed: int
     ) -> None:
         super().__init__(interface, tally, strategy, seed)
         self._pending: set[Ask] = set()
-        self._is_prospecting = True
+        self._is_searching = True
         self._may_audit = False
         self._largest_total = 0
         has_range = any(attribute.match is Match.RANGE for attribute in interface.attributes)
@@ -133,8 +135,8 @@ class _Staged(Discovery):
     def propose(self, n: int) -> list[Ask]:
         if n < 1:
             return []
-        asks = self._prospect(n) if self._is_prospecting else []
-        if not self._is_prospecting:
+        asks = self._search(n) if self._is_searching else []
+        if not self._is_searching:
             asks = self._finish(n)
         self._pending.update(asks)
         return asks
@@ -144,15 +146,15 @@ class _Staged(Discovery):
         self._largest_total = max(self._largest_total, answer.total.number if answer.total else 0)
         super().observe(answer)
 
-    def _prospect(self, n: int) -> list[Ask]:
+    def _search(self, n: int) -> list[Ask]:
         dry_spell = self._answered - self._answered_at_last_find
         is_stale = dry_spell > max(LEAST_PATIENCE, self._answered / 5)
         # Where counts are absent or low, take the records held for a third of all.
         size = max(self._largest_total, 3 * len(self.tally.numbers))
-        is_dear = self._answered > max(LEAST_PATIENCE, size * self._cost_of_a_record / 2)
-        asks = [] if is_stale or is_dear else self._strategy.propose(n)
+        is_too_costly = self._answered > max(LEAST_PATIENCE, size * self._cost_of_a_record / 2)
+        asks = [] if is_stale or is_too_costly else self._strategy.propose(n)
         if not asks and not self._pending:
-            self._is_prospecting = False
+            self._is_searching = False
             self._may_audit = not self._caught_up_harvest().verdict().complete
         return asks
 
@@ -160,6 +162,7 @@ class _Staged(Discovery):
         audit = self._audit
         if audit.adds_up:
             return []
-        if self._may_audit and audit.is_possible and 0 < len(audit.unasked) <= self._answered:
+        is_audit_cheap = 0 < len(audit.unasked) <= self._answered
+        if self._may_audit and audit.is_possible and is_audit_cheap:
             return list(islice((ask for ask in audit.unasked if ask not in self._pending), n))
         return [ask for ask in self._caught_up_harvest().propose(n) if ask not in self._pending]

@@ -21,8 +21,8 @@ class Thresholds:
 
 
 @dataclass(slots=True)
-class Node:
-    """How one category stands in one database."""
+class CategoryScore:
+    """A category, with its coverage and specificity in one database."""
 
     category: Category
     path: str
@@ -30,11 +30,12 @@ class Node:
     """None for the root, which has no probes."""
     specificity: float = 1.0
     visited: bool = True
+    """Whether it passed both thresholds, so that its children are probed."""
     probed: dict[Probe, Probed] = field(default_factory=dict)
     """The probes sent from here, which are those of its children."""
-    children: list[Node] = field(default_factory=list)
+    children: list[CategoryScore] = field(default_factory=list)
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[CategoryScore]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -51,7 +52,7 @@ class Node:
 Send = Callable[[Probe], Steps[Probed]]
 
 
-def classify(node: Node, send: Send, thresholds: Thresholds) -> Steps[None]:
+def classify(node: CategoryScore, send: Send, thresholds: Thresholds) -> Steps[None]:
     """Fill in `node` and the nodes below it. A run that stops early leaves what it learned."""
     coverages = []
     for child in node.category.children:
@@ -61,8 +62,10 @@ def classify(node: Node, send: Send, thresholds: Thresholds) -> Steps[None]:
     for child, coverage in zip(node.category.children, coverages, strict=True):
         specificity = node.specificity * coverage / (sum(coverages) or 1)
         # Rounding keeps a product such as 0.75 * 4 / 5 from falling just short of 0.6.
-        fits = coverage >= thresholds.coverage and round(specificity, 12) >= thresholds.specificity
-        node.children.append(Node(child, f"{node.path}/{child.name}", coverage, specificity, fits))
+        is_specific = round(specificity, 12) >= thresholds.specificity
+        passes = is_specific and coverage >= thresholds.coverage
+        path = f"{node.path}/{child.name}"
+        node.children.append(CategoryScore(child, path, coverage, specificity, visited=passes))
     for below in node.children:
         if below.visited:
             yield from classify(below, send, thresholds)

@@ -27,13 +27,16 @@ Examples = Mapping[str, "Examples"] | Sequence[str]
 Rates = NDArray[np.float64]
 
 _CANDIDATE_WORDS = 80
+"""With their pairs, these make some 3,000 candidates for each category, which is quick to search."""
 _LEAST_DOCUMENTS = 2
+"""A word of one document says nothing of its category."""
 _IDEAL_RATE = 0.6
 """Matches for each document. One would make coverage a count, but takes too many probes."""
 _STRAY_WEIGHT = 40
-"""A match in another category harms both its specificity and this one's, and strays add up."""
+"""How much worse a match in another category is than a miss. It lowers the specificity of this
+category and raises that of the other, and such errors add up over the probes."""
 _OVERLAP_WEIGHT = 0.3
-"""Probes that match the same documents stand or fall together, as one author's signature does."""
+"""The penalty for probes that match the same documents, as the words of one signature do."""
 _COMMON = frozenset(common_words())
 
 
@@ -150,5 +153,7 @@ def _leaves(examples: Examples) -> list[Sequence[str]]:
 
 def _probe_words(text: str) -> list[str]:
     # Engines differ most over numbers, very short words and very common ones.
-    usable = (word for word in words(text) if not word.isascii() or (word[2:] and word.isalpha()))
-    return [word for word in usable if word not in _COMMON]
+    def is_plain(word: str) -> bool:
+        return not word.isascii() or (len(word) > 2 and word.isalpha())
+
+    return [word for word in words(text) if is_plain(word) and word not in _COMMON]

@@ -21,6 +21,7 @@ from hwcrawl.topics.hierarchy import Probe
 SAMPLED = 4
 """How many of each probe's top documents go into the content summaries."""
 _PAIRS_TRIED = 3
+"""A pair may find nothing because one word is not indexed, so a few are tried."""
 
 Spelling = Callable[[Sequence[str]], str]
 _SPELLINGS: tuple[Spelling, ...] = (
@@ -60,7 +61,9 @@ class KeywordProber:
     def send(self, probe: Probe) -> Steps[Probed]:
         if len(probe) == 1:
             return self._count(self._query(probe[0]))
-        return self._count(self._query(self.all_of(probe))) if self.all_of else self._meet(probe)
+        if self.all_of:
+            return self._count(self._query(self.all_of(probe)))
+        return self._intersect(probe)
 
     def _query(self, text: str) -> Query:
         is_words = self.box.match is Match.WORDS
@@ -77,14 +80,14 @@ class KeywordProber:
         records = yield from read_all(query)
         return Probed(len(records), tuple(records[:SAMPLED]))
 
-    def _meet(self, probe: Probe) -> Steps[Probed]:
+    def _intersect(self, probe: Probe) -> Steps[Probed]:
         common: list[Record] | None = None
         for query in map(self._query, probe):
             if (yield Ask(query)).acceptance is not Acceptance.ACCEPTED:
                 return Probed(None)
             listed = yield from read_all(query)
             ids = {record.id for record in listed}
-            common = listed if common is None else [each for each in common if each.id in ids]
+            common = listed if common is None else [kept for kept in common if kept.id in ids]
             if not common:
                 return Probed(0)
         assert common
@@ -98,9 +101,14 @@ def _pairs(shown: Iterable[str]) -> Iterator[tuple[str, str]]:
     """
     texts = [list(dict.fromkeys(words(text))) for text in dict.fromkeys(shown)]
     frequency = Counter(word for text in texts for word in text)
+
+    def is_usable(word: str) -> bool:
+        is_long_enough = len(word) > 3 or not word.isascii()
+        is_in_every_result = frequency[word] == len(texts) > 1
+        return word.isalpha() and is_long_enough and not is_in_every_result
+
     for text in texts:
-        usable = [word for word in text if word.isalpha() and (word[3:] or not word.isascii())]
-        usable = [word for word in usable if frequency[word] < len(texts) or len(texts) == 1]
-        if len(usable) > 1:
-            first, second = sorted(sorted(usable, key=frequency.__getitem__)[:2], key=text.index)
+        rarest = sorted(filter(is_usable, text), key=frequency.__getitem__)[:2]
+        if len(rarest) == 2:
+            first, second = sorted(rarest, key=text.index)
             yield second, first

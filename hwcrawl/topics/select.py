@@ -38,8 +38,10 @@ def cori(query: str, summaries: Mapping[Path, ContentSummary]) -> dict[Path, flo
     mean_length = fmean(lengths.values()) or 1
     scores = dict.fromkeys(summaries, DEFAULT_BELIEF)
     for term in sorted(terms):
-        holders = {path: n for path, each in summaries.items() if (n := each.frequency[term])}
+        frequencies = {path: summary.frequency[term] for path, summary in summaries.items()}
+        holders = {path: frequency for path, frequency in frequencies.items() if frequency}
         for path, frequency in holders.items():
+            # 50 and 150 are CORI's usual constants.
             tf = frequency / (frequency + 50 + 150 * lengths[path] / mean_length)
             idf = log((len(summaries) + 0.5) / len(holders)) / log(len(summaries) + 1)
             scores[path] += (1 - DEFAULT_BELIEF) * tf * idf / len(terms)

@@ -18,6 +18,7 @@ from hwcrawl.text import guess_language, words
 SAMPLES_KEY = "_samples"
 """Under this key a classification carries each category's sample, for the pipeline to take."""
 _DOCUMENTS_FOR_LANGUAGE = 50
+"""Enough to tell the language from, and few enough to keep in memory until then."""
 _BRACKETED = re.compile(r"\[[^\[\]]*\]")
 _A_TO_Z = re.compile("[a-z]+")
 _LINE = re.compile(r"(.+)#(\d+)(?:\.0+)?#(-1|\d+)(?:\.0+)?")

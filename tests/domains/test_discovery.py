@@ -9,7 +9,7 @@ from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Acceptance, Attribute, Interface, Match, Query, Span
 from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
 from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS, discover
-from hwcrawl.strategies.domains import prospector
+from hwcrawl.strategies.domains import greedy
 from hwcrawl.strategies.domains.openers import openers
 from tests.domains.tables import explore, skewed, top_k, true_domains
 
@@ -155,11 +155,11 @@ def test_the_default_needs_far_fewer_queries_than_any_published_strategy():
 def test_forgetting_old_tuples_costs_little(monkeypatch):
     database = top_k(sorted(skewed(8000, (3, 12, 30, 600))), 20)
     remembering = explore(database, budget=150)[1].tally.coverage
-    monkeypatch.setattr(prospector, "WINDOW", 512)
+    monkeypatch.setattr(greedy, "WINDOW", 512)
     assert explore(database, budget=150)[1].tally.coverage > 0.8 * remembering
 
 
-def test_with_no_targets_the_prospector_seeks_records():
+def test_with_no_targets_the_greedy_search_seeks_records():
     database = top_k(skewed(4000, (12, 30, 50)), 20)
-    result = run(prospector.Prospector(database.interface, ()), database, budget=40)
+    result = run(greedy.GreedySearch(database.interface, ()), database, budget=40)
     assert len(result.ids) > 0.6 * 40 * 20

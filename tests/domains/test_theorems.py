@@ -8,7 +8,7 @@ from hwcrawl.query import EVERYTHING, Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, run
 from hwcrawl.strategies.discovery import PUBLISHED
 from hwcrawl.strategies.domains import randomized
-from hwcrawl.strategies.domains.explorer import Explorer
+from hwcrawl.strategies.domains.top_k import TopKSite
 from hwcrawl.strategies.planner import Stepwise
 from tests.domains.tables import explore, skewed, top_k, true_domains
 
@@ -93,7 +93,7 @@ def test_a_weighted_round_ends_at_the_first_query_that_shows_a_new_value():
     lists = Attribute("a", Match.EQUAL, ("x", "y")), Attribute("b", Match.EQUAL, ("p", "q"))
     interface = Interface((*lists, Attribute("v", Match.EQUAL)), page_size=1)
     database = HiddenDatabase(rows, interface, Behaviour(cap=1, sorted_by="v"))
-    site = Explorer(interface, ["v"], [], seed=0)
+    site = TopKSite(interface, ["v"], [], seed=0)
     run(Stepwise(site.issue(EVERYTHING)), database)
     site.random.choices = lambda places, weights: [places[-1]]
     asked = run(Stepwise(randomized._Rounds(site).by_count(EVERYTHING)), database).answers

@@ -8,7 +8,7 @@ import pytest
 
 from hwcrawl.query import Acceptance, Answer
 from hwcrawl.sandbox.database import run
-from hwcrawl.sandbox.engine import BOX, Engine, Manners
+from hwcrawl.sandbox.engine import BOX, Engine, EngineOptions
 from hwcrawl.strategies.keywords import KeywordPlanner
 from tests.crawl.harness import crawl
 from tests.keywords.library import VOCABULARY, Library, documents
@@ -64,7 +64,7 @@ def test_a_union_is_shortened_for_a_site_that_refuses_long_queries():
                 return Answer(ask, acceptance=Acceptance.REJECTED)
             return super().answer(ask)
 
-    engine = Terse(documents(500), Manners(max_any_of=32))
+    engine = Terse(documents(500), EngineOptions(max_any_of=32))
     result = run(KeywordPlanner(engine.interface, BOX), engine, budget=70)
     assert len(result.ids) >= 495
 
@@ -110,7 +110,7 @@ def test_a_posted_pager_that_never_ends_is_not_paged_through_again(tmp_path):
 
 
 def test_no_word_is_asked_for_once_a_part_of_it_is_read_whole():
-    engine = Engine(documents(203), Manners(substrings=True, ranked=False))
+    engine = Engine(documents(203), EngineOptions(substrings=True, ranked=False))
     read_whole = set()
     for answer in run(KeywordPlanner(engine.interface, BOX), engine, budget=500).answers[12:]:
         key = answer.ask.query.get(BOX, "")
@@ -124,6 +124,6 @@ def test_the_far_end_of_a_list_in_a_fixed_order_is_reached():
     texts = [f"the zuzu {text}" for text in documents(900, vocabulary=VOCABULARY[3:])]
     texts[30:30] = VOCABULARY[3:103]  # These show that "the" misses many records.
     texts += [f"the {word}" for word in VOCABULARY[3:66]] + [f"zuzu x{n}" for n in range(12)]
-    engine = Engine(texts, Manners(ranked=False))
+    engine = Engine(texts, EngineOptions(ranked=False))
     found = run(KeywordPlanner(engine.interface, BOX), engine, budget=400).ids
     assert {str(n) for n in range(len(texts))[-12:]} <= set(found)

@@ -26,7 +26,8 @@ class Audit:
 
     def add(self, answer: Answer, sightings: Iterable[Sighting]) -> None:
         query = answer.ask.query
-        if answer.ask.page == 0 and len(query) <= 1 and query.keys() <= self._tally.seen.keys():
+        is_one_value_or_all = len(query) <= 1 and query.keys() <= self._tally.seen.keys()
+        if answer.ask.page == 0 and is_one_value_or_all:
             self._note_count(answer)
         self.unasked.pop(answer.ask, None)
         for name, value, is_first, _ in sightings:
@@ -52,9 +53,12 @@ class Audit:
 
     @property
     def adds_up(self) -> bool:
-        """A lone value cannot add up: a count that stops at a ceiling would look the same."""
+        """Whether the counts of each attribute's known values, and its blanks, make the total."""
+        if not self.is_possible or self.unasked:
+            return False
+        # One value proves nothing: a count that stops at a ceiling would equal the total too.
         tally = self._tally
-        return (self.is_possible and not self.unasked) and all(
+        return all(
             len(seen) > 1 and self._sums[name] + tally.blanks[name] == self._total
             for name, seen in tally.seen.items()
         )

@@ -11,11 +11,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from hwcrawl.query import EVERYTHING, Query
-from hwcrawl.strategies.domains.explorer import Explorer
+from hwcrawl.strategies.domains.top_k import TopKSite
 from hwcrawl.strategies.planner import Steps
 
 
-def dfs(site: Explorer) -> Steps[None]:
+def dfs(site: TopKSite) -> Steps[None]:
     """Add predicates while a query overflows, and backtrack when it does not."""
 
     def visit(query: Query) -> Steps[None]:
@@ -26,7 +26,7 @@ def dfs(site: Explorer) -> Steps[None]:
     yield from _until_stable(site, lambda: visit(EVERYTHING))
 
 
-def bfs(site: Explorer) -> Steps[None]:
+def bfs(site: TopKSite) -> Steps[None]:
     """Exhaust the queries of one predicate, then those of two, and so on."""
     level: list[Query] = []
     overflowing: dict[Query, None] = {}
@@ -47,7 +47,7 @@ def bfs(site: Explorer) -> Steps[None]:
     yield from _until_stable(site, sweep)
 
 
-def b_count(site: Explorer) -> Steps[None]:
+def b_count(site: TopKSite) -> Steps[None]:
     """B-COUNT-DISCOVER: halve the space that counts show to hold an unknown value.
 
     With binary domains and k of 2 or more it finds every value in at most 3m queries an attribute.
@@ -67,7 +67,7 @@ def b_count(site: Explorer) -> Steps[None]:
     yield from _until_stable(site, lambda: _each_unfinished_domain(site, shrink))
 
 
-def count(site: Explorer) -> Steps[None]:
+def count(site: TopKSite) -> Steps[None]:
     """COUNT-DISCOVER: as `b_count`, but each value of the splitting attribute must be tested."""
 
     def shrink(query: Query, target: str) -> Steps[None]:
@@ -87,7 +87,7 @@ def count(site: Explorer) -> Steps[None]:
     yield from _until_stable(site, lambda: _each_unfinished_domain(site, shrink))
 
 
-def alert(site: Explorer) -> Steps[None]:
+def alert(site: TopKSite) -> Steps[None]:
     """ALERT-DISCOVER: ask each combination of the h known domains; an overflow adds a domain."""
     known: list[str] = []
 
@@ -115,14 +115,14 @@ def alert(site: Explorer) -> Steps[None]:
     yield from _until_stable(site, sweep)
 
 
-def _until_stable(site: Explorer, sweep: Callable[[], Steps[None]]) -> Steps[None]:
+def _until_stable(site: TopKSite, sweep: Callable[[], Steps[None]]) -> Steps[None]:
     known = -1
     while known < len(site.discovered):
         known = len(site.discovered)
         yield from sweep()
 
 
-def _children(site: Explorer, query: Query) -> Iterator[Query]:
+def _children(site: TopKSite, query: Query) -> Iterator[Query]:
     """One more predicate, on a later attribute only, so that each query has one parent."""
     last = max(map(site.order.index, query), default=-1)
     for name in site.order[last + 1 :]:
@@ -131,14 +131,14 @@ def _children(site: Explorer, query: Query) -> Iterator[Query]:
 
 
 def _each_unfinished_domain(
-    site: Explorer, shrink: Callable[[Query, str], Steps[None]]
+    site: TopKSite, shrink: Callable[[Query, str], Steps[None]]
 ) -> Steps[None]:
     for target in site.targets:
         if (yield from _hides_a_value(site, EVERYTHING, target)):
             yield from shrink(EVERYTHING, target)
 
 
-def _hides_a_value(site: Explorer, query: Query, target: str) -> Steps[bool]:
+def _hides_a_value(site: TopKSite, query: Query, target: str) -> Steps[bool]:
     """Whether the counts of the known values of `target` fall short of the count of `query`."""
     whole = yield from site.issue(query)
     unexplained = whole.count if whole.overflows else 0
@@ -149,7 +149,7 @@ def _hides_a_value(site: Explorer, query: Query, target: str) -> Steps[bool]:
     return unexplained > 0
 
 
-def _splitter(site: Explorer, query: Query, target: str = "") -> tuple[str, list[str]] | None:
+def _splitter(site: TopKSite, query: Query, target: str = "") -> tuple[str, list[str]] | None:
     """The smallest free attribute on which the answer to `query` varies, and its values there."""
     for name in sorted(site.free(query), key=lambda name: len(site.domains[name])):
         shown = dict.fromkeys(record.values.get(name) for record in site.results[query].tuples)

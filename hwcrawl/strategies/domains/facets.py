@@ -20,7 +20,9 @@ Template = tuple[int, ...]
 Rows = NDArray[np.intp]
 
 SPAN_WIDTHS = (1, 16, 256, 4096, 65536)
+"""The widths of span to try, in ticks. They are far apart, so that a range needs few facets."""
 HASH_BITS = 19
+"""The hash table has eight slots for each tuple of a full window, so few groups collide."""
 
 
 class Group(NamedTuple):
@@ -130,7 +132,7 @@ class FacetWindow:
         return fits.nonzero()[0]
 
     def leaders(self, template: Template) -> tuple[Rows, Rows]:
-        """Each row's leader among the rows that make the same query, and the usable leaders.
+        """For each row, one row that stands for its group; and those of them that make a query.
 
         Groups are found by hashing, so a few are merged; `matching` is exact.
         """

@@ -10,7 +10,7 @@ from hwcrawl.query import Attribute, Interface, Match, Query, Span, Term
 
 
 def openers(interface: Interface) -> list[Query]:
-    """The queries of the atom that takes the fewest to go through, using only what the form lists.
+    """Queries to start from: each combination of listed values, for the cheapest atomic query.
 
     That is the empty query alone where the site accepts it, and none where every atom has a text
     box with no known value.

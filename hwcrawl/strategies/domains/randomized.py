@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 
 from hwcrawl.query import EVERYTHING, Query, Record, Term
-from hwcrawl.strategies.domains.explorer import Explorer
+from hwcrawl.strategies.domains.top_k import TopKSite
 from hwcrawl.strategies.planner import Steps
 
 Round = Callable[[Query], Steps[bool]]
@@ -22,27 +22,27 @@ Round = Callable[[Query], Steps[bool]]
 IDLE_ROUNDS = 200
 
 
-def random_space(site: Explorer) -> Steps[None]:
+def random_space(site: TopKSite) -> Steps[None]:
     """RANDOM-SPACE, round after round."""
     yield from _repeat(site, _Rounds(site).uniform)
 
 
-def random_count_space(site: Explorer) -> Steps[None]:
+def random_count_space(site: TopKSite) -> Steps[None]:
     """RANDOM-COUNT-SPACE, round after round."""
     yield from _repeat(site, _Rounds(site).by_count)
 
 
-def hybrid(site: Explorer, r1: int = 0, r2: int = 0) -> Steps[None]:
+def hybrid(site: TopKSite, r1: int = 0, r2: int = 0) -> Steps[None]:
     """HYBRID-SPACE from the empty query."""
     yield from _hybrid_space(_Rounds(site), EVERYTHING, r1, r2)
 
 
-def random_count(site: Explorer, r1: int = 0, r2: int = 0) -> Steps[None]:
+def random_count(site: TopKSite, r1: int = 0, r2: int = 0) -> Steps[None]:
     """RANDOM-COUNT-DISCOVER."""
     yield from _discover(_Rounds(site), r1, r2)
 
 
-def random_alert(site: Explorer, r1: int = 0, r2: int = 0) -> Steps[None]:
+def random_alert(site: TopKSite, r1: int = 0, r2: int = 0) -> Steps[None]:
     """RANDOM-ALERT-DISCOVER: the same, on counts estimated from earlier answers."""
     yield from _discover(_EstimatingRounds(site), r1, r2)
 
@@ -76,7 +76,7 @@ def _any_of(tries: int, one_round: Round, start: Query) -> Steps[bool]:
     return False
 
 
-def _repeat(site: Explorer, one_round: Round) -> Steps[None]:
+def _repeat(site: TopKSite, one_round: Round) -> Steps[None]:
     idle = 0
     while idle < IDLE_ROUNDS:
         sent = len(site.results)
@@ -85,7 +85,7 @@ def _repeat(site: Explorer, one_round: Round) -> Steps[None]:
 
 
 class _Rounds:
-    def __init__(self, site: Explorer) -> None:
+    def __init__(self, site: TopKSite) -> None:
         self.site = site
 
     def uniform(self, start: Query) -> Steps[bool]:
@@ -128,7 +128,7 @@ class _Rounds:
 class _EstimatingRounds(_Rounds):
     """Equation 12: a tuple first met with chance p in a round stands for 1/p tuples."""
 
-    def __init__(self, site: Explorer) -> None:
+    def __init__(self, site: TopKSite) -> None:
         super().__init__(site)
         self._weights: dict[str, float] = defaultdict(float)
         self._having: dict[tuple[str, Term | int | None], list[Record]] = defaultdict(list)

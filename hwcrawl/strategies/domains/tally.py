@@ -12,13 +12,13 @@ from hwcrawl.query import Answer
 
 
 class Sighting(NamedTuple):
-    """The first record to show a value, or the second to show it unasked."""
+    """A value's first record, or the second that showed it though the query did not name it."""
 
     name: str
     value: str
     is_first: bool
     holder: int
-    """The number of the first."""
+    """The number of the first record that showed it."""
 
 
 class ValueTally:

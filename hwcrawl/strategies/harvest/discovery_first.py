@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Interface, Match
-from hwcrawl.strategies.domains.prospector import Prospector
+from hwcrawl.strategies.domains.greedy import GreedySearch
 from hwcrawl.strategies.planner import Planner
 
 _LEAST = 30
@@ -27,7 +27,7 @@ class DiscoveryFirst(Planner):
 
     def __init__(self, planner: Planner, interface: Interface, seed: int) -> None:
         self._planner = planner
-        self._prospector = Prospector(interface, needs_values(interface), seed)
+        self._greedy = GreedySearch(interface, needs_values(interface), seed)
         self._page_size = interface.page_size
         self._is_capped = self._is_over = False
         self._answered = 0
@@ -37,7 +37,7 @@ class DiscoveryFirst(Planner):
         floor = (self.expected_records() or 0) / self._page_size
         if self._is_capped and self._answered >= max(_LEAST, _SHARE_OF_FLOOR * floor):
             self._is_over = True
-        asks = self._prospector.propose(n) if self._is_discovering() else []
+        asks = self._greedy.propose(n) if self._is_discovering() else []
         # Either may name an ask that the other has in flight; both will see its answer.
         asks = [ask for ask in asks or self._planner.propose(n) if ask not in self._pending]
         self._pending.update(asks)
@@ -47,7 +47,7 @@ class DiscoveryFirst(Planner):
         self._pending.discard(answer.ask)
         self._planner.observe(answer)
         if not self._is_over:
-            self._prospector.observe(answer)
+            self._greedy.observe(answer)
         listed = answer.ask.page * self._page_size + len(answer.records)
         ends_short = answer.total is not None and not answer.more and listed < answer.total.number
         self._is_capped |= answer.overflow or ends_short

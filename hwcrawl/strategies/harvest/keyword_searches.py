@@ -15,7 +15,7 @@ from hwcrawl.strategies.planner import Task
 KEYWORD_MATCHES = (Match.WORDS, Match.CONTAINS)
 
 
-class KeywordSearch:
+class KeywordCrawl:
     """One keyword planner, with the asks that it waits for."""
 
     def __init__(self, planner: KeywordPlanner) -> None:
@@ -29,24 +29,24 @@ class KeywordSearch:
         self.planner.observe(answer)
 
 
-class KeywordSearches:
-    """The keyword searches of a harvest, by part and box. They outlast the walks that use them."""
+class KeywordCrawls:
+    """The keyword crawls of a harvest, by part and box. They outlast the walks that use them."""
 
     def __init__(self, observed: Observations, seed: int, seed_words: Sequence[str]) -> None:
-        self.searches: dict[tuple[Query, str], KeywordSearch] = {}
+        self.crawls: dict[tuple[Query, str], KeywordCrawl] = {}
         self._observed = observed
         self._seed = seed
         self._seed_words = seed_words
         self._names = [a.name for a in observed.interface.attributes if a.match in KEYWORD_MATCHES]
         self._backlog: defaultdict[tuple[Query, str], list[Answer]] = defaultdict(list)
-        """The answers that a search will be shown if it is ever begun."""
+        """The answers that a crawl will be shown if it is ever begun."""
 
     def observe(self, answer: Answer) -> None:
         query = answer.ask.query
         for name in self._names:
             key = query.without(name), name
-            if key in self.searches:
-                self.searches[key].observe(answer)
+            if key in self.crawls:
+                self.crawls[key].observe(answer)
                 continue
             is_of_use = name in query or answer.ask.page == 0
             if is_of_use and name not in self._observed.scope:
@@ -54,21 +54,21 @@ class KeywordSearches:
 
     def search(self, part: Part, name: str, most: float) -> Task[None]:
         """Ask what the keyword planner wants, up to `most` in all, until the part is held."""
-        search = self._start(part.query, name)
-        for ask in list(search.pending):
+        crawl = self._start(part.query, name)
+        for ask in list(crawl.pending):
             yield self._fetch(part, ask)
-        while search.answers < most and not self._observed.is_explained(part):
-            asks = search.planner.propose(1)
-            if not asks and not search.pending:
+        while crawl.answers < most and not self._observed.is_explained(part):
+            asks = crawl.planner.propose(1)
+            if not asks and not crawl.pending:
                 break
             if not asks:
-                yield next(iter(search.pending))
+                yield next(iter(crawl.pending))
             for ask in asks:
                 if self._observed.listing(ask.query).has(ask.page):
-                    # A page of the bare part, read before there was a search to show it to.
-                    search.observe(Answer(ask, acceptance=Acceptance.FAILED))
+                    # A page of the bare part, read before there was a crawl to show it to.
+                    crawl.observe(Answer(ask, acceptance=Acceptance.FAILED))
                 else:
-                    search.pending[ask] = None
+                    crawl.pending[ask] = None
                     yield self._fetch(part, ask)
         yield JOIN
 
@@ -79,13 +79,13 @@ class KeywordSearches:
             yield ask
         part.adopt(listing.rows_from(known))
 
-    def _start(self, query: Query, name: str) -> KeywordSearch:
-        if (query, name) not in self.searches:
+    def _start(self, query: Query, name: str) -> KeywordCrawl:
+        if (query, name) not in self.crawls:
             observed = self._observed
             planner = KeywordPlanner(observed.interface, name, query, self._seed, self._seed_words)
-            search = self.searches[query, name] = KeywordSearch(planner)
+            crawl = self.crawls[query, name] = KeywordCrawl(planner)
             answers = {a.ask: a for a in observed.recent if a.ask.query.is_inside(query)}
             answers |= {a.ask: a for a in self._backlog.pop((query, name), ())}
             for answer in answers.values():
-                search.observe(answer)
-        return self.searches[query, name]
+                crawl.observe(answer)
+        return self.crawls[query, name]

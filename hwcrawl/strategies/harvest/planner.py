@@ -8,7 +8,7 @@ from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Answer, Ask, Interface, Query
 from hwcrawl.scheduler import Scheduler
 from hwcrawl.strategies.harvest.evidence import evidence_of
-from hwcrawl.strategies.harvest.keyword_searches import KeywordSearches
+from hwcrawl.strategies.harvest.keyword_searches import KeywordCrawls
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.walk import Walk
 from hwcrawl.strategies.planner import Planner
@@ -24,7 +24,7 @@ class HarvestPlanner(Planner):
         may_split: bool = True,
     ) -> None:
         self._observed = Observations(interface, scope)
-        self._keywords = KeywordSearches(self._observed, seed, seed_words)
+        self._keywords = KeywordCrawls(self._observed, seed, seed_words)
         self._scheduler: Scheduler[Ask] = Scheduler()
         self._may_split = may_split
         self._assumptions: Hashable = None
@@ -47,15 +47,15 @@ class HarvestPlanner(Planner):
         observed, walk = self._observed, self._walk
         yield from evidence_of(observed, len(walk.root), walk.result, walk.splits)
         # Where only keywords split the scope, their planner knows best what is left.
-        for (query, name), search in self._keywords.searches.items():
+        for (query, name), crawl in self._keywords.crawls.items():
             if query == observed.scope and set(walk.splits) <= {name}:
-                yield from search.planner.evidence_of_rest()
+                yield from crawl.planner.evidence_of_rest()
 
     def expected_records(self) -> int | None:
         observed = self._observed
         expected = observed.expected_records
-        if search := next(iter(self._keywords.searches.values()), None):
-            return max(expected or 0, search.planner.expected_records() or 0) or None
+        if crawl := next(iter(self._keywords.crawls.values()), None):
+            return max(expected or 0, crawl.planner.expected_records() or 0) or None
         return expected
 
     def _start(self) -> Walk:

@@ -21,7 +21,7 @@ from hwcrawl.query import Acceptance, Attribute, Match, Span
 from hwcrawl.scheduler import JOIN
 from hwcrawl.strategies.harvest.choice import Names, SplitChooser
 from hwcrawl.strategies.harvest.keyset import read_by_keyset
-from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES, KeywordSearches
+from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES, KeywordCrawls
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.part_result import PartResult, add_residue, result_of
 from hwcrawl.strategies.harvest.reading import Completeness, first_page, read
@@ -47,7 +47,7 @@ class Walk:
     def __init__(
         self,
         observed: Observations,
-        keywords: KeywordSearches,
+        keywords: KeywordCrawls,
         has_spare_request: Callable[[], bool],
         may_split: bool,
     ) -> None:

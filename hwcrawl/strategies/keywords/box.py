@@ -14,6 +14,7 @@ from hwcrawl.text import grams, words
 
 STAR = "*"
 _LONGEST_WORD = 30
+"""Longer runs of letters are hashes and addresses, which find only the record that shows them."""
 _PART_LENGTHS = 3
 """How many lengths of prefix or substring are keys, from the shortest that the box takes."""
 
@@ -72,8 +73,8 @@ class Box:
             match query.get(name):
                 case str(part):
                     return (part.lower(),)
-                case Words(asked, any_of, prefix) if any_of or len(asked) == 1:
-                    return tuple(word.lower() + STAR * prefix for word in asked)
+                case Words(given, any_of, prefix) if any_of or len(given) == 1:
+                    return tuple(word.lower() + STAR * prefix for word in given)
         return ()
 
     def in_scope(self, query: Query) -> bool:

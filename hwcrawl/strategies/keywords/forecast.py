@@ -3,6 +3,10 @@
 Three small regressions, learned during the run, stand in for everything that a site does not
 tell: its ranking, its stemming, its stop words, its shortest word, and how little of a record a
 snippet shows.
+
+    works    whether the site searches for a key at all, from how the key is spelt
+    first    the share of a first page that is new, from the held records that show its keys
+    next     the share of a next page that is new, from the query's earlier pages
 """
 
 from __future__ import annotations
@@ -13,9 +17,10 @@ from math import inf, log
 import numpy as np
 
 from hwcrawl.query import Acceptance
-from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
-from hwcrawl.strategies.keywords.odds import Floats, Odds, logit
+from hwcrawl.strategies.keywords.search import KeywordSearch
+from hwcrawl.strategies.keywords.regression import Floats, OnlineLogistic, logit
 from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
+from hwcrawl.strategies.keywords.stems import Stem
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
@@ -25,6 +30,7 @@ _SELDOM_SEEN = [(-1.0, 0.4), (-0.4, 0.4), *[(0.0, 0.4)] * (len(_KNOTS) - 2)]
 _TRIALS = 30
 """A page's records are alike, so a long page counts as no more independent trials than this."""
 _OPTIMISM = 0.2
+"""Deviations added to the forecast of a first page, so that uncertain kinds of key get tried."""
 
 
 class YieldForecast:
@@ -36,14 +42,17 @@ class YieldForecast:
         self._too_many = inf
         """The matches, as forecast, from which the site refuses to list any."""
         # Each prior is a weight's mean and deviation, in the order of the features below.
-        self._works = Odds([(3, 1), *[(0, 2)] * 8], drift=0.001)
-        self._first = Odds(
+        self._works = OnlineLogistic([(3, 1), *[(0, 2)] * 8], drift=0.001)
+        self._first = OnlineLogistic(
             [(0, 1.5), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *_SELDOM_SEEN],
             drift=0.003,
         )
-        self._next = Odds(
+        self._next = OnlineLogistic(
             [(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.5, 0.2), (0, 0.2), (0, 0.5)], drift=0.003
         )
+
+    def use_stems(self, stem: Stem) -> None:
+        self.vocabulary = self.vocabulary.stemmed(stem)
 
     def matches(self, rows: Indexes) -> Floats:
         """How many records each key should match."""
@@ -59,30 +68,33 @@ class YieldForecast:
         """The share of each key's first page that should be new."""
         return self._first.chance(self._statistics(rows), _OPTIMISM)
 
-    def next_pages(self, queries: Sequence[KeywordQuery]) -> Floats:
-        """The new records that each trail's next page should bring."""
-        page = self._page_size
-        sizes = [min(page, self._unlisted(asked)) for asked in queries]
-        return self._next.chance(np.array([self._progress(each) for each in queries])) * sizes
+    def next_pages(self, searches: Sequence[KeywordSearch]) -> Floats:
+        """The new records that the next page of each of these searches should bring."""
+        sizes = [min(self._page_size, self._unlisted(search)) for search in searches]
+        features = np.array([self._progress(search) for search in searches])
+        return self._next.chance(features) * sizes
 
     def learn(self, page: KeywordPage) -> None:
         """Learn from a page, before its records are counted anywhere."""
-        asked, listed, number = page.asked, len(page.records), page.answer.ask.page
-        if number == 0 and asked.keys and page.answer.acceptance is not Acceptance.FAILED:
-            self._learn_first(self.vocabulary.rows(asked.keys), page)
-        elif listed and number == asked.listing.pages > 0:
-            row = np.array(self._progress(asked))
+        search, listed, number = page.search, len(page.records), page.answer.ask.page
+        has_failed = page.answer.acceptance is Acceptance.FAILED
+        is_next_page = number == search.listing.pages > 0
+        if number == 0 and search.keys and not has_failed:
+            self._learn_first(self.vocabulary.rows(search.keys), page)
+        elif listed and is_next_page:
+            row = np.array(self._progress(search))
             self._next.learn(row, page.new / listed, min(listed, _TRIALS))
-        if len(asked.keys) == 1:
+        if len(search.keys) == 1:
             self._note_key(page)
 
     def _note_key(self, page: KeywordPage) -> None:
-        """Measure how many of a key's held matches are missed by counting those that show it."""
-        asked, (row,) = page.asked, self.vocabulary.rows(page.asked.keys)
-        if not asked.ids:
-            asked.shown_by = self.vocabulary.table["records"][row]
-        asked.known += len(page.records) - page.new
-        asked.known_with_key += sum(self.vocabulary.shows(each.id, row) for each in page.records)
+        """A snippet may not show the key that found it. Count how often a held record's does."""
+        (row,) = self.vocabulary.rows(page.search.keys)
+        page.search.note_repeats(
+            shown_by=self.vocabulary.table["records"][row],
+            repeats=len(page.records) - page.new,
+            with_key=sum(self.vocabulary.shows(record.id, row) for record in page.records),
+        )
 
     def _learn_first(self, rows: Indexes, page: KeywordPage) -> None:
         listed, total = len(page.records), page.answer.total
@@ -99,12 +111,13 @@ class YieldForecast:
         matches = max(total.number if total else 0, listed * (1 + page.answer.more))
         if len(rows) == 1:
             self._too_many = max(self._too_many, matches)
-        if total or not page.answer.more or matches > expected.sum():
+        tells_reach = total or not page.answer.more or matches > expected.sum()
+        if tells_reach:
             # Below zero would only reflect keys from around the results, such as dates and sizes.
             self._log_reach = max(0, self._log_reach + 0.25 * log(matches / expected.sum()))
 
     def _spelling(self, rows: Indexes) -> Floats:
-        """What makes a site ignore a key: being short, of a certain kind, or too common."""
+        """The features that make a site ignore a key: being short, of some kinds, or too common."""
         keys = self.vocabulary.table[rows]
         share = keys["records"] / (len(self.vocabulary.held) + 10)
         is_word = ~keys["is_prefix"]
@@ -114,7 +127,7 @@ class YieldForecast:
         return np.column_stack([np.ones(len(rows)), *short, *kinds, *frequent])
 
     def _statistics(self, rows: Indexes) -> Floats:
-        """How rare, how long and how many the held records with each key are."""
+        """The features of a first page: how rare, long and many the held records with a key are."""
         vocabulary = self.vocabulary
         keys = vocabulary.table[rows]
         records, usual = keys["records"], vocabulary.mean_rarity
@@ -126,22 +139,22 @@ class YieldForecast:
         novelty = ones * logit(self._recent_yield.novelty)
         return np.column_stack([ones, novelty, np.log(rarity), size, keys["is_prefix"], curve])
 
-    def _unlisted(self, asked: KeywordQuery) -> int:
+    def _unlisted(self, search: KeywordSearch) -> int:
         """The matches that a query has yet to list, taking a page's worth where none is told."""
-        left = asked.matches - len(asked.ids)
+        left = search.matches - len(search.ids)
         return left if left > 0 else self._page_size
 
-    def _progress(self, asked: KeywordQuery) -> list[float]:
-        """A query's own recent yield, the run's, what its count leaves unseen, and its depth."""
+    def _progress(self, search: KeywordSearch) -> list[float]:
+        """The features of a next page: the query's yield, the run's, its count, and its depth."""
         now = self._recent_yield.novelty
-        then = (asked.recent_new + 4 * asked.novelty_then) / (asked.recent_listed + 4)
-        recent = then * min(1.0, now / asked.novelty_then)
+        then = (search.recent_new + 4 * search.novelty_then) / (search.recent_listed + 4)
+        recent = then * min(1.0, now / search.novelty_then)
         counted = recent
-        if asked.listing.stated is not None and len(asked.keys) == 1:
-            seen = self.vocabulary.table["records"][self.vocabulary.rows(asked.keys)[0]]
-            scaled = asked.shown_by * (asked.known + 1) / (asked.known_with_key + 1)
-            if seen >= len(asked.ids):  # Otherwise the site matches more than the key itself.
-                counted = (asked.matches - max(seen, scaled)) / self._unlisted(asked)
+        if search.listing.stated is not None and len(search.keys) == 1:
+            seen = self.vocabulary.table["records"][self.vocabulary.rows(search.keys)[0]]
+            if seen >= len(search.ids):  # Otherwise the site matches more than the key itself.
+                held = max(seen, search.held_at_first)
+                counted = (search.matches - held) / self._unlisted(search)
         own, overall, unseen = map(logit, (recent, now, counted))
-        depth = min(1, (len(asked.ids) + self._page_size) / max(1, asked.matches))
-        return [1.0, own, overall, unseen - own, log(asked.listing.pages), depth - 0.5]
+        depth = min(1, (len(search.ids) + self._page_size) / max(1, search.matches))
+        return [1.0, own, overall, unseen - own, log(search.listing.pages), depth - 0.5]

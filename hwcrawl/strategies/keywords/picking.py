@@ -15,16 +15,20 @@ import numpy as np
 from hwcrawl.query import Ask, Match
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.forecast import YieldForecast
-from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
 from hwcrawl.strategies.keywords.stems import stemmer_for
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _SHORTLIST_KEYS = 300
 _SHORTLIST_QUERIES = 12
+"""How many unasked keys and open queries compete for each request. These bound the CPU time."""
 _LONGEST_OR = 16
+"""The most rare keys that are joined to fill one page."""
 _FAILED_UNIONS = 2
+"""After so many in a row find too little, unions are halved. One alone may be chance."""
 _SHOWN_PER_FOUND = 1.1
+"""A key counts as fully searched if no more records show it than this many for each it found."""
 
 Choice = tuple[float, Ask]
 """The new records that a page should bring, and the page."""
@@ -36,11 +40,12 @@ class PagePicker:
         self._forecast = YieldForecast(Vocabulary(), results)
         self._random = np.random.default_rng(seed)
         self._keys: list[Indexes] = []
-        self._open: dict[KeywordQuery, None] = {}
-        self._shelved: deque[KeywordQuery] = deque()
+        self._open: dict[KeywordSearch, None] = {}
+        self._shelved: deque[KeywordSearch] = deque()
         self._width = min(box.attribute.max_any_of, _LONGEST_OR)
         self._failed_unions: list[tuple[str, ...]] = []
-        self._drained: set[str] = set()
+        self._exhausted: set[str] = set()
+        """The keys whose every match is held."""
         self._word_by_page: dict[int, str] = {}
 
     @property
@@ -48,58 +53,61 @@ class PagePicker:
         return self._forecast.vocabulary
 
     def learn(self, page: KeywordPage) -> None:
-        """Take in a page, before the account does."""
-        vocabulary, asked = self.vocabulary, page.asked
-        vocabulary.spend(asked.keys)
-        if len(asked.keys) > 1 and page.answer.ask.page == 0:
+        """Take in a page, before `KeywordResults` adds its records to those held."""
+        vocabulary, search = self.vocabulary, page.search
+        vocabulary.note_asked(search.keys)
+        if len(search.keys) > 1 and page.answer.ask.page == 0:
             self._check_union(page)
         self._forecast.learn(page)
         for record in page.records:
             if vocabulary.is_rare(record.id):
                 keys = self._box.keys(self._box.text_of(record))
                 self._keys.append(vocabulary.capture(record.id, keys))
-        if asked.keys or asked.query == self._box.scope:
-            self._open[asked] = None
+        if search.keys or search.query == self._box.scope:
+            self._open[search] = None
         if not vocabulary.stem and self._box.attribute.match is Match.WORDS:
             self._notice_stemming(page)
 
-    def drain(self, asked: KeywordQuery) -> None:
-        """Note a query read whole: once "th" is, "the" and "with" can bring nothing."""
-        shown_by = self.vocabulary.table["records"][self.vocabulary.rows(asked.keys)]
+    def note_exhausted(self, search: KeywordSearch) -> None:
+        """Note a query that listed every match. After "th", "the" and "with" can bring nothing."""
+        shown_by = self.vocabulary.table["records"][self.vocabulary.rows(search.keys)]
         # More records may show a key than it found, if the site matches in some other way.
-        if len(shown_by) and shown_by.max() <= _SHOWN_PER_FOUND * len(asked.ids):
-            self._drained.update(asked.keys)
+        if len(shown_by) and shown_by.max() <= _SHOWN_PER_FOUND * len(search.ids):
+            self._exhausted.update(search.keys)
 
-    def may_pay(self, asked: KeywordQuery) -> bool:
-        return asked.listing.is_open and not (asked.keys and all(map(self._is_drained, asked.keys)))
+    def may_bring_more(self, search: KeywordSearch) -> bool:
+        """Whether a search has further pages, and they may have records that are not held."""
+        is_covered = bool(search.keys) and all(map(self._is_exhausted, search.keys))
+        return search.listing.is_open and not is_covered
 
-    def _is_drained(self, key: str) -> bool:
-        return not self._drained.isdisjoint(self._box.wider_keys(key))
+    def _is_exhausted(self, key: str) -> bool:
+        return not self._exhausted.isdisjoint(self._box.wider_keys(key))
 
     def _check_union(self, page: KeywordPage) -> None:
         """Halve unions, down to single keys, while they miss records that they should match."""
-        keys, answer, vocabulary = page.asked.keys, page.answer, self.vocabulary
+        keys, answer, vocabulary = page.search.keys, page.answer, self.vocabulary
         due = vocabulary.table["records"][vocabulary.rows(keys)].max()
         matches = answer.total.number if answer.total and page.records else len(page.records)
-        if (answer.more and not answer.total) or 2 * matches > min(due, self._page_size):
+        is_uncounted_and_long = answer.more and not answer.total
+        if is_uncounted_and_long or matches > min(due, self._page_size) / 2:
             self._failed_unions.clear()
             return
         self._failed_unions.append(keys)
         if len(self._failed_unions) == _FAILED_UNIONS:
             self._width = max(1, min(self._width, *map(len, self._failed_unions)) // 2)
             while self._failed_unions:
-                vocabulary.refund(self._failed_unions.pop())
+                vocabulary.forget_union(self._failed_unions.pop())
 
     def _notice_stemming(self, page: KeywordPage) -> None:
-        """Two forms of a word that bring the same results give a stemming site away."""
-        keys, answer = page.asked.keys, page.answer
+        """If two forms of a word bring the same results, the site searches for stems."""
+        keys, answer = page.search.keys, page.answer
         if len(keys) != 1 or answer.ask.page or len(page.records) < 3:
             return
         results = hash((answer.total, *(record.id for record in page.records)))
         if (other := self._word_by_page.setdefault(results, keys[0])) != keys[0]:
             stem = stemmer_for(self.vocabulary.commonest(_SHORTLIST_KEYS))
             if stem(other) == stem(keys[0]):
-                self._forecast.vocabulary = self.vocabulary.stemmed(stem)
+                self._forecast.use_stems(stem)
                 self._keys = [np.arange(len(self.vocabulary.keys))]
 
     def best(self, pending: Container[Ask]) -> Ask | None:
@@ -107,13 +115,13 @@ class PagePicker:
         return max(choices, key=lambda choice: choice[0], default=(0, None))[1]
 
     def _best_next_page(self, pending: Container[Ask]) -> Choice | None:
-        def is_ready(asked: KeywordQuery) -> bool:
-            return self.may_pay(asked) and asked.next_ask not in pending
+        def is_ready(search: KeywordSearch) -> bool:
+            return self.may_bring_more(search) and search.next_ask not in pending
 
         ready = list(filter(is_ready, self._open))
         while self._shelved and len(ready) <= _SHORTLIST_QUERIES:
-            if is_ready(asked := self._shelved.popleft()) and asked not in ready:
-                ready.append(asked)
+            if is_ready(search := self._shelved.popleft()) and search not in ready:
+                ready.append(search)
         if not ready:
             self._open.clear()
             return None
@@ -127,14 +135,16 @@ class PagePicker:
         table, known = self.vocabulary.table, len(self.vocabulary.keys)
         others = self._random.choice(known, min(known, _SHORTLIST_KEYS), replace=False)
         rows = np.unique(np.concatenate([*self._keys, others]))
-        if not len(rows := rows[table["spent"][rows] < 1]):
+        rows = rows[table["asked"][rows] < 1]
+        if not len(rows):
             return None
         forecast, page = self._forecast, self._page_size
         listed = page * np.tanh(forecast.matches(rows) * self._width / page)
-        gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["spent"][rows])
+        gains = forecast.works(rows) * listed * forecast.novelty(rows) * (1 - table["asked"][rows])
         order = np.argsort(-gains, kind="stable")
-        while len(order) and self._is_drained(self.vocabulary.keys[rows[order[0]]]):
-            table["spent"][rows[order[0]]], order = 1, order[1:]
+        while len(order) and self._is_exhausted(best := self.vocabulary.keys[rows[order[0]]]):
+            self.vocabulary.note_asked([best])
+            order = order[1:]
         if not len(order):
             return None
         ranked = rows[order[:_SHORTLIST_KEYS]]
@@ -145,8 +155,8 @@ class PagePicker:
     def _fill_page(self, ranked: Indexes) -> Indexes:
         """The best key, and as many more of its kind as a full page takes."""
         keys = self.vocabulary.table[ranked]
-        if keys["spent"][0]:
+        if keys["asked"][0]:
             return ranked[:1]
-        alike: Indexes = ranked[(keys["is_prefix"] == keys["is_prefix"][0]) & (keys["spent"] == 0)]
+        alike: Indexes = ranked[(keys["is_prefix"] == keys["is_prefix"][0]) & (keys["asked"] == 0)]
         matches = np.cumsum(self._forecast.matches(alike))
         return alike[: 1 + int(np.searchsorted(matches, self._page_size))]

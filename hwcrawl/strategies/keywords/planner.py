@@ -2,7 +2,10 @@
 
 A run opens with the cheap routes (`opening`), and reads the widest query found to its end. Then it
 always fetches the page that should bring the most new records (`picking`, `forecast`), until the
-pages stop paying (`recent_yield`, `resweep`). `results` keeps the evidence.
+pages stop bringing any (`recent_yield`, `resweep`). `results` keeps the evidence.
+
+The priors and thresholds of this package, where no other reason is given, were tuned by counting
+pages on FOLDOC, WordNet, the Jargon File and fortune files (`benchmarks/keywords.py`).
 """
 
 from __future__ import annotations
@@ -12,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from hwcrawl.proof.facts import Fact
 from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
 from hwcrawl.strategies.keywords.picking import PagePicker
 from hwcrawl.strategies.keywords.results import KeywordResults
@@ -54,9 +57,9 @@ class KeywordPlanner(Planner):
 
     def propose(self, n: int) -> list[Ask]:
         asks: list[Ask] = []
-        while len(asks) < n and not self._is_done() and (ask := self._choose()):
+        while len(asks) < n and (ask := self._choose()):
             self._pending.add(ask)
-            self._picker.vocabulary.spend(self._box.keys_in(ask.query))
+            self._picker.vocabulary.note_asked(self._box.keys_in(ask.query))
             asks.append(ask)
         self._has_ended = len(asks) < n
         return asks
@@ -66,8 +69,8 @@ class KeywordPlanner(Planner):
         if page := self._results.read(answer):
             self._picker.learn(page)
             self._results.add(page)
-            if self._results.has_all_of(page.asked):
-                self._picker.drain(page.asked)
+            if self._results.has_all_of(page.search):
+                self._picker.note_exhausted(page.search)
 
     def evidence(self) -> Iterator[Fact]:
         return self._results.evidence(is_finished=self._has_ended and not self._pending)
@@ -80,21 +83,22 @@ class KeywordPlanner(Planner):
 
     def _is_done(self) -> bool:
         results, recent_yield = self._results, self._results.recent_yield
-        if self._resweep and self._resweep.is_due:
-            return False
-        return recent_yield.blank_streak >= (
-            _BLANKS_LATER if results.held else _BLANKS_AT_FIRST
-        ) or recent_yield.is_dry(_PATIENCE_WITH_A_COUNT if results.is_short else self._patience)
+        most_blanks = _BLANKS_LATER if results.held else _BLANKS_AT_FIRST
+        patience = _PATIENCE_WITH_A_COUNT if results.is_short else self._patience
+        return recent_yield.blank_streak >= most_blanks or recent_yield.is_dry(patience)
 
     def _choose(self) -> Ask | None:
+        resweeping = self._resweep.advance() if self._resweep else None
+        if not resweeping and self._is_done():
+            return None
         if self._opening:
             if self._pending:
                 return None
             if ask := next(self._opening, None):
                 return ask
             self._opening = None
-        if self._resweep and self._resweep.is_due:
-            return self._resweep.ask(self._pending)
+        if resweeping:
+            return None if resweeping.next_ask in self._pending else resweeping.next_ask
         return self._picker.best(self._pending) or self._guess()
 
     def _guess(self) -> Ask | None:
@@ -102,7 +106,7 @@ class KeywordPlanner(Planner):
 
     def _unasked(self, queries: Iterable[Query]) -> Iterator[Ask]:
         for query in queries:
-            if query not in self._results.queries and Ask(query) not in self._pending:
+            if query not in self._results.searches and Ask(query) not in self._pending:
                 yield Ask(query)
 
     def _open(self, accepts_scope: bool) -> Iterator[Ask]:
@@ -110,13 +114,12 @@ class KeywordPlanner(Planner):
         box, results = self._box, self._results
         if accepts_scope:
             yield from self._unasked([box.scope])
-            yield from _sweep(results.queries[box.scope])
+            yield from _sweep(results.searches[box.scope])
         while not self._results.held and (guess := self._guess()):
             yield guess
         yield from self._unasked(wide_queries(box, self._picker.vocabulary, results))
-        if unread := [
-            each for each in results.queries.values() if each.keys and each.listing.is_open
-        ]:
+        unread = [search for search in results.searches.values() if search.listing.is_open]
+        if unread := [search for search in unread if search.keys]:
             yield from _sweep(widest := max(unread, key=self._breadth))
             if results.has_all_of(widest):
                 self._resweep = Resweep(results, self._picker, widest)
@@ -124,25 +127,26 @@ class KeywordPlanner(Planner):
             forms = two_forms(self._picker.vocabulary.commonest(2000))
             yield from self._unasked(box.query([word]) for word in forms)
 
-    def _breadth(self, asked: KeywordQuery) -> tuple[float, float]:
-        """A listing's matches, and for want of a count, how many records show its keys.
+    def _breadth(self, search: KeywordSearch) -> tuple[float, float]:
+        """How wide a search is: by its matches, and then by how many held records show its keys.
 
-        Between rough counts, a union gets the benefit of the doubt.
+        Where counts are rough, a union is taken to be a little wider than it says.
         """
-        is_rough_union = len(asked.keys) > 2 and asked.listing.stated is None
+        is_rough_union = len(search.keys) > 2 and search.listing.stated is None
         vocabulary = self._picker.vocabulary
-        shown_by = vocabulary.table["records"][vocabulary.rows(asked.keys)].sum()
-        matches = asked.matches
-        if not asked.listing.total:
-            alone = (self._results.queries.get(self._box.query([key])) for key in asked.keys)
-            counts = (each.matches for each in alone if each and each.listing.total)
+        shown_by = vocabulary.table["records"][vocabulary.rows(search.keys)].sum()
+        matches = search.matches
+        if not search.listing.total:
+            alone = (self._results.searches.get(self._box.query([key])) for key in search.keys)
+            counts = (single.matches for single in alone if single and single.listing.total)
             matches = max(counts, default=self._results.page_size)
         return matches * (1.25 if is_rough_union else 1), shown_by
 
 
-def _sweep(asked: KeywordQuery) -> Iterator[Ask]:
-    """The rest of a listing, unless most of what it shows turns out to be held."""
-    while asked.listing.is_open and (
-        asked.listing.pages < 4 or asked.recent_new > asked.recent_listed / 4
-    ):
-        yield asked.next_ask
+def _sweep(search: KeywordSearch) -> Iterator[Ask]:
+    """The rest of a listing, unless after four pages three quarters of it turn out to be held."""
+    while search.listing.is_open:
+        is_mostly_held = search.recent_new <= search.recent_listed / 4
+        if search.listing.pages >= 4 and is_mostly_held:
+            return
+        yield search.next_ask

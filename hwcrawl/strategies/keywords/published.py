@@ -31,10 +31,12 @@ from hwcrawl.text import common_words, guess_language
 
 NONSENSE = "ewrwdwewdwddasd"
 _TOP_K = 10
+"""How many of each sampling query's results are downloaded: a usual first page."""
 _LEADING_TERMS = 50
 _STEADY_QUERIES = 5
 """The sample has converged when so many queries in a row hardly change its leading terms."""
 _PROBES = 3
+"""How many stop words, or stems, are tried before the site is taken not to index them."""
 _LEAST_DRY_SPELL = 200
 """The run ends when no record has been new for as many pages as came before, and at least these."""
 
@@ -98,7 +100,7 @@ def crawling_terms(
     if probe_stems:
         stemmer = stemmer_for(sample.leading())
         stems = (stemmer(word) for word, _ in sample.frequency.most_common())
-        not_words = (each for each in stems if each not in sample.frequency and len(each) > 4)
+        not_words = (form for form in stems if form not in sample.frequency and len(form) > 4)
         if (yield from _finds_any(search, islice(not_words, _PROBES))):
             stem = stemmer
 

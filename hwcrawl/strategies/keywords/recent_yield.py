@@ -11,14 +11,14 @@ from bisect import bisect_left, bisect_right
 from math import sqrt
 from typing import NamedTuple
 
-_RECENT_SHARE = 0.25
-_RECENT_PAGES = 20
+_RECENT_SHARE, _RECENT_PAGES = 0.25, 20
+"""The recent pages are this share of those since the sweep, and at least so many."""
 _SHARE_OF_SWEEP = 0.15
 """A longer sweep earns a longer check of what it left."""
 _FULL_PAGE = 10
 """A page with fewer records than this, where more would fit, counts as part of a page."""
 _VAST_PAGE, _WHOLE_SITE = 300, 5
-"""So long a page that lists every held record again, and no other, counts as so many pages."""
+"""A page this long that lists all held records again, and no other, counts as so many pages."""
 _NEGLIGIBLE = 0.001
 """The share of the records held below which the recent pages' gain is not worth their cost."""
 _NEGLIGIBLE_NOVELTY = 0.002
@@ -63,7 +63,7 @@ class RecentYield:
         self.novelty += weight * ((new + 0.02) / (listed + 0.02) - self.novelty)
 
     def end_sweep(self) -> None:
-        """One query never repeats a record, so its pages said nothing of what others will find."""
+        """Note a sweep's end. One query never repeats a record, so its yield was no guide."""
         self.novelty, self._sweep_end = 0.3, self.pages
 
     @property

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hwcrawl.proof.facts import Fact, Gap, GapCause, Holdings, Split, YieldEstimate
 from hwcrawl.query import Acceptance, Answer, Interface, Query, Record
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.keyword_query import KeywordQuery
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.recent_yield import RecentYield
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
@@ -19,7 +19,7 @@ class KeywordPage:
     """An answer, set against what came before it."""
 
     answer: Answer
-    asked: KeywordQuery
+    search: KeywordSearch
     records: tuple[Record, ...]
     """Those that this query had not listed yet."""
     new: int
@@ -30,7 +30,7 @@ class KeywordResults:
     def __init__(self, interface: Interface, box: Box) -> None:
         self.held: dict[str, int] = {}
         """Each record's number, by its id."""
-        self.queries: dict[Query, KeywordQuery] = {}
+        self.searches: dict[Query, KeywordSearch] = {}
         self.page_size = max(1, interface.page_size)
         self.recent_yield = RecentYield(self.page_size)
         self._limits = Limits(interface)
@@ -39,20 +39,22 @@ class KeywordResults:
     def read(self, answer: Answer) -> KeywordPage | None:
         """The page that `add` takes; None for a repeated answer or one outside the scope."""
         query, number = answer.ask
-        asked = self.queries.get(query) or KeywordQuery(query, self._box.keys_in(query))
-        if not self._box.in_scope(query) or number < asked.listing.pages:
+        search = self.searches.get(query) or KeywordSearch(query, self._box.keys_in(query))
+        if not self._box.in_scope(query) or number < search.listing.pages:
             return None
-        records = {each.id: each for each in answer.records if each.id not in asked.ids}
+        unlisted = (record for record in answer.records if record.id not in search.ids)
+        records = {record.id: record for record in unlisted}
         new = sum(record_id not in self.held for record_id in records)
-        return KeywordPage(answer, asked, tuple(records.values()), new)
+        return KeywordPage(answer, search, tuple(records.values()), new)
 
     def add(self, page: KeywordPage) -> None:
-        asked = self.queries[page.asked.query] = page.asked
-        rows = [self.held.setdefault(each.id, len(self.held)) for each in page.answer.records]
+        search = self.searches[page.search.query] = page.search
+        ids = (record.id for record in page.answer.records)
+        rows = [self.held.setdefault(record_id, len(self.held)) for record_id in ids]
         self.recent_yield.add(len(page.records), page.new)
-        asked.ids.update(record.id for record in page.records)
-        asked.note_yield(len(page.records), page.new, self.recent_yield.novelty)
-        listing = asked.listing
+        search.ids.update(record.id for record in page.records)
+        search.note_yield(len(page.records), page.new, self.recent_yield.novelty)
+        listing = search.listing
         listing.add(page.answer, rows)
         self._limits.learn(page.answer, listing)
         is_widest = len(listing) >= self._limits.longest and len(listing) > len(self.held) / 2
@@ -62,19 +64,19 @@ class KeywordResults:
         if listing.ended and listing.stated and len(listing) < self._limits.longest:
             self._limits.compare_total(listing)
 
-    def has_all_of(self, asked: KeywordQuery) -> bool:
+    def has_all_of(self, search: KeywordSearch) -> bool:
         """Whether a query has listed every match, with no sign of a cap."""
-        listing, limits = asked.listing, self._limits
+        listing, limits = search.listing, self._limits
         # Only a hint for choosing keys: a cap mostly falls at the end of a page, or on a ten.
-        ends_evenly = not (len(listing) % self.page_size and len(listing) % 10)
+        ends_evenly = len(listing) % self.page_size == 0 or len(listing) % 10 == 0
         may_be_cut = len(listing) >= limits.longest and ends_evenly
-        is_short = asked.matches > len(asked.ids) or limits.overflows(listing)
-        return listing.ended and bool(asked.ids) and not (is_short or may_be_cut)
+        is_short = search.matches > len(search.ids) or limits.overflows(listing)
+        return listing.ended and bool(search.ids) and not (is_short or may_be_cut)
 
     @property
     def count(self) -> int | None:
         """The site's count of the whole scope, unless the records held refute it."""
-        whole = self.queries.get(self._box.scope)
+        whole = self.searches.get(self._box.scope)
         count = whole.listing.stated if whole else None
         return count if count and count >= len(self.held) else None
 
@@ -85,10 +87,11 @@ class KeywordResults:
 
     def expected_records(self) -> int | None:
         _, share, _ = self.recent_yield.coverage()
+        # An estimate from under a fifth of the records would mostly be noise.
         return self.count or (round(len(self.held) / share) if share > 0.2 else None)
 
     def evidence(self, is_finished: bool) -> Iterator[Fact]:
-        whole = self.queries.get(self._box.scope)
+        whole = self.searches.get(self._box.scope)
         yield Holdings(len(self.held), is_finished)
         listing = whole.listing if whole and whole.ids else Listing()
         yield from self._limits.evidence(listing, max(self._limits.largest_total, len(self.held)))
@@ -97,15 +100,16 @@ class KeywordResults:
 
     def evidence_of_rest(self) -> Iterator[Fact]:
         """What the keywords show of the records that they have not found."""
-        yield from filter(None, map(self._gap, self.queries.values()))
+        yield from filter(None, map(self._gap, self.searches.values()))
         if self.held:
             low, _, high = self.recent_yield.coverage()
             yield YieldEstimate(low, high)
 
-    def _gap(self, asked: KeywordQuery) -> Gap | None:
-        listing = asked.listing
-        if listing.trouble is Acceptance.FAILED or (listing.trouble and listing.pages):
-            return Gap(asked.query, GapCause.UNFETCHED_PAGE, pages=listing.pages)
+    def _gap(self, search: KeywordSearch) -> Gap | None:
+        listing = search.listing
+        was_refused_midway = listing.trouble and listing.pages
+        if listing.trouble is Acceptance.FAILED or was_refused_midway:
+            return Gap(search.query, GapCause.UNFETCHED_PAGE, pages=listing.pages)
         if listing.ended and self._limits.overflows(listing):
-            return Gap(asked.query, GapCause.CUT, pages=listing.pages)
+            return Gap(search.query, GapCause.CUT, pages=listing.pages)
         return None

@@ -21,7 +21,8 @@ Indexes = NDArray[np.intp]
 
 _RARITY = (0.0, 1.0, 0.35, 0.1, 0.0)
 """How much a record resembles the missing ones, by the number of queries that listed it."""
-_SPENT_BY_UNION = 0.9
+_ASKED_BY_UNION = 0.9
+"""A key that was asked in a union keeps a tenth of its promise, as the union may have been cut."""
 _COMMON = frozenset(common_words())
 _COLUMNS = np.dtype(
     [
@@ -32,13 +33,13 @@ _COLUMNS = np.dtype(
         ("is_prefix", bool),
         ("is_common", bool),
         ("is_number", bool),
-        ("spent", float),  # how much of what it can find has been asked for, from 0 to 1
+        ("asked", float),  # how much of what it can find has been asked for, from 0 to 1
     ]
 )
 
 
 @dataclass(slots=True)
-class _Held:
+class _RecordKeys:
     keys: Indexes = field(default_factory=lambda: np.empty(0, np.intp))
     captures: int = 0
 
@@ -55,18 +56,18 @@ class Vocabulary:
         self.keys: list[str] = []
         self.table = np.zeros(1024, _COLUMNS)
         """One row for each of `keys`, then spare rows."""
-        self.held: dict[str, _Held] = {}
+        self.held: dict[str, _RecordKeys] = {}
         self._rows: dict[str, int] = {}
         self._rows_by_stem: dict[str, int] = {}
         self._rarity = self._log_size = 0.0
 
     def stemmed(self, stem: Stem) -> Vocabulary:
-        """These same facts, for a site that has turned out to search for stems."""
+        """The same statistics, merged for a site that has turned out to search for stems."""
         merged = Vocabulary(stem)
         moved = merged.rows(self.keys)
-        np.maximum.at(merged.table["spent"], moved, self.table["spent"][: len(moved)])
+        np.maximum.at(merged.table["asked"], moved, self.table["asked"][: len(moved)])
         for record_id, held in self.held.items():
-            merged.held[record_id] = _Held(np.unique(moved[held.keys]), held.captures)
+            merged.held[record_id] = _RecordKeys(np.unique(moved[held.keys]), held.captures)
             merged._count(merged.held[record_id], +1)
         return merged
 
@@ -88,15 +89,15 @@ class Vocabulary:
             self.table[row] = (0, 0, 0, len(bare), bare != key, key in _COMMON, bare.isdigit(), 0)
         return row
 
-    def spend(self, keys: Iterable[str]) -> None:
-        """Note a query. A union may be cut before it lists all that one of its keys would."""
+    def note_asked(self, keys: Iterable[str]) -> None:
+        """Note that these keys have been asked: alone, or as a union."""
         rows = self.rows(keys)
-        np.maximum.at(self.table["spent"], rows, 1.0 if len(rows) == 1 else _SPENT_BY_UNION)
+        np.maximum.at(self.table["asked"], rows, 1.0 if len(rows) == 1 else _ASKED_BY_UNION)
 
-    def refund(self, keys: Iterable[str]) -> None:
+    def forget_union(self, keys: Iterable[str]) -> None:
         """Forget a union that the site did not run as one."""
-        rows, spent = self.rows(keys), self.table["spent"]
-        spent[rows[spent[rows] < 1]] = 0
+        rows, asked = self.rows(keys), self.table["asked"]
+        asked[rows[asked[rows] < 1]] = 0
 
     def is_rare(self, record_id: str) -> bool:
         """Whether another listing of this record would still tell something."""
@@ -107,7 +108,7 @@ class Vocabulary:
 
     def capture(self, record_id: str, keys: Iterable[str]) -> Indexes:
         """Count one more listing of a record, now showing `keys`. Returns those new to it."""
-        held = self.held.setdefault(record_id, _Held())
+        held = self.held.setdefault(record_id, _RecordKeys())
         added = np.fromiter(set(self.rows(keys).tolist()) - set(held.keys.tolist()), np.intp)
         self._count(held, -1)
         held.captures += 1
@@ -115,7 +116,7 @@ class Vocabulary:
         self._count(held, +1)
         return added
 
-    def _count(self, held: _Held, sign: int) -> None:
+    def _count(self, held: _RecordKeys, sign: int) -> None:
         log_size = sign * np.log1p(len(held.keys))
         self.table["records"][held.keys] += sign
         self.table["rarity"][held.keys] += sign * held.rarity
@@ -132,6 +133,7 @@ class Vocabulary:
         return self._log_size / max(1, len(self.held))
 
     def commonest(self, n: int, among_rare: bool = False) -> list[str]:
+        """The keys that most held records show, or most of the rare ones."""
         keys = self.table[: len(self.keys)]
         weights = keys["records"] * (keys["rarity"] if among_rare else 1)
         rows = np.argsort(-weights, kind="stable")[:n]

@@ -1,4 +1,4 @@
-"""One query's listing, with how well its latest pages have paid."""
+"""One query's listing, with how many new records its latest pages have brought."""
 
 from __future__ import annotations
 
@@ -12,21 +12,32 @@ _MEMORY = 0.5
 
 
 @dataclass(eq=False, slots=True)
-class KeywordQuery:
+class KeywordSearch:
     query: Query
     keys: tuple[str, ...]
     """What it asks of the box; empty for a query of another shape."""
     listing: Listing = field(default_factory=Listing)
     ids: set[str] = field(default_factory=set)
-    shown_by: float = 0.0
-    """How many held records showed its key when it was first asked."""
-    known: int = 0
-    known_with_key: int = 0
-    """Of the `known` records that it listed again, those that had shown its key."""
     recent_new: float = 0.0
     recent_listed: float = 0.0
     novelty_then: float = 1.0
-    """The whole run's novelty when the latest page came."""
+    """The share of new records on the whole run's recent pages, when this one's latest came."""
+    _shown_by: float = 0.0
+    """How many held records showed its key when it was first asked."""
+    _repeats: int = 0
+    _repeats_with_key: int = 0
+
+    def note_repeats(self, shown_by: float, repeats: int, with_key: int) -> None:
+        """Note that a page listed so many held records, of which `with_key` had shown the key."""
+        if not self.ids:
+            self._shown_by = shown_by
+        self._repeats += repeats
+        self._repeats_with_key += with_key
+
+    @property
+    def held_at_first(self) -> float:
+        """About how many of its matches were held when it was first asked."""
+        return self._shown_by * (self._repeats + 1) / (self._repeats_with_key + 1)
 
     def note_yield(self, listed: int, new: int, novelty: float) -> None:
         self.recent_new = _MEMORY * self.recent_new + new

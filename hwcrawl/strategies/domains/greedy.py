@@ -1,13 +1,13 @@
 """A greedy planner: ask whatever should bring the most new values.
 
 A candidate is a query that matches a tuple already seen (see `facets`), the next page of an open
-query, or an opener. `forecast` scores them. The planner proves nothing, and stops when it has no
-candidate left.
+query, or a starting query (see `openers`). `forecast` scores them. The planner proves nothing, and
+stops when it has no candidate left.
 
-The work for one query is bounded. Only a window of recent tuples is scored. Templates are bred,
-not enumerated: each turn surveys a few, drawn by their best score and sometimes mutated, and
-shortlists their best groups. Shortlisted scores go stale, so the top ones are scored again before
-one is asked.
+The work for one query is bounded. Only a window of recent tuples is scored. There are too many
+templates to try them all, so each turn *surveys* a few: it scores their groups and shortlists the
+best. Templates are drawn by their best score, and sometimes mutated, as in a genetic algorithm.
+Shortlisted scores go stale, so the top ones are scored again before one is asked.
 """
 
 from __future__ import annotations
@@ -25,24 +25,28 @@ import numpy as np
 
 from hwcrawl.query import Acceptance, Answer, Ask, Interface
 from hwcrawl.strategies.domains.facets import FacetWindow, Group, Template
-from hwcrawl.strategies.domains.forecast import Promise, ValueForecast
+from hwcrawl.strategies.domains.forecast import YieldPrediction, ValueForecast
 from hwcrawl.strategies.domains.openers import openers
 
+# These sizes bound the time and memory for one query.
 WINDOW = 1 << 16
-SURVEYED_A_TURN = 12_000
-"""In tuples. A survey costs those in the window, and at least `LEAST_SURVEY`."""
-LEAST_SURVEY = 3_000
-TEMPLATES = 64
-LONGEST_TEMPLATE = 6
+"""How many of the latest tuples are kept."""
+SURVEYED_A_TURN, LEAST_SURVEY = 12_000, 3_000
+"""The tuples to survey for each query. A survey counts as those in the window, or the least."""
+TEMPLATES, LONGEST_TEMPLATE = 64, 6
+"""How many templates are kept, and the most facets in one."""
+SHORTLIST, RESCORED_A_TURN = 12, 5
+"""How many groups are kept for each template, and how many of the best are scored again."""
+ASKED_REMEMBERED = 4096
+"""How many of a template's asked groups a survey leaves out. Older ones are dropped later."""
+
 MUTATION = 0.3
-SHORTLIST = 12
-RESCORED_A_TURN = 5
-SPENT_REMEMBERED = 4096
+"""The chance that a template is changed before it is surveyed."""
 LAST_TRIES = 30
 """With every shortlist empty, this many more templates are surveyed before giving up."""
 
 
-class Prospector:
+class GreedySearch:
     """Seeks new values of the attributes named in `targets`; with none, seeks new records."""
 
     def __init__(self, interface: Interface, targets: Collection[str], seed: int = 0) -> None:
@@ -51,18 +55,19 @@ class Prospector:
         self._window = FacetWindow(interface, WINDOW)
         self._forecast = ValueForecast(self._window, targets, interface.page_size)
         self._taken: set[Ask] = set()
-        self._promises: dict[Ask, Promise] = {}
+        self._predictions: dict[Ask, YieldPrediction] = {}
         self._openers = [Ask(query) for query in openers(interface)]
         self._random.shuffle(self._openers)
         self._opening: set[Ask] = set()
         self._opener_score = float(interface.page_size)
-        self._pages: list[tuple[float, int, Ask, Promise]] = []
+        self._pages: list[tuple[float, int, Ask, YieldPrediction]] = []
         self._page_order = count()
         self._shortlists: dict[Template, list[tuple[float, Group]]] = {}
         self._fitness: dict[Template, float] = {}
-        self._spent: dict[Template, array[int]] = defaultdict(lambda: array("q"))
+        self._asked: dict[Template, array[int]] = defaultdict(lambda: array("q"))
         """The number of one tuple from each group that has been asked."""
-        self._credit = 0
+        self._survey_allowance = 0
+        """How many more tuples may be surveyed. A large survey borrows from later turns."""
 
     def propose(self, n: int) -> list[Ask]:
         asks: list[Ask] = []
@@ -76,21 +81,21 @@ class Prospector:
         ask, window = answer.ask, self._window
         self._taken.add(ask)
         new, found = self._forecast.add(answer)
-        if promise := self._promises.pop(ask, None):
-            self._forecast.settle(promise, found)
+        if prediction := self._predictions.pop(ask, None):
+            self._forecast.learn(prediction, found)
         if ask in self._opening:
             self._opener_score = (self._opener_score + found) / 2
         if answer.acceptance is not Acceptance.ACCEPTED:
             return
         if answer.more and answer.records:
-            promise = self._forecast.next_page(new, found, ask.page + 1)
-            entry = -promise.score, next(self._page_order), Ask(ask.query, ask.page + 1), promise
+            prediction = self._forecast.next_page(new, found, ask.page + 1)
+            entry = -prediction.score, next(self._page_order), Ask(ask.query, ask.page + 1), prediction
             heapq.heappush(self._pages, entry)
         numbers = [self._forecast.tally.numbers[record.id] for record in answer.records]
         group = window.locate(ask.query)
         rows = window.matching(group) if group else window.rows_of(numbers)
         if group and numbers:
-            self._spent[group.template].append(max(numbers))
+            self._asked[group.template].append(max(numbers))
         if self._is_last_of_all(answer):
             self._forecast.close(rows)
         else:
@@ -106,10 +111,11 @@ class Prospector:
         return len(answer.records) < page_size
 
     def _choose(self) -> Ask | None:
-        self._breed()
+        self._survey_some()
         best = self._best_group()
         for _ in range(LAST_TRIES):
-            if best or self._pages or self._openers or not self._fitness:
+            has_candidate = best or self._pages or self._openers
+            if has_candidate or not self._fitness:
                 break
             self._survey(self._mutate(self._random.choice(list(self._fitness))))
             best = self._best_group()
@@ -119,19 +125,19 @@ class Prospector:
             self._opening.add(self._openers[-1])
             return self._openers.pop()
         if page_score > group_score:
-            _, _, ask, promise = heapq.heappop(self._pages)
+            _, _, ask, prediction = heapq.heappop(self._pages)
         elif best:
-            promise, group = best
-            self._shortlists[group.template].remove((promise.score, group))
+            prediction, group = best
+            self._shortlists[group.template].remove((prediction.score, group))
             ask = Ask(self._window.query(group))
         else:
             return None
         if ask not in self._taken:
-            self._promises[ask] = promise
+            self._predictions[ask] = prediction
         return ask
 
-    def _best_group(self) -> tuple[Promise, Group] | None:
-        fresh: dict[Group, Promise] = {}
+    def _best_group(self) -> tuple[YieldPrediction, Group] | None:
+        fresh: dict[Group, YieldPrediction] = {}
         while len(fresh) < RESCORED_A_TURN:
             shortlist = max(
                 filter(None, self._shortlists.values()), key=itemgetter(-1), default=None
@@ -139,20 +145,21 @@ class Prospector:
             if shortlist is None or shortlist[-1][1] in fresh:
                 break
             _, group = shortlist.pop()
-            if (promise := self._forecast.first_page(group)).score > 0:
-                fresh[group] = promise
-                insort(shortlist, (promise.score, group))
-        return max(((promise, group) for group, promise in fresh.items()), default=None)
+            if (prediction := self._forecast.first_page(group)).score > 0:
+                fresh[group] = prediction
+                insort(shortlist, (prediction.score, group))
+        return max(((prediction, group) for group, prediction in fresh.items()), default=None)
 
-    def _breed(self) -> None:
+    def _survey_some(self) -> None:
+        """Survey as many templates as one turn allows, favouring those that have scored well."""
         if not len(self._window):
             return
         if not self._fitness:
             for index in range(len(self._window.facets)):
                 self._survey(self._accepted((index,)))
-        self._credit += SURVEYED_A_TURN
-        while self._credit > 0 and self._fitness:
-            self._credit -= max(len(self._window), LEAST_SURVEY)
+        self._survey_allowance += SURVEYED_A_TURN
+        while self._survey_allowance > 0 and self._fitness:
+            self._survey_allowance -= max(len(self._window), LEAST_SURVEY)
             weights = [score**3 + 1e-12 for score in self._fitness.values()]
             (template,) = self._random.choices(list(self._fitness), weights)
             self._survey(self._mutate(template) if self._random.random() < MUTATION else template)
@@ -181,8 +188,8 @@ class Prospector:
     def _survey(self, template: Template) -> None:
         if not template:
             return
-        spent = self._window.rows_of(self._spent[template][-SPENT_REMEMBERED:])
-        rows, scores = self._forecast.survey(template, spent)
+        asked = self._window.rows_of(self._asked[template][-ASKED_REMEMBERED:])
+        rows, scores = self._forecast.survey(template, asked)
         top = np.argpartition(-scores, min(SHORTLIST, len(rows) - 1))[:SHORTLIST]
         groups = [(float(scores[i]), self._window.group_of(template, rows[i])) for i in top]
         self._shortlists[template] = shortlist = sorted(

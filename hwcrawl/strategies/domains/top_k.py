@@ -1,7 +1,7 @@
 """A site as the domain discovery paper sees it: a query gives its top k tuples, maybe a count.
 
-`Explorer.issue` hides the rest. It reads a query's pages, sends no query twice, learns values from
-every tuple, and stands in for a query that the site would refuse with the accepted ones that
+`TopKSite.issue` hides the rest. It reads a query's pages, sends no query twice, and learns values
+from every tuple. In place of a query that the site would refuse, it sends the accepted ones that
 complete it. All of those are requests, and are counted as such.
 """
 
@@ -34,7 +34,7 @@ def discrete_names(interface: Interface) -> list[str]:
     ]
 
 
-class Explorer:
+class TopKSite:
     def __init__(
         self, interface: Interface, targets: Collection[str], starts: Sequence[Query], seed: int
     ) -> None:
@@ -45,7 +45,7 @@ class Explorer:
             for attribute in interface.attributes
             if attribute.options or attribute.name in discrete
         }
-        """Values in order of discovery. A list grows while it is iterated, and that is used."""
+        """Values in order of discovery. The algorithms rely on a list growing as they iterate."""
         self.order = self.random.sample(list(self.domains), len(self.domains))
         self.targets = [name for name in self.order if name in targets]
         if len(self.targets) == 1:
@@ -68,7 +68,7 @@ class Explorer:
         It may have been read before, for its count. That does not make its values old.
         """
         new = {pair for pair in self.discovered[known:] if pair[0] in self.targets}
-        return bool(new) and any(not new.isdisjoint(each.values.items()) for each in result.tuples)
+        return bool(new) and any(not new.isdisjoint(row.values.items()) for row in result.tuples)
 
     def issue(self, query: Query) -> Steps[Result]:
         if query in self.results:

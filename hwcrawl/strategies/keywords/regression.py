@@ -24,7 +24,7 @@ def logit(share: float) -> float:
     return log(share / (1 - share))
 
 
-class Odds:
+class OnlineLogistic:
     def __init__(self, priors: Sequence[tuple[float, float]], drift: float) -> None:
         """`priors` gives each weight's mean and deviation; `drift` is a share of that variance."""
         self._weights, deviations = np.array(priors, dtype=float).T
