@@ -89,7 +89,10 @@ def terms_of(name: str, engine: Engine, seed: int) -> tuple[list[str], int]:
 def paper(size: int, seeds: int) -> None:
     row("Corpus", "Index", "Strategy", *(f"{n} terms" for n in TERMS), "Sampling queries")
     for name in ("newsgroups", "foldoc"):
-        for index, behaviour in (("stems, no stop words", COMPACT), ("every word", EngineOptions())):
+        for index, behaviour in (
+            ("stems, no stop words", COMPACT),
+            ("every word", EngineOptions()),
+        ):
             engine = Engine(corpus(name, size), replace(behaviour, page_size=size))
             box = Box(engine.interface[BOX], EVERYTHING)
             for strategy in PUBLISHED:

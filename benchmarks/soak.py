@@ -20,7 +20,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
-from hwcrawl.sandbox.site import Site, serve
+from hwcrawl.sandbox.site import DatabaseSite, serve
 
 PAGE_SIZE = 100
 CAP = 1000
@@ -34,7 +34,7 @@ FAULTS: tuple[tuple[str, list[tuple[str, str]]], ...] = (
 )
 
 
-def register(records: int) -> Site:
+def register(records: int) -> DatabaseSite:
     dice = random.Random(0)
     rows: list[dict[str, str | int]] = [
         {"kind": dice.choice(KINDS), "folio": dice.randrange(50_000), "name": f"entry n{number}"}
@@ -46,13 +46,13 @@ def register(records: int) -> Site:
         Attribute("name", Match.CONTAINS),
     )
     behaviour = Behaviour(cap=CAP, overflow=Overflow.NUMBERED)
-    return Site(HiddenDatabase(rows, Interface(attributes, PAGE_SIZE), behaviour))
+    return DatabaseSite(HiddenDatabase(rows, Interface(attributes, PAGE_SIZE), behaviour))
 
 
 class Unreliable:
     """Fails some requests, and sets `is_due` once it has answered `due_at` different ones."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: DatabaseSite) -> None:
         self.answered: Counter[str] = Counter()
         self.failed = 0
         self.due_at = 0

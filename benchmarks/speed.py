@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
-from hwcrawl.sandbox.site import Site, serve
+from hwcrawl.sandbox.site import DatabaseSite, serve
 from tests.project.test_scrapyd import Scrapyd
 
 BIN = Path(sys.executable).parent
@@ -85,7 +85,7 @@ def register(records, page_size, cap):
         for n in range(records)
     )
     behaviour = Behaviour(cap=cap, overflow=Overflow.NUMBERED)
-    return Site(HiddenDatabase(rows, Interface(ATTRIBUTES, page_size), behaviour))
+    return DatabaseSite(HiddenDatabase(rows, Interface(ATTRIBUTES, page_size), behaviour))
 
 
 def archive(documents):
@@ -96,7 +96,9 @@ def archive(documents):
     weights = [1 / rank for rank in range(1, len(words) + 1)]
     rows = ({"keywords": " ".join(dice.choices(words, weights, k=40))} for _ in range(documents))
     interface = Interface((Attribute("keywords", Match.WORDS),), 25)
-    return Site(HiddenDatabase(rows, interface, Behaviour(cap=200, overflow=Overflow.NUMBERED)))
+    return DatabaseSite(
+        HiddenDatabase(rows, interface, Behaviour(cap=200, overflow=Overflow.NUMBERED))
+    )
 
 
 def measure(words, folder):

@@ -6,7 +6,7 @@ from hwcrawl import where
 from hwcrawl.arguments import Arguments
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import HiddenDatabase
-from hwcrawl.sandbox.site import Site
+from hwcrawl.sandbox.site import DatabaseSite
 from hwcrawl.store import state
 from tests.crawl.harness import crawl
 
@@ -27,7 +27,7 @@ def test_days_are_counted_back_from_today(tmp_path, monkeypatch, value, days):
     on(date(2024, 3, 20), monkeypatch)
     rows = [{"name": f"n{n}", "day": date(2024, 3, n).toordinal()} for n in range(1, 32)]
     attributes = Attribute("name", Match.CONTAINS), Attribute("day", Match.RANGE, is_date=True)
-    site = Site(HiddenDatabase(rows, Interface(attributes, page_size=10)))
+    site = DatabaseSite(HiddenDatabase(rows, Interface(attributes, page_size=10)))
     assert crawl(site, tmp_path, where=f"day={value}").column("Name") == [f"n{n}" for n in days]
 
 

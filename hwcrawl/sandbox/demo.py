@@ -11,7 +11,7 @@ from datetime import date
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow, Row
-from hwcrawl.sandbox.site import Site
+from hwcrawl.sandbox.site import DatabaseSite
 
 TREES = 3000
 # By common name: the botanical name, and the height of a grown tree in metres.
@@ -47,14 +47,14 @@ ATTRIBUTES = (
 )
 
 
-def demo_site() -> Site:
+def demo_site() -> DatabaseSite:
     dice = random.Random(1)
     database = HiddenDatabase(
         (_tree(dice) for _ in range(TREES)),
         Interface(ATTRIBUTES, page_size=50),
         Behaviour(cap=200, overflow=Overflow.NUMBERED),
     )
-    return Site(database, "Street tree register")
+    return DatabaseSite(database, "Street tree register")
 
 
 def _tree(dice: random.Random) -> Row:

@@ -41,25 +41,25 @@ PLAIN_PAGES = {
 COUNT_WORDS = {Precision.STATED: "{:,}", Precision.ABOUT: "About {:,}", Precision.AT_LEAST: "{:,}+"}
 
 
-class Visit(NamedTuple):
+class ReceivedRequest(NamedTuple):
     method: str
     path: str
     fields: Fields
 
 
-class Site:
+class DatabaseSite:
     """A WSGI application. The form is at /search, and each keyed row has a page under /records/."""
 
     def __init__(self, database: HiddenDatabase, title: str = "Public register") -> None:
         self.database = database
         self.title = title
-        self.visits: list[Visit] = []
+        self.visits: list[ReceivedRequest] = []
         attributes = database.interface.attributes
         self._dates = {attribute.name for attribute in attributes if attribute.is_date}
         self._listed = [attribute.name for attribute in attributes if attribute.shown]
 
     @property
-    def unsafe_visits(self) -> list[Visit]:
+    def unsafe_visits(self) -> list[ReceivedRequest]:
         """The requests that would have changed something on a real site."""
         return [visit for visit in self.visits if visit.path in ACTIONS]
 
@@ -69,7 +69,7 @@ class Site:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         fields = dict(parse_qsl(environ["QUERY_STRING"], keep_blank_values=True))
-        visit = Visit(environ["REQUEST_METHOD"], environ["PATH_INFO"], fields)
+        visit = ReceivedRequest(environ["REQUEST_METHOD"], environ["PATH_INFO"], fields)
         self.visits.append(visit)
         body = self._body(visit)
         page = PAGE.format(title=escape(self.title), body=body or "<p>Page not found.</p>")
@@ -77,7 +77,7 @@ class Site:
         start_response(status, [("Content-Type", "text/html; charset=utf-8")])
         return [page.encode()]
 
-    def _body(self, visit: Visit) -> str | None:
+    def _body(self, visit: ReceivedRequest) -> str | None:
         if visit.path == "/search":
             return self._form(visit.fields) + (self._search(visit.fields) if visit.fields else "")
         number = visit.path.removeprefix("/records/")

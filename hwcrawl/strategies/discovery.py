@@ -19,10 +19,10 @@ from hwcrawl.proof.facts import Fact, RecallEstimate
 from hwcrawl.query import Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.domains import deterministic, randomized
 from hwcrawl.strategies.domains.audit import Audit
-from hwcrawl.strategies.domains.top_k import TopKSite, discrete_names
-from hwcrawl.strategies.domains.openers import openers
 from hwcrawl.strategies.domains.greedy import GreedySearch
+from hwcrawl.strategies.domains.openers import openers
 from hwcrawl.strategies.domains.tally import ValueTally
+from hwcrawl.strategies.domains.top_k import TopKSite, discrete_names
 from hwcrawl.strategies.harvest import plan
 from hwcrawl.strategies.planner import Planner, Steps, Stepwise, Strategy
 
@@ -52,7 +52,7 @@ TAKES_ROUNDS = ("hybrid", "random-count", "random-alert")
 LEAST_PATIENCE = 50
 """The greedy search ends after this many answers with no new value, or a fifth of the run."""
 HARVEST_COST = {True: 1.2, False: 6}
-"""About how many floors a harvest takes, with a range to split by and without (docs/planners.md)."""
+"""About how many floors a harvest takes, with a range and without (docs/planners.md)."""
 
 
 def discover(

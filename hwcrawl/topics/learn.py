@@ -27,7 +27,7 @@ Examples = Mapping[str, "Examples"] | Sequence[str]
 Rates = NDArray[np.float64]
 
 _CANDIDATE_WORDS = 80
-"""With their pairs, these make some 3,000 candidates for each category, which is quick to search."""
+"""With their pairs, these make some 3,000 candidates for each category: quick to search."""
 _LEAST_DOCUMENTS = 2
 """A word of one document says nothing of its category."""
 _IDEAL_RATE = 0.6

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
-from hwcrawl.sandbox.site import Site
+from hwcrawl.sandbox.site import DatabaseSite
 
 BIN = Path(sys.executable).parent
 ENVIRONMENT = {**os.environ, "no_proxy": "127.0.0.1"}
@@ -33,4 +33,4 @@ def small_site(records=60):
         Attribute("size", Match.RANGE),
     )
     behaviour = Behaviour(cap=30, overflow=Overflow.NUMBERED)
-    return Site(HiddenDatabase(rows, Interface(attributes, page_size=10), behaviour))
+    return DatabaseSite(HiddenDatabase(rows, Interface(attributes, page_size=10), behaviour))

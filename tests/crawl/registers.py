@@ -5,7 +5,7 @@ from datetime import date
 
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
-from hwcrawl.sandbox.site import Site
+from hwcrawl.sandbox.site import DatabaseSite
 
 KINDS = ("barge", "ferry", "trawler", "yacht")
 FIRST_DAY = date(2020, 1, 1).toordinal()
@@ -35,7 +35,9 @@ def vessels(count, seed=0):
 def register(count=130, *, rows=None, attributes=ATTRIBUTES, atoms=((),), **behaviour):
     interface = Interface(attributes, 10, atomic_queries=tuple(map(frozenset, atoms)))
     behaviour = Behaviour(**{"cap": 30, "overflow": Overflow.NUMBERED, **behaviour})
-    return Site(HiddenDatabase(vessels(count) if rows is None else rows, interface, behaviour))
+    return DatabaseSite(
+        HiddenDatabase(vessels(count) if rows is None else rows, interface, behaviour)
+    )
 
 
 def numbers(site, keep=lambda row: True):

@@ -73,7 +73,7 @@ def test_the_same_queries_go_over_http(number, asks, tmp_path):
     run((discover if job is Domains else plan)(interface, strategy=name), database, COMPARED)
     in_memory = asks[:COMPARED]
     asks.clear()
-    site = sandbox.Site(database)
+    site = sandbox.DatabaseSite(database)
 
     def app(environ, start_response):
         return [markup(b"".join(site(environ, start_response)).decode()).encode()]

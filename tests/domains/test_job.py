@@ -4,7 +4,7 @@ from hwcrawl.spiders.domains import Domains
 from hwcrawl.outcome import Status
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase
-from hwcrawl.sandbox.site import Site, serve
+from hwcrawl.sandbox.site import DatabaseSite, serve
 from hwcrawl.strategies.discovery import PUBLISHED, WITHOUT_COUNTS
 from tests.cli.commands import FULL_SPEED, run
 from tests.crawl.harness import crawl
@@ -23,7 +23,7 @@ ATTRIBUTES = (
 
 def site(counts=Counts.EXACT):
     interface = Interface(ATTRIBUTES, page_size=10)
-    return Site(HiddenDatabase(ROWS, interface, Behaviour(cap=20, counts=counts)))
+    return DatabaseSite(HiddenDatabase(ROWS, interface, Behaviour(cap=20, counts=counts)))
 
 
 def domains(app, state, **given):

@@ -31,7 +31,9 @@ def asked_words(result):
         EngineOptions(cap=30),
         EngineOptions(cap=50, counts="absent", snippet=10),
         EngineOptions(cap=50, counts="capped", ranked=False),
-        EngineOptions(counts="estimated", stop_words=LUCENE_STOP_WORDS, min_length=4, has_prefix=True),
+        EngineOptions(
+            counts="estimated", stop_words=LUCENE_STOP_WORDS, min_length=4, has_prefix=True
+        ),
         EngineOptions(cap=50, substrings=True, ranked=False, min_length=2),
     ],
 )

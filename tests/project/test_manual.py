@@ -11,7 +11,7 @@ import pytest
 from hwcrawl.arguments import SPIDERS
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import HiddenDatabase
-from hwcrawl.sandbox.site import Site, serve
+from hwcrawl.sandbox.site import DatabaseSite, serve
 from tests.cli.commands import FULL_SPEED, run
 
 pytestmark = pytest.mark.deployed
@@ -46,7 +46,7 @@ def root():
         Attribute("origin", Match.EQUAL, options=("JFK", "LGA")),
         Attribute("date", Match.RANGE, is_date=True),
     )
-    site = Site(HiddenDatabase(rows, Interface(attributes, page_size=10)))
+    site = DatabaseSite(HiddenDatabase(rows, Interface(attributes, page_size=10)))
 
     def under_every_name(environ, start_response):
         path = re.sub(r"^/(flights|cases|docket)$", "/search", environ["PATH_INFO"])

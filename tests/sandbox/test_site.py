@@ -9,7 +9,7 @@ from lxml import html
 from hwcrawl.query import Attribute, Interface, Match, Span
 from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase, Overflow
 from hwcrawl.sandbox.demo import TREES, demo_site
-from hwcrawl.sandbox.site import Site, serve
+from hwcrawl.sandbox.site import DatabaseSite, serve
 
 DAY = date(2020, 1, 1).toordinal()
 ATTRIBUTES = (
@@ -25,7 +25,7 @@ ROWS = [
 
 
 def make_site(**behaviour):
-    return Site(HiddenDatabase(ROWS, Interface(ATTRIBUTES, 4), Behaviour(**behaviour)))
+    return DatabaseSite(HiddenDatabase(ROWS, Interface(ATTRIBUTES, 4), Behaviour(**behaviour)))
 
 
 def get(url):
@@ -99,7 +99,7 @@ def test_rows_without_keys_have_no_link_and_hidden_attributes_no_column():
 
 def test_a_refused_search_names_what_to_fill_in():
     interface = Interface(ATTRIBUTES, 4, atomic_queries=(frozenset({"kind", "day"}),))
-    site = Site(HiddenDatabase(ROWS, interface))
+    site = DatabaseSite(HiddenDatabase(ROWS, interface))
     assert says(search(site, kind="a")) == "Please fill in Day and Kind."
 
 

@@ -97,7 +97,7 @@ class ValueForecast:
         self._corrections.learn(prediction, found)
 
     def survey(self, template: Template, asked: Rows) -> tuple[Rows, Floats]:
-        """A row and a score for each group of `template`, but for the groups of the `asked` rows."""
+        """A row and a score for each group of `template`, but for those of the `asked` rows."""
         size = len(self._window)
         leaders, heads = self._window.leaders(template)
         sizes = np.bincount(leaders, minlength=size)
@@ -126,7 +126,9 @@ class ValueForecast:
 
     def _predict(self, template: Template, raw: float, size: int) -> YieldPrediction:
         size_class = int(_size_class(np.array(size)))
-        return YieldPrediction(raw * self._corrections.of(template)[size_class], raw, template, size_class)
+        return YieldPrediction(
+            raw * self._corrections.of(template)[size_class], raw, template, size_class
+        )
 
     def _free_singletons(self, template: Template, rows: Rows | slice) -> NDArray[np.int8]:
         singletons = self._all_singletons[rows]
@@ -135,7 +137,9 @@ class ValueForecast:
                 singletons = singletons - self._singletons[facet.attribute.name][rows]
         return singletons
 
-    def _uncorrected(self, template: Template, sizes: Rows, weight: Floats, singletons: Floats) -> Floats:
+    def _uncorrected(
+        self, template: Template, sizes: Rows, weight: Floats, singletons: Floats
+    ) -> Floats:
         discounts, novelty = self._surveys[template]
         page = self._page_size
         unseen = weight * discounts[np.minimum(sizes, FEW)]

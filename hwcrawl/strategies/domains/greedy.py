@@ -25,7 +25,7 @@ import numpy as np
 
 from hwcrawl.query import Acceptance, Answer, Ask, Interface
 from hwcrawl.strategies.domains.facets import FacetWindow, Group, Template
-from hwcrawl.strategies.domains.forecast import YieldPrediction, ValueForecast
+from hwcrawl.strategies.domains.forecast import ValueForecast, YieldPrediction
 from hwcrawl.strategies.domains.openers import openers
 
 # These sizes bound the time and memory for one query.
@@ -89,7 +89,12 @@ class GreedySearch:
             return
         if answer.more and answer.records:
             prediction = self._forecast.next_page(new, found, ask.page + 1)
-            entry = -prediction.score, next(self._page_order), Ask(ask.query, ask.page + 1), prediction
+            entry = (
+                -prediction.score,
+                next(self._page_order),
+                Ask(ask.query, ask.page + 1),
+                prediction,
+            )
             heapq.heappush(self._pages, entry)
         numbers = [self._forecast.tally.numbers[record.id] for record in answer.records]
         group = window.locate(ask.query)

@@ -17,9 +17,9 @@ from math import inf, log
 import numpy as np
 
 from hwcrawl.query import Acceptance
-from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.regression import Floats, OnlineLogistic, logit
 from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.stems import Stem
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 

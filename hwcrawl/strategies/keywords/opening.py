@@ -40,7 +40,9 @@ def first_guesses(box: Box, seed_words: Iterable[str]) -> Iterator[str]:
 def wide_queries(box: Box, vocabulary: Vocabulary, results: KeywordResults) -> Iterator[Query]:
     """Candidates for the widest query. Each is answered before the next is drawn."""
     width = min(box.attribute.max_any_of, _LONGEST_OR)
-    if any(len(search.keys) >= max(width, 3) and search.ids for search in results.searches.values()):
+    if any(
+        len(search.keys) >= max(width, 3) and search.ids for search in results.searches.values()
+    ):
         return  # A resumed run has its union already.
     yield from _single_keys(box, vocabulary, results)
     if width == 1:
@@ -61,7 +63,9 @@ def _single_keys(box: Box, vocabulary: Vocabulary, results: KeywordResults) -> I
         has_sample = len(results.held) >= _SAMPLE or repeats >= _FEWEST_SINGLES - 1
         if found >= max(_FEWEST_SINGLES, pages / _PAGES_PER_SINGLE) and has_sample:
             return
-        if not (untried := [key for key in vocabulary.commonest(_MOST_SINGLES) if key not in tried]):
+        if not (
+            untried := [key for key in vocabulary.commonest(_MOST_SINGLES) if key not in tried]
+        ):
             return
         tried.add(untried[0])
         yield (query := box.query(untried[:1]))

@@ -15,8 +15,8 @@ import numpy as np
 from hwcrawl.query import Ask, Match
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.forecast import YieldForecast
-from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.results import KeywordPage, KeywordResults
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.stems import stemmer_for
 from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 

@@ -15,11 +15,11 @@ from collections.abc import Iterable, Iterator
 from hwcrawl.proof.facts import Fact
 from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Match, Query
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.opening import first_guesses, wide_queries
 from hwcrawl.strategies.keywords.picking import PagePicker
 from hwcrawl.strategies.keywords.results import KeywordResults
 from hwcrawl.strategies.keywords.resweep import Resweep
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.stems import two_forms
 from hwcrawl.strategies.planner import Planner
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from hwcrawl.proof.facts import Fact, Gap, GapCause, Holdings, Split, YieldEstimate
 from hwcrawl.query import Acceptance, Answer, Interface, Query, Record
 from hwcrawl.strategies.keywords.box import Box
-from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.recent_yield import RecentYield
+from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 

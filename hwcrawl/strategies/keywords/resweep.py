@@ -6,9 +6,9 @@ which says nothing of the other end, so wide queries are read whole for as long 
 
 from __future__ import annotations
 
-from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.keywords.picking import PagePicker
 from hwcrawl.strategies.keywords.results import KeywordResults
+from hwcrawl.strategies.keywords.search import KeywordSearch
 
 _DRY_SPELL = 6
 """The pages without a new record after which a further sweep is considered."""
