@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from hwcrawl import feeds
 from hwcrawl.addresses import address, hosts, masked
 from hwcrawl.curl import CopiedRequest, read_curl
 from hwcrawl.outcome import UsageError
@@ -39,6 +41,8 @@ class Arguments:
     consent: bool = False
     where: tuple[Condition, ...] = ()
     each: Path | None = None
+    update: bool = False
+    changes: Path | None = None
     limit: int | None = None
     details: bool = False
     into: Path | None = None
@@ -111,6 +115,15 @@ def new_file(text: str) -> Path:
     path = Path(text).expanduser()
     if path.is_dir() or not path.parent.is_dir():
         raise ValueError("name a file in a folder that exists")
+    return path
+
+
+def feed_file(text: str) -> Path:
+    path, formats = new_file(text), feeds.SETTINGS["FEED_EXPORTERS"]
+    if path.suffix[1:].lower() not in formats:
+        raise ValueError(f"end it with one of: {', '.join(sorted(formats))}")
+    if path.suffix.lower() == ".parquet" and not find_spec("pyarrow"):
+        raise ValueError("that format needs pyarrow: run `pip install pyarrow`")
     return path
 
 
@@ -192,6 +205,8 @@ SPIDERS = {
                 file,
                 "one search for each row of a CSV, Excel or text file: where='name={Company}'",
             ),
+            Argument("update", "BOOL", yes_or_no, "bring the last run up to date in few requests"),
+            Argument("changes", "FILE", feed_file, "gets the new, changed and gone records"),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
             Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
             Argument("files", "FOLDER", folder, "save the files that records link to, each once"),
@@ -317,4 +332,8 @@ def check_arguments(spider: str, given: Mapping[str, object]) -> Arguments:
         values["url"] = values["curl"].url
     if ("url" in values) == ("urls" in values):
         raise UsageError("Give either url (the form's address) or urls (a file of addresses)")
+    if "each" in values and (values.get("update") or "changes" in values):
+        raise UsageError("each keeps no changes. To ask every row again, give fresh instead")
+    if "urls" in values and "changes" in values and "%(source)s" not in values["changes"].name:
+        raise UsageError("Each site has its own changes, so put %(source)s in the file's name")
     return Arguments(**values)

@@ -31,6 +31,7 @@ from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.export.source import ExportSource
 from hwcrawl.store.ledger import Item
+from hwcrawl.store.state import HARVESTED
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.tasks import Task
 
@@ -64,6 +65,7 @@ class Harvest(Job):
             await self._take_cheapest_route(*way)
         if arguments.limit and ledger.record_count() > arguments.limit:
             raise self._limit_reached()
+        ledger.set_note(HARVESTED, True)
         self._changes = report_changes(self.context, self.verdict().complete)
 
     async def _find_way(self) -> tuple[Survey, Query] | SeriesLookup:
@@ -247,9 +249,14 @@ class HarvestSpider(SiteSpider):
     job = Harvest
 
     def job_for(self, arguments: Arguments) -> type[Job]:
-        if not arguments.each:
-            return self.job
-        from hwcrawl.crawl.matching import Matching  # It brings NumPy, as the planners do.
+        # These bring NumPy, which a plain harvest's first request need not wait for.
+        if arguments.each:
+            from hwcrawl.crawl.matching import Matching
 
-        read_name_list(arguments.each, arguments.where)  # A bad file is refused before any request.
-        return Matching
+            read_name_list(arguments.each, arguments.where)  # To refuse a bad file at once.
+            return Matching
+        if arguments.update:
+            from .update import Update
+
+            return Update
+        return self.job

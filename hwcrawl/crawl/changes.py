@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count, islice, takewhile
 from typing import Any, NamedTuple
 
+from hwcrawl.crawl.details import item_of
 from hwcrawl.crawl.tables import write_table
 from hwcrawl.outcome import Status
 from hwcrawl.report.words import local_time
@@ -23,7 +24,6 @@ from hwcrawl.store.renaming import new_names
 from hwcrawl.store.state import FINISHED, earlier_ledgers
 from hwcrawl.store.stored_rule import stored_rule
 
-_COLUMNS = ("change", "_id", "_url", "column", "was", "now")
 _BATCH = 500
 _RECORDS_TO_MATCH_COLUMNS = 500
 
@@ -39,23 +39,32 @@ _Change = tuple[str, StoredRecord, list[_Difference]]
 
 def report_changes(context: Context, is_complete: bool) -> str:
     """Write the table of changes, and give a sentence on it; nothing on a first run."""
-    rule = stored_rule(context.ledger) or IdentityRule()
     for earlier in earlier_ledgers(context.ledger.path.parent):
         if finished := earlier.note(FINISHED):
-            new = "new" if finished["status"] == Status.COMPLETE else "first seen"
-            gone = "gone" if is_complete else "not seen"
-            counts = Counter({new: 0, "changed": 0, gone: 0})
-            changes = _Comparison(earlier, context.ledger, rule).changes(new, gone)
-            table = write_table(context, "changes", _COLUMNS, _rows(changes, counts))
-            figures = ", ".join(f"{number:,} {change}" for change, number in counts.items())
-            return f" Since {local_time(finished['at'])}: {figures} ({table})."
-    return ""
+            was_complete = finished["status"] == Status.COMPLETE
+            return compare_runs(context, earlier, was_complete, is_complete)
+    return " There is no earlier run, so no changes were written." * bool(context.arguments.changes)
 
 
-def _rows(changes: Iterator[_Change], counts: Counter[str]) -> Iterator[tuple[Any, ...]]:
-    for change, record, differences in changes:
-        counts[change] += 1
-        yield from ((change, record.id, record.url, *each) for each in differences)
+def compare_runs(context: Context, earlier: Ledger, knows_new: bool, knows_gone: bool) -> str:
+    new, gone = "new" if knows_new else "first seen", "gone" if knows_gone else "not seen"
+    counts = Counter({new: 0, "changed": 0, gone: 0})
+    rule = stored_rule(context.ledger) or IdentityRule()
+    changes = _Comparison(earlier, context.ledger, rule).changes(new, gone)
+
+    def rows() -> Iterator[Item]:
+        for change, record, differences in changes:
+            counts[change] += 1
+            item = (earlier if change == gone else context.ledger).item(record.id)
+            before = {f"{each.column} (was)": each.was for each in differences}
+            columns = ", ".join(each.column for each in differences)
+            ours = {"_change": change, "_changed": columns, "_source": context.site.url}
+            yield (item or item_of(record)) | before | ours
+
+    table = write_table(context, "changes", rows(), context.arguments.changes)
+    figures = ", ".join(f"{number:,} {change}" for change, number in counts.items())
+    ended = (earlier.note(FINISHED) or {}).get("at") or earlier.last_fetch()
+    return f" Since {local_time(str(ended))}: {figures} ({table})."
 
 
 class _Comparison:
@@ -70,12 +79,12 @@ class _Comparison:
     def changes(self, new: str, gone: str) -> Iterator[_Change]:
         for record, before in _paired(self._later, self._earlier):
             if before is None:
-                yield new, record, [_Difference("", "", _gist(record))]
+                yield new, record, []
             elif differences := list(self._differences(before, record)):
                 yield "changed", record, differences
         for record, after in _paired(self._earlier, self._later):
             if after is None:
-                yield gone, record, [_Difference("", _gist(record), "")]
+                yield gone, record, []
 
     def _differences(self, before: StoredRecord, after: StoredRecord) -> Iterator[_Difference]:
         rule = self._rule
@@ -114,7 +123,3 @@ def _beyond_list(item: Item, record: StoredRecord) -> Item:
     listed = record.feed_cells or record.cells
     names = (name for name in item if name not in listed and (name[:1] != "_" or name == "_files"))
     return {name: item[name] for name in names}
-
-
-def _gist(record: StoredRecord) -> str:
-    return " | ".join(filter(None, (record.feed_cells or record.cells).values()))

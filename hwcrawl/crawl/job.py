@@ -23,6 +23,8 @@ class Job(ABC):
     """Its key in `hwcrawl.arguments.SPIDERS`."""
     borrows_from: ClassVar[str | None] = None
     """The job whose stored pages it shares. Only that job can finish their run."""
+    is_reusable: ClassVar[bool] = True
+    """Whether a finished run with the same arguments can stand in for a new one."""
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -18,10 +18,12 @@ from hwcrawl.strategies.listing import Listing
 
 
 class Listings:
-    def __init__(self, searcher: Searcher, seed: int) -> None:
+    def __init__(self, searcher: Searcher, seed: int, longest_listing: int = 0) -> None:
+        """`longest_listing` is what an earlier run has seen the site serve."""
         self._searcher, self._seed = searcher, seed
         model = searcher.model
         self._limits = Limits(replace(model.interface, largest_total=model.largest_total))
+        self._limits.longest = longest_listing
         self._listings: defaultdict[Query, Listing] = defaultdict(Listing)
         self._matches: defaultdict[Query, dict[str, int]] = defaultdict(dict)
         """By query, each record's place among its matches."""
@@ -39,6 +41,9 @@ class Listings:
         listing = self._listings[query]
         is_cut = listing.pages > 0 and self._limits.overflows(listing)
         return listing.is_open and not is_cut and self._searcher.model.accepts(query)
+
+    def was_asked(self, query: Query) -> bool:
+        return self._listings[query].has(0)
 
     def was_refused(self, query: Query) -> bool:
         return self._listings[query].trouble is Acceptance.REJECTED

@@ -209,7 +209,8 @@ class SeriesLookup:
 
     def _report_gaps(self) -> None:
         if runs := list(self.series.runs(self._unused)):
-            path = write_table(self._context, "gaps", ("numbers", "count"), runs)
+            rows = ({"numbers": run, "count": count} for run, count in runs)
+            path = write_table(self._context, "gaps", rows)
             shown = ", ".join(run for run, _ in runs[:_GAPS_SHOWN])
             more = f" and {len(runs) - _GAPS_SHOWN:,} more gaps" if runs[_GAPS_SHOWN:] else ""
             self._gaps = f" The site has none for {shown}{more} ({path})."

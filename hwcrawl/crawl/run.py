@@ -100,7 +100,7 @@ class SiteRun:
         context = Context(self.site, self._arguments, self._corrections, ledger, pipelines)
         self._job = self._job_class(context)
         finished = None if self._job.borrows_from else ledger.note(FINISHED)
-        if finished and finished["asked"] == self._asked():
+        if finished and self._job.is_reusable and finished["asked"] == self._asked():
             self._job.feed_is_ready = True
             yield from self._new_items()
             report = SiteReport(date_orders=finished.get("date_orders", {}))
@@ -253,6 +253,7 @@ class SiteRun:
             state=neutral.state,
             report=None,
             fresh=False,
+            update=False,
             max_age=0,
         )
         return digest(repr(asked), repr(self._corrections), self._job and self._job.inputs)

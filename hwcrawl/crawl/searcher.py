@@ -85,6 +85,11 @@ class Searcher:
         self.failures.clear()
         self._failures_in_a_row = 0
 
+    @property
+    def reads_as_before(self) -> bool:
+        """Whether pages would be read as they were for the stored records."""
+        return bool(self._ledger.note("reading") == self._reading)
+
     def catch_up(self, model: SiteModel) -> None:
         """Go on with a newer model, and bring the ledger in line with it, with no request.
 
@@ -93,7 +98,7 @@ class Searcher:
         """
         self.model, ledger = model, self._ledger
         earlier: dict[Ask, None] = {}
-        if ledger.note("reading") != self._reading:
+        if not self.reads_as_before:
             earlier = dict.fromkeys(stored.answer.ask for stored in ledger.answers())
             ledger.forget_readings()
             ledger.set_note("reading", self._reading)
@@ -122,6 +127,8 @@ class Searcher:
             strategy.observe(answer)
 
         async def serve(ask: Ask) -> None:
+            if ask == Ask(self.scope, 1):
+                await self._shifts.look_at_end(self.model.form_values(self.scope))
             strategy.observe(await self.ask(ask))
 
         def source() -> Task | None:
@@ -137,8 +144,6 @@ class Searcher:
             if ask.page >= MOST_PAGES_A_QUERY:
                 raise Unanswered(Status.FAILED, f"it has over {MOST_PAGES_A_QUERY:,} pages")
             values = self.model.form_values(ask.query)
-            if ask == Ask(self.scope, 1):
-                await self._shifts.look_at_end(values)
             page = await self._source.page(values, ask.page)
         except Unanswered as failure:
             return self._fail(ask, failure.status, failure.reason)
@@ -281,18 +286,21 @@ class Searcher:
         reader = self._source.reader
         return reader.feed_cells(row) if reader.columns or row.wanted else None
 
-    def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
-        values = {
+    def values_of(self, cells: Mapping[str, str]) -> dict[str, str | int | None]:
+        """A record's value for each attribute whose column it shows."""
+        return {
             name: found.value(cells[found.column])
             for name, found in self.model.filters.items()
             if found.column in cells and found.column
         }
+
+    def _record(self, id_: str, cells: Mapping[str, str]) -> Record:
         text = " ".join(
             cell
             for name, cell in cells.items()
             if name not in self._wordless and not name.endswith(" url")
         )
-        return Record(id_, values, text)
+        return Record(id_, self.values_of(cells), text)
 
 
 def _seen_at_first(model: SiteModel) -> list[tuple[tuple[str, ...], tuple[Row, ...]]]:

@@ -196,6 +196,16 @@ class OpenItem:
     cause: str
 
 
+@dataclass(frozen=True, slots=True)
+class Updated:
+    """The run read only the places where changes show, and kept an earlier run's other records."""
+
+    read: int
+    carried_over: int
+    counts_compared: int
+    """The searches whose count was compared with the records held. All agreed in the end."""
+
+
 # The rows: whether what was read is what the site holds.
 
 
@@ -285,6 +295,7 @@ Finding = (
     | Gap
     | Checklist
     | OpenItem
+    | Updated
     | TotalChanged
     | UnlistedSightings
     | Unfetched

@@ -27,6 +27,7 @@ from hwcrawl.proof.facts import (
     UnlistedSightings,
     UnreadRows,
     UnturnedPager,
+    Updated,
     Widening,
 )
 from hwcrawl.proof.rules import ListProof
@@ -85,6 +86,8 @@ def of_scope_check(check: ScopeCheck) -> str:
 def of_list(evidence: Evidence) -> list[str]:
     """The sentence for the summary, and then any that only the report gives."""
     holdings, proof = evidence.one(Holdings), rules.list_proof(evidence)
+    if updated := evidence.one(Updated):
+        return [_of_update(updated)]
     if holdings is None:
         # A job with a checklist itself says what it went through.
         unclear = len(evidence.all(OpenItem))
@@ -95,6 +98,19 @@ def of_list(evidence: Evidence) -> list[str]:
     checks = _counted(check.queries if check else 0, "narrower query", "narrower queries")
     records = _counted(holdings.records, "record")
     return [line.format(records=records, checks=checks) for line in _LIST_PROOFS[proof]]
+
+
+def _of_update(updated: Updated) -> str:
+    read = f"This update read {_counted(updated.read, 'record')}."
+    if updated.carried_over:
+        read += f" {updated.carried_over:,} more were not read again, so edits to them do not show."
+    if not updated.counts_compared:
+        return f"{read} No counts could be compared, so a removal or a back-dated record is missed."
+    counts = _counted(updated.counts_compared, "search", "searches")
+    return (
+        f"{read} The site's counts for {counts} equal the records held,"
+        " though a removal and an addition within one could cancel out."
+    )
 
 
 def _of_recall(evidence: Evidence) -> Iterator[str]:

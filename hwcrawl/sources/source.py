@@ -69,6 +69,7 @@ class Source(ABC):
         self._empty_replies = EmptyReplies(self._ask_known_search)
         self._last_hit: FormValues | None = None
         self._patience = _FIRST_PATIENCE
+        self._edition = ""
 
     @property
     def signature(self) -> str:
@@ -156,6 +157,10 @@ class Source(ABC):
         self._store(page)  # Even if it is unreadable: a site file may yet make it readable.
         await self.check_standing(after=self._patience)
         return page
+
+    def read_anew(self, edition: str) -> None:
+        """Pass over the stored pages of searches, and keep new ones under this name."""
+        self._edition = f"{edition} "
 
     async def fetch_again(self, values: FormValues, number: int = 0) -> FetchedPage:
         """The page as the site shows it now. The stored one stays. Raises `Unanswered`."""
@@ -260,7 +265,7 @@ class Source(ABC):
         return None if self._is_cut_short(page) else replace(page, fetched_at=fetched_at)
 
     def _stored_reply(self, values: FormValues, number: int) -> tuple[Response, str] | None:
-        keys = dict.fromkeys([self._key(values, number), f"{self.signature} {values.key} {number}"])
+        keys = dict.fromkeys([self._key(values, number), self._exact_key(values, number)])
         return next(filter(None, map(self._ledger.page, keys)), None)
 
     def _store(self, page: FetchedPage) -> None:
@@ -274,7 +279,10 @@ class Source(ABC):
         """The same whatever roles the site file gives, so that a correction finds the pages."""
         if self._recast:
             values = values.as_if_uncorrected(self.search, self._recast)
-        return f"{self.signature} {values.key} {number}"
+        return self._exact_key(values, number)
+
+    def _exact_key(self, values: FormValues, number: int) -> str:
+        return f"{self._edition}{self.signature} {values.key} {number}"
 
     async def _ask_known_search(self) -> None:
         if not self._last_hit:

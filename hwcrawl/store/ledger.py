@@ -10,6 +10,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -27,6 +28,7 @@ Item = dict[str, Any]
 _Fact = TypeVar("_Fact")
 FROM_READINGS = "read: "
 """Starts the name of a note that is forgotten with the readings."""
+_BATCH = 500
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -114,6 +116,15 @@ class Ledger:
 
     def close(self) -> None:
         self._db.close()
+
+    def copy_to(self, path: Path) -> None:
+        self.commit()
+        with closing(sqlite3.connect(path)) as copy:
+            self._db.backup(copy)
+
+    def clear(self) -> None:
+        for table in "notes", "facts", "pages", "answers", "records", "items":
+            self._db.execute(f"DELETE FROM {table}")
 
     def note(self, name: str) -> Any:
         """A JSON value that a job stored, or None."""
@@ -242,6 +253,10 @@ class Ledger:
     def records_after(self, count: int, limit: int) -> list[StoredRecord]:
         """Up to `limit` records, in the order found, skipping the first `count`."""
         return self._records("rowid > ? ORDER BY rowid LIMIT ?", count, limit)
+
+    def all_records(self) -> Iterator[StoredRecord]:
+        for start in range(0, self.record_count(), _BATCH):
+            yield from self.records_after(start, _BATCH)
 
     def record_count(self) -> int:
         return int(self._db.execute("SELECT max(rowid) FROM records").fetchone()[0] or 0)

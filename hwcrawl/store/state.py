@@ -21,6 +21,10 @@ RESUMED_FOR = timedelta(days=30)
 _HOUR = timedelta(hours=1)
 FINISHED = "finished"
 """The ledger's note on a finished run: when it ended, with what arguments, and its summary."""
+HARVESTED = "harvested"
+"""The note that a harvest came to its end, though some page may have failed."""
+UPDATED = "updated"
+"""The note of an updated ledger. Its pages are of several days, so only an update may use it."""
 
 
 def digest(*parts: object) -> str:
@@ -53,7 +57,8 @@ def open_ledger(folder: Path, arguments: Arguments) -> Ledger:
     path = folder / "ledger.sqlite"
     existed = path.exists()
     ledger = open_or_start_anew(path)
-    if not (existed and (arguments.fresh or _is_stale(ledger, arguments.max_age))):
+    is_stale = not arguments.update and _is_stale(ledger, arguments.max_age)
+    if not (existed and (arguments.fresh or is_stale)):
         return ledger
     ledger.close()
     _set_aside(path, "until")
@@ -84,8 +89,18 @@ def earlier_ledgers(folder: Path) -> Iterator[Ledger]:
             yield ledger
 
 
+def keep_copy(ledger: Ledger) -> Path:
+    """Store the ledger as it now is among the earlier ones."""
+    ledger.copy_to(kept := _dated(ledger.path, "until"))
+    return kept
+
+
+def _dated(path: Path, why: str) -> Path:
+    return path.with_stem(f"{path.stem}-{why}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
+
+
 def _set_aside(path: Path, why: str) -> Path:
-    kept = path.with_stem(f"{path.stem}-{why}-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}")
+    kept = _dated(path, why)
     # The write-ahead log belongs to its file, and must not be played into the next one.
     with suppress(FileNotFoundError):
         Path(f"{path}-wal").rename(f"{kept}-wal")
@@ -93,6 +108,8 @@ def _set_aside(path: Path, why: str) -> Path:
 
 
 def _is_stale(ledger: Ledger, hours: int) -> bool:
+    if ledger.note(UPDATED):
+        return True
     if finished := ledger.note(FINISHED):
         return age_of(finished["at"]) / _HOUR > hours
     fetched_at = ledger.last_fetch()

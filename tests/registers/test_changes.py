@@ -7,7 +7,16 @@ from tests.registers.court import Court, case_page
 def changes(state):
     (path,) = state.rglob("changes-*.csv")
     rows = csv.DictReader(path.read_text("utf-8-sig").splitlines(keepends=True))
-    return {(r["change"], r["_url"].rpartition("/")[2], r["column"], r["now"]) for r in rows}
+    return {
+        (
+            r["_change"],
+            r["_url"].rpartition("/")[2],
+            r["_changed"],
+            r["Status"],
+            r.get("Status (was)"),
+        )
+        for r in rows
+    }
 
 
 def test_a_fresh_run_says_what_is_new_changed_and_gone(tmp_path):
@@ -18,9 +27,9 @@ def test_a_fresh_run_says_what_is_new_changed_and_gone(tmp_path):
     crawl(court, tmp_path, fresh=True, budget=2)  # An unfinished run is no basis.
     assert "1 new, 1 changed, 1 gone" in crawl(court, tmp_path, fresh=True).summary.reason
     assert changes(tmp_path) == {
-        ("new", "13", "", "Ames 13 v Bell | Open"),
-        ("changed", "2", "Status", "Closed"),
-        ("gone", "5", "", ""),
+        ("new", "13", "", "Open", ""),
+        ("changed", "2", "Status", "Closed", "Open"),
+        ("gone", "5", "", "Open", ""),
     }
     assert "0 new, 0 changed, 0 gone" in crawl(court, tmp_path, fresh=True).summary.reason
 
@@ -30,10 +39,7 @@ def test_a_change_on_a_records_own_page_counts(tmp_path):
     crawl(court, tmp_path, details=True)
     court.replies["/case/4"] = 200, "text/html", case_page(4).replace("Room 1", "Room 9")
     crawl(court, tmp_path, details=True, fresh=True)
-    assert {row[:3] for row in changes(tmp_path)} == {
-        ("changed", "4", "Hearings"),
-        ("changed", "4", "text"),
-    }
+    assert {row[:3] for row in changes(tmp_path)} == {("changed", "4", "text, Hearings")}
 
 
 def test_a_run_that_is_not_complete_calls_nothing_gone(tmp_path):

@@ -131,7 +131,8 @@ class ApiSource(Source):
         reached = (
             total_at_end(facts, facts_of(model.first.response), seen) if is_later_page else None
         )
-        return model.total or reached
+        # The count that came with the model is as old as the model.
+        return reached if self._edition else model.total or reached
 
     def _records(self, response: Response) -> Reading:
         return self._model.protocol.records_in(response, self._model.path)
@@ -238,7 +239,7 @@ class ApiSource(Source):
         client.keep_exchange(self._ledger, page.key, page.response)
 
     def _key(self, values: FormValues, number: int) -> str:
-        return f"{self._search_key(values)} {number}"
+        return f"{self._edition}{self._search_key(values)} {number}"
 
     def _search_key(self, values: FormValues) -> str:
         """Form values that spell the same request share their pages."""
