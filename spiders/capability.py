@@ -12,8 +12,8 @@ from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.sampler import Sampler
 from hwcrawl.probing.scripted import scripted_source, shows_one_page
-from hwcrawl.probing.start import blank_values
-from hwcrawl.probing.survey import seed_words
+from hwcrawl.probing.seed import seed_words
+from hwcrawl.probing.widest import blank_values
 from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.sources.context import Context

@@ -7,8 +7,8 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
-from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import NONSENSE
+from hwcrawl.probing.seed import text_boxes
 from hwcrawl.probing.survey import Survey
 from hwcrawl.proof.facts import Unfetched
 from hwcrawl.query import Attribute, Match, Query

@@ -20,7 +20,7 @@ from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.names import field_named
 from hwcrawl.probing.prober import NONSENSE
-from hwcrawl.probing.start import blank_values
+from hwcrawl.probing.widest import blank_values
 from hwcrawl.proof.facts import Checklist, Fact, OpenItem
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Sample, details

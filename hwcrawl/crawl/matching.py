@@ -23,7 +23,7 @@ from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.stages import useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.filters import TextFilter
-from hwcrawl.probing.opening import text_boxes
+from hwcrawl.probing.seed import text_boxes
 from hwcrawl.probing.survey import Survey
 from hwcrawl.proof.facts import Checklist, Delivered, Fact, Gap, GapCause, OpenItem
 from hwcrawl.proof.wording import of_gap

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.probing.guesses import is_range
 from hwcrawl.probing.model import SiteModel
-from hwcrawl.probing.opening import text_boxes
+from hwcrawl.probing.seed import text_boxes
 
 # More fields of one kind than these cost more to learn than they save in splitting.
 _MOST_RANGES, _MOST_LISTS, _MOST_BOUNDS, _MOST_BESIDE, _MOST_BOXES = 4, 8, 2, 4, 4

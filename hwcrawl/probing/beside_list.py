@@ -11,8 +11,8 @@ from scrapy.http import HtmlResponse, TextResponse
 from hwcrawl.forms import Field, Role
 from hwcrawl.probing.columns import is_measure, likely_columns
 from hwcrawl.probing.filters import ChoiceFilter, TextFilter
-from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
+from hwcrawl.probing.seed import text_boxes
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.query import Match
 from hwcrawl.results import Row

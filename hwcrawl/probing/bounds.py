@@ -123,7 +123,7 @@ def _readings(field: Field, rows: Sequence[Row]) -> list[tuple[str, Scale]]:
         columns = [column for column in columns if likeness(column, field.label, field.name) == 1]
     readings = [(column, scale) for column in columns for scale in _scales(field, column, rows)]
     if field.subject:
-        readings.sort(key=lambda reading: _merit(*reading, rows), reverse=True)
+        readings.sort(key=lambda reading: _merit(reading[0], reading[1], rows), reverse=True)
     elif field.value_type is ValueType.DATE:
         readings = [pair for pair in readings if isinstance(pair[1], Dates)]
     elif field.value_type is ValueType.TEXT:

@@ -28,7 +28,7 @@ _MOST_TRIES = 40
 """While a list stays empty, options are tried until the form has been seen this many ways."""
 
 
-class Chains:
+class CascadeExplorer:
     def __init__(self, context: Context, prober: Prober) -> None:
         self._context, self._prober = context, prober
         self._source = prober.source

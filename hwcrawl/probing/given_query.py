@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from urllib.parse import parse_qs, urlsplit
 
 from hwcrawl.forms import Field
+from hwcrawl.probing.filters import plain
 from hwcrawl.probing.names import is_called
+from hwcrawl.results import Row
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.source import Source
@@ -40,13 +42,20 @@ def query_in_address(
     return found
 
 
-def announce(query: Mapping[str, FormValues]) -> None:
+def columns_in_address(source: Source, rows: Sequence[Row]) -> list[str]:
+    """For a list or an API, the parameters in its address that are named after a column."""
+    columns = {plain(name) for row in rows[:1] for name in row.cells}
+    parameters = () if source.search.has_form else parse_qs(urlsplit(source.url).query)
+    return [name for name in parameters if plain(name) in columns]
+
+
+def announce(names: Sequence[str]) -> None:
     """Names only, as an API's address may hold a key."""
-    if query:
+    if names:
         logger.warning(
             "Getting only the records that the address asks for, by %s. "
             "To get everything, take that out of the address.",
-            ", ".join(query),
+            ", ".join(dict.fromkeys(names)),
         )
 
 

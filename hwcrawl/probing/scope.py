@@ -357,8 +357,9 @@ class ScopeProber:
         return False
 
     def _lift(self, restriction: Restriction, form_values: FormValues, outcome: Widening) -> bool:
-        """False if it cannot go into the base: a link would put an end to every other filter."""
-        if self._hindsight or form_values.link:
+        """False if it cannot go into the base, as another address that may ignore the query."""
+        has_query = self._has_where or bool(self._context.typed)
+        if self._hindsight or (form_values.link and has_query):
             return False
         self._prober.extend_base(replace(form_values, typed=()))
         self._lifted[restriction.name] = outcome

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from scrapy.http import Response
 
 from hwcrawl.forms import Field, Role, Search, ValueType
-from hwcrawl.probing.opening import text_boxes
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
+from hwcrawl.probing.seed import text_boxes
 from hwcrawl.proof.facts import BrowserWanted, UnturnedPager
 from hwcrawl.results import Click
 from hwcrawl.sources.browser.learn import without_browser

@@ -1,4 +1,4 @@
-"""The first probes: from a query that lists records to the widest one that does."""
+"""Goes from a query that lists records to the widest one that does."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from hwcrawl.probing.arrangement import enlarge_pages, sort_by_a_range
 from hwcrawl.probing.columns import is_measure, likely_columns, likeness
 from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import Guess
-from hwcrawl.probing.opening import Anchor, text_boxes
 from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.probing.restrictions import all_ticked, is_preticked
 from hwcrawl.probing.scope import ScopeProber
+from hwcrawl.probing.seed import SeedQuery, text_boxes
 from hwcrawl.probing.wildcards import match_everything
 from hwcrawl.proof.facts import ScopeCheck
 from hwcrawl.query import Query, Words
@@ -24,10 +24,12 @@ from hwcrawl.text import words
 
 
 @dataclass(frozen=True)
-class Start:
-    anchor: Anchor
+class WidestQuery:
+    seed: SeedQuery
     takes_blank: bool
     """Whether a query with no term matches records."""
+    has_matches: bool
+    """False if the user's own search matched nothing, and no other was sent."""
     scope_prober: ScopeProber
     wildcard: ScopeCheck | None
     arranging: frozenset[str]
@@ -52,8 +54,8 @@ def blank_values(fields: Sequence[Field]) -> FormValues:
 
 
 async def widen(
-    prober: Prober, found: Anchor, fields: Sequence[Field], named: Collection[str]
-) -> Start:
+    prober: Prober, found: SeedQuery, fields: Sequence[Field], named: Collection[str]
+) -> WidestQuery:
     """From a first query to the widest. `named` are the fields that the user has set."""
     filters = [field for field in fields if field.role.filters]
     await prober.source.check_sessions(found.probe.form_values)
@@ -64,7 +66,7 @@ async def widen(
     if box and (box.is_keywords or box.name in guesses) and box.name not in named:
         is_needed = not (await prober.probe()).matched
         wildcard = await match_everything(prober, box) if is_needed else None
-    context = Anchor({} if wildcard else guesses, found.probe).form_values()
+    context = SeedQuery({} if wildcard else guesses, found.probe).form_values()
     await enlarge_pages(prober, context, fields)
     await sort_by_a_range(prober, context, fields)
     arranging = frozenset(f.name for f in filters if _lists_columns(f, found.probe.rows))
@@ -73,12 +75,14 @@ async def widen(
     await scope_prober.settle()
     blank = await _blank(prober, found)
     guesses = {} if blank.rows else guesses
-    widened = await prober.probe(Anchor(guesses, found.probe).form_values())
-    anchor = Anchor(guesses, widened if widened.rows else found.probe)
-    again = await _look_again(prober, anchor, box) if box else {}
-    prober.learn_only_from([anchor.probe, *again.values()])
+    widened = await prober.probe(SeedQuery(guesses, found.probe).form_values())
+    seed = SeedQuery(guesses, widened if widened.rows else found.probe)
+    again = await _look_again(prober, seed, box) if box else {}
+    prober.learn_only_from([seed.probe, *again.values()])
     asked = [Query({box.name: term}) for word in again if box for term in (word, Words((word,)))]
-    return Start(anchor, not guesses or blank.matched, scope_prober, wildcard, arranging, asked)
+    has_matches = any(probe.matched for probe in prober.probes.values())
+    takes_blank = not guesses or blank.matched
+    return WidestQuery(seed, takes_blank, has_matches, scope_prober, wildcard, arranging, asked)
 
 
 def _keep_as_defaults(
@@ -101,7 +105,7 @@ def _keep_as_defaults(
     return left
 
 
-async def _blank(prober: Prober, found: Anchor) -> Probe:
+async def _blank(prober: Prober, found: SeedQuery) -> Probe:
     """The blank search. If it only shows the form's page again, its lists are not results."""
     blank = await prober.probe()
     if found.guesses and not (blank.looks_like_results or blank.overlaps(found.probe)):
@@ -119,9 +123,9 @@ def _lists_columns(field: Field, rows: Sequence[Row]) -> bool:
     return field.role is Role.CHOICE and named > max(2, len(field.options) / 2)
 
 
-async def _look_again(prober: Prober, anchor: Anchor, box: Field) -> dict[str, Probe]:
+async def _look_again(prober: Prober, seed: SeedQuery, box: Field) -> dict[str, Probe]:
     """Find known records by a common word and a rare one, to see what changes with the query."""
-    rows = anchor.probe.rows
+    rows = seed.probe.rows
     columns = likely_columns(box, rows)
     if columns and not box.is_keywords and likeness(columns[0], box.label, box.name):
         del columns[1:]
@@ -129,7 +133,7 @@ async def _look_again(prober: Prober, anchor: Anchor, box: Field) -> dict[str, P
     texts = (" ".join(row.cells.get(column, "") for column in columns) for row in rows)
     seen = Counter(word for text in texts for word in dict.fromkeys(words(text)))
     long = [word for word, _ in seen.most_common() if len(word) > 4 and word.isalpha()]
-    beside = anchor.form_values(without=box.name)
+    beside = seed.form_values(without=box.name)
     return {
         word: await prober.probe(beside | FormValues({box.name: word}, (word,)))
         for word in long[:1] + long[len(long) // 4 :][:1]

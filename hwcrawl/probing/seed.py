@@ -1,9 +1,13 @@
-"""Finds a first query that lists records."""
+"""Finds a seed query: a first one that lists records."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+
+from scrapy.http import TextResponse
 
 from hwcrawl.forms import Field, Role
 from hwcrawl.probing.filters import TextFilter
@@ -12,7 +16,9 @@ from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.probing.sampler import Sampler
 from hwcrawl.query import Match, Span, Words
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.source import Source
 from hwcrawl.strategies.capability import monotone
+from hwcrawl.text import common_words, guess_language, words
 
 _MOST_PROBES = 70
 _PROBES_AFTER_NO_MATCH = 8
@@ -21,7 +27,7 @@ _LETTERS = "aeinorst"
 
 
 @dataclass(frozen=True)
-class Anchor:
+class SeedQuery:
     """A query that lists records, by field name. It is empty if the blank form does."""
 
     guesses: Mapping[str, Guess]
@@ -37,7 +43,20 @@ def text_boxes(fields: Sequence[Field]) -> list[Field]:
     return sorted(boxes, key=lambda field: (not field.is_keywords, field.value_type != "text"))
 
 
-class Opening:
+def seed_words(source: Source) -> list[str]:
+    """The commonest words of the page's language, in turn with those of the page itself."""
+    response = source.start_page
+    if not isinstance(response, TextResponse) or response.selector.type != "html":
+        return list(common_words("en"))
+    visible = "//body//text()[not(ancestor::script or ancestor::style)]"
+    on_page = words(" ".join(response.xpath(visible).getall()))
+    language = response.xpath("/html/@lang").get() or guess_language(on_page)
+    frequent = [word for word, _ in Counter(on_page).most_common(200) if not word.isdigit()]
+    pairs = zip_longest(common_words(language), frequent)
+    return list(dict.fromkeys(word for pair in pairs for word in pair if word))
+
+
+class SeedSearch:
     """Tries the blank form, then fields alone, then the combinations that the site demands."""
 
     def __init__(
@@ -45,16 +64,16 @@ class Opening:
         prober: Prober,
         fields: Sequence[Field],
         given: Mapping[str, str],
-        words: Sequence[str],
+        seed_words: Sequence[str],
     ) -> None:
         self._prober = prober
         self._fields = sorted(fields, key=lambda field: (field.name not in given, _rank(field)))
-        self._sampler = Sampler(prober, self._fields, given, words)
+        self._sampler = Sampler(prober, self._fields, given, seed_words)
         self._guesses = self._sampler.guesses
         self._allowance = _MOST_PROBES
-        self._tried: list[Anchor] = []
+        self._tried: list[SeedQuery] = []
 
-    async def find(self, named: Collection[str] = ()) -> Anchor | None:
+    async def find(self, named: Collection[str] = ()) -> SeedQuery | None:
         """If the fields `named` by the user's `where` match nothing, that search is the result."""
         blank = await self._try({})
         for box in text_boxes(self._fields)[:1]:
@@ -90,7 +109,7 @@ class Opening:
         )
         return self._confirmed() or next(listed, self._tried[0] if is_own_answer else None)
 
-    async def _try_where(self, named: Collection[str]) -> Anchor | None:
+    async def _try_where(self, named: Collection[str]) -> SeedQuery | None:
         """The user's own search, if the site runs it and finds nothing."""
         guesses = self._sampler.current(named)
         # A range finds nothing in the wrong spelling, so its probes have yet to be made.
@@ -113,7 +132,7 @@ class Opening:
         probe = await self._prober.probe(
             FormValues.join(guess.form_values for guess in guesses.values())
         )
-        self._tried.append(Anchor(guesses, probe))
+        self._tried.append(SeedQuery(guesses, probe))
         return probe
 
     async def _try_next(self, names: frozenset[str]) -> None:
@@ -161,7 +180,7 @@ class Opening:
             if isinstance(term, str) and filter_.field.role is Role.TEXT:
                 yield from (Guess(filter_, term + letter) for letter in _LETTERS)
 
-    def _confirmed(self) -> Anchor | None:
+    def _confirmed(self) -> SeedQuery | None:
         if not self._prober.layout.confirmed:
             return None
         # One match may be a record's own page, which teaches nothing about the list.
