@@ -27,7 +27,7 @@ from hwcrawl.results import Sample, details
 from hwcrawl.results.acceptance import without
 from hwcrawl.results.page import Page as Html
 from hwcrawl.results.page import text_of
-from hwcrawl.results.paging import Pager
+from hwcrawl.results.paging import PagingControls
 from hwcrawl.results.record_page import read_record_page
 from hwcrawl.results.urls import resolve
 from hwcrawl.sources.context import Context
@@ -224,5 +224,5 @@ def _lists_only_some(page: FetchedPage, typed: str) -> bool:
     """Whether the reply is the start of a longer list. A lone record may link to the next."""
     rows = max(map(len, read_record_page(page.response).blocks.values()), default=1)
     total = page.reading.total.number if page.reading.total else 0
-    leads_on = rows >= _FULL_PAGE and Pager(Html(page.response), (typed,), rows, 0).next()
+    leads_on = rows >= _FULL_PAGE and PagingControls(Html(page.response), (typed,), rows, 0).next()
     return bool(page.reading.next or page.reading.overflow or total > rows or leads_on)

@@ -11,7 +11,7 @@ from hwcrawl.results import totals, words
 from hwcrawl.results.acceptance import SUGGESTION, Kind, gist, judge, mask_suggestions, new_lines
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.page import Page
-from hwcrawl.results.paging import Pager
+from hwcrawl.results.paging import PagingControls
 from hwcrawl.results.reading import Row, Sample
 from hwcrawl.results.rows import count_links
 from hwcrawl.results.urls import Address
@@ -33,7 +33,7 @@ class _ReadSample:
 
     def observation(self) -> totals.Observation:
         typed, rows = self.sample.typed, len(self.rows)
-        more = bool(rows and Pager(self.page, typed, rows, None).next())
+        more = bool(rows and PagingControls(self.page, typed, rows, None).next())
         return totals.Observation(totals.mentions(self.lines, typed), rows, more, asked=bool(typed))
 
 

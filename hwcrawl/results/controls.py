@@ -19,7 +19,7 @@ from hwcrawl.results.page import (
     squeeze,
     text_of,
 )
-from hwcrawl.results.reading import Click, Link, Postback, Press, Turn
+from hwcrawl.results.reading import Action, Click, Link, Postback, Press
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.words import is_page_param
 from hwcrawl.results.xpaths import compiled, select
@@ -43,7 +43,7 @@ _MAY_LISTEN = compiled(
 _LONGEST_TEXT = 60
 
 
-class Control:
+class Clickable:
     __slots__ = ("_page", "element", "text")
 
     def __init__(self, element: Element, page: Page) -> None:
@@ -100,7 +100,7 @@ class Control:
         number = self.element.get(ELEMENT_NUMBER, "")
         return Click(int(number) if number.isdecimal() else None)
 
-    def turn(self) -> Turn | None:
+    def action(self) -> Action | None:
         """What it asks of the site, if the markup tells."""
         element, script = self.element, self._script
         if NEXT_OPTION in element.attrib:
@@ -121,7 +121,7 @@ class Control:
             return self._press(element.get("name", ""), element.get("value", ""))
         return postback or self._set_page()
 
-    def _choose(self, name: str, value: str) -> Turn | None:
+    def _choose(self, name: str, value: str) -> Action | None:
         """A list of pages holds their addresses, or their numbers for a form or this address."""
         if "?" in value or "/" in value:
             url = resolve(self._page.base, value)
@@ -160,10 +160,10 @@ class Control:
         return None if form is None else Press(self._page.forms.index(form), name, value, sends)
 
 
-def controls(page: Page) -> list[Control]:
+def controls(page: Page) -> list[Clickable]:
     """The page's links and buttons that are short enough to be part of a pager."""
     found = [
-        Control(element, page)
+        Clickable(element, page)
         for element in page.root.iter("a", "area", "button", "input", "link")
         if (
             element.tag != "input"
@@ -172,5 +172,5 @@ def controls(page: Page) -> list[Control]:
         and (element.tag != "link" or element.get("rel") == "next")
     ]
     others = dict.fromkeys([*_CLICKABLE(page.root), *_MAY_LISTEN(page.root)])
-    found += (Control(element, page) for element in others)
+    found += (Clickable(element, page) for element in others)
     return [control for control in found if len(control.text) <= _LONGEST_TEXT]

@@ -24,11 +24,11 @@ from hwcrawl.results.acceptance import (
     new_lines,
 )
 from hwcrawl.results.arrays import PREFIX
-from hwcrawl.results.controls import Control
+from hwcrawl.results.controls import Clickable
 from hwcrawl.results.details import details
 from hwcrawl.results.page import Page, text_of
-from hwcrawl.results.paging import Pager
-from hwcrawl.results.reading import Link, Reading, Row, Turn
+from hwcrawl.results.paging import PagingControls
+from hwcrawl.results.reading import Action, Link, Reading, Row
 from hwcrawl.results.record_list import RecordList
 from hwcrawl.results.rows import count_links
 from hwcrawl.results.urls import Address, resolve
@@ -128,7 +128,7 @@ class Layout(RecordList):
 
     def next_turn(
         self, response: Response, typed: Sequence[str] = (), index: int | None = 0
-    ) -> Turn | None:
+    ) -> Action | None:
         """The way to the next page, even if the records cannot be read yet."""
         page = Page(response)
         return self._turn(page, typed, len(self.take_rows(page)[0]), index)
@@ -149,8 +149,8 @@ class Layout(RecordList):
     def _with_rows(
         self, page: Page, rows: list[Row], lines: list[str], typed: Sequence[str], index: int | None
     ) -> Reading:
-        turn = self._turn(page, typed, len(rows), index)
-        more = turn is not None
+        action = self._turn(page, typed, len(rows), index)
+        more = action is not None
         mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
         total = self._total(page, mentions, len(rows), more=more)
         cap = totals.read_cap(mentions, len(rows), more=more)
@@ -167,7 +167,7 @@ class Layout(RecordList):
             cap=cap,
             acceptance=Acceptance.REJECTED if errors else Acceptance.ACCEPTED,
             message=errors[0] if errors else warning,
-            next=turn,
+            next=action,
             # A selector learned from single matches may take a whole list for one record.
             fits=not (len(rows) == 1 and index == 0 and total and total.number > 1 and not more),
         )
@@ -187,7 +187,9 @@ class Layout(RecordList):
         if verdict.kind is Kind.NO_MATCH and not self._contradicts(new, typed):
             return Reading(total=Total(0), message=verdict.message)
         if total and total.number:  # an empty page in the middle still leads on
-            return Reading(total=total, next=Pager(page, typed, 0, index).next(), fits=False)
+            return Reading(
+                total=total, next=PagingControls(page, typed, 0, index).next(), fits=False
+            )
         return Reading(total=total) if total else self._unexplained(page, verdict, new, index)
 
     def _contradicts(self, new: Sequence[str], typed: Sequence[str]) -> bool:
@@ -220,15 +222,19 @@ class Layout(RecordList):
         cues, decoys = self.total_cues, self.total_decoys
         return totals.read_total(mentions, rows, more=more, cues=cues, decoys=decoys)
 
-    def _turn(self, page: Page, typed: Sequence[str], rows: int, index: int | None) -> Turn | None:
-        return self._given_turn(page) if self.next else Pager(page, typed, rows, index).next()
+    def _turn(
+        self, page: Page, typed: Sequence[str], rows: int, index: int | None
+    ) -> Action | None:
+        return (
+            self._given_next(page) if self.next else PagingControls(page, typed, rows, index).next()
+        )
 
-    def _given_turn(self, page: Page) -> Turn | None:
+    def _given_next(self, page: Page) -> Action | None:
         if found := select(self.next, page.root):
-            control = Control(next(found[0].iter("a", "button", "input"), found[0]), page)
+            control = Clickable(next(found[0].iter("a", "button", "input"), found[0]), page)
             is_rendered = control.click.element is not None
-            turn = control.click if is_rendered else control.turn() or control.click
-            return None if control.is_disabled else turn
+            action = control.click if is_rendered else control.action() or control.click
+            return None if control.is_disabled else action
         url = resolve(page.base, value(f"({self.next})[1]", page.root))
         return Link(url) if url else None
 

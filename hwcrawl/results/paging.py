@@ -1,6 +1,6 @@
 """Finding the way to the next page.
 
-Every link and button outside the records is a `Control`. One that says "next" wins; then the
+Every link and button outside the records is a `Clickable`. One that says "next" wins; then the
 number after the current page's; then a link whose address is this page's, one page on; then a
 list of pages, or a box for the page number. Whatever its words, a link must stay in this search
 and must neither lead back nor skip a page.
@@ -16,9 +16,9 @@ from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import pattern
 from hwcrawl.results import words
-from hwcrawl.results.controls import Control, controls
+from hwcrawl.results.controls import Clickable, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
-from hwcrawl.results.reading import Link, Press, Turn
+from hwcrawl.results.reading import Action, Link, Press
 from hwcrawl.results.records import TAKEN
 from hwcrawl.results.urls import Address, carries
 from hwcrawl.results.xpaths import select
@@ -50,31 +50,31 @@ _OPENS_A_PART = (
 _PATH_PAGE = re.compile(r"(?:/(?:page|p|seite|pagina)[/:=_-]?|/)(\d{1,6})(?:/|\.html?)?$")
 
 
-class Pager:
+class PagingControls:
     """The paging controls of one page, from which the records have been removed."""
 
     def __init__(self, page: Page, typed: Sequence[str], rows: int, index: int | None) -> None:
         self._page, self._typed, self._rows, self._index = page, tuple(typed), rows, index
         self._here = Address.of(page.url)
 
-    def next(self) -> Turn | None:
+    def next(self) -> Action | None:
         """A `Click` if a browser shows the page, or if only a script can reach the next."""
         found, scripted = controls(self._page), None
         for control in islice(self._candidates(found), _MOST_CANDIDATES):
             if control.is_disabled or _is_elsewhere(control.element):
                 continue
-            turn, is_rendered = control.turn(), control.click.element is not None
-            leads_elsewhere = isinstance(turn, Link) and Address.of(turn.url) != self._here
+            action, is_rendered = control.action(), control.click.element is not None
+            leads_elsewhere = isinstance(action, Link) and Address.of(action.url) != self._here
             if is_rendered and not leads_elsewhere:
                 if self._pages_by_script(control, found):
                     return control.click
-            elif turn is None:
+            elif action is None:
                 scripted = scripted or (self._is_dead_pager(control, found) and control.click)
-            elif self._goes_on(turn, control) and not self._skips(turn, found):
-                return control.click if is_rendered else turn
+            elif self._goes_on(action, control) and not self._skips(action, found):
+                return control.click if is_rendered else action
         return scripted or None
 
-    def _is_dead_pager(self, control: Control, found: Sequence[Control]) -> bool:
+    def _is_dead_pager(self, control: Clickable, found: Sequence[Clickable]) -> bool:
         """Whether a control that sends nothing by itself is what leads to the next page."""
         in_pager = _stands_in(control.element, _PAGER)
         if control.is_scripted and (in_pager or control.page_argument() is not None):
@@ -85,7 +85,7 @@ class Pager:
         is_placed = bool(in_pager or follows_records)
         return may_be_scripted and is_placed and self._pages_by_script(control, found)
 
-    def _pages_by_script(self, control: Control, found: Sequence[Control]) -> bool:
+    def _pages_by_script(self, control: Clickable, found: Sequence[Clickable]) -> bool:
         """Tells a pager from a record's "Show more", a menu's "More" and a facet's count."""
         element = control.element
         if sum(other.text == control.text != "" for other in found) > _MOST_TWINS:
@@ -99,7 +99,7 @@ class Pager:
             return (str(int(number[1]) - 1), number[1]) in pairwise(shown) and not is_row_of_data
         return True
 
-    def _candidates(self, found: Sequence[Control]) -> Iterator[Control]:
+    def _candidates(self, found: Sequence[Clickable]) -> Iterator[Clickable]:
         yield from (c for c in found if "next" in c.element.get("rel", "").lower().split())
         yield from (c for c in found if says_next(c.text))
         unworded = [c for c in found if not any(map(str.isalnum, c.text))]
@@ -119,12 +119,12 @@ class Pager:
         numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
         more = (c for c in found if _MORE.fullmatch(c.text))
-        yield from (c for c in more if self._has_page_param(c) or c.turn() is None)
+        yield from (c for c in more if self._has_page_param(c) or c.action() is None)
         menus = self._page.root.iterfind(f".//*[@{NEXT_OPTION}]")
-        listed = (Control(menu, self._page) for menu in menus)
-        yield from (c for c in listed if isinstance(c.turn(), Press) or self._has_page_param(c))
+        listed = (Clickable(menu, self._page) for menu in menus)
+        yield from (c for c in listed if isinstance(c.action(), Press) or self._has_page_param(c))
 
-    def _after_current(self, found: Sequence[Control]) -> Iterator[Control]:
+    def _after_current(self, found: Sequence[Clickable]) -> Iterator[Clickable]:
         """The number after the current page's, or the "..." that opens the next window."""
         numbers = {c.element: (c, int(m[1])) for c in found if (m := _NUMBERED.fullmatch(c.text))}
         boxes: dict[Element, int | None] = {}
@@ -140,7 +140,7 @@ class Pager:
                 if current is not None and numbers[before.element][1] in (current - 1, current):
                     yield control
 
-    def _current(self, box: Element, numbers: dict[Element, tuple[Control, int]]) -> int | None:
+    def _current(self, box: Element, numbers: dict[Element, tuple[Clickable, int]]) -> int | None:
         linked = dict(numbers[element] for element in box.iter() if element in numbers)
         for control, number in linked.items():
             if control.is_disabled or _is_marked_current(control.element):
@@ -154,33 +154,33 @@ class Pager:
             return self._index + 1
         return 1 if not _positions(self._here) and 1 not in offered else None
 
-    def _goes_on(self, turn: Turn, control: Control) -> bool:
+    def _goes_on(self, action: Action, control: Clickable) -> bool:
         in_pager = _stands_in(control.element, _PAGER)
-        if isinstance(turn, Link):
-            url = self._without_own_token(turn.url)
+        if isinstance(action, Link):
+            url = self._without_own_token(action.url)
             safe = is_safe_link(url, control.text, dict(control.element.attrib))
             return (
                 safe
-                and self._is_ahead(turn.url)
-                and (in_pager or self._is_this_search(turn.url, control.text))
+                and self._is_ahead(action.url)
+                and (in_pager or self._is_this_search(action.url, control.text))
             )
         # A button may belong to any form, such as a newsletter's or a sign-up's.
-        if in_pager or not isinstance(turn, Press):
+        if in_pager or not isinstance(action, Press):
             return True
-        return self._is_search_form(self._page.forms[turn.form_index])
+        return self._is_search_form(self._page.forms[action.form_index])
 
-    def _skips(self, turn: Turn, found: Sequence[Control]) -> bool:
+    def _skips(self, action: Action, found: Sequence[Clickable]) -> bool:
         """Whether a numbered link stops short of this one: "▶" may mean the last page."""
-        if isinstance(turn, Press):
-            return self._press_skips(turn, found)
-        if not isinstance(turn, Link):
+        if isinstance(action, Press):
+            return self._press_skips(action, found)
+        if not isinstance(action, Link):
             return False
-        there, now = Address.of(turn.url), _positions(self._here)
+        there, now = Address.of(action.url), _positions(self._here)
         for name, far in _positions(there).items():
             near = now.get(name, _first(name))
             if far - near > (1 if _first(name) else self._rows + 1):
-                turns = (c.turn() for c in found if _NUMBERED.fullmatch(c.text))
-                for other in (Address.of(t.url) for t in turns if isinstance(t, Link)):
+                actions = (c.action() for c in found if _NUMBERED.fullmatch(c.text))
+                for other in (Address.of(t.url) for t in actions if isinstance(t, Link)):
                     is_alike = other.params | {name: ""} == there.params | {name: ""}
                     # A list that counts from 1 links to its own first page.
                     least = near + (name not in now and not _first(name))
@@ -188,15 +188,15 @@ class Pager:
                         return True
         return False
 
-    def _press_skips(self, turn: Press, found: Sequence[Control]) -> bool:
+    def _press_skips(self, action: Press, found: Sequence[Clickable]) -> bool:
         """A "next" that a script sends may mean the next ten pages."""
         number = "" if self._index is None else str(self._index + 2)
-        following = (c.turn() for c in found if number and c.text == number)
+        following = (c.action() for c in found if number and c.text == number)
         return any(
             isinstance(other, Press)
-            and other.name == turn.name
-            and (other.value + turn.value).isdecimal()
-            and (len(other.value), other.value) < (len(turn.value), turn.value)
+            and other.name == action.name
+            and (other.value + action.value).isdecimal()
+            and (len(other.value), other.value) < (len(action.value), action.value)
             for other in following
         )
 
@@ -238,20 +238,20 @@ class Pager:
             for box in boxes
         )
 
-    def _has_page_param(self, control: Control) -> bool:
-        turn = control.turn()
-        return isinstance(turn, Link) and _pages(Address.of(turn.url))
+    def _has_page_param(self, control: Clickable) -> bool:
+        action = control.action()
+        return isinstance(action, Link) and _pages(Address.of(action.url))
 
-    def _is_one_on(self, control: Control) -> bool:
+    def _is_one_on(self, control: Clickable) -> bool:
         """Whether a link is this address one page on, whatever language its words are in."""
         if not any(map(str.isdigit, control.element.get("href", ""))):
             return False
         if next(control.element.iterancestors("th"), None) is not None:
             return False  # it sorts by that column
-        turn = control.turn()
-        if not isinstance(turn, Link):
+        action = control.action()
+        if not isinstance(action, Link):
             return False
-        there = Address.of(turn.url)
+        there = Address.of(action.url)
         now, then = _positions(self._here), _positions(there)
         # A pager may leave out what the session keeps, or what the site never asked for.
         given = (
@@ -309,7 +309,7 @@ def says_next(text: str) -> bool:
     return bool(_NEXT.fullmatch(text)) and not words.NOT_NEXT.search(text)
 
 
-def _is_named_next(control: Control) -> bool:
+def _is_named_next(control: Clickable) -> bool:
     names = control.names()
     is_arrow = _ARROW_NAME.search(names) and _stands_in(control.element, _PAGER)
     return bool(_NEXT_NAME.search(names) or is_arrow) and not _LAST_NAME.search(names)

@@ -71,8 +71,8 @@ class Click:
     """Its number, if a browser shows the page."""
 
 
-Turn = Link | Press | Postback | Click
-"""How to reach the next page."""
+Action = Link | Press | Postback | Click
+"""What operating a control asks of the site. A pager in `hwcrawl.sources` makes a request of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class Reading:
     acceptance: Acceptance = Acceptance.ACCEPTED
     message: str = ""
     """The site's own words for a rejection, or for having no match."""
-    next: Turn | None = None
+    next: Action | None = None
     fits: bool = True
     """False when the page seems to hold records that were not read. Never "no matches"."""
     single: bool = False

@@ -10,6 +10,7 @@ from itertools import islice
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import add_or_replace_parameter
 
+from hwcrawl.languages import pattern
 from hwcrawl.results import words
 from hwcrawl.results.controls import controls
 from hwcrawl.results.page import Page, text_of
@@ -23,7 +24,7 @@ _Offer = tuple[str, int, str]
 """A parameter, the size that it is set to, and the address that does so."""
 _ANY_SIZE = 500
 """What to ask of a site that takes any number."""
-_MORE = re.compile(r"\W*(?:(?:show|load|view|see) )?more(?: results)?\W*")
+_MORE = re.compile(rf"\W*(?:{pattern('more_rows')}|{pattern('more')})\W*")
 _GROWING = re.compile(rf"{words.SIZE_PARAM.pattern}|count$", re.IGNORECASE)
 _SET_BY_SCRIPT = re.compile(r"""(?:[?&`'"](?=\w{1,30}=)|\.set\(['"])(\w{1,30})""")
 _SIZE = re.compile(r"\D{0,12}(\d{1,5})\D{0,24}")
@@ -38,13 +39,13 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
     here = Address.of(page.url)
     offers: dict[str, dict[int, str]] = defaultdict(dict)
     for control in controls(page):
-        if _MORE.fullmatch(control.text) and isinstance(more := control.turn(), Link):
+        if _MORE.fullmatch(control.text) and isinstance(more := control.action(), Link):
             for name in _raised_sizes(more.url, here, rows_shown):
                 offers[name][_ANY_SIZE] = add_or_replace_parameter(more.url, name, str(_ANY_SIZE))
         number = _SIZE.fullmatch(control.text)
         if not (number or words.ALL.fullmatch(control.text)):
             continue
-        link = control.turn()
+        link = control.action()
         if not isinstance(link, Link) or not is_safe_link(link.url, control.text):
             continue
         there = Address.of(link.url)
