@@ -49,11 +49,11 @@ SAFE_DEFAULTS: dict[str, Any] = {
 
 COMPONENTS: dict[str, dict[str, Any]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        "hwcrawl.middlewares.cache.CacheMiddleware": 20,
         "hwcrawl.sources.browser.middleware.RenderMiddleware": 30,
         "hwcrawl.middlewares.scope.ScopeMiddleware": 40,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "hwcrawl.middlewares.robots.RobotsMiddleware": 100,
-        "hwcrawl.middlewares.cache.CacheMiddleware": 540,
         "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
         "hwcrawl.middlewares.stock.RetryMiddleware": 550,
         # After any cache, whose hits cost no time and no budget.

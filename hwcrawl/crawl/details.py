@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.crawl.files import Files, is_file
@@ -25,6 +24,7 @@ from hwcrawl.results.record_page import RecordPage, read_record_page
 from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
+from hwcrawl.sources.referrer import follow
 from hwcrawl.sources.visits import Barred, check_for_wall
 from hwcrawl.store.identity import Identity
 from hwcrawl.store.ledger import Item, StoredRecord
@@ -163,9 +163,11 @@ class Details:
 
     async def _own_page(self, url: str, record: StoredRecord, link: str) -> RecordPage:
         ledger, listed = self._context.ledger, record.cells.values()
-        stored = ledger.page(url)
+        stored, referrer = ledger.page(url), ledger.url_of(record.page)
         for tries_left in reversed(range(_TRIES)):
-            response = stored.response if stored else await own_page(self._context, link, listed)
+            response = (
+                stored.response if stored else await own_page(self._context, link, listed, referrer)
+            )
             page = self._read(url, response)
             is_file_alone = not page.cells
             if stored or is_file_alone or not self._usual.doubts(page, listed):
@@ -208,7 +210,8 @@ class Details:
 
     async def _save(self, url: str, link: str) -> None:
         assert self._files
-        response = await fetch(Request(link))
+        record = self._drafts[url][0].record
+        response = await fetch(follow(self._context.ledger.url_of(record.page), link))
         _check_reply(response)
         self._files.save(url, response)
 

@@ -93,7 +93,8 @@ class Documents:
             return page.response
         if not is_safe_link(url):
             raise Unanswered(Status.FAILED, "The link looks as if it changes something.")
-        response = await own_page(self._context, record.as_given(url), cells)
+        referrer = self._ledger.url_of(record.page)
+        response = await own_page(self._context, record.as_given(url), cells, referrer)
         if response.status >= 400:
             raise Unanswered(Status.FAILED, f"The site answered HTTP {response.status}.")
         # A document may be about logins or blocks; then it has the title that the result gave.

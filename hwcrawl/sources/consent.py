@@ -9,6 +9,7 @@ from hwcrawl.forms import Control, Form, form_words, read_forms
 from hwcrawl.languages import phrases
 from hwcrawl.results.walls import agrees
 from hwcrawl.safety import address_acts, is_safe_link
+from hwcrawl.sources.referrer import follow
 from hwcrawl.urls import resolve
 
 _ONWARD = phrases("onward")
@@ -25,7 +26,7 @@ def acceptance(response: Response) -> Request | None:
         text = link.xpath("normalize-space()").get("")
         url = resolve(response.url, link.attrib["href"])
         if agrees(text) and is_safe_link(url, text, link.attrib):
-            return Request(url, headers={"Referer": response.url})
+            return follow(response.url, url)
     return None
 
 

@@ -31,6 +31,7 @@ class Explorer:
         self._known = {start.url, start.response.url}
         self._queue: list[tuple[float, bool, bool, int, PageLead]] = []
         self._unread = [start]
+        self._referrers: dict[str, str] = {}
 
     @property
     def found(self) -> list[SearchPage]:
@@ -54,10 +55,12 @@ class Explorer:
 
     def _queue_leads(self) -> None:
         while self._unread:
-            for lead in read_links(self._unread.pop().response).followed:
+            response = self._unread.pop().response
+            for lead in read_links(response).followed:
                 url = without_session(lead.url)
                 if url not in self._known and self._context.site.contains(url):
                     self._known.add(url)
+                    self._referrers[url] = response.url
                     # A section's address is made of words. A number is that of some article.
                     is_numbered = any(map(str.isdigit, "".join(urlsplit(url)[2:])))
                     rank = -lead.score, is_numbered, not lead.is_in_content, len(self._known)
@@ -68,7 +71,7 @@ class Explorer:
         if not lead.score:
             self.unhinted.add(lead.url)
         try:
-            page = await load_page(self._context, lead.url)
+            page = await load_page(self._context, lead.url, self._referrers[lead.url])
         except Unanswered:
             return
         # A redirect may lead back to a page that has been seen.

@@ -27,14 +27,16 @@ def page_address(url: str) -> str:
     return url if fragment.startswith(("/", "!")) else address
 
 
-async def own_page(context: Context, url: str, cells: Collection[str]) -> Response:
+async def own_page(
+    context: Context, url: str, cells: Collection[str], referrer: str | None
+) -> Response:
     """`cells` are what the list showed of the record. The first page decides for the site."""
     ledger = context.ledger
     is_allowed = context.arguments.render != "never" and not looks_like_file(url)
     if is_allowed and ledger.note(_NOTE):
         with suppress(Unanswered):  # It may be a file, which a browser does not show.
             return await render(url)
-    plain = await enter(context, url)
+    plain = await enter(context, url, referrer=referrer)
     is_page = isinstance(plain, HtmlResponse) and plain.status < 400
     if not (is_allowed and is_page) or ledger.note(_NOTE) is False:
         return plain

@@ -24,11 +24,13 @@ class SearchPage:
     is_live: bool
     """Whether the page was fetched in this run, so that its token matches our cookies."""
     is_rendered: bool = False
+    referrer: str | None = None
 
     @classmethod
     def of(cls, search: Search, page: LoadedPage) -> SearchPage:
         url = without_session(page.url)
-        return cls(search, page.response, url, page.sets_cookie, page.is_live, page.is_rendered)
+        facts = page.sets_cookie, page.is_live, page.is_rendered, page.referrer
+        return cls(search, page.response, url, *facts)
 
     @classmethod
     def of_list(cls, page: LoadedPage) -> SearchPage:

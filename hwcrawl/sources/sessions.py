@@ -181,7 +181,8 @@ class SessionPool:
         return search
 
     async def load_form(self, session: Session) -> None:
-        response = await enter(self._context, self._search_page.url, partial(self.send, session))
+        page, send = self._search_page, partial(self.send, session)
+        response = await enter(self._context, page.url, send, page.referrer)
         search = self.search_on(response)
         if session.search and session.search.form.hidden == search.form.hidden:
             self._traits.note_unchanged_form()
@@ -225,7 +226,6 @@ class SessionPool:
 
     async def send(self, session: Session, request: Request) -> Response:
         request.meta["cookiejar"] = session.jar
-        request.headers.setdefault("Referer", self._search_page.url)
         reply = whole_page(request, await fetch(request))
         session.last_used = monotonic()
         return await self.send(session, reply) if isinstance(reply, Request) else reply

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 
 from scrapy import Request
 from scrapy.http import Response
+from w3lib.url import safe_url_string
 
 from hwcrawl.forms import Kind, find_searches, refusals
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import Wall, wall
 from hwcrawl.sources.browser.finding import render_search_page
+from hwcrawl.sources.caching import CACHED, CacheRule
 from hwcrawl.sources.consent import acceptance
 from hwcrawl.sources.context import Context
+from hwcrawl.sources.referrer import follow
 from hwcrawl.tasks import fetch
 from hwcrawl.urls import without_session
 
@@ -41,6 +44,8 @@ class LoadedPage:
     is_live: bool
     """Whether it was fetched in this run, so that its tokens match our cookies."""
     is_rendered: bool = False
+    referrer: str | None = None
+    """The page that links to it or frames it."""
 
     @property
     def sets_cookie(self) -> bool:
@@ -48,31 +53,51 @@ class LoadedPage:
         return "Set-Cookie" in self.response.headers or self.response.url != self.url
 
 
-async def load_page(context: Context, url: str, *, in_browser: bool = False) -> LoadedPage:
-    """A page, from the ledger if it is there. A browser shows it if the user named one."""
-    is_plain = context.arguments.render in ("auto", "never") and not in_browser
-    key = url if is_plain else f"rendered {url}"
+async def load_page(
+    context: Context, url: str, referrer: str | None = None, *, in_browser: bool = False
+) -> LoadedPage:
+    """A page, from the cache if it is there. A browser shows it if the user named one."""
+    if in_browser or context.arguments.render not in ("auto", "never"):
+        return await _load_rendered(context, url)
+
+    def send(request: Request) -> Awaitable[Response]:
+        asks_for_it = request.method == "GET" and request.url == safe_url_string(url)
+
+        def is_fit(response: Response) -> bool:
+            # Accepting a site's terms may lead to some other page first.
+            is_wanted = asks_for_it or without_session(response.url) == url
+            return is_wanted and is_worth_keeping(response)
+
+        return fetch(CacheRule(context.ledger, url, is_fit).apply_to(request))
+
+    response = await enter(context, url, send, referrer)
+    return LoadedPage(url, response, is_live=CACHED not in response.flags, referrer=referrer)
+
+
+async def _load_rendered(context: Context, url: str) -> LoadedPage:
+    key = f"rendered {url}"
     if stored := context.ledger.page(key):
-        return LoadedPage(url, stored.response, is_live=False, is_rendered=not is_plain)
-    response = await (enter(context, url) if is_plain else render_search_page(context.site, url))
-    if response.request and "Cookie" in response.request.headers:  # An earlier reply set it.
-        response.headers.setdefault("Set-Cookie", "")
+        return LoadedPage(url, stored.response, is_live=False, is_rendered=True)
+    response = await render_search_page(context.site, url)
     if is_worth_keeping(response):
         context.ledger.add_page(key, response)
-    return LoadedPage(url, response, is_live=True, is_rendered=not is_plain)
+    return LoadedPage(url, response, is_live=True, is_rendered=True)
 
 
 async def enter(
-    context: Context, url: str, send: Callable[[Request], Awaitable[Response]] = fetch
+    context: Context,
+    url: str,
+    send: Callable[[Request], Awaitable[Response]] = fetch,
+    referrer: str | None = None,
 ) -> Response:
-    """A page fetched now, past the site's terms if the user accepts them."""
-    response = await send(Request(url))
+    """A page, past the site's terms if the user accepts them. `referrer` links to it."""
+    response = await send(follow(referrer, url))
     for _ in range(2 if context.arguments.consent else 0):  # The session may end on the way.
         found = wall(response)
         if found and found.kind == "consent" and (agreement := acceptance(response)):
             response = await send(agreement)
             if without_session(response.url) != url:
-                response = await send(Request(url))
+                response = await send(follow(referrer, url))
     return response
 
 

@@ -176,6 +176,11 @@ class Ledger:
             (key, *facts, now(), zlib.compress(response.body, 1)),
         )
 
+    def url_of(self, key: str) -> str | None:
+        """The address of a stored page."""
+        row = self._db.execute("SELECT url FROM pages WHERE key = ?", (key,)).fetchone()
+        return str(row[0]) if row else None
+
     def fetched_at(self, key: str) -> str | None:
         row = self._db.execute("SELECT fetched_at FROM pages WHERE key = ?", (key,)).fetchone()
         return str(row[0]) if row else None

@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 from dataclasses import dataclass
 from http.cookies import SimpleCookie
+from unittest.mock import Mock
 from urllib.parse import unquote, urlsplit
 from wsgiref.util import setup_testing_defaults
 
@@ -19,6 +20,7 @@ from twisted.python.failure import Failure
 from hwcrawl.arguments import check_arguments
 from hwcrawl.crawl.run import SiteRun
 from hwcrawl.items import PagePipelines
+from hwcrawl.middlewares.cache import CacheMiddleware
 from hwcrawl.middlewares.errors import BudgetSpent
 from hwcrawl.outcome import Summary
 from hwcrawl.report.contents import SiteReport
@@ -58,6 +60,7 @@ def crawl(
             (pending if isinstance(output, Request) else items).append(output)
 
     pipelines = pipelines or PagePipelines(AcceptancePipeline(), QualityPipeline())
+    cache = CacheMiddleware(stats=Mock())
     take(run.start(width, pipelines))
     while pending:
         if kill_after is not None and run.site.requests >= kill_after:
@@ -65,7 +68,11 @@ def crawl(
             break
         request = pending.pop(dice.randrange(len(pending)))
         try:
-            response = _download(app, request, jars[request.meta["cookiejar"]], run.site)
+            if response := cache.process_request(request):
+                response.request = request
+            else:
+                response = _download(app, request, jars[request.meta["cookiejar"]], run.site)
+                response = cache.process_response(response.request, response)
         except (BudgetSpent, ConnectionError):
             failure = Failure()
             failure.request = request

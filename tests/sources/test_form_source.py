@@ -157,3 +157,23 @@ class Waiting(Court):
 )
 def test_a_waiting_page_is_followed_with_its_referrer(tmp_path, way):
     assert_complete(crawl(site := Waiting(**way), tmp_path), site)
+
+
+def test_a_framed_form_and_the_records_pages_get_a_browsers_referrer(tmp_path):
+    referrers = {}
+
+    class Framed(Court):
+        count, has_dates = 7, False
+
+        def __call__(self, environ, start_response):
+            referrers.setdefault(environ["PATH_INFO"].split("/")[1], environ.get("HTTP_REFERER"))
+            return super().__call__(environ, start_response)
+
+        def serve(self, visit):
+            if visit.path == "/":
+                return self.page('<iframe src="/search"></iframe>')
+            return super().serve(visit)
+
+    crawl(Framed(), tmp_path, "/", details=True)
+    assert (referrers[""], referrers["search"]) == (None, f"{ROOT}/")
+    assert referrers["case"].startswith(f"{ROOT}/search?")

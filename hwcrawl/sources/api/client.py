@@ -6,6 +6,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.site import PROBE_KEY
+from hwcrawl.sources.caching import CACHED, CacheRule
 from hwcrawl.sources.pagers.base import request_of
 from hwcrawl.sources.payload import payload_of, telling_headers
 from hwcrawl.store.ledger import Ledger
@@ -19,11 +20,13 @@ def identify(request: Request) -> str:
     return digest(request.method, request.url, request.body.decode("latin-1"))
 
 
-async def send(request: Request, *, is_probe: bool = False) -> Response:
+async def send(
+    request: Request, *, is_probe: bool = False, rule: CacheRule | None = None
+) -> Response:
     """The reply, with this as its `request`: a pager goes on from that, not from a redirect."""
     sent = request.copy()
     sent.meta[PROBE_KEY] = is_probe
-    response = await fetch(sent)
+    response = await fetch(rule.apply_to(sent) if rule else sent)
     request.meta["seconds"] = response.meta.get("download_latency", 0.0)
     return response.replace(request=request)
 
@@ -39,17 +42,23 @@ async def try_request(
 
     `answered` is its reply, if the caller has that already.
     """
-    key = f"api {identify(request)}"
-    if stored := ledger.page(key):
-        return restored(ledger, key, stored.response, request)
-    response = answered.replace(request=request) if answered else await send(request, is_probe=True)
+    rule = CacheRule(ledger, f"api {identify(request)}", _is_lasting)
+    if answered and not ledger.fetched_at(rule.key) and _is_lasting(answered):
+        ledger.add_page(rule.key, answered)
+        response = answered.replace(request=request)
+    else:
+        response = await send(request, is_probe=True, rule=rule)
+    if CACHED in response.flags and ledger.note(f"exchange {rule.key}"):
+        return restored(ledger, rule.key, response, request)
     if response.status < 400 and payload_of(response) is None:  # An error page, which may pass.
-        response = await send(request, is_probe=True)
-    is_refusal = 400 <= response.status < 500 and response.status not in _PASSING
-    if is_refusal or (response.status < 400 and payload_of(response)):
-        ledger.add_page(key, response)
-        keep_exchange(ledger, key, response)
+        response = await send(request, is_probe=True, rule=rule)
+    keep_exchange(ledger, rule.key, response)
     return response
+
+
+def _is_lasting(response: Response) -> bool:
+    is_refusal = 400 <= response.status < 500 and response.status not in _PASSING
+    return is_refusal or (response.status < 400 and payload_of(response) is not None)
 
 
 def keep_exchange(ledger: Ledger, key: str, response: Response) -> None:

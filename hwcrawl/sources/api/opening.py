@@ -49,7 +49,7 @@ async def find_api(context: Context) -> ApiSource | LoadedPage:
         if payload_of(page) is None:
             return loaded
         # Headers are not stored with a page, and a browser may have been sent another form of it.
-        is_same = page.request is not None and not isinstance(page, HtmlResponse)
+        is_same = loaded.is_live and not isinstance(page, HtmlResponse)
         reply = await try_request(context.ledger, request, answered=page if is_same else None)
     if payload_of(reply) is None:
         if request.method == "GET":
