@@ -156,6 +156,7 @@ class Update(Harvest):
         context.ledger.forget_readings()
         searcher.catch_up(replace(model, asked=()))
         survey.source.read_anew(edition)
+        self._details.renew_links_by(searcher.identity, searcher.list_again)
         return searcher
 
     def _carry_over(self, earlier: Ledger, gone: set[str]) -> None:

@@ -98,9 +98,10 @@ class _Comparison:
     def _further(self, before: StoredRecord, after: StoredRecord) -> tuple[Item, Item] | None:
         """What its own page and files added in each run. What was not fetched has not changed."""
         was, now = self._earlier.item(before.id), self._later.item(after.id)
-        if not (was and now and _parts(was) == _parts(now)):
+        if not (was and now):
             return None
-        return _beyond_list(was, before), _beyond_list(now, after)
+        was, now = _beyond_list(was, before), _beyond_list(now, after)
+        return (was, now) if _parts(was) == _parts(now) else None
 
 
 def _differing(was: Item, now: Item, names: Mapping[str, str]) -> Iterator[_Difference]:
@@ -115,8 +116,9 @@ def _paired(one: Ledger, other: Ledger) -> Iterator[tuple[StoredRecord, StoredRe
         yield from ((record, same.get(record.id)) for record in batch)
 
 
-def _parts(item: Item) -> set[str]:
-    return item.keys() & {"text", "_files"}
+def _parts(further: Item) -> tuple[bool, bool]:
+    """Whether its own page was read, and whether its files were."""
+    return bool(further.keys() - {"_files"}), "_files" in further
 
 
 def _beyond_list(item: Item, record: StoredRecord) -> Item:

@@ -14,13 +14,16 @@ from typing import Any, TypeVar
 
 from scrapy.http import Response
 
+from hwcrawl.crawl.detail_cells import ListCopies
 from hwcrawl.crawl.files import Files, is_file
 from hwcrawl.crawl.fresh_links import FreshLinks, ListAgain
 from hwcrawl.items import PAGES_KEY
 from hwcrawl.outcome import Status
 from hwcrawl.proof.facts import Unfetched
+from hwcrawl.results import wall
 from hwcrawl.results.apologies import UsualRecordPage
 from hwcrawl.results.record_page import RecordPage, read_record_page
+from hwcrawl.results.record_tabs import further_tabs, with_tab
 from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.own_pages import own_page
@@ -36,6 +39,9 @@ LOOKED_UP = "looked up"
 _BATCH = 200
 _TRIES = 3
 """How often a record's page is asked for while it looks like an apology, as for an HTTP error."""
+_PAGES_TO_FIND_COPIES = 5
+"""The first items wait for so many pages, by when a chance likeness of two cells has ended."""
+_MOST_TABS = 30
 _MADE_WITH = "items made with"
 """The ledger's note of the arguments behind its items; None once one of them lacks something."""
 _T = TypeVar("_T")
@@ -78,6 +84,9 @@ class Details:
         self._queue: deque[StoredRecord] = deque()
         self._taken = 0
         self._usual = UsualRecordPage()
+        self._copies = ListCopies()
+        self._under_way = 0
+        self._fetched: deque[tuple[StoredRecord, RecordPage | None, RecordPage | None]] = deque()
         self._downloads: deque[str] = deque()
         self._drafts: dict[str, list[_Draft]] = {}
         """The items that wait for each file."""
@@ -128,21 +137,74 @@ class Details:
         return self._complete(self._queue.popleft())
 
     async def _complete(self, record: StoredRecord) -> None:
+        reply = self._context.ledger.note(LOOKED_UP) and self._context.ledger.page(record.page)
+        url, page = record.url, None
+        is_read = url and (
+            looks_like_file(url) or (reply and url == without_session(reply.response.url))
+        )
+        self._under_way += 1
+        if self._context.arguments.details and url and not is_read:
+            try:
+                page = await self._by_live_link(record, url, partial(self._own_page, url, record))
+                page = await self._with_tabs(url, page)
+                self._copies.add(page, record.feed_cells or record.cells)
+            except Unanswered as failure:
+                self._miss(url, failure)
+        self._under_way -= 1
+        self._fetched.append((record, read_record_page(reply.response) if reply else None, page))
+        more_will_come = self._queue or self._under_way
+        if not (page and more_will_come and self._copies.pages < _PAGES_TO_FIND_COPIES):
+            while self._fetched:
+                self._make_item(*self._fetched.popleft())
+
+    def _make_item(
+        self, record: StoredRecord, reply: RecordPage | None, page: RecordPage | None
+    ) -> None:
+        """`reply` is the answer to a look-up of this record, and `page` its own."""
         links = [record.url, *(url for name, url in record.cells.items() if name.endswith(" url"))]
         files = [url for url in links if url and looks_like_file(url)]
-        ledger, pages, read = self._context.ledger, [], set(files)
-        if reply := ledger.note(LOOKED_UP) and ledger.page(record.page):
-            pages.append(read_record_page(reply.response))
-            read.add(without_session(reply.response.url))
-        if self._context.arguments.details and record.url and record.url not in read:
-            try:
-                read_page = partial(self._own_page, record.url, record)
-                pages.append(await self._by_live_link(record, record.url, read_page))
-            except Unanswered as failure:
-                self._miss(record.url, failure)
-        item = item_of(record, *(part for page in pages for part in (page.cells, page.blocks)))
-        files += [url for page in pages for url in page.files]
+        if page:
+            listed = record.feed_cells or record.cells
+            page = page._replace(cells=self._copies.new_cells(page, listed))
+        pages = list(filter(None, (reply, page)))
+        item = item_of(record, *(part for each in pages for part in (each.cells, each.blocks)))
+        files += [url for each in pages for url in each.files]
         self._await_files(_Draft(record, item, {_address(url): url for url in files}))
+
+    async def _with_tabs(self, url: str, page: RecordPage) -> RecordPage:
+        """A tab may have tabs of its own. If one does not come, the rest are kept."""
+        ledger = self._context.ledger
+        if not (page.cells and (first := ledger.page(url))):
+            return page
+        own_url = first.response.url
+        tabs, seen = deque(further_tabs(first.response, own_url)), {url, _address(own_url)}
+        while tabs:
+            label, link = tabs.popleft()
+            if (address := _address(link)) in seen:
+                continue
+            seen.add(address)
+            try:
+                if len(seen) > _MOST_TABS:
+                    tabs.clear()
+                    raise Unanswered(Status.FAILED, f"The record has over {_MOST_TABS} tabs.")
+                # A record's tabs are fetched anew whenever its first page is.
+                response = await self._tab(f"{first.fetched_at} {address}", link)
+            except Unanswered as failure:
+                self._miss(address, failure)
+            else:
+                page = with_tab(page, label, read_record_page(response))
+                tabs.extend(further_tabs(response, own_url))
+        return page
+
+    async def _tab(self, key: str, link: str) -> Response:
+        if stored := self._context.ledger.page(key):
+            return stored.response
+        response = await own_page(self._context, link, ())
+        _check_reply(response)
+        if found := wall(response):  # The record itself is public, so the harvest goes on.
+            raise Unanswered(Status.BLOCKED, f"At this tab, {found.reason}.")
+        self._context.ledger.add_page(key, response)
+        return response
 
     async def _by_live_link(
         self, record: StoredRecord, url: str, use: Callable[[str], Awaitable[_T]]

@@ -159,6 +159,7 @@ class Matching(Job):
         searcher = self._searcher = Searcher(self.context, survey.source, survey.model)
         # The records that only probes listed are not wanted, nor are their own pages.
         searcher.catch_up(replace(survey.model, asked=()))
+        self._details.renew_links_by(searcher.identity, searcher.list_again)
         listings = self._listings = Listings(searcher, self.context.arguments.seed)
         queries = list(dict.fromkeys(searches.queries.values()))
         self.phase = "searching for each row"

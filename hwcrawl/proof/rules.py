@@ -143,7 +143,7 @@ def _by_listing(
     if not listing.was_read_through or listing.rows < held or counts_more:
         return None
     # A form that looks up one number never shows a longer list, and one record is no cap.
-    is_lone_match = listing.rows == 1 and evidence.one(LookUp)
+    is_lone_match = listing.rows == 1 and bool(evidence.all(LookUp))
     if listing.rows < limits.longest_listing or limits.announces_cuts or is_lone_match:
         return ListProof.LISTING_UNDER_CAP
     return ListProof.LISTING_CROSS_CHECKED if clears(evidence.one(CrossCheck), held) else None

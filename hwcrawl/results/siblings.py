@@ -141,7 +141,7 @@ class _FamilyFinder:
             if is_series_label(label := _label(link)) or self._is_next_in_series(url):
                 groups[bool(_YEAR.search(f"{label} {url}"))].append(link)
             elif not _is_in_site_menu(link):
-                groups[_row_of(link)].append(link)
+                groups[row_of(link)].append(link)
         for key, links in groups.items():
             if chosen := links if isinstance(key, bool) else self._views_among(links):
                 paths = [urlsplit(self._links[link]).path for link in chosen]
@@ -206,10 +206,10 @@ class _FamilyFinder:
 
     def _current_among(self, links: Sequence[Element]) -> str | None:
         """The label of the one item in the links' row that is marked as chosen."""
-        row = _row_of(links[0])
+        row = row_of(links[0])
         like_items = {"a", *_EMPHASIS, *(tag_of(e) for e in links[0].iterancestors() if e in row)}
         items = (item for item in row if tag_of(item) in like_items and text_of(item))
-        marked = [text_of(item) for item in items if _is_marked(item)]
+        marked = [text_of(item) for item in items if is_marked(item)]
         return _COUNT.sub("", marked[0]) if len(marked) == 1 else None
 
     def _family(self, name: str, links: Mapping[Element, Mapping[str, str]]) -> LinkFamily:
@@ -261,14 +261,14 @@ def _count(link: Element) -> int | None:
     return int(digits[:15]) if digits else None
 
 
-def _row_of(link: Element) -> Element:
+def row_of(link: Element) -> Element:
     """The element in which a link stands beside its siblings."""
     parent, grandparent, *_ = link.iterancestors()
     is_wrapped = is_only_child(link) and tag_of(parent) in ("li", "td", *_EMPHASIS)
     return grandparent if is_wrapped else parent
 
 
-def _is_marked(item: Element) -> bool:
+def is_marked(item: Element) -> bool:
     inner = [item, *item[:1]]
     if any(_MARKED.search(names_of(e)) or e.get("aria-current") for e in inner):
         return True

@@ -39,7 +39,7 @@ def test_a_change_on_a_records_own_page_counts(tmp_path):
     crawl(court, tmp_path, details=True)
     court.replies["/case/4"] = 200, "text/html", case_page(4).replace("Room 1", "Room 9")
     crawl(court, tmp_path, details=True, fresh=True)
-    assert {row[:3] for row in changes(tmp_path)} == {("changed", "4", "text, Hearings")}
+    assert {row[:3] for row in changes(tmp_path)} == {("changed", "4", "Hearings")}
 
 
 def test_a_run_that_is_not_complete_calls_nothing_gone(tmp_path):

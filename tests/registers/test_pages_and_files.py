@@ -197,5 +197,5 @@ def test_an_apology_in_place_of_a_record_is_asked_for_again(tmp_path, path):
 
 def test_an_apology_that_stays_leaves_the_page_missing(tmp_path):
     outcome = crawl(Apologising("/case/9", times=9), tmp_path, details=True)
-    assert sum("text" in item for item in outcome.items) == 11
+    assert sum("Parties" in item for item in outcome.items) == 11
     assert outcome.summary.status != "complete"
