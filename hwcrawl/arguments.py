@@ -181,6 +181,22 @@ COMMON = (
     Argument("consent", "BOOL", yes_or_no, "accept the terms that a site shows before its form"),
 )
 
+WHAT_TO_GET = (
+    Argument(
+        "where",
+        "FILTER",
+        conditions,
+        "only a part, by control name or label: 'origin=JFK&date=2013-01-01..2013-01-05'",
+    ),
+    Argument(
+        "each",
+        "FILE",
+        file,
+        "one search for each row of a CSV, Excel or text file: where='name={Company}'",
+    ),
+    Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
+)
+
 SPIDERS = {
     "harvest": SpiderHelp(
         "Get every record behind a search form",
@@ -193,22 +209,10 @@ SPIDERS = {
                 'instead of url: a search request, as a browser\'s "Copy as cURL" gives it',
             ),
             strategy("sheng", "drilldown"),
-            Argument(
-                "where",
-                "FILTER",
-                conditions,
-                "only a part, by control name or label: 'origin=JFK&date=2013-01-01..2013-01-05'",
-            ),
-            Argument(
-                "each",
-                "FILE",
-                file,
-                "one search for each row of a CSV, Excel or text file: where='name={Company}'",
-            ),
+            *WHAT_TO_GET,
             Argument("update", "BOOL", yes_or_no, "bring the last run up to date in few requests"),
             Argument("changes", "FILE", feed_file, "gets the new, changed and gone records"),
             Argument("limit", "N", whole_number(1), "stop after so many records"),
-            Argument("details", "BOOL", yes_or_no, "fetch each record's own page too"),
             Argument("files", "FOLDER", folder, "save the files that records link to, each once"),
             Argument("warc", "FILE", new_file, "also save their pages, as .warc or .warc.gz"),
         ),
@@ -231,6 +235,7 @@ SPIDERS = {
         (
             *(argument for argument in COMMON if argument.name != "budget"),
             Argument("budget", "N", whole_number(1), f"the most requests (default {PROBE_BUDGET})"),
+            *WHAT_TO_GET,
             Argument("into", "FILE", new_file, "the site file to write (default: HOST.toml)"),
         ),
     ),

@@ -14,7 +14,8 @@ from w3lib.encoding import resolve_encoding
 from hwcrawl.addresses import read_text
 from hwcrawl.forms import Role
 from hwcrawl.outcome import UsageError
-from hwcrawl.results import check_selectors
+from hwcrawl.results import Layout, check_selectors
+from hwcrawl.results.arrays import PREFIX
 from hwcrawl.site import host_of
 
 FORMAT = 1
@@ -50,6 +51,22 @@ class SiteFile:
         others = {name: value for name, value in self.headers.items() if name.lower() != "cookie"}
         pairs += [value for name, value in self.headers.items() if name not in others]
         return replace(self, headers=others | {"Cookie": "; ".join(pairs)}) if pairs else self
+
+    def check_fit(self, layout: Layout) -> None:
+        """Refuse selectors where the results are data, in which they could find nothing."""
+        if not layout.record.startswith(PREFIX):
+            return
+        columns = self.results.get("columns", {})
+        idle = [key for key in ("link", "count", "next") if self.results.get(key)]
+        idle += [f"columns.{name}" for name, selector in columns.items() if selector]
+        if not self.results.get("record", PREFIX).startswith(PREFIX):
+            idle.append("record")
+        if idle:
+            raise UsageError(
+                f"The site file's results.{idle[0]} can have no effect: these results are data, "
+                f'not HTML. Remove it. Here, record takes a path such as "{layout.record}", and a '
+                'column can only be dropped, with "".'
+            )
 
     def check_private_to(self, urls: Sequence[str]) -> None:
         if self.headers and len(set(map(host_of, urls))) > 1:

@@ -4,33 +4,47 @@ from __future__ import annotations
 
 import re
 import shlex
+from dataclasses import replace
 from itertools import count
+from math import ceil
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from hwcrawl.arguments import PROBE_BUDGET
 from hwcrawl.crawl.account import field_notes
+from hwcrawl.crawl.estimate import Estimator
+from hwcrawl.crawl.exports import open_export
 from hwcrawl.crawl.job import Job
+from hwcrawl.crawl.name_list import read_name_list
 from hwcrawl.crawl.stages import useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
 from hwcrawl.probing.survey import Survey
-from hwcrawl.proof import prove
-from hwcrawl.proof.facts import Fact
-from hwcrawl.query import Precision, Total
+from hwcrawl.proof import Verdict, prove
+from hwcrawl.proof.facts import Checklist, Fact
+from hwcrawl.query import Precision, Query, Total
 from hwcrawl.report.contents import FieldNote, SiteReport
 from hwcrawl.report.words import account_lines, counted, duration
 from hwcrawl.results import Layout
+from hwcrawl.results.record_tabs import further_tabs
+from hwcrawl.safety import is_safe_link
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.kinds import find_sources
+from hwcrawl.sources.own_pages import own_page
 from hwcrawl.sources.source import Source
-from hwcrawl.urls import without_session
+from hwcrawl.tasks import Unanswered
+from hwcrawl.urls import looks_like_file, without_session
 
 from .base import SiteSpider
 
 _ENOUGH_PROBES = 36
 _SAMPLES = 3
+_COST_OF_SPLITTING = 1.3
+"""Parts end in short pages, and some are asked only to find that they are too large."""
+_TO_MEASURE_PACE = 5
+_DEFAULT_PACE = 1.0
 _CAPS = {
     True: "the site cuts long lists, and does not say where",
     False: "none is announced; a silent one shows when a list is paged to its end",
@@ -46,6 +60,8 @@ class Inspection(Job):
         self._survey: Survey | None = None
         self._source: Source | None = None
         self._advice = ""
+        self._outlook: dict[str, str] = {}
+        self._started = monotonic()
 
     async def work(self) -> None:
         self._source = (await find_sources(self.context, or_list=True))[0]
@@ -58,10 +74,14 @@ class Inspection(Job):
         self._advice = self._write()
 
     def evidence(self) -> list[Fact]:
-        return []
+        return [Checklist(found=1, undecided=0)] if self._advice else []
+
+    def verdict(self) -> Verdict:
+        """The ledger's facts are the harvest's, so they stay. No record is held to cover any."""
+        return replace(prove(self.evidence()), coverage=None)
 
     def explain(self, reason: str) -> str:
-        return f"Only probes were sent. {self._advice}"
+        return f"The inspection is done; it harvests no records. {self._advice}"
 
     def account(self) -> SiteReport | None:
         if not self._source:
@@ -74,16 +94,68 @@ class Inspection(Job):
         model = survey.model
         rows = max((probe.rows for probe in model.hits), key=len, default=())
         samples = [survey.source.reader.feed_cells(row) for row in rows[:_SAMPLES]]
-        outlook = _outlook(model, survey.source, len(rows) or 1)
-        return SiteReport(facts | outlook, self._fields(), samples)
+        return SiteReport(
+            facts | self._outlook | _findings(model, survey.source), self._fields(), samples
+        )
 
     async def _learn(self) -> None:
+        context, arguments = self.context, self.context.arguments
         self.phase = "learning the site"
-        survey = self._survey = await Survey.open(self.context, or_list=True)
+        if arguments.each:
+            from hwcrawl.crawl.matching import RowSearches  # It brings NumPy.
+
+            rows = await RowSearches.open(context, read_name_list(arguments.each, arguments.where))
+            survey = self._survey = rows.survey
+            queries = list(dict.fromkeys(rows.queries.values()))
+        else:
+            survey = self._survey = await Survey.open(context, or_list=True)
+            queries = [await survey.scope(arguments.where)]
         self._source, self.phase = survey.source, "learning the fields"
+        context.corrections.check_fit(survey.model.layout)
+        # A harvest looks for an export before it learns the fields, and so finds these probes.
+        source, model = survey.source, survey.model
+        export = None if arguments.each else await open_export(context, source, model, queries[0])
         for field in useful_fields(survey.model):
             if len(survey.model.probes) < _ENOUGH_PROBES:
                 await survey.learn([field])
+        self.phase = "estimating the size"
+        await self._estimate(survey, queries, by_export=export is not None)
+
+    async def _estimate(self, survey: Survey, queries: list[Query], by_export: bool) -> None:
+        model, arguments = survey.model, self.context.arguments
+        estimator = Estimator(survey.source, model, arguments.seed)
+        size = await (
+            estimator.size_of_all(queries) if arguments.each else estimator.size(*queries)
+        )
+        self._outlook["Count"] = _count(size)
+        if size is None:
+            return
+        requests = 1 if by_export else survey.source.cost(size.number, model.page_size)
+        if arguments.each:
+            requests += len(queries) * survey.source.cost(1, model.page_size) - 1
+        elif not model.lists_everything:
+            requests = ceil(requests * _COST_OF_SPLITTING)
+        if arguments.details:
+            requests += size.number * await self._pages_a_record(model)
+        requests += len(model.probes)
+        sent = self.context.site.requests
+        pace = (monotonic() - self._started) / sent if sent >= _TO_MEASURE_PACE else _DEFAULT_PACE
+        hedge = "at least" if size.precision is Precision.AT_LEAST else "about"
+        time = f"{duration(requests * pace)} at {pace:.2g} s each"
+        route = ", by the site's export (more if that is capped)" if by_export else ""
+        self._outlook["Expected"] = f"{hedge} {counted(requests, 'request')}, or {time}{route}"
+
+    async def _pages_a_record(self, model: SiteModel) -> int:
+        """Its own page and that page's tabs, judged by one record."""
+        urls = (row.url for probe in model.hits for row in probe.rows)
+        url = next((url for url in urls if url and not looks_like_file(url)), None)
+        if not (url and is_safe_link(url)):
+            return 0
+        try:
+            response = await own_page(self.context, url, ())
+        except Unanswered:
+            return 1
+        return 1 + len({address for _, address in further_tabs(response, response.url)})
 
     def _fields(self) -> list[FieldNote]:
         assert self._source
@@ -104,36 +176,28 @@ class Inspection(Job):
         except OSError as error:
             raise Stop(Status.FAILED, f"Cannot write {path}: {error.strerror}.") from None
         command = shlex.join(["hwcrawl", "harvest", site.url, "--site", str(path)])
-        return f"Correct any guess in {path}, then run: {command}"
+        is_narrowed = arguments.where or arguments.each or arguments.details
+        same = ", with the same further arguments" if is_narrowed else ""
+        return f"Correct any guess in {path}, then run{same}: {command}"
 
 
-def _outlook(model: SiteModel, source: Source, page_size: int) -> dict[str, str]:
-    """What the probes showed of the database's size, and what harvesting it will take."""
+def _findings(model: SiteModel, source: Source) -> dict[str, str]:
     readings = [probe.reading for probe in model.probes if probe.matched and probe.reading]
-    blank = next((p for p in model.probes if p.form_values.key == model.base.key), None)
-    total = blank.reading.total if blank and blank.matched and blank.reading else None
-    largest = max((reading.total.number for reading in readings if reading.total), default=0)
-    total = total or (Total(largest, Precision.AT_LEAST) if largest else None)
     paging = source.paging or "no next page was seen"
     cap = max((reading.cap or 0 for reading in readings), default=0)
     overflows = any(reading.overflow for reading in readings)
     facts = {
-        "Count": _count(total),
-        "Paging": f"{counted(page_size, 'record')} a page, {paging}",
+        "Paging": f"{counted(model.page_size, 'record')} a page, {paging}",
         "Cap": f"{cap:,} records a query" if cap else _CAPS[overflows],
         "Plan": _plan(model),
     }
-    if total:
-        pages = source.cost(total.number, page_size)
-        time = f"{duration(pages)} at the default pace of one a second"
-        facts["Expected"] = f"at least {counted(pages, 'request')}, or {time}"
     doubts = prove(model.scope_checks).reason
     return facts | ({"Doubts": doubts} if doubts else {})
 
 
 def _count(total: Total | None) -> str:
     if total is None:
-        return "the site gives none"
+        return "no total, last page or count of parts tells it"
     hedge = "" if total.precision is Precision.STATED else "about "
     hedge = "at least " if total.precision is Precision.AT_LEAST else hedge
     return hedge + counted(total.number, "record")

@@ -58,6 +58,7 @@ class Searcher:
     def __init__(
         self, context: Context, source: Source, model: SiteModel, scope: Query = EVERYTHING
     ) -> None:
+        context.corrections.check_fit(model.layout)
         self.model = model
         self.scope = scope
         self.failures: dict[Ask, str] = {}

@@ -14,6 +14,7 @@ from hwcrawl.forms import Role
 from hwcrawl.report.contents import FieldNote
 from hwcrawl.report.words import inert
 from hwcrawl.results import Layout
+from hwcrawl.results.arrays import PREFIX
 from hwcrawl.sitefile import FORMAT, SiteFile
 from hwcrawl.sources.source import Source
 
@@ -55,6 +56,14 @@ def _field(field: FieldNote, given: SiteFile) -> Iterator[str]:
 
 
 def _results(layout: Layout, given: Mapping[str, object]) -> Iterator[str]:
+    if layout.record.startswith(PREFIX):
+        yield "\n## The path to the records in the data. Selectors do not apply.\n[results]"
+        yield from _setting("record", layout.record, given.get("record"))
+        yield '\n## To drop a column, add: NAME = ""\n[results.columns]'
+        dropped = given.get("columns")
+        for name in dropped if isinstance(dropped, Mapping) else ():
+            yield from _setting(name, None, "")
+        return
     yield "\n## XPath or CSS: each record, and from there the link to its own page. The total and"
     yield '## the next page are found by their words, unless you add: count = "..." or next = "..."'
     yield "[results]"

@@ -55,7 +55,9 @@ def local_time(moment: str) -> str:
 
 def summary_lines(summary: Summary) -> list[str]:
     figures = f"{counted(summary.items, 'item')}, {counted(summary.requests, 'request')}"
-    if summary.coverage or summary.items:
+    if summary.status is Status.COMPLETE and not (summary.coverage or summary.items):
+        figures = counted(summary.requests, "request")  # An inspection has no items to give.
+    elif summary.coverage or summary.items:
         figures += f", coverage {coverage(summary.coverage)}"
     details = [summary.reason, f"{figures}.", *map(_gap, summary.missing[:_MISSING_SHOWN])]
     if (more := len(summary.missing) - _MISSING_SHOWN) > 0:

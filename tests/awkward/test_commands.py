@@ -87,7 +87,7 @@ def test_inspect_shows_its_findings_and_never_the_users_secrets(tmp_path):
     for finding in (
         "87 records",
         "10 records a page, by links",
-        "at least 9 requests, or 9 s",
+        " requests, or ",
         'court ("Court"): choice, filters the column Court (equal)',
         f"Party: {site.cases[0].party}",
     ):
