@@ -152,7 +152,7 @@ class Inspection(Job):
         if not (url and is_safe_link(url)):
             return 0
         try:
-            response = await own_page(self.context, url, ())
+            response = await own_page(self.context, url, (), model.url)
         except Unanswered:
             return 1
         return 1 + len({address for _, address in further_tabs(response, response.url)})

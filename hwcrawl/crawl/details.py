@@ -188,7 +188,7 @@ class Details:
                     tabs.clear()
                     raise Unanswered(Status.FAILED, f"The record has over {_MOST_TABS} tabs.")
                 # A record's tabs are fetched anew whenever its first page is.
-                response = await self._tab(f"{first.fetched_at} {address}", link)
+                response = await self._tab(f"{first.fetched_at} {address}", link, own_url)
             except Unanswered as failure:
                 self._miss(address, failure)
             else:
@@ -196,10 +196,10 @@ class Details:
                 tabs.extend(further_tabs(response, own_url))
         return page
 
-    async def _tab(self, key: str, link: str) -> Response:
+    async def _tab(self, key: str, link: str, referrer: str) -> Response:
         if stored := self._context.ledger.page(key):
             return stored.response
-        response = await own_page(self._context, link, ())
+        response = await own_page(self._context, link, (), referrer)
         _check_reply(response)
         if found := wall(response):  # The record itself is public, so the harvest goes on.
             raise Unanswered(Status.BLOCKED, f"At this tab, {found.reason}.")
