@@ -11,25 +11,27 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Field, Role, Search, ValueType
+from hwcrawl.forms import Field, FormError, Role, Search, ValueType
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.probing.seed import text_boxes
 from hwcrawl.proof.facts import BrowserWanted, UnturnedPager
 from hwcrawl.results import Click
-from hwcrawl.sources.browser.learn import without_browser
 from hwcrawl.sources.browser.need import has_scripts, texts_of
-from hwcrawl.sources.browser.scripted_form import UnpagedForm
 from hwcrawl.sources.browser.source import BrowserSource
 from hwcrawl.sources.browser.window import RenderError
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.handover.learn import without_browser
+from hwcrawl.sources.handover.scripted_form import UnpagedForm
 from hwcrawl.sources.search_page import SearchPage, searches_on
 from hwcrawl.sources.source import Source
 from hwcrawl.sources.visits import load_page
 from hwcrawl.tasks import Unanswered
 
 _FRAMEWORK_STATE = re.compile(r"^__|faces\.|token|csrf", re.IGNORECASE)
+_MENU_ATTRIBUTES = ("role", "aria-haspopup", "data-toggle", "data-bs-toggle")
+_MENU = re.compile(r"combobox|listbox|dropdown")
 _USUAL_PAGE_STEPS = (5, 6, 8)
 """Lists are paged in tens and twenty-fives, and grids in multiples of their columns."""
 
@@ -48,67 +50,55 @@ async def scripted_source(context: Context, plain: Source) -> Source | None:
 
 def shadowed_fields(context: Context, source: Source, fields: Sequence[Field]) -> list[Field]:
     """The fields whose values a script may be copying into hidden ones."""
-    if (
-        source.is_rendered
-        or context.arguments.render != "auto"
-        or not has_scripts(source.start_page)
-    ):
+    may_render = context.arguments.render == "auto" and not source.is_rendered
+    if not (may_render and has_scripts(source.start_page)):
         return []
-    hidden = {n.lower(): v for n, v in source.hidden.items() if not _FRAMEWORK_STATE.search(n)}
-    has_blank = "" in hidden.values()
+    hidden = {_stem(n): v for n, v in source.hidden.items() if not _FRAMEWORK_STATE.search(n)}
     wanted = {condition.field for condition in context.arguments.where}
 
     def is_shadowed(field: Field) -> bool:
-        stem = re.sub(r"[\W_]", "", field.name.lower())
-        if len(stem) > 1 and any(stem in re.sub(r"[\W_]", "", name) for name in hidden):
-            return True
+        stem = _stem(field.name)
+        has_namesake = len(stem) > 1 and any(stem in name for name in hidden)
         # These are probed in any case, so a wrong suspicion costs nothing.
-        is_probed = field.role is Role.RANGE or field.value_type is ValueType.DATE
-        return has_blank and (is_probed or field.name in wanted or field.label in wanted)
+        is_probed = field.value_type is ValueType.DATE or bool(wanted & {field.name, field.label})
+        return has_namesake or (is_probed and "" in hidden.values())
 
     return [field for field in fields if field.role.filters and is_shadowed(field)]
 
 
 async def revived_source(context: Context, prober: Prober, has_dead_field: bool) -> Revival | None:
-    """Another source for a form that lists records, if a script may hold some of them back."""
-    plain = prober.source
+    """Another source for a form that lists records, if a script may hold some of them back.
+
+    A dead pager stays on record as an `UnturnedPager` until the caller has taken up that source.
+    """
+    plain, ledger = prober.source, context.ledger
     hits = sorted(prober.hits, key=lambda hit: (-len(hit.rows), -(hit.count or 0)))
     if plain.is_rendered or not isinstance(plain, FormSource) or not hits:
         return None
-    context.ledger.replace_facts([BrowserWanted], [])
-    has_dead_pager = _has_dead_pager(plain, hits)
-    if has_dead_pager:
-        context.ledger.add_fact(UnturnedPager(plain.url))
+    ledger.replace_facts([BrowserWanted], [])
+    if has_dead_pager := _has_dead_pager(plain, hits[0]):
+        ledger.add_fact(UnturnedPager(plain.url))
     has_dead_control = has_dead_field or _has_unsent_control(plain.search)
-    if not (has_dead_pager or has_dead_control or _may_hide_pager(hits)):
+    may_page_by_script = has_dead_pager or _may_hide_pager(hits)
+    if not (may_page_by_script or has_dead_control):
         return None
     known = [hit.form_values for hit in hits]
     try:
-        if (browser := await _in_browser(context, plain)) is None:
-            return None
-        is_for_pager = not any(
-            hit.reading and hit.reading.next for hit in hits
-        ) and await browser.turns_pages(known[0])
-    except Unanswered as failure:
-        is_short = (hits[0].count or 0) > len(hits[0].rows)
-        if isinstance(failure.__cause__, RenderError) and (
-            has_dead_pager or has_dead_field or is_short
-        ):
-            context.ledger.add_fact(BrowserWanted(failure.reason))
+        browser = await _in_browser(context, plain)
+        turns_pages = browser and may_page_by_script and await browser.turns_pages(known[0])
+    except (Unanswered, FormError) as failure:
+        is_short_of_total = (hits[0].count or 0) > len(hits[0].rows)
+        would_help = has_dead_pager or has_dead_field or is_short_of_total
+        if would_help and isinstance(failure.__cause__, RenderError):
+            ledger.add_fact(BrowserWanted(str(failure.__cause__)))
         return None
-    context.ledger.replace_facts([UnturnedPager], [])
-    if is_for_pager or has_dead_control:
+    if turns_pages:
+        ledger.add_fact(UnturnedPager(plain.url))
+    if browser and (turns_pages or has_dead_control):
         source = await without_browser(context, browser, known, or_list=not plain.search.has_form)
-        return Revival(source, is_for_pager or has_dead_pager)
-    if has_dead_pager:
-        page = SearchPage(
-            plain.search,
-            plain.start_page,
-            plain.url,
-            "Set-Cookie" in plain.start_page.headers,
-            False,
-        )
-        return Revival(UnpagedForm(context, page), is_for_pager=True)
+        return Revival(source, is_for_pager=bool(turns_pages or has_dead_pager))
+    if browser and has_dead_pager:
+        return Revival(UnpagedForm.like(context, plain), is_for_pager=True)
     return None
 
 
@@ -124,38 +114,37 @@ async def _in_browser(context: Context, plain: Source) -> BrowserSource | None:
     return next(alike, sources[0] if sources else None)
 
 
-def _has_dead_pager(source: Source, hits: Sequence[Probe]) -> bool:
-    page, typed = hits[0].page, hits[0].form_values.typed
+def _stem(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _has_dead_pager(source: Source, longest: Probe) -> bool:
+    page, typed = longest.page, longest.form_values.typed
     return bool(page and isinstance(source.layout.next_turn(page.response, typed), Click))
 
 
 def _may_hide_pager(hits: Sequence[Probe]) -> bool:
     """Whether the longest list ends as a page would. A script may write its pager, or scroll it."""
     longest, reading = hits[0], hits[0].reading
-    if (
-        not (longest.page and reading and has_scripts(longest.page.response))
-        or reading.next
-        or reading.cap
-    ):
+    if not (longest.page and reading and has_scripts(longest.page.response)):
+        return False
+    if reading.next or reading.cap:
         return False
     if reading.total:
         return reading.total.number > len(reading.rows)
-    is_met_twice = any(
-        len(hit.rows) == len(longest.rows) and not hit.repeats(longest) for hit in hits
-    )
+    as_long = (hit for hit in hits if len(hit.rows) == len(longest.rows))
+    is_met_twice = not all(hit.repeats(longest) for hit in as_long)
     return is_met_twice or any(len(reading.rows) % step == 0 for step in _USUAL_PAGE_STEPS)
 
 
 def _has_unsent_control(search: Search) -> bool:
     """Whether the form has a nameless box or list, or a drawn menu, and a hidden field to fill."""
-    has_nameless = any(control.is_input and not control.name for control in search.form.controls)
-    has_menu = any(
-        node.get("role") == "combobox"
-        or node.get("aria-haspopup") == "listbox"
-        or "dropdown" in node.describe("data-toggle", "data-bs-toggle")
-        for node in search.form.node.find("div", "span", "button", "a")
-    )
-    return (has_nameless or has_menu) and "" in search.form.hidden.values()
+    form = search.form
+    has_nameless = any(control.is_input and not control.name for control in form.controls)
+    kinds = (node.describe(*_MENU_ATTRIBUTES) for node in form.node.find("div", "span", "button"))
+    has_menu = any(map(_MENU.search, kinds))
+    has_blank = any(not (v or _FRAMEWORK_STATE.search(n)) for n, v in form.hidden.items())
+    return (has_nameless or has_menu) and has_blank
 
 
 async def shows_one_page(prober: Prober, fields: Sequence[Field], words: Sequence[str]) -> bool:

@@ -30,6 +30,7 @@ from hwcrawl.probing.scripted import (
     shadowed_fields,
     shows_one_page,
 )
+from hwcrawl.proof.facts import UnturnedPager
 from hwcrawl.query import Query, Span, Term
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.kinds import find_sources
@@ -190,6 +191,7 @@ class Survey:
         if not (revived and (survey := await self._begun(prepare(revived.source)))):
             return None
         if revived.is_for_pager:
+            self._context.ledger.replace_facts([UnturnedPager], [])
             return survey
         working = {field.name for field in fields} - dead
         model = await survey.learn(

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from hwcrawl.sources.api.opening import find_api
-from hwcrawl.sources.browser.learn import without_browser
 from hwcrawl.sources.browser.source import BrowserSource
 from hwcrawl.sources.choice import choose
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form import FormSource
+from hwcrawl.sources.handover.learn import without_browser
 from hwcrawl.sources.list_source import ListSource
 from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.source import Source

@@ -18,9 +18,9 @@ from hwcrawl.site import META_KEY, Site
 from hwcrawl.sources.browser.form import RenderedForm
 from hwcrawl.sources.browser.listing import drop_earlier
 from hwcrawl.sources.browser.markup import search_opener, with_forms
-from hwcrawl.sources.browser.records import PageLabels
 from hwcrawl.sources.browser.snapshot import Snapshot, View
-from hwcrawl.sources.browser.template import NeedsBrowser
+from hwcrawl.sources.handover.records import PageLabels
+from hwcrawl.sources.handover.template import NeedsBrowser
 from hwcrawl.sources.slots import slots_of, with_slots
 
 PAGE = "http://a.test/app?lang=en#/search"

@@ -7,8 +7,8 @@ from scrapy import Request
 from scrapy.http import JsonRequest
 
 from hwcrawl.forms import FormError
-from hwcrawl.sources.browser.edits import edited, edits_between, is_within
-from hwcrawl.sources.browser.template import RequestTemplate, Rule, with_patterns
+from hwcrawl.sources.handover.edits import edited, edits_between, is_within
+from hwcrawl.sources.handover.template import RequestTemplate, Rule, with_patterns
 from hwcrawl.sources.slots import parts_of
 
 URL = "http://a.test/api"

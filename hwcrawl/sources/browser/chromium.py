@@ -149,9 +149,18 @@ class ChromiumWindow(Window):
         return await asyncio.wait_for(self._page.evaluate(expression), SETTLE_SECONDS)
 
     async def _settle(self) -> None:
-        """Wait until the page is at rest. Time spent on its requests does not count against it."""
-        served, waited = self._served, 0.0
-        while not self.traffic.failure:
+        """Wait until the page is at rest, or has stopped growing without coming to rest."""
+        size = 0
+        while not await self._comes_to_rest(SETTLE_SECONDS / 2):
+            earlier, size = size, await self._evaluate("document.querySelectorAll('*').length")
+            if size <= earlier:
+                logger.warning("%s never comes to rest, and is read as it is.", self._page.url)
+                return
+
+    async def _comes_to_rest(self, seconds: float) -> bool:
+        """Time spent on the page's requests does not count against it."""
+        served = self._served
+        while seconds > 0 and not self.traffic.failure:
             began = monotonic()
             await asyncio.sleep(_POLL_SECONDS)
             if self._page.is_closed():
@@ -163,11 +172,9 @@ class ChromiumWindow(Window):
                     served = self._served
                     await self._evaluate("hwcrawl.stir()")
                 elif await self._evaluate("hwcrawl.isSettled()") and not self._pending:
-                    return
-            waited += monotonic() - began
-            if waited > SETTLE_SECONDS:
-                logger.warning("%s is still changing after %d s.", self._page.url, waited)
-                return
+                    return True
+            seconds -= monotonic() - began
+        return self.traffic.failure is not None
 
     async def _has_busy_worker(self) -> bool:
         """A worker, such as one that builds a search index, answers only between its tasks."""

@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.forms import FormError
-from hwcrawl.results import Click, Layout, Reading
+from hwcrawl.results import Click, Layout, Reading, Sample, learn_layout
 from hwcrawl.results.controls import ELEMENT_NUMBER
 from hwcrawl.safety import may_click
 from hwcrawl.sources.browser.snapshot import Snapshot, text_of
@@ -128,6 +128,11 @@ class Listing:
         if has_grown or scrolled.status >= 400:
             self._scrolled = scrolled, new
         return self._scrolled is not None
+
+
+def layout_of(page: Snapshot) -> Layout:
+    """The best guess from one page."""
+    return learn_layout([Sample(page.response())]) or Layout()
 
 
 def drop_earlier(root: HtmlElement, earlier: HtmlElement) -> bool:

@@ -62,8 +62,9 @@ def with_forms(snapshot: Snapshot, options: Mapping[str, Sequence[Option]]) -> H
 def search_opener(root: HtmlElement) -> HtmlElement | None:
     """A button in sight that says only "search", and so may open a search that is not."""
     submits_nothing = f"not(ancestor::form or @form != '{_GATHERED}')"
-    button: HtmlElement
-    for button in root.xpath(f"//button[@{NAME} and not(@{UNSEEN}) and {submits_nothing}]"):
+    in_sight = f"@{NAME} and not(@{UNSEEN})"
+    buttons: list[HtmlElement] = root.xpath(f"//button[{in_sight} and {submits_nothing}]")
+    for button in buttons:
         label = text_of(button) or button.get("aria-label") or button.get("title") or ""
         bare = E.button(phrases("reveal").removed_from(label), {"class": button.get("class", "")})
         if _purpose(bare) is Purpose.SEARCH and may_click(button):

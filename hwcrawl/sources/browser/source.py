@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, replace
 from itertools import count
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
@@ -13,11 +14,10 @@ from hwcrawl.forms import FormError
 from hwcrawl.outcome import Status
 from hwcrawl.proof.facts import UnreadRows, UnturnedPager
 from hwcrawl.query import Total
-from hwcrawl.results import Click, Reading
+from hwcrawl.results import Click, Reading, Row
 from hwcrawl.sources.browser.finding import OPENER
 from hwcrawl.sources.browser.form import RenderedForm
-from hwcrawl.sources.browser.listing import ClickPager, Listing, Sequel
-from hwcrawl.sources.browser.observation import layout_of
+from hwcrawl.sources.browser.listing import ClickPager, Listing, Sequel, layout_of
 from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.tab import Tab
 from hwcrawl.sources.context import Context
@@ -92,8 +92,12 @@ class BrowserSource(Source):
         sequel = marked and Sequel(marked[1].decode())
         if sequel is Sequel.PAST_THE_END:
             return Reading(total=Total(0))
+        usual_paths = {urlsplit(url).path for url in (self.url, self.action)}
+        if reading.single and urlsplit(response.url).path in usual_paths:
+            # A manual's search page has an address like any of its documents.
+            reading = replace(self.layout, own_page="").read(response, (), number)
         return replace(
-            _one_row_a_document(reading),
+            _one_row_a_document(reading, response) if self.search.is_lone_box else reading,
             next=Click() if sequel is Sequel.MORE and reading.rows else None,
             overflow=reading.overflow or (sequel is Sequel.UNREACHABLE and bool(reading.rows)),
         )
@@ -168,5 +172,22 @@ def _leads_to(tab: _OpenTab, values: FormValues, number: int) -> bool:
     return bool(tab.listing and tab.values_key == values.key and tab.listing.number < number)
 
 
-def _one_row_a_document(reading: Reading) -> Reading:
-    return reading
+def _one_row_a_document(reading: Reading, response: Response) -> Reading:
+    """A manual's search lists a document once more for each of its sections that matches."""
+    anchored = {
+        link.partition("#")[0] for link in response.xpath("//a/@href[contains(., '#')]").getall()
+    }
+    documents = {response.urljoin(link) for link in anchored if link}
+    kept: dict[object, Row] = {}
+    for place, row in enumerate(reading.rows):
+        key = row.url if row.url in documents else place
+        # A section's title has the document's before it.
+        kept[key] = min(
+            kept.get(key, row), row, key=lambda each: len(next(iter(each.cells.values()), ""))
+        )
+    if len(kept) == len(reading.rows):
+        return reading
+    counts_rows = reading.total == Total(len(reading.rows))
+    return replace(
+        reading, rows=tuple(kept.values()), total=Total(len(kept)) if counts_rows else None
+    )

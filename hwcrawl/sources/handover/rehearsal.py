@@ -13,12 +13,12 @@ from dataclasses import replace
 from datetime import date
 
 from hwcrawl.forms import Field, FormError, ValueType
-from hwcrawl.sources.browser.edits import Change, Edit, edited, edits_between, is_within
-from hwcrawl.sources.browser.exchanges import first_page_like
 from hwcrawl.sources.browser.form import Entries, RenderedForm
 from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.snapshot import Exchange
-from hwcrawl.sources.browser.template import (
+from hwcrawl.sources.handover.edits import Change, Edit, edited, edits_between, is_within
+from hwcrawl.sources.handover.exchanges import first_page_like
+from hwcrawl.sources.handover.template import (
     DATE_FORMATS,
     NeedsBrowser,
     RequestTemplate,

@@ -12,9 +12,9 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.results import jsonreply, words
-from hwcrawl.sources.browser.edits import carry_over, parameters_of
 from hwcrawl.sources.browser.snapshot import Exchange, View, as_response, text_of
-from hwcrawl.sources.browser.template import NeedsBrowser
+from hwcrawl.sources.handover.edits import carry_over, parameters_of
+from hwcrawl.sources.handover.template import NeedsBrowser
 from hwcrawl.sources.pagers.offset import OffsetPager
 from hwcrawl.sources.slots import slots_of
 

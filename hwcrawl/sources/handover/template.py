@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from scrapy import Request
 
 from hwcrawl.forms import FormError
-from hwcrawl.sources.browser.edits import Edit, edited
 from hwcrawl.sources.browser.form import Entries
+from hwcrawl.sources.handover.edits import Edit, edited
 from hwcrawl.sources.slots import parts_of, with_parts
 
 DATE_FORMATS = ("%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%Y%m%d")

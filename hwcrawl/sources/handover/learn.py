@@ -20,21 +20,21 @@ from scrapy import Request
 from hwcrawl.forms import Field, FormError, Role, ValueType, find_searches, screen
 from hwcrawl.results import Click, Row, Sample
 from hwcrawl.sources.api.opening import open_api
-from hwcrawl.sources.browser.edits import carry_over, parameters_of
-from hwcrawl.sources.browser.exchanges import cells_of, records_exchange, records_in, shows
 from hwcrawl.sources.browser.form import Entries, RenderedForm
-from hwcrawl.sources.browser.fragments import FragmentPaging
-from hwcrawl.sources.browser.observation import Observation, observe
-from hwcrawl.sources.browser.records import PageLabels
-from hwcrawl.sources.browser.rehearsal import Rehearsal
-from hwcrawl.sources.browser.scripted_form import FragmentForm, ScriptedForm, ScriptedSearch
 from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.snapshot import DOCUMENT
 from hwcrawl.sources.browser.source import BrowserSource
 from hwcrawl.sources.browser.tab import Tab
-from hwcrawl.sources.browser.template import NeedsBrowser
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.handover.edits import carry_over, parameters_of
+from hwcrawl.sources.handover.exchanges import cells_of, records_exchange, records_in, shows
+from hwcrawl.sources.handover.fragments import FragmentPaging
+from hwcrawl.sources.handover.observation import Observation, observe
+from hwcrawl.sources.handover.records import PageLabels
+from hwcrawl.sources.handover.rehearsal import Rehearsal
+from hwcrawl.sources.handover.scripted_form import FragmentForm, ScriptedForm, ScriptedSearch
+from hwcrawl.sources.handover.template import NeedsBrowser
 from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.source import Source
 from hwcrawl.tasks import Unanswered

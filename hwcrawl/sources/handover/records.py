@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote, urljoin
 from hwcrawl.results import Row
 from hwcrawl.site import host_of
 from hwcrawl.sources.browser.snapshot import Snapshot, text_of
-from hwcrawl.sources.browser.template import NeedsBrowser
+from hwcrawl.sources.handover.template import NeedsBrowser
 
 _MOST_CELLS = 3
 _ROWS_COMPARED = 8

@@ -12,15 +12,15 @@ from hwcrawl.forms import Field, FormError, Search
 from hwcrawl.forms.entries import Values
 from hwcrawl.query import Total, stated
 from hwcrawl.results import Click, Reading
-from hwcrawl.sources.browser.edits import carry_over, parameters_of
 from hwcrawl.sources.browser.form import RenderedForm
-from hwcrawl.sources.browser.fragments import FragmentPaging, as_page
 from hwcrawl.sources.browser.network import endpoint
-from hwcrawl.sources.browser.template import RequestTemplate
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import FormValues
+from hwcrawl.sources.handover.edits import carry_over, parameters_of
+from hwcrawl.sources.handover.fragments import FragmentPaging, as_page
+from hwcrawl.sources.handover.template import RequestTemplate
 from hwcrawl.sources.list_source import ListReader
 from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.sessions import Session
@@ -110,6 +110,11 @@ class ScriptedForm(FormSource):
 
 class UnpagedForm(ScriptedForm):
     """A form whose results seem to have a pager, which does nothing in a browser."""
+
+    @classmethod
+    def like(cls, context: Context, plain: FormSource) -> UnpagedForm:
+        page, sets_cookie = plain.start_page, "Set-Cookie" in plain.start_page.headers
+        return cls(context, SearchPage(plain.search, page, plain.url, sets_cookie, is_live=False))
 
     def _interpret(self, reading: Reading, response: Response, number: int) -> Reading:
         return replace(reading, next=None) if isinstance(reading.next, Click) else reading

@@ -12,8 +12,8 @@ from scrapy.http import Response
 
 from hwcrawl.results import Row, words
 from hwcrawl.sources.api.records import find_path, read_records
-from hwcrawl.sources.browser.fragments import markup_in
 from hwcrawl.sources.browser.snapshot import DOCUMENT, Exchange, Snapshot, View
+from hwcrawl.sources.handover.fragments import markup_in
 from hwcrawl.sources.payload import payload_of
 from hwcrawl.sources.slots import slots_of
 

@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from hwcrawl.results import Layout, Row, Sample, learn_layout
-from hwcrawl.sources.browser.exchanges import (
+from hwcrawl.results import Layout, Row
+from hwcrawl.sources.browser.form import Entries
+from hwcrawl.sources.browser.listing import Listing, Sequel, layout_of
+from hwcrawl.sources.browser.session import BrowserSession
+from hwcrawl.sources.browser.snapshot import Exchange, Snapshot, View
+from hwcrawl.sources.handover.exchanges import (
     alike,
     are_among,
     cells_of,
@@ -17,11 +21,7 @@ from hwcrawl.sources.browser.exchanges import (
     records_in,
     shows,
 )
-from hwcrawl.sources.browser.form import Entries
-from hwcrawl.sources.browser.listing import Listing, Sequel
-from hwcrawl.sources.browser.session import BrowserSession
-from hwcrawl.sources.browser.snapshot import Exchange, Snapshot, View
-from hwcrawl.sources.browser.template import NeedsBrowser
+from hwcrawl.sources.handover.template import NeedsBrowser
 
 
 class LaterPage(NamedTuple):
@@ -80,7 +80,3 @@ async def observe(session: BrowserSession, entries: Entries, pages: int) -> Obse
         raise NeedsBrowser("its pager may not be clicked")
     listed = data or layout.read(page.response()).rows
     return Observation(entries, page, layout, first, listed, bool(data), later, is_paged)
-
-
-def layout_of(page: Snapshot) -> Layout:
-    return learn_layout([Sample(page.response())]) or Layout()
