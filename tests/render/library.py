@@ -2,6 +2,7 @@
 
 import json
 import mimetypes
+import re
 import subprocess
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -118,6 +119,11 @@ class Library(Server):
         years = range(int(given.get("low", 0)), int(given.get("high", 9999)) + 1)
         found = [book for book in self.find(**given) if book["year"] in years]
         return {"rows": found[:30][int(given["offset"]) :][:SIZE], "total": len(found)}
+
+    def view_filtered(self, given):
+        """Takes its filters as one expression."""
+        clauses = re.findall(r"(genre|low|high):(\w+)", given.get("filter", ""))
+        return self.view_capped({"text": given["q"], "offset": given["offset"], **dict(clauses)})
 
     def view_html(self, given):
         found = self.find(**given)

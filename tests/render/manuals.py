@@ -22,12 +22,13 @@ def build_mkdocs(folder, books):
 
 def build_sphinx(folder, books):
     folder.mkdir(parents=True)
-    (folder / "conf.py").write_text("project = 'Shelves'\nhtml_show_search_summary = False\n")
+    (folder / "conf.py").write_text("project = 'Shelves'\n")
     (folder / "index.rst").write_text(
         "Welcome\n=======\n\nNotes on a river, a garden and a meadow.\n"
     )
     for book in books:
         page = f":orphan:\n\n{book['title']}\n{'=' * 60}\n\n{_text(book)}\n"
+        page += f"\nA river in {book['genre']}\n{'-' * 60}\n\nIt runs.\n"
         (folder / f"{book['id']}.rst").write_text(page)
     _run("sphinx", folder, folder / "site")
     return folder / "site"

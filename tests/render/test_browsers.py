@@ -62,8 +62,9 @@ def test_a_search_that_runs_within_the_page(library, run, tmp_path, build):
     del library.books[6:]
     library.folders = {"/manual/": build(tmp_path / "manual", library.books), **library.folders}
     done = run(f"{library.url}/manual/")
-    found = {key for item in done.items for key in re.findall(r"/manual/(\d{4})", item["_url"])}
-    assert found == {str(book["id"]) for book in library.books}
+    found = [key for item in done.items for key in re.findall(r"/manual/(\d{4})", item["_url"])]
+    assert sorted(found) == [str(book["id"]) for book in library.books]
+    assert not [path for path in library.paths if re.search(r"/manual/\d{4}", path)]
 
 
 def test_a_capped_api_on_another_host_is_split_by_the_planner(library, run):
@@ -172,6 +173,36 @@ def test_splash_sends_a_scripts_cookie(library, run):
     library.routes["/start"] = Reply(200, HTML, page)
     run(f"{library.url}/start", render="splash")
     assert library.hits[-1].headers["Cookie"] == "visitor=v1"
+
+
+def test_a_header_that_comes_twice_reaches_the_page(library, run):
+    answer = library.reply
+
+    def reply(hit):
+        content = answer(hit)
+        twice = {"Vary": "Origin", "vary": "Accept"}
+        return content._replace(headers={**(content.headers or {}), **twice})
+
+    library.reply = reply
+    assert_whole(run(f"{library.url}/react.html"), library)
+
+
+def test_a_page_that_polls_is_not_waited_for(library, run):
+    poll = b"<script>(function poll() { fetch('/news?t=' + Date.now()).then(poll) })()</script>"
+    page = (library.folders["/"] / "react.html").read_bytes() + poll
+    library.routes["/start"] = Reply(200, HTML, page)
+    assert_whole(run(f"{library.url}/start", budget=100), library)
+
+
+def test_facets_and_bounds_beside_the_search_box_are_fields(library, run):
+    library.books = books(200)
+    done = run(f"{library.url}/facets.html", settings={"LOG_LEVEL": "INFO"})
+    assert sorted(item["Title"] for item in done.items) == sorted(b["title"] for b in library.books)
+    assert "Rendering every page" not in done.log
+
+
+def test_a_list_with_no_form_is_scrolled(library, run):
+    assert_whole(run(f"{library.url}/feed.html"), library)
 
 
 def test_the_report_runs_nothing_and_fetches_nothing(library, tmp_path):

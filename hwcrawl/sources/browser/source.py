@@ -24,6 +24,7 @@ from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.list_source import ListReader
+from hwcrawl.sources.own_pages import page_address
 from hwcrawl.sources.search_page import SearchPage
 from hwcrawl.sources.source import Source
 from hwcrawl.sources.visits import enter
@@ -97,7 +98,7 @@ class BrowserSource(Source):
             # A manual's search page has an address like any of its documents.
             reading = replace(self.layout, own_page="").read(response, (), number)
         return replace(
-            _one_row_a_document(reading, response) if self.search.is_lone_box else reading,
+            _one_row_a_document(reading) if self.search.is_lone_box else reading,
             next=Click() if sequel is Sequel.MORE and reading.rows else None,
             overflow=reading.overflow or (sequel is Sequel.UNREACHABLE and bool(reading.rows)),
         )
@@ -172,22 +173,16 @@ def _leads_to(tab: _OpenTab, values: FormValues, number: int) -> bool:
     return bool(tab.listing and tab.values_key == values.key and tab.listing.number < number)
 
 
-def _one_row_a_document(reading: Reading, response: Response) -> Reading:
+def _one_row_a_document(reading: Reading) -> Reading:
     """A manual's search lists a document once more for each of its sections that matches."""
-    anchored = {
-        link.partition("#")[0] for link in response.xpath("//a/@href[contains(., '#')]").getall()
-    }
-    documents = {response.urljoin(link) for link in anchored if link}
-    kept: dict[object, Row] = {}
-    for place, row in enumerate(reading.rows):
-        key = row.url if row.url in documents else place
-        # A section's title has the document's before it.
-        kept[key] = min(
-            kept.get(key, row), row, key=lambda each: len(next(iter(each.cells.values()), ""))
-        )
-    if len(kept) == len(reading.rows):
+    addresses = [page_address(row.url) if row.url else None for row in reading.rows]
+    are_whole = [row.url == url for row, url in zip(reading.rows, addresses, strict=True)]
+    # Where every match is a place in a page, as in a glossary, the places are the records.
+    if all(are_whole) or not any(are_whole) or None in addresses:
         return reading
-    counts_rows = reading.total == Total(len(reading.rows))
-    return replace(
-        reading, rows=tuple(kept.values()), total=Total(len(kept)) if counts_rows else None
-    )
+    kept: dict[str | None, Row] = {}
+    for row, address, is_whole in zip(reading.rows, addresses, are_whole, strict=True):
+        if is_whole or address not in kept:
+            kept[address] = replace(row, url=address)
+    total = Total(len(kept)) if reading.total == Total(len(reading.rows)) else None
+    return replace(reading, rows=tuple(kept.values()), total=total)
