@@ -123,7 +123,9 @@ class Library(Server):
     def view_filtered(self, given):
         """Takes its filters as one expression."""
         clauses = re.findall(r"(genre|low|high):(\w+)", given.get("filter", ""))
-        return self.view_capped({"text": given["q"], "offset": given["offset"], **dict(clauses)})
+        return self.view_capped(
+            {"text": given.get("q", ""), "offset": given["offset"], **dict(clauses)}
+        )
 
     def view_html(self, given):
         found = self.find(**given)
