@@ -15,11 +15,14 @@ from hwcrawl.sources.visits import Barred, LoadedPage, check_for_guard, load_pag
 from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import without_session
 
+_PAGES_OF_A_KIND = 3
+
 
 class Explorer:
     """`found` are the searches on the start page."""
 
     def __init__(self, context: Context, start: LoadedPage, found: list[SearchPage]) -> None:
+        self.start_url = without_session(start.url)
         self.visits = 0
         self.barred: Barred | None = None
         """The first wall that stood behind a link which promised a search."""
@@ -48,10 +51,17 @@ class Explorer:
         self._queue_leads()
         while self._queue:
             lead = heapq.heappop(self._queue)[-1]
-            if is_wanted(lead):
+            if is_wanted(lead) and not self._is_one_of_many(lead):
                 await self._visit(lead)
                 return True
         return False
+
+    def _is_one_of_many(self, lead: PageLead) -> bool:
+        """Links in a language that we lack have no hint either, but a wiki has no end of them."""
+        kind = _kind_of_page(lead.url)
+        if lead.score or not (kind and self._found):
+            return False
+        return sum(_kind_of_page(url) == kind for url in self.unhinted) >= _PAGES_OF_A_KIND
 
     def _queue_leads(self) -> None:
         while self._unread:
@@ -89,6 +99,13 @@ class Explorer:
                 check_for_guard(page.response)
             except Barred as wall:
                 self.barred = self.barred or wall
+
+
+def _kind_of_page(url: str) -> str:
+    """The script or the folder that serves an address. Empty for a site's top-level sections."""
+    parts = urlsplit(url)
+    folder = parts.path.rstrip("/").rpartition("/")[0]
+    return parts.path if parts.query else folder
 
 
 def _is_fuller(one: SearchPage, other: SearchPage) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
 from hwcrawl.forms import Search
+from hwcrawl.forms.leads import is_home_page, read_links
 from hwcrawl.results import Reading, Sample
 from hwcrawl.results.reading import Click
+from hwcrawl.results.siblings import is_series_label
 from hwcrawl.results.urls import first_page
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
@@ -17,12 +20,16 @@ from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.reader import Reader
 from hwcrawl.sources.search_page import SearchPage
-from hwcrawl.sources.visits import LoadedPage
+from hwcrawl.sources.visits import LoadedPage, load_page
+from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import without_session
 
 _LIKELY = 0.5
 _LONGEST_TEASER = 10
 """A box of "latest news" or "recently added" seldom has more entries."""
+_SHORTEST_INDEX = 2
+_EMPTY_INDEX_PAGES = 6
+"""An index may open with a few pages that list nothing, as "0-9" and the coming year do."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,23 @@ class ShownList:
         is_short = len(self.reading.rows) <= _LONGEST_TEASER
         is_doubtful = self.reader.layout.confidence < _LIKELY
         return (is_short or is_doubtful) and not (self.goes_on or self.is_given)
+
+
+async def list_in_index(context: Context, index: LoadedPage) -> ShownList | None:
+    """The list under one of a page's letters or years. Probing will find the others."""
+    leads = read_links(index.response).followed
+    leads = [lead for lead in leads if lead.is_in_content and context.site.contains(lead.url)]
+    series = [lead.url for lead in leads if is_series_label(lead.caption)]
+    # On a home page that also links to a register, the years are those of its news or reports.
+    leads_elsewhere = any(lead.score for lead in leads if lead.url not in series)
+    if len(series) < _SHORTEST_INDEX or (leads_elsewhere and is_home_page(index.url)):
+        return None
+    for url in series[:_EMPTY_INDEX_PAGES]:
+        with suppress(Unanswered):
+            shown = ShownList.on(await load_page(context, url), context.corrections)
+            if shown and shown.is_records:
+                return shown
+    return None
 
 
 class ListSource(FormSource):

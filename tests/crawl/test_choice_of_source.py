@@ -126,8 +126,8 @@ def test_a_register_that_fails_is_not_replaced_by_the_sites_news(tmp_path):
 
 
 def test_a_wiki_is_harvested_by_its_box_after_a_short_look_around(tmp_path):
-    prose = "".join(f'We also have <a href="/{wood}">{wood}</a> in stock. ' for wood in WOODS)
-    pages = {f"/{wood}": f"<p>{prose}</p>" for wood in WOODS}
+    prose = "".join(f'We also have <a href="/wiki/{wood}">{wood}</a> in stock. ' for wood in WOODS)
+    pages = {f"/wiki/{wood}": f"<p>{prose}</p>" for wood in WOODS}
     site = Pages({"/": f"<p>{prose}</p>", "/news": found, **pages}, header=BOX)
     outcome = crawl(site, tmp_path, "/")
     assert numbers(outcome) == NUMBERS
@@ -163,3 +163,17 @@ def test_a_list_whose_pager_is_a_script_gives_its_first_page(tmp_path):
     site = Pages({"/mills": table(MILLS) + '<a href="#" onclick="more()">Next</a>'})
     outcome = crawl(site, tmp_path, "/mills")
     assert (outcome.summary.status, numbers(outcome)) == ("exhausted", NUMBERS)
+
+
+def test_a_home_pages_long_list_of_news_gives_way_to_a_register_that_it_names(tmp_path):
+    home = '<p><a href="/sahat">Verify a licence</a></p>' + news({}).partition("</p>")[2]
+    site = Pages({"/": home, "/sahat": LOOKUP, "/found": found}, header=BOX)
+    assert numbers(crawl(site, tmp_path, "/")) == NUMBERS
+
+
+def test_a_register_is_found_among_a_menus_sections_in_an_unknown_language(tmp_path):
+    sections = ["ajankohtaista", "palvelut", "hallinto", "yhteys", "julkaisut", "sahat"]
+    menu = "".join(f'<li><a href="/{name}">{name.title()}</a></li>' for name in sections)
+    pages = {f"/{name}": "<p>Tervetuloa.</p>" for name in ["", *sections]}
+    site = Pages(pages | {"/sahat": LOOKUP, "/found": found}, f"<nav><ul>{menu}</ul></nav>{BOX}")
+    assert numbers(crawl(site, tmp_path, "/")) == NUMBERS

@@ -50,6 +50,11 @@ def may_lack_content(response: Response, cells: Iterable[str]) -> bool:
     return len(text) < _LITTLE_TEXT or not any(len(c) > 3 and c[:30] in text for c in cells)
 
 
+def lacks_content(response: Response) -> bool:
+    """Whether a page with scripts has little more than a heading between its menus."""
+    return has_scripts(response) and len(main_text(response)) < _LITTLE_TEXT
+
+
 def is_shell(response: Response) -> bool:
     """Whether the page has a box that only a script can send, an empty table, or hardly a word."""
     if not has_scripts(response):
