@@ -23,7 +23,7 @@ from hwcrawl.sources.list_source import ListSource, ShownList
 from hwcrawl.sources.source import Source
 from hwcrawl.sources.visits import Barred
 from hwcrawl.tasks import Unanswered
-from hwcrawl.urls import resolve
+from hwcrawl.urls import resolve, without_session
 
 _GONE = (404, 405, 410, 501)
 _WORDS_ASKED = 3
@@ -74,6 +74,8 @@ async def _try_form(
     """The probes are mostly those that a survey of the form would start with anyway."""
     search, boxes = prober.source.search, text_boxes(fields)
     is_sent_elsewhere = urlsplit(search.action).path != urlsplit(shown.page.response.url).path
+    if is_sent_elsewhere and prober.source.url != without_session(shown.page.url):
+        return await _try_linked_form(prober, boxes, shown)
     is_suspect = not search.is_main or (is_sent_elsewhere and not shown.may_be_teaser)
     if boxes and search.is_lone_box and is_suspect:
         return await _try_box(prober, boxes[0], shown.reading.rows)
@@ -89,6 +91,18 @@ async def _try_form(
     answers = await _narrow_probes(prober, fields)
     is_ignored = answers and all(_shows_the_same(each, shown) or _is_gone(each) for each in answers)
     return FormBesideList.DEAD if is_ignored else FormBesideList.USEFUL
+
+
+async def _try_linked_form(
+    prober: Prober, boxes: Sequence[Field], shown: ShownList
+) -> FormBesideList:
+    """A form on another page must list the same rows in the same way, as a site search does not."""
+    rows = shown.reading.rows
+    probe = await (_ask_for(prober, boxes[0], rows) if boxes else prober.probe())
+    listed = shown.reader.layout.read(probe.page.response).rows if probe.page else ()
+    volatile = shown.reader.layout.volatile
+    is_the_same = {row.look(volatile) for row in rows} & {row.look(volatile) for row in listed}
+    return FormBesideList.USEFUL if is_the_same else FormBesideList.UNRELATED
 
 
 async def _try_box(prober: Prober, box: Field, rows: Sequence[Row]) -> FormBesideList:

@@ -24,6 +24,7 @@ from hwcrawl.forms.leads import (
     SPEAKS_OF_SEARCHING,
     PageLead,
     is_home_page,
+    names_a_search,
 )
 from hwcrawl.languages import plain_words
 from hwcrawl.middlewares.errors import OffSite
@@ -138,12 +139,11 @@ class _Chooser:
             if registers and registers[0].url != self._url:
                 return Choice(registers)
 
-        def may_search_it(each: SearchPage) -> bool:
-            is_own_form = each.search.is_main and each.url == self._url
-            return is_own_form or is_sent_to(each, shown.page.response.url)
-
         def forms() -> list[SearchPage]:
-            return self._on_this_site(best_first(filter(may_search_it, explorer.found)))
+            """Those that may search the list. Probes will show whether they do."""
+            to_list = [each for each in explorer.found if is_sent_to(each, shown.page.response.url)]
+            distinct = {each.search.signature: each for each in to_list + registers_among(explorer)}
+            return self._on_this_site(best_first(distinct.values()))
 
         # A page of results may lack its form. A list that is all there has no need of one.
         needs_form = shown.goes_on or self._context.arguments.where
