@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from scrapy.http import HtmlResponse, TextResponse
 
 from hwcrawl.forms import Field, Role
-from hwcrawl.probing.columns import is_measure, likely_columns
+from hwcrawl.probing.columns import is_measure, likely_columns, likeness
 from hwcrawl.probing.filters import ChoiceFilter, TextFilter
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.probing.seed import text_boxes
@@ -35,7 +35,7 @@ _ROWS_LOOKED_FOR = 50
 class FormBesideList(Enum):
     USEFUL = auto()
     UNRELATED = auto()
-    """It searches something else."""
+    """It searches something else, or adds nothing to the list."""
     DEAD = auto()
     """It gives no answers, so nothing shows what it might have added to the list."""
 
@@ -90,7 +90,11 @@ async def _try_form(
         return FormBesideList.USEFUL
     answers = await _narrow_probes(prober, fields)
     is_ignored = answers and all(_shows_the_same(each, shown) or _is_gone(each) for each in answers)
-    return FormBesideList.DEAD if is_ignored else FormBesideList.USEFUL
+    if not is_ignored:
+        return FormBesideList.USEFUL
+    # Its blank search is the list. A list of options may still have been narrowing that.
+    are_all_empty = all(f.role is Role.TEXT and not f.default.get(f.name) for f in search.filters)
+    return FormBesideList.UNRELATED if are_all_empty else FormBesideList.DEAD
 
 
 async def _try_linked_form(
@@ -120,9 +124,12 @@ async def _try_box(prober: Prober, box: Field, rows: Sequence[Row]) -> FormBesid
 
 async def _ask_for(prober: Prober, box: Field, rows: Sequence[Row]) -> Probe:
     """Search for the first row, by the start of the cell that the box most likely searches."""
-    columns = likely_columns(box, rows[:1])
-    column = next((name for name in columns if not is_measure(rows, name)), None)
-    text = " ".join(rows[0].cells[column].split()[:_WORDS_ASKED]) if column else ""
+    cells = rows[0].cells
+    columns = [name for name in likely_columns(box, rows[:1]) if not is_measure(rows, name)]
+    is_named = columns and not box.is_keywords and likeness(columns[0], box.label, box.name)
+    if not is_named:
+        columns.sort(key=lambda name: -sum(map(str.isalpha, cells[name])))
+    text = " ".join(cells[columns[0]].split()[:_WORDS_ASKED]) if columns else ""
     return await prober.probe(FormValues({box.name: text}, (text,)))
 
 

@@ -86,12 +86,12 @@ def test_a_box_that_finds_the_lists_rows_is_taken_for_the_rest(tmp_path):
     assert numbers(crawl(site, tmp_path, "/mills")) == NUMBERS
 
 
-@pytest.mark.parametrize("action", ["/gone", "/mills"])
-def test_a_form_that_is_dead_or_ignored_leaves_the_list_and_a_doubt(tmp_path, action):
+@pytest.mark.parametrize(("action", "status"), [("/gone", "exhausted"), ("/mills", "complete")])
+def test_a_form_that_is_dead_or_ignored_gives_way_to_the_list(tmp_path, action, status):
     site = Pages({"/mills": LOOKUP.replace("/found", action) + "33 results" + table(MILLS)})
     outcome = crawl(site, tmp_path, "/mills")
     assert numbers(outcome) == NUMBERS
-    assert outcome.summary.status == "exhausted"
+    assert outcome.summary.status == status
     assert len(site.paths) < 15
 
 
