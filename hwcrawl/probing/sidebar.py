@@ -26,7 +26,9 @@ def side_fields(search: Search, response: Response, rows: Sequence[Row]) -> list
     taken = {control.name for control in search.form.controls if control.kind != "hidden"}
     taken |= search.addressed
     found = []
-    for field in [*_in_other_forms(search, response), *_in_links(response, rows)]:
+    # A list is taken as it stands only after the forms that are sent to it have proved useless.
+    in_forms = _in_other_forms(search, response) if search.has_form else ()
+    for field in [*in_forms, *_in_links(response, rows)]:
         if taken.isdisjoint((field.name, *field.names)):
             taken.update(field.names)
             found.append(replace(field, blank={}))
