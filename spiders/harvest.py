@@ -115,8 +115,9 @@ class Harvest(Job):
         planned_with = None
         for number in range(min(ledger.note("stage") or 0, len(stages) - 1), len(stages)):
             self.phase = "learning the fields"
-            model = await survey.learn(f for stage in stages[: number + 1] for f in stage.fields)
             may_split = stages[number].may_split
+            fields = [field for stage in stages[: number + 1] for field in stage.fields]
+            model = await survey.learn(fields, for_splitting=may_split)
             is_premature = bool(model.needed) and not may_split
             if not (is_premature or planned_with == (len(model.filters), may_split)):
                 ledger.set_note("stage", number)

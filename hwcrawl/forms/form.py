@@ -67,7 +67,7 @@ class Form:
 
     def button(self, name: str, value: str | None = None) -> Control:
         for button in self.buttons:
-            if button.name == name and value in (None, button.value):
+            if button.name == name and value in (None, button.value or button.label, button.value):
                 return button
         wanted = name if value is None else f"{name}={value}"
         raise FormError(f"the form has no submit button {wanted!r}")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hwcrawl.forms import field_words
 from hwcrawl.forms.model import Field, Role
-from hwcrawl.languages import plain_words
+from hwcrawl.languages import phrases, plain_words
 from hwcrawl.safety import may_change, setting_acts
 
 
@@ -37,7 +37,9 @@ def screen(
     for field in fields:
         is_vouched_for = field.name in named or field.label in named
         if acts(field):
-            untouched.append(Untouched(field, False, "it looks as if it changes something"))
+            # "Archive" may be an order, or the place of further records.
+            is_noun = phrases("collection").equals(field.label)
+            untouched.append(Untouched(field, is_noun, "it looks as if it changes something"))
         elif is_vouched_for or field is searched_by or _only_shows(field, columns):
             allowed.append(field)
         else:

@@ -10,7 +10,7 @@ from hwcrawl.probing.filters import TextFilter
 from hwcrawl.probing.guesses import Guess, is_range
 from hwcrawl.probing.prober import Experiment
 from hwcrawl.probing.ranges import learn_range
-from hwcrawl.probing.texts import is_heeded, learn_keyword_syntax, learn_text
+from hwcrawl.probing.texts import as_keywords, is_heeded, learn_text
 from hwcrawl.query import Words
 
 
@@ -35,6 +35,6 @@ async def take_on_trust(
             probe
         ):
             if isinstance(found, TextFilter) and isinstance(term, Words):
-                found = await learn_keyword_syntax(experiment, found, term.words[0])
+                found = as_keywords(found)
             return Guess(found, term)
     return None

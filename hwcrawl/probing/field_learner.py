@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hwcrawl.forms import Field, Role
 from hwcrawl.probing.bounds import (
@@ -15,12 +15,13 @@ from hwcrawl.probing.bounds import (
 )
 from hwcrawl.probing.choices import learn_choice
 from hwcrawl.probing.experiments import learn_field, take_on_trust
-from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
+from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter, TextFilter
 from hwcrawl.probing.first_probes import FirstFindings, FirstProbes
 from hwcrawl.probing.guesses import Guess, Guesses
 from hwcrawl.probing.prober import Experiment
 from hwcrawl.probing.ranges import hides_when_blank
-from hwcrawl.query import EVERYTHING, Query
+from hwcrawl.probing.texts import learn_keyword_syntax
+from hwcrawl.query import EVERYTHING, Query, Words
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.tasks import Task, together
 
@@ -53,6 +54,8 @@ class FieldLearner:
         walked = (each.field.name for each in scope.walked)
         self._done = {*scope.fixed, *walked, *widest.arranging, *first.in_address}
         self._tried_bounds: set[str] = set()
+        self._unknown_syntax: dict[str, tuple[Experiment, TextFilter, str]] = {}
+        """For each keyword box, a word that it finds."""
         if not widest.has_matches:
             self._take_on_sight()
 
@@ -69,8 +72,11 @@ class FieldLearner:
         names = self._required.union(self._seed.guesses)
         return [field for field in self._fields if field.name in names]
 
-    async def learn(self, fields: Iterable[Field]) -> None:
-        """Find out what these fields filter, and whether the site accepts each alone."""
+    async def learn(self, fields: Iterable[Field], for_splitting: bool = True) -> None:
+        """Find out what these fields filter, and whether the site accepts each alone.
+
+        Only splitting gains by OR and wildcards, which take up to seven probes for each box.
+        """
         wanted = [*self.needed, *fields]
         if self._are_independent(wanted):
             await self._learn_side_by_side([field.name for field in wanted])
@@ -78,12 +84,14 @@ class FieldLearner:
             await (self._learn_bound(field) if is_bound(field) else self._learn(field.name))
         if self._seed.guesses and not any(atom <= self._filters.keys() for atom in self._atoms):
             self._atoms.append(frozenset(self._seed.guesses))
+        while for_splitting and self._unknown_syntax:
+            await self._learn_syntax(min(self._unknown_syntax))
 
     async def filter_of(self, field: Field) -> Filter | None:
         """Learn a field that the user has set, even if planners are to leave it alone."""
         if field.name not in self._filters:
             self._done.discard(field.name)
-        await self.learn([field])
+        await self.learn([field], for_splitting=False)
         return self._filters.get(field.name)
 
     def forget(self, name: str) -> None:
@@ -179,6 +187,17 @@ class FieldLearner:
         found, option = await learn_choice(experiment, field) or (ChoiceFilter.of(field), first)
         await self._adopt(Guess(self._explorer.with_menus(found), option), experiment)
 
+    async def _learn_syntax(self, name: str) -> None:
+        earlier, found, word = self._unknown_syntax.pop(name)
+        experiment = replace(earlier, asked=[])
+        self._filters[name] = await learn_keyword_syntax(experiment, found, word)
+        self._note_asked(experiment)
+
+    def _note_asked(self, experiment: Experiment) -> None:
+        beside = {name: guess.term for name, guess in self._seed.guesses.items()}
+        self._asked += experiment.asked
+        self._asked += [Query({**beside, **query}) for query in experiment.asked if beside]
+
     async def _adopt(self, learned: Guess, experiment: Experiment) -> None:
         found, term = learned
         field = found.field
@@ -191,10 +210,9 @@ class FieldLearner:
             found = found.having(open_ended=False)
             self._required |= {field.name}
         self._filters[field.name] = found
-        beside = {name: guess.term for name, guess in self._seed.guesses.items()}
-        self._asked += experiment.asked + [
-            Query({**beside, **query}) for query in experiment.asked if beside
-        ]
+        if isinstance(found, TextFilter) and isinstance(term, Words):
+            self._unknown_syntax[field.name] = experiment, found, term.words[0]
+        self._note_asked(experiment)
         alone = Experiment(self._prober, NO_VALUES, experiment.known)
         if frozenset() not in self._atoms and (await alone.ask(found, term)).matched:
             self._atoms.append(frozenset([field.name]))

@@ -16,11 +16,14 @@ from hwcrawl.probing.restrictions import (
     of_control,
     of_hidden_values,
     of_links,
+    of_scripted_bar,
+    of_side_control,
     sent_values,
     with_links,
 )
+from hwcrawl.probing.sidebar import in_other_forms
 from hwcrawl.results import Link
-from hwcrawl.results.siblings import LinkFamily, Listed, link_families
+from hwcrawl.results.siblings import LinkFamily, Listed, link_families, scripted_series
 
 _SERIES_OF_PAGES = "link"
 # Those that may widen the base go first, so that fewer probes have to be sent again.
@@ -42,6 +45,7 @@ class Inventory:
     async def restrictions(self, usual: Probe, siblings: Sequence[Probe]) -> dict[str, Restriction]:
         """By name. `siblings` are other views of the list, whose pages may link to yet others."""
         found = {each.name: each for each in self._of_form(usual)}
+        found |= {each.name: each for each in self._beside_form(usual)}
         for probe in usual, *siblings:
             self._read_links(probe, is_usual=probe is usual)
         for name, family in self._families.items():
@@ -62,6 +66,18 @@ class Inventory:
                 yield control
         yield from of_hidden_values(self._search, usual.rows)
         yield from filter(None, [of_buttons(self._search)])
+
+    def _beside_form(self, usual: Probe) -> Iterator[Restriction]:
+        page = usual.page and usual.page.response
+        if not isinstance(page, HtmlResponse):
+            return
+        for field in in_other_forms(self._search, page):
+            is_set = field.name in self._left_alone or field.name in self._search.addressed
+            if not is_set and (control := of_side_control(field, self._search, self._prober.base)):
+                yield control
+        pressable = {button.label for button in self._search.form.buttons}
+        if (labels := scripted_series(page)) and not pressable.issuperset(labels):
+            yield of_scripted_bar(labels)
 
     def _read_links(self, probe: Probe, is_usual: bool) -> None:
         source = self._prober.source

@@ -18,9 +18,9 @@ from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import WILDCARDS, YEAR, extreme_values
 from hwcrawl.proof.facts import Narrower
 from hwcrawl.results import Row
-from hwcrawl.results.siblings import LinkFamily, Sibling, arranges
+from hwcrawl.results.siblings import SHORTEST_BAR, LinkFamily, Sibling, arranges, is_series_label
 from hwcrawl.results.words import is_page_param
-from hwcrawl.safety import Setting, is_token, may_change
+from hwcrawl.safety import Setting, is_token, may_change, may_press
 from hwcrawl.safety.commands import chooses_the_action, is_command
 from hwcrawl.sources.form_values import FormValues
 
@@ -91,8 +91,8 @@ def is_preticked(field: Field) -> bool:
 def of_control(field: Field, search: Search, sent: FormValues) -> Restriction | None:
     """None if the field is empty, or only arranges the results."""
     control = Restriction(Narrower.CONTROL, field.name, field.label, Shape.SWITCH)
-    if field.role is Role.FLAG:
-        is_ticked = bool(sent.values.get(field.name))
+    if field.role is Role.FLAG or (len(field.options) == 1 and _may_choose_records(field)):
+        is_ticked = bool({**field.default, **sent.values}.get(field.name))
         flipped = FormValues({field.name: []}) if is_ticked else all_ticked(field)
         other = "off" if is_ticked else "on"
         alternative = Alternative(other, other, flipped)
@@ -125,17 +125,39 @@ def of_control(field: Field, search: Search, sent: FormValues) -> Restriction | 
 
 
 def of_buttons(search: Search) -> Restriction | None:
+    """The form's other ways to search, and any bar of letters or years that is made of buttons."""
+    bar = [
+        b for b in search.form.buttons if is_series_label(b.label) and may_press(b.label, b.name)
+    ]
+    buttons = dict.fromkeys([*search.other_buttons, *(bar if len(bar) >= SHORTEST_BAR else ())])
     alternatives = tuple(
-        Alternative(b.label or b.name, b.label or b.name, FormValues(button=(b.name, b.value)))
-        for b in search.other_buttons
+        Alternative(b.label or b.name, b.label, FormValues(button=(b.name, b.value or b.label)))
+        for b in buttons
+        if b is not search.button
     )
     if not alternatives:
         return None
     usual = search.button.label if search.button else ""
-    label = ", ".join(alternative.label for alternative in alternatives)
+    label = _summary([alternative.value for alternative in alternatives])
     return Restriction(
         Narrower.BUTTON, "button", label, Shape.ONE_OF, usual, alternatives, may_be_unrelated=True
     )
+
+
+def of_side_control(field: Field, search: Search, base: FormValues) -> Restriction | None:
+    """A list or checkbox of another form. Our search leaves it out, so its default may hold."""
+    if field.role is Role.FLAG:
+        return of_control(field, search, base)
+    if field.role is not Role.CHOICE or field.multiple or field.default == field.blank:
+        return None
+    control = of_control(replace(field, blank=None), search, base)
+    lifts = () if field.blank is None else (FormValues(field.blank),)
+    return control and replace(control, lifts=lifts, lists_values=False)
+
+
+def of_scripted_bar(labels: Sequence[str]) -> Restriction:
+    label = _summary(labels)
+    return Restriction(Narrower.LINK, label, label, Shape.OPEN, is_forbidden=True)
 
 
 def of_hidden_values(search: Search, rows: Sequence[Row]) -> Iterator[Restriction]:
@@ -161,11 +183,10 @@ def of_links(family: LinkFamily, as_links: bool) -> Restriction:
         shape = Shape.ONE_OF
     else:
         shape = Shape.SWITCH if len(others) == 1 and not family.is_series else Shape.OPEN
-    labels = [member.label for member in family.members]
     return Restriction(
         Narrower.LINK,
         family.name,
-        ", ".join(labels) if len(labels) <= 3 else f"{labels[0]} to {labels[-1]}",
+        _summary([member.label for member in family.members]),
         shape,
         family.current or "",
         tuple(alternative(member) for member in others if member.may_follow),
@@ -254,10 +275,10 @@ def _may_filter(name: str, value: str) -> bool:
 
 
 def _may_choose_records(field: Field) -> bool:
-    """Whether a list called "View" or "Show" offers kinds of record, and not layouts."""
+    """Whether a control called "View" or "Display" offers kinds of record, and not layouts."""
     labels = [option.label for option in field.options]
     names_records = phrases("state").within(*labels) or any(map(says_it_includes, labels))
-    return field.role is Role.DISPLAY and len(labels) > 1 and names_records
+    return field.role is Role.DISPLAY and names_records
 
 
 def _before_preset(field: Field) -> FormValues | None:
@@ -267,6 +288,10 @@ def _before_preset(field: Field) -> FormValues | None:
     start = str(field.default.get(field.low.name, ""))
     earlier = YEAR.sub(lambda year: str(int(year[0]) - 1), start, count=1)
     return FormValues({field.high.name: earlier}, (earlier,)) if earlier != start else None
+
+
+def _summary(labels: Sequence[str]) -> str:
+    return ", ".join(labels) if len(labels) <= 3 else f"{labels[0]} to {labels[-1]}"
 
 
 def _left_out(names: Sequence[str]) -> tuple[FormValues, ...]:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Field, FormError, Option, Role, Search, find_searches, read_forms
+from hwcrawl.forms import Field, FormError, Option, Role, Search, find_searches, read_forms, screen
 from hwcrawl.forms.candidates import candidates_of
 from hwcrawl.forms.hazards import find_hazard
 from hwcrawl.probing.filters import plain
@@ -26,9 +26,7 @@ def side_fields(search: Search, response: Response, rows: Sequence[Row]) -> list
     taken = {control.name for control in search.form.controls if control.kind != "hidden"}
     taken |= search.addressed
     found = []
-    # A list is taken as it stands only after the forms that are sent to it have proved useless.
-    in_forms = _in_other_forms(search, response) if search.has_form else ()
-    for field in [*in_forms, *_in_links(response, rows)]:
+    for field in [*in_other_forms(search, response), *_in_links(response, rows)]:
         if taken.isdisjoint((field.name, *field.names)):
             taken.update(field.names)
             found.append(replace(field, blank={}))
@@ -36,8 +34,9 @@ def side_fields(search: Search, response: Response, rows: Sequence[Row]) -> list
 
 
 def preset_filters(search: Search, response: Response, rows: Sequence[Row]) -> Iterator[Field]:
-    """The lists and ticked boxes outside `search` that seem to be narrowing its `rows`."""
+    """The lists and ticked boxes outside `search` that seem to narrow it, and cannot be set."""
     own = {control.name for control in search.form.controls}
+    own |= {field.name for field in in_other_forms(search, response)}
     in_every_row = set.intersection(*(set(map(plain, row.cells.values())) for row in rows))
     with suppress(FormError):
         for form in read_forms(response):
@@ -51,11 +50,15 @@ def preset_filters(search: Search, response: Response, rows: Sequence[Row]) -> I
                     yield field
 
 
-def _in_other_forms(search: Search, response: Response) -> Iterator[Field]:
+def in_other_forms(search: Search, response: Response) -> Iterator[Field]:
+    """The filters of other forms that add to the same address, if they may be changed."""
+    shown = {control.name for control in search.form.controls if control.kind != "hidden"}
+    # A list is taken as it stands only after the forms that are sent to it have proved useless.
+    may_combine = search.has_form and search.method == "GET"
     with suppress(FormError):
-        for other in find_searches(response):
+        for other in find_searches(response) if may_combine else ():
             if other.method == "GET" and urlsplit(other.action)[:3] == urlsplit(search.action)[:3]:
-                yield from other.filters
+                yield from (f for f in screen(other.filters).allowed if f.name not in shown)
 
 
 def _in_links(response: Response, rows: Sequence[Row]) -> Iterator[Field]:

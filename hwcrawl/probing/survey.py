@@ -114,9 +114,9 @@ class Survey:
             has_failed_probe=has_failed or prober.failure is not None,
         )
 
-    async def learn(self, fields: Iterable[Field]) -> SiteModel:
-        """Find out what these fields filter."""
-        await self._learner.learn(fields)
+    async def learn(self, fields: Iterable[Field], for_splitting: bool = True) -> SiteModel:
+        """Find out what these fields filter. Less is enough for a cross-check than for a split."""
+        await self._learner.learn(fields, for_splitting)
         return self.model
 
     async def reconsider(self, hindsight: Hindsight) -> SiteModel:

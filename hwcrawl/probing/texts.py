@@ -70,9 +70,12 @@ async def is_heeded(experiment: Experiment, found: TextFilter, probe: Probe) -> 
     return not (nonsense.reading and (nonsense.reading.rows or nonsense.reading.overflow))
 
 
+def as_keywords(found: TextFilter) -> TextFilter:
+    return found.showing(None).having(match=Match.WORDS)
+
+
 async def learn_keyword_syntax(experiment: Experiment, found: TextFilter, word: str) -> TextFilter:
     """How to say OR and a prefix in a box that finds `word`."""
-    found = found.showing(None).having(match=Match.WORDS)
     operator = found.field.operator
     joiners = [(joiner, NO_VALUES) for joiner in (" OR ", " | ", " or ", " ")]
     if operator and Op.ANY_WORD in operator.options:
@@ -118,7 +121,7 @@ async def _classify(
         found = found.having(has_prefix=_starts_longer_words(started, start))
     elif not found.field.is_keywords and (shown := _shown(found, whole, folded.__eq__)).column:
         return shown, word
-    return await learn_keyword_syntax(experiment, found, word), Words((word,))
+    return as_keywords(found), Words((word,))
 
 
 async def _shortest_fragment(experiment: Experiment, found: TextFilter, inner: str) -> int | None:

@@ -11,6 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
 from itertools import takewhile
 from urllib.parse import parse_qsl, urlsplit
 
@@ -32,10 +33,14 @@ _INITIALS = re.compile(r"\W*(?:[^\W\d](?:\s*[-–]\s*[^\W\d])?|0\s*[-–]\s*9)\W
 _ADDRESS_PART = re.compile(r"\d+|[^\W\d_]+|.")
 _MARKED = re.compile(r"(?<![a-z])(?:active|current|selected|on)(?![a-z])")
 _FILTER_BOX = re.compile(r"facet|filter|refine")
-_SITE_MENU = re.compile(r"navbar|masthead|breadcrumb|sidebar|menu|banner|\b(?:header|footer)\b")
+_SITE_MENU = re.compile(
+    r"navbar|\wnav\b|masthead|breadcrumb|sidebar|menu|banner|\b(?:header|footer)\b"
+)
 _EMPHASIS = ("b", "strong", "span", "em")
 # A class further out than this describes the page's layout, and not the link.
 _NEAR = 5
+SHORTEST_BAR = 4
+"""Fewer buttons with one letter each are rather a font size or a close button than an index."""
 # A label that is longer is a sentence or a title, and not a tab.
 _LONGEST_LABEL = 80
 
@@ -87,8 +92,29 @@ class Listed:
 
 def link_families(response: Response, listed: Listed) -> list[LinkFamily]:
     """The families on a page, which is the list's own or its form's."""
-    finder = _FamilyFinder(Page(response), listed)
+    finder = _FamilyFinder(Page(_with_menus_as_links(response)), listed)
     return [family for family in (*finder.by_parameters(), *finder.by_path()) if family.members]
+
+
+def scripted_series(response: Response) -> list[str]:
+    """The labels of a bar of letters or years that only a script can operate."""
+    scripted = "//a[@href='#' or starts-with(@href, 'javascript:')] | //button"
+    labels = dict.fromkeys(map(text_of, Page(response).root.xpath(scripted)))
+    series = [label for label in labels if is_series_label(label) and len(label.split()) == 1]
+    return series if len(series) >= SHORTEST_BAR else []
+
+
+def _with_menus_as_links(response: Response) -> Response:
+    """A list whose options are addresses is a row of links that a script follows."""
+    options = response.xpath("//select/option[starts-with(@value, '/') or contains(@value, '?')]")
+    links = "".join(
+        f"<b>{escape(label)}</b>"
+        if "selected" in option.attrib
+        else f'<a href="{escape(option.attrib["value"])}">{escape(label)}</a>'
+        for option in options
+        if is_series_label(label := option.xpath("normalize-space()").get(""))
+    )
+    return response.replace(body=f"{response.text}<p>{links}</p>") if links else response
 
 
 def is_series_label(label: str) -> bool:
@@ -199,7 +225,15 @@ class _FamilyFinder:
         is_beside_this = folder != "/" and all(_folder(path) == folder for path in paths)
         # Where no form can filter the list, its index is a row of pages in one folder.
         is_index = not self._known and len(links) > 1 and _shared_start(paths) != "/"
-        if is_beside_this or is_index or self._current_among(links) is not None:
+        # A site's menu marks its current item too, and leads to other things altogether.
+        row = row_of(links[0])
+        near = [row, *row.iterancestors()][:_NEAR]
+        may_be_menu = any("nav" in f"{tag_of(each)} {names_of(each)}" for each in near)
+        shares_folder = _shared_start([*paths, self._here.path]).count("/") > 1
+        are_below = all(path.startswith(f"{self._here.path}/") for path in paths)
+        may_be_tabs = not may_be_menu or shares_folder or are_below or "tab" in names_of(row)
+        has_current_tab = may_be_tabs and self._current_among(links) is not None
+        if is_beside_this or is_index or has_current_tab:
             return links
         widening = phrases("include"), phrases("any"), phrases("state")
         return [link for link in links if any(kind.within(_label(link)) for kind in widening)]

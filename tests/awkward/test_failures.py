@@ -164,7 +164,7 @@ def test_a_failed_probe_for_a_hidden_filter_is_not_complete(tmp_path):
         is_down = True
 
         def controls(self):
-            box = '<label><input type="checkbox" name="old"> Archive</label>'
+            box = '<label><input type="checkbox" name="old"> Archived cases</label>'
             return super().controls() + box
 
         def matches(self, asked):

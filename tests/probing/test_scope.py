@@ -6,6 +6,7 @@ from hwcrawl.outcome import Status
 from tests.crawl.harness import crawl
 from tests.probing.register import INITIALS, PORTS, bar, marks, radios, register
 
+MENU = "".join(f'<option value="/list?ini={letter}">{letter}' for letter in INITIALS)
 WITH_AND_WITHOUT_TOTALS = pytest.mark.parametrize("counted", [True, False])
 
 
@@ -30,6 +31,37 @@ def initials(asked, mark="<b>{}</b>"):
 def test_a_bar_of_letters_is_walked(tmp_path, mark, counted):
     site = register(by_initial, above=lambda asked: initials(asked, mark), counted=counted)
     assert_has_all(crawl(site, tmp_path))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"controls": "".join(f'<button name="ini" value="{c}">{c}</button>' for c in INITIALS)},
+        {"above": f"<select>{MENU}</select>"},
+    ],
+    ids=["buttons", "a menu of addresses"],
+)
+def test_letters_that_are_no_links_are_walked(tmp_path, page):
+    assert_has_all(crawl(register(by_initial, **page), tmp_path))
+
+
+def test_letters_that_only_a_script_can_open_are_a_doubt(tmp_path):
+    letters = bar("ini", INITIALS, "A", template='<a href="#" onclick="show(this)">{1}</a>')
+    assert crawl(register(by_initial, above=letters), tmp_path).summary.status is Status.EXHAUSTED
+
+
+def test_a_default_in_a_second_form_is_lifted(tmp_path):
+    second = (
+        '<form action="/list"><label>Status <select name="s"><option value="x">All'
+        "<option selected>Current</select></label><button>Filter</button></form>"
+    )
+    assert_has_all(crawl(register(in_service_unless("s", "x"), above=second), tmp_path))
+
+
+def test_a_box_that_may_be_a_command_or_a_kind_of_record_is_a_doubt(tmp_path):
+    box = '<label><input type="checkbox" name="s" value="x"> Archive</label>'
+    outcome = crawl(register(in_service_unless("s", "x"), controls=box), tmp_path)
+    assert outcome.column("Mark") == marks() or outcome.summary.status is Status.EXHAUSTED
 
 
 def test_letters_are_opened_as_links_where_the_form_is_posted(tmp_path):
