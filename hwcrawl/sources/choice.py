@@ -93,9 +93,10 @@ class _Chooser:
         explorer = Explorer(self._context, self._start, here)
         if self._shown:
             return await self._beside_list(self._shown, explorer)
-        if not here:
-            self._check_start_page()
         has_own_form = any(each.search.is_main for each in here)
+        # The site's box also stands on its error pages and walls. A home page may have a login.
+        if not (has_own_form or (here and self._is_home)):
+            self._check_start_page()
         may_be_index = self._takes_list and not has_own_form
         if may_be_index and (indexed := await list_in_index(self._context, self._start)):
             return Choice([], indexed)

@@ -20,7 +20,7 @@ from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.reader import Reader
 from hwcrawl.sources.search_page import SearchPage
-from hwcrawl.sources.visits import LoadedPage, load_page
+from hwcrawl.sources.visits import LoadedPage, is_guarded, load_page
 from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import without_session
 
@@ -48,7 +48,9 @@ class ShownList:
             return None
         reader = ListReader(page.response, corrections)
         reading = reader.layout.read(page.response)
-        return cls(page, reader, reading, "record" in corrections.results) if reading.rows else None
+        shown = cls(page, reader, reading, "record" in corrections.results)
+        # The opening hours beside a guarded form are not what it guards.
+        return None if not reading.rows or (shown.may_be_teaser and is_guarded(page)) else shown
 
     @property
     def has_headers(self) -> bool:

@@ -119,6 +119,15 @@ def check_for_guard(response: Response) -> None:
         raise _blocked(response, Wall("captcha", "the search form asks for a CAPTCHA"))
 
 
+def is_guarded(page: LoadedPage) -> bool:
+    """Whether `check_for_guard` would stop at a page, and it has no search to offer instead."""
+    try:
+        check_for_guard(page.response)
+    except Barred:
+        return not any(search.is_main for search in find_searches(page.response))
+    return False
+
+
 def _blocked(response: Response, found: Wall) -> Barred:
     place = without_session(response.url)
     return Barred(Status.BLOCKED, f"At {place}, {found.reason}. {_ADVICE[found.kind]}")

@@ -177,3 +177,10 @@ def test_a_register_is_found_among_a_menus_sections_in_an_unknown_language(tmp_p
     pages = {f"/{name}": "<p>Tervetuloa.</p>" for name in ["", *sections]}
     site = Pages(pages | {"/sahat": LOOKUP, "/found": found}, f"<nav><ul>{menu}</ul></nav>{BOX}")
     assert numbers(crawl(site, tmp_path, "/")) == NUMBERS
+
+
+@pytest.mark.parametrize(("path", "status"), [("/mistyped", "failed"), ("/mills", "blocked")])
+def test_the_sites_box_does_not_stand_in_for_a_missing_or_guarded_page(tmp_path, path, status):
+    guarded = LOOKUP.replace("<button>", '<div class="g-recaptcha"></div><button>')
+    site = Pages({"/mills": guarded}, header=BOX)
+    assert (crawl(site, tmp_path, path).summary.status, site.paths) == (status, [path])
