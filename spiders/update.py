@@ -14,6 +14,7 @@ from datetime import UTC, datetime, timedelta
 
 from hwcrawl.crawl.changes import compare_runs
 from hwcrawl.crawl.details import LOOKED_UP, Details
+from hwcrawl.crawl.exports import has_used_export
 from hwcrawl.crawl.listings import Listings
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.updater import Updater
@@ -76,6 +77,11 @@ class _Basis:
         )
 
 
+def _is_from_pages(ledger: Ledger) -> bool:
+    """A look-up has no list. An export has columns that the pages lack, and is cheap to repeat."""
+    return ledger.record_count() > 0 and not (ledger.note(LOOKED_UP) or has_used_export(ledger))
+
+
 class Update(Harvest):
     is_reusable = False
 
@@ -90,8 +96,7 @@ class Update(Harvest):
             self.phase = "looking for changes"
             copy, edition = self._begin()
             with closing(Ledger(ledger.path.with_name(copy))) as earlier:
-                has_list = earlier.record_count() > 0 and not earlier.note(LOOKED_UP)
-                is_updated = has_list and await self._update(earlier, edition)
+                is_updated = _is_from_pages(earlier) and await self._update(earlier, edition)
             if is_updated:
                 ledger.set_note(_UNDER_WAY, None)
                 ledger.commit()

@@ -59,6 +59,10 @@ async def open_export(
     return export
 
 
+def has_used_export(ledger: Ledger) -> bool:
+    return ledger.note(_NOTE) in (Route.EXPORT, Route.PAGES_AFTER_EXPORT)
+
+
 def give_up_export(ledger: Ledger) -> None:
     ledger.forget_answers()
     ledger.set_note(_NOTE, Route.PAGES_AFTER_EXPORT)

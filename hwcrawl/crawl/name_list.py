@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -43,6 +44,7 @@ class NameList:
             return row[next(named, self.columns[0])]
 
         value = " ".join(_PLACEHOLDER.sub(cell, template.value).split())
+        value = unicodedata.normalize("NFC", value)  # A Mac may part a letter from its accent.
         is_range = ".." in _PLACEHOLDER.sub("", template.value)
         if is_range:
             return Condition(template.field, "" if value == ".." else value)

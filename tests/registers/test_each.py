@@ -90,7 +90,7 @@ def test_a_form_that_takes_only_a_real_number_needs_no_where(tmp_path):
         ("a.csv", "Id|Company\n1|Mü, A\n2|Bell".encode("cp1252"), "name={Company}"),
         ("a.csv", 'Company name\n"Mü, A"\nBell\n', "name={}"),
         ("a.csv", '"Mü, A"\nBell\n', "name={}"),
-        ("a.txt", "Mü, A\n Bell\n\n", "name={Company}"),
+        ("a.txt", "Mu\u0308, A\n Bell\n\n", "name={Company}"),
         (
             "a.xlsx",
             [["Suppliers in 2024"], [], ["Id", "Company"], [1, "Mü, A"], [2, "Bell"]],

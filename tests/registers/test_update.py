@@ -1,4 +1,5 @@
 import json
+from urllib.parse import parse_qsl
 
 import pytest
 from hwcrawl.spiders.update import Update
@@ -88,3 +89,20 @@ def test_only_new_and_changed_records_have_their_own_pages_fetched(tmp_path):
     outcome = update(court, tmp_path, details=True)
     assert sorted(visit for visit in court.visits if "/case" in visit) == ["/case/13", "/case/2"]
     assert len(outcome.items) == 13 and all("Hearings" in item for item in outcome.items)
+
+
+@pytest.mark.parametrize("pages", [True, False])
+def test_an_api_is_asked_anew_and_not_read_from_its_stored_replies(tmp_path, pages):
+    site = Traders(130)
+
+    def api(environ, start_response):
+        asked = dict(parse_qsl(environ["QUERY_STRING"]))
+        rows, start = site.matches({}), int(asked.get("offset", 0))
+        reply = {"total": len(rows), "offset": start, "items": rows[start : start + 20]}
+        start_response("200 OK", [("Content-Type", "application/json")])
+        return [json.dumps(reply if pages else rows).encode()]
+
+    assert crawl(api, tmp_path).column("Number") == site.numbers
+    added = site.add(day=1001)
+    assert update(api, tmp_path).column("Number") == site.numbers
+    assert {number for _, number in changes(tmp_path)} == {added["Number"]}
