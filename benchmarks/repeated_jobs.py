@@ -49,7 +49,8 @@ def update(count, folder):
     for number in range(10):
         site.add(day=1000 + number)
     measure("`update`, 10 new", site, folder, job=Update, update=True)
-    site.rows.pop(0)
+    # In one part of the list, the two would cancel out and go unseen.
+    site.rows.remove(site.matches({})[count // 2])
     site.add(day=5)
     outcome = measure("`update`, 1 back-dated and 1 removed", site, folder, job=Update, update=True)
     assert outcome.column("Number") == site.numbers

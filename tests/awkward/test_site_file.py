@@ -36,7 +36,9 @@ def test_a_harvest_reuses_the_probes_and_the_file_changes_nothing(tmp_path):
     assert summary.requests <= 36 and "--site" in summary.reason
     assert read_site_file(tmp_path / "site.toml") == SiteFile(results={"columns": {}})
     assert_complete(learned := crawl(site, tmp_path), site)
-    assert len({repr(visit) for visit in site.visits}) == len(site.visits)
+    # Pages of the blank search are fetched twice on purpose, to see whether the list has moved.
+    narrowed = [visit for visit in site.visits if any((visit.fields | {"page": ""}).values())]
+    assert len(set(map(repr, narrowed))) == len(narrowed) > 10
     taken_over = corrected(site, tmp_path, uncommented(text))
     assert (cells(taken_over), taken_over.summary.requests) == (cells(learned), 0)
 
