@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from hwcrawl.languages import plain_words
+from hwcrawl.languages import phrases, plain_words
 from hwcrawl.results import Row
 from hwcrawl.safety.controls import says_it_shows
 from hwcrawl.sources.export.spellings import Spelling, plain, spellings_of
@@ -154,7 +154,8 @@ def _formula_for(name: str, pairs: Sequence[Pair], exported: Sequence[Values]) -
     if fitting:
         return _least_doubtful(name, fitting, exported)
     # Any other text that happens to be the same in these rows is data that the export lacks.
-    is_caption = len(texts) == 1 and not _is_link(name) and says_it_shows(*texts)
+    has_link = all(f"{name} url" in pair.shown for pair in pairs)
+    is_caption = has_link and len(texts) == 1 and _is_link_caption(*texts)
     return Formula(tuple(texts)) if is_caption else None
 
 
@@ -223,6 +224,11 @@ def _with_link(row: Row) -> Values:
 
 def _is_link(name: str) -> bool:
     return name == _OWN_LINK or name.endswith(" url")
+
+
+def _is_link_caption(text: str) -> bool:
+    """As "PDF" and "View" are. "Open" may as well be a record's state."""
+    return says_it_shows(text) and not phrases("state").equals(text)
 
 
 def _are_alike(name: str, column: str) -> bool:
