@@ -23,6 +23,7 @@ from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.stages import useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.filters import TextFilter
+from hwcrawl.probing.prober import Prober
 from hwcrawl.probing.seed import text_boxes
 from hwcrawl.probing.survey import Survey
 from hwcrawl.proof.facts import Checklist, Delivered, Fact, Gap, GapCause, OpenItem
@@ -115,9 +116,13 @@ async def _only_text_box(context: Context) -> Condition:
 async def _survey(context: Context, rows: Sequence[Conditions]) -> Survey:
     """A form that lists nothing without a real name is learned from the first row that matches."""
 
+    probers: list[Prober] = []
+
     async def open_with(row: Conditions) -> Survey:
         arguments = replace(context.arguments, where=row)
-        return await Survey.open(replace(context, arguments=arguments), or_list=True)
+        return await Survey.open(
+            replace(context, arguments=arguments), or_list=True, probers=probers
+        )
 
     survey = await open_with(max(rows, key=len))
     model = survey.model
@@ -126,7 +131,7 @@ async def _survey(context: Context, rows: Sequence[Conditions]) -> Survey:
             values = model.form_values(await survey.scope(row))
         except Stop:
             continue
-        probe = await survey.prober.probe(values)
+        probe = await probers[-1].probe(values)
         if probe.matched or (probe.reading and not probe.reading.fits):
             return await open_with(row)
     return survey

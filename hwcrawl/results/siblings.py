@@ -15,7 +15,7 @@ from html import escape
 from itertools import takewhile
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 
 from hwcrawl.languages import phrases
 from hwcrawl.results import words
@@ -106,6 +106,8 @@ def scripted_series(response: Response) -> list[str]:
 
 def _with_menus_as_links(response: Response) -> Response:
     """A list whose options are addresses is a row of links that a script follows."""
+    if not isinstance(response, TextResponse) or response.selector.type != "html":
+        return response
     options = response.xpath("//select/option[starts-with(@value, '/') or contains(@value, '?')]")
     links = "".join(
         f"<b>{escape(label)}</b>"
