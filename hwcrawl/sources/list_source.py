@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Search
+from hwcrawl.forms import Search, find_searches
 from hwcrawl.forms.leads import is_home_page, read_links
 from hwcrawl.results import Reading, Sample
 from hwcrawl.results.reading import Click
@@ -25,6 +25,8 @@ from hwcrawl.tasks import Unanswered
 from hwcrawl.urls import without_session
 
 _LIKELY = 0.5
+_PARTS_OF_A_PAGE = 3
+"""A header, a body and a footer can look like so many rows."""
 _LONGEST_TEASER = 10
 """A box of "latest news" or "recently added" seldom has more entries."""
 _SHORTEST_INDEX = 2
@@ -61,7 +63,16 @@ class ShownList:
         """Whether its rows look like records, rather than a menu or paragraphs."""
         rows = self.reading.rows
         has_fields = 2 * sum(len(row.cells) > 1 for row in rows) > len(rows)
-        return self.reader.layout.confidence >= _LIKELY or has_fields or self.goes_on
+        is_likely = self.reader.layout.confidence >= _LIKELY
+        return is_likely or self.goes_on or (has_fields and not self._is_furniture)
+
+    @property
+    def _is_furniture(self) -> bool:
+        """A manual's front page has a search box, and no list but its footer or a table of keys."""
+        page = self.page.response
+        if self.has_headers:
+            return not page.xpath("//th[not(ancestor::*[@role='dialog'])]")
+        return len(self.reading.rows) <= _PARTS_OF_A_PAGE and bool(find_searches(page))
 
     @property
     def goes_on(self) -> bool:
