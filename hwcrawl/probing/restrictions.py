@@ -6,10 +6,12 @@ that `scope` needs one experiment for them all. Nothing here sends a request.
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from urllib.parse import urlsplit
 
 from hwcrawl.forms import Field, Role, Search
 from hwcrawl.languages import phrases
@@ -46,8 +48,9 @@ class Shape(Enum):
 @dataclass(frozen=True)
 class Alternative:
     value: str
+    """Tells it from the restriction's other alternatives."""
     label: str
-    form_values: FormValues
+    form_values: FormValues = dataclasses.field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -174,7 +177,8 @@ def of_links(family: LinkFamily, as_links: bool) -> Restriction:
 
     def alternative(member: Sibling) -> Alternative:
         if as_links or not member.parameters:
-            return Alternative(member.label, member.label, FormValues(link=member.url))
+            address = urlsplit(member.url)._replace(scheme="", netloc="").geturl()
+            return Alternative(address, member.label, FormValues(link=member.url))
         values = FormValues(member.parameters)
         return Alternative("&".join(member.parameters.values()), member.label, values)
 

@@ -251,8 +251,9 @@ class _FamilyFinder:
     def _family(self, name: str, links: Mapping[Element, Mapping[str, str]]) -> LinkFamily:
         current = self._current_among(list(links))
         labels = [_label(link) for link in links]
-        # Two reasons to think that they only list, which a link by itself does not give.
-        is_choice = current is not None or not self._in_rows.isdisjoint(labels)
+        # Reasons to think that they only list, which a link by itself does not give.
+        is_bar = len(labels) >= SHORTEST_BAR and all(map(is_series_label, labels))
+        is_choice = is_bar or current is not None or not self._in_rows.isdisjoint(labels)
         members: dict[object, Sibling] = {}
         for link, parameters in links.items():
             url, label = self._links[link], _label(link)

@@ -106,6 +106,22 @@ def test_years_in_the_path_are_walked_from_one_to_the_next(tmp_path):
     assert_has_all(crawl(site, tmp_path))
 
 
+def test_each_years_own_letters_are_walked(tmp_path):
+    def place(asked):
+        _, _, year, letter = [*asked["path"].split("/"), "2020", "A"][:4]
+        return int(year), letter
+
+    def keeps(vessel, asked):
+        return (vessel["Year"] // 10 * 10, vessel["Name"][0]) == place(asked)
+
+    def index(asked):
+        years = (f'<a href="/list/{year}/A">{year}</a>' for year in (2000, 2010, 2020))
+        letters = (f'<a href="/list/{place(asked)[0]}/{c}">{c}</a>' for c in INITIALS)
+        return f"<p>{' '.join(years)}</p><p>{' '.join(letters)}</p>"
+
+    assert crawl(register(keeps, above=index), tmp_path).column("Mark") == marks()
+
+
 @WITH_AND_WITHOUT_TOTALS
 @pytest.mark.parametrize("target", ["/list?blatt=2", "/list/former"])
 def test_tabs_are_all_read(tmp_path, target, counted):
