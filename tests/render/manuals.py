@@ -24,7 +24,7 @@ def build_sphinx(folder, books):
     folder.mkdir(parents=True)
     (folder / "conf.py").write_text("project = 'Shelves'\n")
     (folder / "index.rst").write_text(
-        "Welcome\n=======\n\nNotes on a river, a garden and a meadow.\n"
+        f"Welcome to the shelves\n{'=' * 60}\n\nNotes on a river, a garden and a meadow.\n"
     )
     for book in books:
         page = f":orphan:\n\n{book['title']}\n{'=' * 60}\n\n{_text(book)}\n"
