@@ -2,6 +2,9 @@
 
 import pytest
 
+from hwcrawl.outcome import Status
+from tests.crawl.harness import crawl
+from tests.middlewares.wire import Hit
 from tests.render import registers
 
 NO_BROWSER = {"HWCRAWL_CHROMIUM": "none-such"}
@@ -48,3 +51,17 @@ def test_a_run_without_a_browser_is_not_reused_once_there_is_one(site, run):
     done = run(site.url)
     assert_whole(done, site)
     assert done.summary["status"] == "complete"
+
+
+def test_a_dead_pager_keeps_a_run_from_being_complete(tmp_path):
+    register = registers.LoadMore(count=25)
+    register.close()
+
+    def app(environ, start):
+        reply = register.reply(Hit(f"{environ['PATH_INFO']}?{environ['QUERY_STRING']}", 0, {}, b""))
+        start(f"{reply.status} -", [])
+        return [reply.body]
+
+    summary = crawl(app, tmp_path, "/").summary
+    assert summary.status is Status.EXHAUSTED
+    assert "through a script" in summary.reason

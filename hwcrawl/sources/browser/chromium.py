@@ -25,7 +25,7 @@ from scrapy.settings import BaseSettings
 
 from hwcrawl.sources.browser.installed import find_chromium
 from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT
-from hwcrawl.sources.browser.window import SETTLE_SECONDS, RenderError, Window, script
+from hwcrawl.sources.browser.window import SETTLE_SECONDS, BrowserWindow, RenderError, script
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -54,7 +54,7 @@ class Chromium:
         self._launch: asyncio.Task[playwright.Browser] | None = None
         self._started = AsyncExitStack()
 
-    def window(self) -> Window:
+    def window(self) -> BrowserWindow:
         return ChromiumWindow(self)
 
     async def call(self, work: Coroutine[Any, Any, T]) -> T:
@@ -93,7 +93,7 @@ class Chromium:
         return await self._started.enter_async_context(browser)
 
 
-class ChromiumWindow(Window):
+class ChromiumWindow(BrowserWindow):
     _page: playwright.Page
 
     def __init__(self, chromium: Chromium) -> None:

@@ -53,7 +53,7 @@ class ClickPager(Pager):
         return self._tab.click_request(number)
 
 
-class Listing:
+class TabListing:
     def __init__(self, tab: Tab, first: Snapshot, typed: Sequence[str] = ()) -> None:
         self.snapshot = first
         self.number = 0

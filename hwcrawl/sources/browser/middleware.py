@@ -16,7 +16,7 @@ from hwcrawl.site import META_KEY, Site
 from hwcrawl.sources.browser.installed import choose_renderer, install_advice
 from hwcrawl.sources.browser.network import Network, Traffic
 from hwcrawl.sources.browser.tab import STEP_KEY, SnapshotResponse, Step, Tab
-from hwcrawl.sources.browser.window import Browser, NoRenderer, RenderError, Window
+from hwcrawl.sources.browser.window import Browser, BrowserWindow, NoRenderer, RenderError
 
 logger = logging.getLogger(__name__)
 _MOST_MINUTES = 10
@@ -82,8 +82,8 @@ class RenderMiddleware:
 class _SiteWindows:
     def __init__(self, browser: Browser, network: Network, may_leave: bool) -> None:
         self._browser, self._network, self._may_leave = browser, network, may_leave
-        self._open: dict[Tab, Window] = {}
-        self._spare: list[Window] = []
+        self._open: dict[Tab, BrowserWindow] = {}
+        self._spare: list[BrowserWindow] = []
 
     async def perform(self, request: Request) -> Response:
         step: Step = request.meta[STEP_KEY]

@@ -17,7 +17,7 @@ from hwcrawl.query import Total
 from hwcrawl.results import Click, Reading, Row
 from hwcrawl.sources.browser.finding import OPENER
 from hwcrawl.sources.browser.form import RenderedForm
-from hwcrawl.sources.browser.listing import ClickPager, Listing, Sequel, layout_of
+from hwcrawl.sources.browser.listing import ClickPager, Sequel, TabListing, layout_of
 from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.tab import Tab
 from hwcrawl.sources.context import Context
@@ -39,7 +39,7 @@ _SEQUEL_OF = re.compile(rf'{_SEQUEL}="([^"]*)"'.encode())
 @dataclass(eq=False)
 class _OpenTab:
     session: BrowserSession
-    listing: Listing | None = None
+    listing: TabListing | None = None
     """The search that it can page on, if any."""
     values_key: str = ""
 
@@ -82,7 +82,7 @@ class BrowserSource(Source):
         """Whether a click or scrolling brings a search more records, or might if it were safe."""
         session = BrowserSession(Tab(self.url), self.form)
         page = await session.search(self.form.own_entries(values.values, values.omitted))
-        listing = Listing(session.tab, page, values.typed)
+        listing = TabListing(session.tab, page, values.typed)
         if await listing.look_ahead(layout_of(page)) is Sequel.MORE:
             await listing.turn()
         await session.close()
@@ -138,7 +138,7 @@ class BrowserSource(Source):
         root.set(_SEQUEL, sequel)
         return listing.snapshot.response(root)
 
-    async def _search(self, session: BrowserSession, values: FormValues) -> Listing:
+    async def _search(self, session: BrowserSession, values: FormValues) -> TabListing:
         if values.button or values.resize or (values.parameters and self.search.has_form):
             raise FormError("in a browser, a search is made only with the form's own controls")
         if values.link or values.parameters:
@@ -146,7 +146,7 @@ class BrowserSource(Source):
             first = await session.tab.load(values.request(self.search).url)
         else:
             first = await session.search(self.form.entries(values.values, values.omitted))
-        return Listing(session.tab, first, values.typed)
+        return TabListing(session.tab, first, values.typed)
 
     async def _take_tab(self, values: FormValues, number: int) -> _OpenTab:
         """The one at an earlier page of this search, or else the one that will be least missed."""

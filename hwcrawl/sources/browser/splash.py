@@ -20,7 +20,7 @@ from w3lib.url import canonicalize_url
 from hwcrawl.middlewares.errors import explain
 from hwcrawl.site import host_of
 from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT
-from hwcrawl.sources.browser.window import SETTLE_SECONDS, RenderError, Window, script
+from hwcrawl.sources.browser.window import SETTLE_SECONDS, BrowserWindow, RenderError, script
 
 # scrapy-splash imports this from where Scrapy no longer has it.
 scrapy.utils.url.canonicalize_url = canonicalize_url  # type: ignore[attr-defined]
@@ -36,7 +36,7 @@ class Splash:
         self._crawler = crawler
         self._middleware = SplashMiddleware.from_crawler(crawler)
 
-    def window(self) -> Window:
+    def window(self) -> BrowserWindow:
         return SplashWindow(self)
 
     async def close(self) -> None:
@@ -71,7 +71,7 @@ class Splash:
         return outcome
 
 
-class SplashWindow(Window):
+class SplashWindow(BrowserWindow):
     def __init__(self, splash: Splash) -> None:
         self._splash = splash
         self._document: tuple[str, str] = ("", "")

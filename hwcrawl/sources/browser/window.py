@@ -33,7 +33,7 @@ def script(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-class Window(ABC):
+class BrowserWindow(ABC):
     """One page in a browser. A new one is costly, so it serves one tab after another."""
 
     traffic: Traffic
@@ -88,5 +88,5 @@ class Window(ABC):
 
 
 class Browser(Protocol):
-    def window(self) -> Window: ...
+    def window(self) -> BrowserWindow: ...
     async def close(self) -> None: ...

@@ -30,7 +30,7 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.handover.edits import carry_over, parameters_of
 from hwcrawl.sources.handover.exchanges import cells_of, records_exchange, records_in, shows
 from hwcrawl.sources.handover.fragments import FragmentPaging
-from hwcrawl.sources.handover.observation import Observation, observe
+from hwcrawl.sources.handover.observation import ObservedSearch, observe
 from hwcrawl.sources.handover.records import PageLabels
 from hwcrawl.sources.handover.rehearsal import Rehearsal
 from hwcrawl.sources.handover.scripted_form import FragmentForm, ScriptedForm, ScriptedSearch
@@ -97,7 +97,7 @@ class _Learner:
         await self._check_narrower(source, broad, [f for f in fields if f.name not in unsent])
         return source
 
-    async def _api(self, broad: Observation, search: ScriptedSearch) -> Source:
+    async def _api(self, broad: ObservedSearch, search: ScriptedSearch) -> Source:
         search = _without_page_size(search)
         tokens = _Tokens(self._form, broad)
 
@@ -121,7 +121,7 @@ class _Learner:
             raise NeedsBrowser("without the browser, the request gets no records")
         return source
 
-    async def _html(self, broad: Observation, search: ScriptedSearch) -> Source:
+    async def _html(self, broad: ObservedSearch, search: ScriptedSearch) -> Source:
         document = self._session.document
         assert document and document.request
         served = next(
@@ -141,7 +141,7 @@ class _Learner:
             self._context, replace(page, search=_without_page_size(search)), paging, sizes
         )
 
-    async def _broad_search(self) -> Observation:
+    async def _broad_search(self) -> ObservedSearch:
         """A search that has a second page, or failing that the one that lists most."""
         found = []
         for entries in self._known[:1] or self._broad_entries():
@@ -156,7 +156,7 @@ class _Learner:
             raise NeedsBrowser("no search showed how its pages are turned")
         return best
 
-    async def _check(self, source: Source, seen: Observation) -> None:
+    async def _check(self, source: Source, seen: ObservedSearch) -> None:
         """Raises `NeedsBrowser` unless `source` lists what the browser showed."""
         values = self._values(seen.entries)
         first = await source.page(values, probing=True)
@@ -172,7 +172,7 @@ class _Learner:
             raise NeedsBrowser("without the browser, the second page has other records")
 
     async def _check_narrower(
-        self, source: Source, broad: Observation, fields: Sequence[Field]
+        self, source: Source, broad: ObservedSearch, fields: Sequence[Field]
     ) -> None:
         """A page may sign its requests, or name its filters otherwise for its later pages."""
         needs_second = isinstance(source, FragmentForm)
@@ -196,7 +196,9 @@ class _Learner:
             yield from (self._blank | {box: [text]} for text in _COMMON_TEXTS)
         yield from islice(self._with_a_choice(self._blank, fields), 2)
 
-    def _narrower_entries(self, broad: Observation, fields: Sequence[Field]) -> Iterator[Entries]:
+    def _narrower_entries(
+        self, broad: ObservedSearch, fields: Sequence[Field]
+    ) -> Iterator[Entries]:
         yield from islice(self._with_a_choice(broad.entries, fields), 2)
         texts = [" ".join(row.cells.values()) for row in broad.rows]
         words = Counter(
@@ -231,7 +233,7 @@ class _Learner:
 class _Tokens:
     """Keeps an API's requests in step with the page, whose key or token may lapse."""
 
-    def __init__(self, form: RenderedForm, broad: Observation) -> None:
+    def __init__(self, form: RenderedForm, broad: ObservedSearch) -> None:
         self._form, self._entries = form, broad.entries
         self._first = self._latest = broad.first.request
 

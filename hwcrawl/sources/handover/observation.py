@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hwcrawl.results import Layout, Row
 from hwcrawl.sources.browser.form import Entries
-from hwcrawl.sources.browser.listing import Listing, Sequel, layout_of
+from hwcrawl.sources.browser.listing import Sequel, TabListing, layout_of
 from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.snapshot import Exchange, Snapshot, View
 from hwcrawl.sources.handover.exchanges import (
@@ -24,7 +24,7 @@ from hwcrawl.sources.handover.exchanges import (
 from hwcrawl.sources.handover.template import NeedsBrowser
 
 
-class LaterPage(NamedTuple):
+class TurnedPage(NamedTuple):
     exchange: Exchange
     view: View
     """Less the records of earlier pages."""
@@ -32,7 +32,7 @@ class LaterPage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Observation:
+class ObservedSearch:
     entries: Entries
     page: Snapshot
     layout: Layout
@@ -41,12 +41,12 @@ class Observation:
     rows: Sequence[Row]
     """Those records: as the reply has them if it is JSON, and otherwise as the page shows them."""
     is_json: bool
-    later: Sequence[LaterPage]
+    later: Sequence[TurnedPage]
     is_paged: bool
     """Whether there was a second page, with a request or without."""
 
 
-async def observe(session: BrowserSession, entries: Entries, pages: int) -> Observation | None:
+async def observe(session: BrowserSession, entries: Entries, pages: int) -> ObservedSearch | None:
     """None if no request brought the records. Raises `NeedsBrowser`."""
     page = await session.search(entries)
     if not page.may_leave_browser:
@@ -59,9 +59,9 @@ async def observe(session: BrowserSession, entries: Entries, pages: int) -> Obse
     # A short list may have loaded its second page along with its first.
     early = alike(first, page.exchanges[page.exchanges.index(first) + 1 :]) if data else []
     later = [
-        LaterPage(exchange, page.view, ()) for exchange in early if json_rows(exchange.response)
+        TurnedPage(exchange, page.view, ()) for exchange in early if json_rows(exchange.response)
     ]
-    listing, is_paged = Listing(session.tab, page), bool(later)
+    listing, is_paged = TabListing(session.tab, page), bool(later)
     while len(later) < wanted and await listing.look_ahead(layout) is Sequel.MORE:
         session.forget_page()
         if not await listing.turn():
@@ -71,7 +71,7 @@ async def observe(session: BrowserSession, entries: Entries, pages: int) -> Obse
         exchange = next((each for each in fetched if shows(view, records_in(each.response))), None)
         rows = layout.read(response).rows
         if exchange:
-            later.append(LaterPage(exchange, view, rows))
+            later.append(TurnedPage(exchange, view, rows))
         elif are_among(cells_of(rows), chain(*records_in(first.response))):
             break  # It had all its rows, and only shows them a page at a time.
         else:
@@ -79,4 +79,4 @@ async def observe(session: BrowserSession, entries: Entries, pages: int) -> Obse
     if listing.sequel is Sequel.UNREACHABLE:
         raise NeedsBrowser("its pager may not be clicked")
     listed = data or layout.read(page.response()).rows
-    return Observation(entries, page, layout, first, listed, bool(data), later, is_paged)
+    return ObservedSearch(entries, page, layout, first, listed, bool(data), later, is_paged)
