@@ -191,7 +191,7 @@ class Survey:
         if not (revived and (survey := await self._begun(prepare(revived.source)))):
             return None
         if revived.is_for_pager:
-            self._context.ledger.replace_facts([UnturnedPager], [])
+            context.ledger.replace_facts([UnturnedPager], [])
             return survey
         working = {field.name for field in fields} - dead
         model = await survey.learn(

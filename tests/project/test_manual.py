@@ -59,6 +59,7 @@ def root():
 def prepare(folder, root):
     """The files that the manual takes the reader to have."""
     (folder / "sites.txt").write_text(root)
+    (folder / "companies.csv").write_text("Company,Note\nRiver Stone,a\nNonesuch,b\n")
     for topic, text in ("Health", "cancer doctor nurse"), ("Sports", "baseball pitcher inning"):
         (documents := folder / "labelled-documents" / topic).mkdir(parents=True)
         for n in range(12):
