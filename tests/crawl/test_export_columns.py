@@ -43,7 +43,9 @@ def test_what_is_learned_from_some_pages_holds_for_every_row():
     learned = 0
     for dice in map(random.Random, range(40)):
         exported = exported_rows(dice)
-        rows = shown_rows(exported, dict(dice.sample(sorted(WRITERS.items()), 4)))
+        # Only by a key column can the rows of other pages be found in the export.
+        writers = {"No": lambda v: v["id"]} | dict(dice.sample(sorted(WRITERS.items()), 4))
+        rows = shown_rows(exported, writers)
         if columns := learn_columns(rows[:SHOWN], rows[90:], exported, frozenset()):
             learned += 1
             written = map(columns.row, exported)
