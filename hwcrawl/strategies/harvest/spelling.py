@@ -24,6 +24,9 @@ _ALPHABET = 60
 _WEIGHTS = (0.6, 0.15, 0.2, 0.05)
 """The weights of four guesses at the next character: from the whole beginning so far, from its last
 two letters, from its last letter, and from none."""
+_SEPARATOR_WEIGHTS = (0.6, 0.003, 0.004, 0.001)
+"""The same for a space or a hyphen. These often follow a word's last letters and seldom its first,
+so the shorter contexts count for a fiftieth as much."""
 _GROWTH = 1.2
 """The ranking is drawn up again each time that the sample grows by this factor."""
 
@@ -72,10 +75,13 @@ class WordBeginnings:
                 yield text
                 continue
             tallies = [self._next.get(context, Counter()) for context in _contexts(text)]
-            shares = [w / (t.total() + 2) for w, t in zip(_WEIGHTS, tallies, strict=True)]
+            totals = [tally.total() + 2 for tally in tallies]
+            may_separate = bool(text[-1:].strip())
             for character in alphabet:
-                if character.isalnum() or text[-1:].strip():
-                    chance = sum(s * t[character] for s, t in zip(shares, tallies, strict=True))
+                if character.isalnum() or may_separate:
+                    weights = _WEIGHTS if character.isalnum() else _SEPARATOR_WEIGHTS
+                    contexts = zip(weights, tallies, totals, strict=True)
+                    chance = sum(w * tally[character] / total for w, tally, total in contexts)
                     heapq.heappush(queue, (rank * chance, text + character))
 
 
