@@ -3,7 +3,8 @@
     python -m benchmarks.harvest_planners [ranges] [categories] [cpu] [--seeds 3] [--rows N]
 
 The floor is the records divided by the page size. Each figure is the median over seeds, which
-choose the ranking and the order of the form's fields. `places` was not used in tuning.
+choose the ranking and the order of the form's fields. `places` was used only to tune
+the order of dependent lists.
 """
 
 import argparse

@@ -6,6 +6,7 @@ import math
 
 from hwcrawl.query import Attribute, Match, Query
 from hwcrawl.strategies.harvest.costs import SplitCosts
+from hwcrawl.strategies.harvest.dependence import coarser_list
 from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.reading import is_whole
@@ -76,7 +77,12 @@ class SplitChooser:
                 return full_cost / (BEGUN_DISCOUNT if is_begun else 1)
             return full_cost / (BEGUN_DISCOUNT if sunk == most_paid else 1) - 2 * sunk
 
-        return min(candidates, key=cost)
+        cheapest = min(candidates, key=cost)
+        is_first_split = is_scope and not used and paid[cheapest.name] < MORE_THAN_PROBES
+        if is_first_split and not self._observed.limits.has_counts:
+            coarser = coarser_list(self._observed.records, cheapest, free)
+            return coarser if coarser in candidates else cheapest
+        return cheapest
 
     def _has_listed_all(self, part: Part, name: str) -> bool:
         """Whether a few queries on one attribute were a whole split, and not just probes."""

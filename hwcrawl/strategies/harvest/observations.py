@@ -229,7 +229,7 @@ class Observations:
         """What a walk's decisions rest on. When it changes, the walk has to start again."""
         limits, filters = self.limits, self.filters
         faults = filters.ignored, filters.closed, filters.caseless, filters.refused, self.incomplete
-        fault_counts = (*map(len, faults), len(self.records.promoted))
+        fault_counts = (*(len(names) for names in faults), len(self.records.promoted))
         of_totals = limits.exact, limits.ceiling, self.holds_scope_count
         return limits.cap, of_totals, tuple(filters.orders.items()), fault_counts
 

@@ -1,10 +1,12 @@
 """Boxes that match the beginning of a name."""
 
 import random
+from itertools import islice
 
 from hwcrawl.query import Ask, Attribute, Interface, Match, Query
 from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase
 from hwcrawl.strategies.harvest import plan
+from hwcrawl.strategies.harvest.spelling import WordBeginnings
 
 SYLLABLES = [first + second for first in "bdkmstvz" for second in ("a", "er", "o", "ul")]
 
@@ -39,3 +41,10 @@ def test_unlikely_prefixes_wait_until_the_likely_ones_are_asked():
         growth.append(len(held))
     assert growth[-1] == len(rows)
     assert growth[len(growth) // 2] >= 400
+
+
+def test_the_ends_of_words_do_not_make_a_space_likely_in_a_beginning():
+    spelling = WordBeginnings()
+    for row in names(300):
+        spelling.learn(row["name"])
+    assert sum(" " in guess for guess in islice(spelling.beginnings(3), 500)) < 20
