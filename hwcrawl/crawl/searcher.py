@@ -68,7 +68,10 @@ class Searcher:
         self._failures_in_a_row = 0
         listings = [(probe.form_values.typed, probe.rows) for probe in model.hits]
         self.identity = Identity(
-            context.ledger, listings + _seen_at_first(model), model.layout.volatile
+            context.ledger,
+            listings + _seen_at_first(model),
+            model.layout.volatile,
+            source.may_repeat_records,
         )
         self._shifts = ShiftCheck(source, context.ledger, self.identity.keys_of)
         self._wordless = wordless_columns([row for _, rows in listings for row in rows])

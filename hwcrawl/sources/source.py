@@ -105,6 +105,11 @@ class Source(ABC):
         return True
 
     @property
+    def may_repeat_records(self) -> bool:
+        """Whether two equal rows may be one record, as when it is promoted or pages overlap."""
+        return True
+
+    @property
     def counts_exactly(self) -> bool:
         """Whether its totals cannot be a cap: it is a file, or its protocol says so."""
         return False

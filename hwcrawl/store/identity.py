@@ -55,11 +55,19 @@ _Buckets = dict[str, list[Identified]]
 
 
 class Identity:
-    """Gives each row its `_id`. `listings` are the probes' results."""
+    """Gives each row its `_id`. `listings` are the probes' results.
+
+    Unless the source `may_repeat` a record, equal rows are all kept, even if they have a key.
+    """
 
     def __init__(
-        self, ledger: Ledger, listings: Sequence[Listing], volatile: frozenset[str]
+        self,
+        ledger: Ledger,
+        listings: Sequence[Listing],
+        volatile: frozenset[str],
+        may_repeat: bool = True,
     ) -> None:
+        self._may_repeat = may_repeat
         self.rule = rule_for(ledger, listings, volatile)
         self._ledger = ledger
         self._earlier_ids = earlier_ids(ledger, self.rule)
@@ -89,7 +97,9 @@ class Identity:
             found = self._find(ask, row, buckets[name], on_page) or self._add(row, name, buckets)
             on_page.add(found.id)
             page.append(Identified(found.id, row, found.bucket, _links_as_given(given, row)))
-        keyless = {found.id for found in page if not self.rule.has_key(found.row)}
+        keyless = {
+            found.id for found in page if not (self._may_repeat and self.rule.has_key(found.row))
+        }
         if not keyless:
             return page
         ids = self._twins.numbered(ask, [found.id for found in page], keyless)

@@ -36,6 +36,13 @@ def test_a_csv_file_is_complete_in_one_request_whatever_its_length(tmp_path):
     assert outcome.summary.requests == 1
 
 
+def test_a_file_keeps_its_identical_rows(tmp_path):
+    api = Api(lambda api: "ref,town\n" + "".join(f"{r['ref']},{r['town']}\n" for r in api.rows))
+    api.rows += api.rows[:2]
+    api.content_type = "text/csv"
+    assert harvest(api, tmp_path, "/all.csv").summary.status is Status.COMPLETE
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_csv_file_keeps_its_cells_under_a_title_and_repeated_headers(encoding):
     text = 'Stand 2020\n\nName,,Name\n"Müller, A.","a\nb",007\nRoe\n'

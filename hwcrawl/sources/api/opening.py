@@ -15,6 +15,7 @@ from hwcrawl.results.arrays import PREFIX
 from hwcrawl.sources.api.client import try_request
 from hwcrawl.sources.api.copied import objection_to
 from hwcrawl.sources.api.discovery import discover
+from hwcrawl.sources.api.file import FileSource
 from hwcrawl.sources.api.parameters import Parameters
 from hwcrawl.sources.api.protocols import NO_PROTOCOL, PROTOCOLS, ApiProtocol
 from hwcrawl.sources.api.records import find_path, read_records
@@ -85,7 +86,8 @@ async def _open(context: Context, protocol: ApiProtocol, reply: Response) -> Api
     named = [condition.field for condition in context.arguments.where]
     parameters = Parameters(request_of(reply), model, named)
     url, start_page = context.site.url, model.first.response
-    return ApiSource(context, parameters.search, parameters, model, url=url, start_page=start_page)
+    kind = FileSource if model.is_file else ApiSource
+    return kind(context, parameters.search, parameters, model, url=url, start_page=start_page)
 
 
 async def open_api(

@@ -1,4 +1,4 @@
-"""An API or a file as a source."""
+"""An API as a source."""
 
 from __future__ import annotations
 
@@ -34,6 +34,7 @@ Renewal = Callable[[Request], Awaitable[Request]]
 """Gives a request again, with a new token from the page over the API."""
 _EXPIRED = (401, 403, 419)
 _SMALLEST_PAGE = 25
+_MOST_UNDER_WAY = 16
 _ROWS_BEFORE = "rows_before"
 _PAST_THE_END = (404, 410, 416)
 
@@ -217,6 +218,8 @@ class ApiSource(Source):
             self._context.pipelines.report_submission(response, page.reading)
         elif page.reading.next:
             self._latest[self._search_key(values)] = number, page
+            if len(self._latest) > _MOST_UNDER_WAY:  # A planner may leave a search unfinished.
+                del self._latest[next(iter(self._latest))]
         return page
 
     def _can_skip(self, response: Response, reading: Reading, values: FormValues) -> bool:
