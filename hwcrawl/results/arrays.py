@@ -25,6 +25,7 @@ _DAY = re.compile(r"date|day", re.IGNORECASE)
 _OF_THE_REPLY = re.compile(
     r"generat|updat|modif|request|expir|start|end|from|to(?:_|d)|m(?:in|ax)", re.I
 )
+_CLOCK = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
 _COUNT = re.compile(r"(?:^|_)(?:count|total|size)$|(?:Count|Total)$")
 _ENOUGH = 30
 
@@ -145,7 +146,8 @@ def _group_values(
 
 
 def _is_day(key: str, value: str) -> bool:
-    return bool(_DAY.search(key)) and not _OF_THE_REPLY.search(key) and has_date(value)
+    is_of_the_reply = _OF_THE_REPLY.search(key) or _CLOCK.search(value)
+    return bool(_DAY.search(key)) and not is_of_the_reply and has_date(value)
 
 
 def _with(item: Any, shared: dict[str, str]) -> Any:

@@ -93,7 +93,7 @@ def elasticsearch(api, sorts=True):
 
 def oai(api):
     content = '<error code="badVerb"/>'
-    if "resumptionToken" in api.query and len(api.query) > 2:
+    if "resumptionToken" in api.query and len(api.query) != getattr(api, "arguments", 2):
         content = '<error code="badArgument"/>'
     elif api.query.get("verb") == "ListRecords":
         start = int(api.query.get("resumptionToken", "t0")[1:])
@@ -103,9 +103,10 @@ def oai(api):
             for row in api.cut(start, 499)
         )
         token = f"t{start + 499}" * (start + 499 < api.count)
-        resumption = f'<resumptionToken cursor="{start}">{token}</resumptionToken>'
+        resumption = f'<resumptionToken cursor="{start + 7}">{token}</resumptionToken>'
         content = f"<ListRecords>{records}{resumption}</ListRecords>"
-    return f'<?xml version="1.0"?><OAI-PMH><responseDate>2020</responseDate>{content}</OAI-PMH>'
+    content = f"<responseDate>2020-01-02T03:04:05Z</responseDate>{content}"
+    return f'<?xml version="1.0"?><OAI-PMH>{content}</OAI-PMH>'
 
 
 @pytest.mark.parametrize(
@@ -134,6 +135,11 @@ def test_a_protocol_gives_every_record_and_proves_a_round_total(tmp_path, answer
 def test_oai_pmh_is_complete_at_its_empty_token(tmp_path, count):
     outcome = harvest(Api(oai, count=count), tmp_path, "/oai", column="metadata.dc.ref")
     assert outcome.summary.status is Status.COMPLETE
+    assert "responseDate" not in outcome.items[0]
+
+
+def test_an_oai_repository_that_wants_its_format_with_each_token_gets_it(tmp_path):
+    harvest(Api(oai, count=999, arguments=3), tmp_path, "/oai", column="metadata.dc.ref")
 
 
 def test_a_server_that_departs_from_its_protocol_is_paged_by_convention(tmp_path):

@@ -40,6 +40,11 @@ class Attempt:
         return self.reading.rows
 
     @property
+    def is_refused(self) -> bool:
+        """A 404 is rather a page past the end."""
+        return self.reading.acceptance is not Acceptance.ACCEPTED and not self.is_not_found
+
+    @property
     def is_not_found(self) -> bool:
         """A server of stored files has none under any other query, so no name is worth trying."""
         return self.response.status == 404

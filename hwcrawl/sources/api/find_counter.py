@@ -65,6 +65,8 @@ async def guess_counter(experiments: Experiments, first: Attempt) -> Paged | Non
         attempt = await experiments.vary(first, dict.fromkeys(slots, 2))
         if attempt.is_not_found and not (await experiments.vary(first, _UNKNOWN)).rows:
             return None
+        if attempt.response.status >= 500:  # More of these names would only strain it.
+            continue
         has_effect = attempt.shift_from(first) != 0
         likeliest = slots if attempt.rows else slots[:_TRIED_IF_REFUSED]
         if has_effect and (found := await first_counter(experiments, first, likeliest)):
@@ -103,7 +105,7 @@ async def _counter(experiments: Experiments, given: Attempt, slot: Slot) -> Page
     if not (first.rows and _has_same_total(given, first)):
         return None
     two = await at(2)
-    if not _has_same_total(first, two):
+    if two.is_refused or not _has_same_total(first, two):
         return None
     shift = two.shift_from(first)
     if shift in (1, 2) and len(two.rows) > 2:

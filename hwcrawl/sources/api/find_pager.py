@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from urllib.parse import urlsplit
+from itertools import chain, islice, zip_longest
 
 from scrapy import Request
 
-from hwcrawl.results.urls import resolve
+from hwcrawl.results.urls import Address, resolve
 from hwcrawl.sources.api.conventions import (
     CURSOR_NAMES,
     Meaning,
@@ -71,9 +70,7 @@ async def find_pager(
     found = await first_counter(experiments, first, moved)
     if may_guess and not found:
         found = await guess_counter(experiments, first)
-    if found:
-        return found
-    return await _first_working(experiments, first, _numeric_cursors(first)), first
+    return found or (None, first)
 
 
 def _shown_pagers(first: Attempt, second: Request) -> Iterator[Pager]:
@@ -98,9 +95,10 @@ async def find_cursor(
     experiments: Experiments, first: Attempt, moved: Sequence[Slot] = ()
 ) -> Pager | None:
     """A cursor or a keyset. `moved` are slots that are known to change from page to page."""
-    facts = facts_of(first.response)
-    tokens = [name for name in _cursor_facts(facts) if not _counts(facts[name], first)]
-    cursors = (pager for token in tokens for pager in _cursor_pagers(first, token, moved))
+    tokens = _cursor_facts(facts_of(first.response))
+    # Each token gets its likeliest slot before any gets its second.
+    rounds = zip_longest(*(_cursor_pagers(first, token, moved) for token in tokens))
+    cursors = filter(None, chain.from_iterable(rounds))
     return await _first_working(experiments, first, cursors) or await _first_working(
         experiments, first, _keyset_pagers(first, moved)
     )
@@ -148,10 +146,17 @@ def _unnamed_links(first: Attempt) -> Iterator[Pager]:
         name: url
         for name, text in facts_of(first.response).items()
         if "?" in text and (url := resolve(here, text)) and url != here
-        if urlsplit(url).path == urlsplit(here).path
+        if _is_same_search(Address.of(here), Address.of(url))
     }
     for name in sorted(links, key=lambda name: (len(links[name]), links[name])):
         yield ReplyLinkPager(fact=name, repeats_body=True)
+
+
+def _is_same_search(here: Address, there: Address) -> bool:
+    """Whether a link keeps every parameter, and changes at most the one that pages."""
+    changed = here.params.items() - there.params.items()
+    keeps_names = here.params.keys() <= there.params.keys()
+    return here.path == there.path and keeps_names and len(changed) <= 1
 
 
 def _cursor_facts(facts: Mapping[str, str]) -> list[str]:
@@ -163,7 +168,7 @@ def _cursor_facts(facts: Mapping[str, str]) -> list[str]:
         is_token = Meaning.OFFSET.fits(own) and whole_number(text) is None  # As Airtable's is.
         if (Meaning.CURSOR.fits(own) or is_token) and text not in _NO_CURSOR and not leads_back:
             found.append(name)
-    return sorted(found, key=lambda name: "next" not in name.lower())
+    return sorted(found, key=lambda name: ("next" not in name.lower(), name.count(".")))
 
 
 def _counts(cursor: str, first: Attempt) -> bool:
@@ -171,19 +176,14 @@ def _counts(cursor: str, first: Attempt) -> bool:
     return whole_number(cursor) in (1, 2, len(first.rows), len(first.rows) + 1)
 
 
-def _numeric_cursors(first: Attempt) -> Iterator[Pager]:
-    facts = facts_of(first.response)
-    for name in _cursor_facts(facts):
-        if _counts(facts[name], first):
-            yield from _cursor_pagers(first, name, ())
-
-
 def _cursor_pagers(first: Attempt, fact: str, moved: Sequence[Slot]) -> Iterator[Pager]:
     """A fact in each slot that may take it. `nextPageToken` mostly goes into `pageToken`."""
     own = _own_name(fact)
     unprefixed = re.sub(r"^(?:next|end)_?(.)", lambda found: found[1].lower(), own)
     usual = ["after"] if bare(own) == "endcursor" else []
-    guessed = new_slots(first.request, [*usual, unprefixed, own, *CURSOR_NAMES])
+    # A page number or an offset under another name is found more cheaply as that.
+    others = () if _counts(facts_of(first.response)[fact], first) else CURSOR_NAMES
+    guessed = new_slots(first.request, [*usual, unprefixed, own, *others])
     for slot in dict.fromkeys([*moved, *slots_meaning(Meaning.CURSOR, first.request), *guessed]):
         yield CursorPager(slot, fact)
 
