@@ -13,6 +13,7 @@ from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox.database import HiddenDatabase
 from hwcrawl.sandbox.site import DatabaseSite, serve
 from tests.cli.commands import FULL_SPEED, run
+from tests.sources.apis import Api
 
 pytestmark = pytest.mark.deployed
 
@@ -48,7 +49,11 @@ def root():
     )
     site = DatabaseSite(HiddenDatabase(rows, Interface(attributes, page_size=10)))
 
+    api = Api(lambda api: {"total": api.count, "cases": api.cut(api.number("page") * 200, 200)})
+
     def under_every_name(environ, start_response):
+        if environ["PATH_INFO"].startswith("/api/"):
+            return api(environ, start_response)
         path = re.sub(r"^/(flights|cases|docket)$", "/search", environ["PATH_INFO"])
         return site(environ | {"PATH_INFO": path}, start_response)
 
@@ -60,6 +65,7 @@ def prepare(folder, root):
     """The files that the manual takes the reader to have."""
     (folder / "sites.txt").write_text(root)
     (folder / "companies.csv").write_text("Company,Note\nRiver Stone,a\nNonesuch,b\n")
+    (folder / "request.txt").write_text(f"curl '{root}api/cases?page=1' -H 'X-Key: 1'")
     for topic, text in ("Health", "cancer doctor nurse"), ("Sports", "baseball pitcher inning"):
         (documents := folder / "labelled-documents" / topic).mkdir(parents=True)
         for n in range(12):

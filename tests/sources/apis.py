@@ -33,7 +33,7 @@ class Api:
         self.requests, self.has_counted = [], False
 
     def __call__(self, environ, start_response):
-        body = environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"])).decode()
+        body = environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"] or 0)).decode()
         self.query = dict(parse_qsl(environ["QUERY_STRING"], True))
         self.body = json.loads(body) if body.startswith("{") else dict(parse_qsl(body, True))
         self.environ, self.headers, status = environ, {"Content-Type": self.content_type}, 200
