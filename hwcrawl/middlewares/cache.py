@@ -20,9 +20,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.statscollectors import StatsCollector
 
+from hwcrawl.middlewares.cache_rule import CACHED, RULE_KEY, CacheRule, is_worth_keeping
 from hwcrawl.site import META_KEY
-from hwcrawl.sources.caching import CACHED, RULE_KEY, CacheRule
-from hwcrawl.sources.visits import is_worth_keeping
 from hwcrawl.store.ledger import Ledger, age_of
 from hwcrawl.store.state import digest, open_or_start_anew
 from hwcrawl.urls import without_session

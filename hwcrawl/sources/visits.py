@@ -10,10 +10,10 @@ from scrapy.http import Response
 from w3lib.url import safe_url_string
 
 from hwcrawl.forms import Kind, find_searches, refusals
+from hwcrawl.middlewares.cache_rule import CACHED, CacheRule, is_worth_keeping
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.results import Wall, wall
 from hwcrawl.sources.browser.finding import render_search_page
-from hwcrawl.sources.caching import CACHED, CacheRule
 from hwcrawl.sources.consent import acceptance
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.referrer import follow
@@ -99,11 +99,6 @@ async def enter(
             if without_session(response.url) != url:
                 response = await send(follow(referrer, url))
     return response
-
-
-def is_worth_keeping(response: Response) -> bool:
-    """Whether a page is neither an error nor a wall."""
-    return response.status < 400 and (not wall(response) or bool(find_searches(response)))
 
 
 def check_for_wall(response: Response) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from scrapy import Request
 from scrapy.http import Response
 
+from hwcrawl.middlewares.cache_rule import CACHED, CacheRule
 from hwcrawl.site import PROBE_KEY
-from hwcrawl.sources.caching import CACHED, CacheRule
 from hwcrawl.sources.pagers.base import request_of
 from hwcrawl.sources.payload import payload_of, telling_headers
 from hwcrawl.store.ledger import Ledger

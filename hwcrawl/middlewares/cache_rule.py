@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from scrapy import Request
 from scrapy.http import Response
 
+from hwcrawl.forms import find_searches
+from hwcrawl.results import wall
 from hwcrawl.store.ledger import Ledger
 
 RULE_KEY = "hwcrawl_cache_rule"
@@ -24,3 +26,8 @@ class CacheRule:
     def apply_to(self, request: Request) -> Request:
         request.meta[RULE_KEY] = self
         return request
+
+
+def is_worth_keeping(response: Response) -> bool:
+    """Whether a page is neither an error nor a wall."""
+    return response.status < 400 and (not wall(response) or bool(find_searches(response)))
