@@ -212,7 +212,9 @@ class ScopeProber:
             gain = Widening.HARVESTED if is_cleared else Widening.UNSETTLED
             if relation is Relation.WIDER and self._lift(restriction, lift, gain):
                 return _Finding(gain)
-            if relation in _MAY_ADD and not restriction.alternatives:
+            # Keywords prove nothing anyway, and a search engine's form has much hidden state.
+            is_bookkeeping = self._is_sampled and cleared_by is None and relation is Relation.UNTOLD
+            if relation in _MAY_ADD and not (restriction.alternatives or is_bookkeeping):
                 value = "..".join(map(str, lift.values.values())) if lift.values else "(left out)"
                 untold.append(Alternative(value, value, lift))
             if restriction.preset and relation not in (*_UNANSWERED, Relation.EMPTY):
