@@ -85,14 +85,12 @@ class Inventory:
             return
         pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
         self._read.add(probe.form_values.key)
-        onward = probe.reading and probe.reading.next
-        listed = Listed(
-            probe.page.response.url,
-            sent_values(self._search, probe.form_values),
-            onward.url if isinstance(onward, Link) else None,
-            probe.rows,
-        )
+        sent = sent_values(self._search, probe.form_values)
         for page in pages:
+            # The form's page may list records too, and its pager is no family of links.
+            onward = source.read(page, probe.form_values).next
+            next_url = onward.url if isinstance(onward, Link) else None
+            listed = Listed(probe.page.response.url, sent, next_url, probe.rows)
             for family in link_families(page, listed) if isinstance(page, HtmlResponse) else ():
                 # A sibling's page has a menu of its own, which leads ever further from the list.
                 if is_usual or family.is_series or not family.is_in_path:

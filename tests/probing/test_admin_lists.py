@@ -56,15 +56,14 @@ def assert_complete(outcome):
 
 def test_a_list_that_no_probe_changes_is_confirmed_by_its_second_page(tmp_path):
     outcome = crawl(admin_list(matches=lambda row, asked: True), tmp_path)
-    # A box that the site ignores leaves no way to check the list for a cap.
-    assert (outcome.column("Number"), outcome.summary.status) == (NUMBERS, Status.EXHAUSTED)
+    assert_complete(outcome)
     assert outcome.summary.requests < 20
 
 
 @pytest.mark.parametrize("wrapper", ["not-footer", "filters"])
 def test_a_wrapper_with_the_name_of_furniture_hides_no_table(tmp_path, wrapper):
     site = admin_list(matches=lambda row, asked: True, wrapper=wrapper)
-    assert crawl(site, tmp_path).column("Number") == NUMBERS
+    assert_complete(crawl(site, tmp_path))
 
 
 @pytest.mark.parametrize("link", ["?filters={query}", "?back={address}"])
