@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from scrapy.http import Response
 
-from hwcrawl.forms import Field, screen
+from hwcrawl.forms import Field, Role, screen
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.cascades import CascadeExplorer
 from hwcrawl.probing.given_query import announce, columns_in_address, query_in_address
@@ -26,6 +26,7 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.source import Source
 
 logger = logging.getLogger(__name__)
+_ARRANGING = Role.SORT, Role.PAGE_SIZE, Role.COLUMNS
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,10 @@ class FirstProbes:
             announce([*self._in_address, *columns_in_address(self._source, seed.probe.rows)])
         checks = self._screen_again(seed.probe.rows)
         widest = await widen(self.prober, seed, self.free_fields, named)
+        arranging = [
+            f.label for f in self._fields if f.role in _ARRANGING or f.name in widest.arranging
+        ]
+        checks += [ScopeCheck(Narrower.CONTROL, each, Widening.DISPLAY_ONLY) for each in arranging]
         listed = widest.seed.probe
         if listed.page:
             side += self._side_fields(listed.page.response, listed.rows)
