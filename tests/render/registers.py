@@ -93,7 +93,8 @@ class RenamedLoadMore(LoadMore):
     script = LoadMore.script.replace("location.search", "location.search.replace('genre', 'g')")
 
     def more(self, given):
-        return super().more({"genre" if name == "g" else name: v for name, v in given.items()})
+        genre = {"genre": given["g"]} if "g" in given else {}
+        return super().more({"skip": given["skip"], **genre})
 
 
 class WrittenPager(Register):
