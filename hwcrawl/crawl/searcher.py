@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 
 from hwcrawl.crawl.shifts import ShiftCheck
 from hwcrawl.forms import FormError
@@ -191,9 +191,13 @@ class Searcher:
         return facts
 
     async def check_for_shifts(self) -> None:
+        asks = (stored.answer.ask for stored in self._ledger.answers())
+        pages = Counter(ask.query for ask in asks if self._can_ask(ask.query))
         if self.model.accepts(self.scope):
-            pages = next(n for n in count() if self._ledger.ids(Ask(self.scope, n)) is None)
-            await self._shifts.recheck(self.model.form_values(self.scope), pages)
+            await self._shifts.recheck(self.model.form_values(self.scope), pages[self.scope])
+        else:
+            parts = [(self.model.form_values(query), read) for query, read in pages.items()]
+            await self._shifts.recheck_parts(parts)
 
     def has_whole_list(self, planner: Planner) -> bool:
         return self.has_read_all(planner) and not self.unconfirmed()

@@ -25,6 +25,8 @@ _FEWEST_PAGES_TO_LOOK_AHEAD = 4
 """In a shorter list, the pages that are fetched again show any shift."""
 _RECHECKS, _PAGES_A_FURTHER_RECHECK = 3, 50
 """A longer harvest gives the data more time to change, and can afford more checks."""
+_RECHECKS_OF_PARTS = 12
+"""Parts get no cross-check, which would show a removed record too, so they need more."""
 
 
 class ShiftCheck:
@@ -59,6 +61,22 @@ class ShiftCheck:
                 for number in self._pages_to_recheck(pages):
                     page = await self._source.fetch_again(values, number)
                     compared += self._compare(values, number, page, is_read=pages > 1)
+        if compared:
+            self._ledger.add_fact(PagesRechecked(compared))
+
+    async def recheck_parts(self, parts: Sequence[tuple[FormValues, int]]) -> None:
+        """For a scope that can only be read in parts, each with the number of its pages."""
+        if self._ledger.facts_of(PagesRechecked):
+            return
+        places = [(values, number) for values, pages in parts for number in range(pages - 1)]
+        if self._source.pages_in_session:
+            places = [(values, number) for values, number in places if number == 0]
+        checks = _RECHECKS_OF_PARTS + len(places) // _PAGES_A_FURTHER_RECHECK
+        compared = 0
+        with suppress(Unanswered):
+            for values, number in places[:: ceil(len(places) / checks) or 1]:
+                page = await self._source.fetch_again(values, number)
+                compared += self._compare(values, number, page)
         if compared:
             self._ledger.add_fact(PagesRechecked(compared))
 
