@@ -25,6 +25,8 @@ _FEWEST_PAGES_TO_LOOK_AHEAD = 4
 """In a shorter list, the pages that are fetched again show any shift."""
 _RECHECKS, _PAGES_A_FURTHER_RECHECK = 3, 50
 """A longer harvest gives the data more time to change, and can afford more checks."""
+_PAGES_IN_REACH = 8
+"""Where pages cannot be skipped, fetching one again may mean paging to it from the first."""
 _RECHECKS_OF_PARTS = 12
 """Parts get no cross-check, which would show a removed record too, so they need more."""
 
@@ -58,7 +60,7 @@ class ShiftCheck:
             compared += self._compare(values, *self._early_end)
         if first.reading.next or first.reading.overflow:
             with suppress(Unanswered):
-                for number in self._pages_to_recheck(pages):
+                for number in self._pages_to_recheck(pages, first.can_skip):
                     page = await self._source.fetch_again(values, number)
                     compared += self._compare(values, number, page, is_read=pages > 1)
         if compared:
@@ -80,10 +82,12 @@ class ShiftCheck:
         if compared:
             self._ledger.add_fact(PagesRechecked(compared))
 
-    def _pages_to_recheck(self, pages: int) -> list[int]:
+    def _pages_to_recheck(self, pages: int, can_skip: bool) -> list[int]:
         """The last page was read last, so it cannot have moved. The second moves with the first."""
         if pages <= 2 or self._source.pages_in_session:
             return [0]
+        if not can_skip:
+            pages = min(pages, _PAGES_IN_REACH)
         checks = _RECHECKS - bool(self._early_end) + pages // _PAGES_A_FURTHER_RECHECK
         return list(range(1, pages - 1, max(2, ceil((pages - 2) / checks))))
 

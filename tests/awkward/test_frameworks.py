@@ -82,10 +82,11 @@ def test_postbacks_page_through_a_window_of_numbers(tmp_path, cap):
 def test_a_resumed_run_posts_the_stored_view_state(tmp_path):
     site = WebForms(count=207)
     whole = crawl(site, tmp_path / "whole").summary.requests
-    first = crawl(site, tmp_path, budget=whole - 3)
-    assert first.summary.status is Status.BUDGET
+    first = crawl(site, tmp_path, budget=whole - 10)
+    assert first.summary.status is Status.BUDGET and 0 < len(first.items) < 207
     assert_complete(outcome := crawl(site, tmp_path), site)
-    assert outcome.summary.requests == 3
+    # The cross-check starts new searches, and each new session loads the form for those.
+    assert outcome.summary.requests <= 10 + 2
 
 
 def test_a_result_page_with_too_large_a_form_is_reported(tmp_path, monkeypatch):

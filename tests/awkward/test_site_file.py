@@ -35,10 +35,10 @@ def test_a_harvest_reuses_the_probes_and_the_file_changes_nothing(tmp_path):
     summary, text = inspect(site := Court(cap=30), tmp_path)
     assert summary.requests <= 36 and "--site" in summary.reason
     assert read_site_file(tmp_path / "site.toml") == SiteFile(results={"columns": {}})
+    probes = list(map(repr, site.visits))
     assert_complete(learned := crawl(site, tmp_path), site)
-    # Pages of the blank search are fetched twice on purpose, to see whether the list has moved.
-    narrowed = [visit for visit in site.visits if any((visit.fields | {"page": ""}).values())]
-    assert len(set(map(repr, narrowed))) == len(narrowed) > 10
+    *harvested, _recheck = map(repr, site.visits[len(probes) :])
+    assert set(probes).isdisjoint(harvested)
     taken_over = corrected(site, tmp_path, uncommented(text))
     assert (cells(taken_over), taken_over.summary.requests) == (cells(learned), 0)
 
@@ -75,15 +75,23 @@ class Picky(Court):
     [
         '[results]\nrecord = "//tr[td/a]"\nlink = "td a::attr(href)"',
         "[results]\ncount = '//main/p'\nnext = '//a[.=\"Next\"]'",
-        '[fields.court]\nrole = "display"',
     ],
-    ids=["record and link", "count and next", "role"],
+    ids=["record and link", "count and next"],
 )
 def test_other_corrections_need_no_request_either(tmp_path, text):
     first = crawl(site := Picky(count=207, cap=40, has_dates=False), tmp_path)
     asked = len(site.visits)
     again = corrected(site, tmp_path, text)
     assert (site.visits[asked:], again.column("Number")) == ([], first.column("Number"))
+
+
+def test_a_corrected_role_reuses_the_pages_and_asks_only_for_counts_to_check_them(tmp_path):
+    first = crawl(site := Picky(count=207, cap=40, has_dates=False), tmp_path)
+    asked = len(site.visits)
+    again = corrected(site, tmp_path, '[fields.court]\nrole = "display"')
+    assert again.column("Number") == first.column("Number")
+    assert all(len(visit.fields["party"]) == 1 for visit in site.visits[asked:])
+    assert not any("page" in visit.fields for visit in site.visits[asked:])
 
 
 def test_going_back_from_an_unfinished_correction_restores_the_records(tmp_path):

@@ -39,7 +39,8 @@ def test_the_same_command_goes_on_after_a_signal(tmp_path, how):
         assert run("hwcrawl", *words, cwd=tmp_path).returncode == 0
     assert records(tmp_path / "out.csv") == numbers(site)
     searches = [repr(visit) for visit in site.visits if visit.path == "/search"]
-    assert len(searches) - len(set(searches)) <= 1
+    # The one in flight, a new kind of empty reply, and the page that is rechecked at the end.
+    assert len(searches) - len(set(searches)) <= 3
     (summary,) = json.loads((tmp_path / "report/summary.json").read_text())["sites"]
     assert (summary["status"], summary["items"]) == ("complete", 300)
 

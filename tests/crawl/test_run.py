@@ -43,8 +43,8 @@ def test_a_stopped_run_goes_on_and_repeats_no_request(tmp_path, stop):
         assert outcome.summary.requests <= 7 and len(statuses) < 30
     assert set(statuses[:-1]) == {Status.BUDGET if stop == "budget" else Status.INTERRUPTED}
     assert outcome.column("Record") == numbers(site)
-    *harvested, recheck = map(repr, site.visits)
-    assert len(set(harvested)) == len(harvested) and recheck in harvested
+    # Only a new kind of empty reply is asked for twice, and the page that is rechecked at the end.
+    assert len(site.visits) - len(set(map(repr, site.visits))) <= 2
 
 
 def test_a_finished_run_is_reused_with_its_date(tmp_path):

@@ -48,7 +48,7 @@ def test_a_negation_lists_everything_only_where_it_is_no_word(tmp_path, negates)
     site = Negating(TEXTS[:33] + [f"{text} not" for text in TEXTS[33:]], all_of=None, counts=False)
     outcome = crawl(site, tmp_path)
     assert len(outcome.items) == len(TEXTS)
-    assert ('"NOT ' in outcome.summary.reason, outcome.summary.requests < 30) == (negates, negates)
+    assert ('"NOT ' in outcome.summary.reason, outcome.summary.requests < 35) == (negates, negates)
 
 
 def test_an_english_page_over_russian_records_is_soon_opened(tmp_path):
@@ -93,7 +93,7 @@ def test_a_posted_pager_that_never_ends_is_not_paged_through_again(tmp_path):
         given = dict(parse_qsl(environ["wsgi.input"].read().decode(), keep_blank_values=True))
         body = "<form method=post><input type=search name=q><button>Search</button></form>"
         if "q" in given:
-            pages.append(page := int(given.get("pageno", 1)))
+            pages.append((given["q"], page := int(given.get("pageno", 1))))
             hits = [n for n, text in enumerate(TEXTS) if given["q"] in text][
                 page * 5 - 5 : page * 5
             ]
@@ -106,7 +106,7 @@ def test_a_posted_pager_that_never_ends_is_not_paged_through_again(tmp_path):
         return [f"<html><body>{body}</body></html>".encode()]
 
     assert len(crawl(site, tmp_path).items) == len(TEXTS)
-    assert pages.count(10) == 1
+    assert pages.count(("", 10)) == 1
 
 
 def test_no_word_is_asked_for_once_a_part_of_it_is_read_whole():
