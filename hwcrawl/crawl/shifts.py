@@ -49,7 +49,7 @@ class ShiftCheck:
         is_worth_it = last + 1 >= _FEWEST_PAGES_TO_LOOK_AHEAD and not first.reading.overflow
         if is_worth_it and not (self._early_end or self._source.stored_page(values, last)):
             with suppress(Unanswered):
-                self._early_end = last, await self._source.fetch_again(values, last)
+                self._early_end = last, await self._source.peek(values, last)
 
     async def recheck(self, values: FormValues, pages: int) -> None:
         """Call it at the end. `pages` of the widest query were read, whole or not."""

@@ -19,6 +19,7 @@ from hwcrawl.results import Click, Link, Reading
 from hwcrawl.site import PROBE_KEY, WAIT_KEY
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.continuations import Continuation, Continuations, Mismatch
+from hwcrawl.sources.empty_replies import Notice
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.numbering import Numbering
@@ -237,7 +238,10 @@ class FormSource(Source):
         if not (anew and anew.request and anew.fingerprint == onward.fingerprint):
             return None
         again = await self._send(session, anew.request, values, number)
-        return again if again.says_no_match else None
+        if not again.says_no_match:
+            return None
+        self._empty_replies.believe(Notice.of(again, values.typed, number))
+        return again
 
     async def _page_through(
         self, session: Session, values: FormValues, number: int, seen: set[tuple[int, Mismatch]]

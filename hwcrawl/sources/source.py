@@ -171,6 +171,10 @@ class Source(ABC):
         """The page as the site shows it now. The stored one stays. Raises `Unanswered`."""
         return await self._fetch_settled(values, number, probing=False)
 
+    async def peek(self, values: FormValues, number: int) -> FetchedPage:
+        """As `fetch_again`, for one request: if the page lists nothing, that may be an error."""
+        return await self._fetch(values, number, probing=True)
+
     async def check_standing(self, after: int = 1) -> None:
         """Stop if the last empty replies came from a block that no words or markup gave away."""
         if len(self._context.suspects) >= after:
