@@ -30,7 +30,8 @@ def test_a_long_listing_of_twins_reads_each_earlier_page_once(tmp_path, monkeypa
     looked_up, ids = [], Ledger.ids
     monkeypatch.setattr(Ledger, "ids", lambda *given: looked_up.append(1) or ids(*given))
     assert len(crawl(Keyless(count=403), tmp_path).items) == 403
-    assert len(looked_up) < 2 * 41
+    # Each of the 41 pages once for its twins and once for the recheck; pairs would be 820.
+    assert len(looked_up) < 3 * 41
 
 
 def post(body, url="http://a.test/s"):
