@@ -61,7 +61,7 @@ def test_rendering_every_page_gets_the_same_records(library, run, page, render):
 def test_a_search_that_runs_within_the_page(library, run, tmp_path, build):
     del library.books[6:]
     library.folders = {"/manual/": build(tmp_path / "manual", library.books), **library.folders}
-    done = run(f"{library.url}/manual/")
+    done = run(f"{library.url}/manual/", limit=len(library.books) + 1)  # With the front page.
     found = [key for item in done.items for key in re.findall(r"/manual/(\d{4})", item["_url"])]
     assert sorted(found) == [str(book["id"]) for book in library.books]
     assert not [path for path in library.paths if re.search(r"/manual/\d{4}", path)]
