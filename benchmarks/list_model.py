@@ -25,13 +25,14 @@ from scipy.optimize import minimize
 
 import hwcrawl.results
 from hwcrawl.results import Sample
-from hwcrawl.results.features import ListCandidate
-from hwcrawl.results.listed import select_rows
-from hwcrawl.results.lists import MODEL, candidates, weighed
+from hwcrawl.results.features import features_of
+from hwcrawl.results.list_candidate import ListCandidate
+from hwcrawl.results.list_choice import MODEL, candidates, weighed
+from hwcrawl.results.list_on_page import select_rows
 from hwcrawl.results.page import Page
 from hwcrawl.results.records import ListItem, Region, learn_grouping
 from hwcrawl.results.weights import weigh_pages
-from tests.results.gallery import CHROMES, GALLERY, NO_LISTS, RECENT
+from tests.results.gallery import CHROMES, GALLERY, NO_LISTS
 from tests.results.generator import generate
 from tests.results.site import Template, book, response, samples
 
@@ -43,6 +44,7 @@ IN_FAVOUR = {
     "size of member", "share of page", "length", "dated", "numbered", "links to files", "alike",
     "all have own links", "texts", "under header", "row or item", "named record",
     "opens with a title", "share of like links", "agrees with count", "confirmed",
+    "opens with a label",
 }  # fmt: skip
 """The other features count against a list. No weight may cross 0, whatever a few examples say."""
 FORM = Sample(response("<form><select name=court><option>All</select></form>", "/"))
@@ -74,7 +76,7 @@ def example(
     if judge and least is None:
         print(f"no candidate is right: {template}, {kind}")
         return None
-    features = [candidate.features() for candidate in found.values()]
+    features = [features_of(candidate) for candidate in found.values()]
     return Example(
         template, kind, list(found), features, [f is not None and f == least for f in faults]
     )
@@ -92,7 +94,9 @@ def text_of(item: ListItem, *, headings: bool) -> str:
     return plain(" | ".join([*(block.text for block in blocks), *map(str, values)]))
 
 
-def made_up(name: str, template: Template, kind: str) -> Example | None:
+def made_up(
+    name: str, template: Template, kind: str, front: Template | None = None
+) -> Example | None:
     asked = {
         "probes": [("river", range(10), 57), ("stone", range(20, 27), 7)],
         "short answers": [("ab", range(1, 3), 2), ("cd", range(5, 6), 1)],
@@ -110,6 +114,8 @@ def made_up(name: str, template: Template, kind: str) -> Example | None:
         for q, ids, total in asked
     }
     start = samples(template)[:2] if asked[0][0] else []
+    if front:  # The form's page shows a long list of something else.
+        start = [Sample(front.render("all", [*map(book, range(50, 74))], 24))]
 
     def judge(candidate: ListCandidate) -> tuple[float, ...] | None:
         faults = [0, 0, 0]
@@ -238,13 +244,15 @@ def examples(folder: Path) -> Iterator[Example | None]:
                 frames if rng.random() < 0.3 + 0.4 * (kind == "one page") else [*CHROMES.values()]
             )
             yield made_up(name, replace(template, chrome=chrome), kind)
+    for name, other in zip(list(GALLERY)[:12], list(GALLERY)[24:36], strict=True):
+        yield made_up(name, GALLERY[name], "short answers", front=GALLERY[other])
     for name, body in NO_LISTS.items():
-        for chrome in CHROMES.values():
+        for frame, chrome in CHROMES.items():
             template = replace(GALLERY["only links"], chrome=chrome, nothing=body)
             form, nonsense = samples(template)[:2]
             others = [Sample(template.render(q, [], 0), (q,)) for q in ("oak", "the")]
             probes = [[form, nonsense, *others], [form, others[0]]]
-            if RECENT not in chrome:  # With nothing else on the page, that sidebar is its list.
+            if frame != "facets":  # Its box of news is not marked as a sidebar, so it is a list.
                 probes += [[form, nonsense], [Sample(others[0].response)]]
             for pages in probes:
                 yield example(name, "no list", pages, None)

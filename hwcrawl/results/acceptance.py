@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ _MOST_BOXES = 200
 _DIGITS = re.compile(r"\d+")
 
 
-class Kind(Enum):
+class Meaning(Enum):
     NO_MATCH = auto()
     TOO_MANY = auto()
     REFUSED = auto()
@@ -42,14 +43,18 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
-class Verdict(NamedTuple):
-    kind: Kind
+class Judgement(NamedTuple):
+    kind: Meaning
     message: str = ""
 
 
 def gist(line: str, typed: Sequence[str] = ()) -> str:
     """A line without what changes from query to query."""
-    text = without(line[:_LONGEST_MESSAGE], typed)
+    return _without_numbers(without(line[:_LONGEST_MESSAGE], typed))
+
+
+@lru_cache(maxsize=4096)  # Every page of a site has the same menus.
+def _without_numbers(text: str) -> str:
     return _DIGITS.sub(lambda number: "0" if number[0] == "0" else "9", text)
 
 
@@ -79,12 +84,12 @@ def new_lines(lines: Sequence[str], typed: Sequence[str], usual: Collection[str]
 
 def judge(
     page: Page, new: Sequence[str], typed: Sequence[str], no_match: Collection[str]
-) -> Verdict:
+) -> Judgement:
     """What the `new` lines of a page without records mean."""
     said = {line: gist(line, typed) for line in new if len(line) <= _LONGEST_MESSAGE}
     for line, text in said.items():
         if words.says_too_many(text):
-            return Verdict(Kind.TOO_MANY, line)
+            return Judgement(Meaning.TOO_MANY, line)
     known = {line for line, text in said.items() if any(_alike(text, each) for each in no_match)}
     nothing = next(filter(words.says_no_match, said), "")
     unknown = (line for line in new if line not in known and SUGGESTION not in line)
@@ -93,14 +98,16 @@ def judge(
     worded = (x for x in other if _is_refusal(said.get(x, ""), beside_no_match=bool(nothing)))
     errors = chain(marked_errors(page.root, other), worded, _beside_fields(page.root, set(other)))
     if error := next(errors, ""):
-        return Verdict(Kind.REFUSED, error)
+        return Judgement(Meaning.REFUSED, error)
     if nothing:
-        return Verdict(Kind.NO_MATCH, nothing.replace(SUGGESTION, "…"))
+        return Judgement(Meaning.NO_MATCH, nothing.replace(SUGGESTION, "…"))
     if _INVALID_CONTROL(page.root):
-        return Verdict(Kind.REFUSED, other[0] if other else "")
+        return Judgement(Meaning.REFUSED, other[0] if other else "")
     if no_match and 2 * len(known) >= len(no_match) and len(new) < len(no_match) + 3:
-        return Verdict(Kind.NO_MATCH, next(line for line in new if line in known))
-    return Verdict(Kind.UNKNOWN, max(other, key=len)) if other else Verdict(Kind.UNCHANGED)
+        return Judgement(Meaning.NO_MATCH, next(line for line in new if line in known))
+    return (
+        Judgement(Meaning.UNKNOWN, max(other, key=len)) if other else Judgement(Meaning.UNCHANGED)
+    )
 
 
 def _alike(one: str, other: str) -> bool:

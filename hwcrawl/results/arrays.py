@@ -27,6 +27,7 @@ _OF_THE_REPLY = re.compile(
 )
 _CLOCK = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
 _COUNT = re.compile(r"(?:^|_)(?:count|total|size)$|(?:Count|Total)$")
+_OF_AN_EVENT = re.compile(r"publi|releas|issue|file[d_]|filing|deci|hearing|meeting", re.IGNORECASE)
 _ENOUGH = 30
 
 _Found = tuple[str, Any, tuple[dict[str, Any], ...]]
@@ -146,7 +147,8 @@ def _group_values(
 
 
 def _is_day(key: str, value: str) -> bool:
-    is_of_the_reply = _OF_THE_REPLY.search(key) or _CLOCK.search(value)
+    may_be_now = _CLOCK.search(value) and not _OF_AN_EVENT.search(key)
+    is_of_the_reply = _OF_THE_REPLY.search(key) or may_be_now
     return bool(_DAY.search(key)) and not is_of_the_reply and has_date(value)
 
 

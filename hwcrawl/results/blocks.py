@@ -101,7 +101,7 @@ class Block:
             traits.append("dated")
         if self.is_title:
             traits.append("title")
-        elif self.follows_break:
+        elif self.follows_break and not self.is_dated:
             traits.append("parted")
         return " ".join(traits)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from hwcrawl.results import totals, words
-from hwcrawl.results.acceptance import SUGGESTION, Kind, gist, judge, mask_suggestions, new_lines
+from hwcrawl.results.acceptance import SUGGESTION, Meaning, gist, judge, mask_suggestions, new_lines
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.page import Page
 from hwcrawl.results.paging import PagingControls
@@ -18,7 +18,8 @@ from hwcrawl.results.urls import Address
 from hwcrawl.results.volatile import find_volatile
 
 _FEW = 3
-_WORDLESS = (Kind.UNKNOWN, Kind.UNCHANGED)
+_ENOUGH_ROWS = 500
+_WORDLESS = (Meaning.UNKNOWN, Meaning.UNCHANGED)
 
 
 class _ReadSample:
@@ -31,10 +32,10 @@ class _ReadSample:
         mask_suggestions(self.page, sample.typed)
         self.lines = self.page.lines()
 
-    def observation(self) -> totals.Observation:
+    def observation(self) -> totals.SeenCounts:
         typed, rows = self.sample.typed, len(self.rows)
         more = bool(rows and PagingControls(self.page, typed, rows, None).next())
-        return totals.Observation(totals.mentions(self.lines, typed), rows, more, asked=bool(typed))
+        return totals.SeenCounts(totals.mentions(self.lines, typed), rows, more, asked=bool(typed))
 
 
 def with_boilerplate(layout: Layout, samples: Sequence[Sample]) -> Layout:
@@ -48,7 +49,7 @@ def with_boilerplate(layout: Layout, samples: Sequence[Sample]) -> Layout:
     spare = [layout.spare_links, *(count_links(read.page, layout.link_mark) for read in reads)]
     return replace(
         layout,
-        volatile=find_volatile([read.rows for read in reads if read.rows])
+        volatile=find_volatile([read.rows[:_ENOUGH_ROWS] for read in reads if read.rows])
         | layout.template.volatile,
         total_cues=cues,
         total_decoys=decoys,
@@ -100,7 +101,7 @@ def _with_no_match(layout: Layout, reads: Sequence[_ReadSample]) -> Layout:
         answered = read.page.status < 400 or (
             read.page.status == 404 and len(new) < len(read.lines)
         )
-        if kind is Kind.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
+        if kind is Meaning.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
             said.append(frozenset(gist(line, typed) for line in new if _is_message(line)))
             suggests = bool(read.rows) and any(r.rows and r.rows != read.rows for r in reads)
             layout = replace(layout, no_match_status=read.page.status, suggests=suggests)
@@ -115,7 +116,9 @@ def _is_message(line: str) -> bool:
 def _own_page(reads: Sequence[_ReadSample]) -> str:
     """A pattern for the outlines of the records' addresses that no search page matches."""
     patterns = set()
-    for outline in {Address.of(row.url).outline for read in reads for row in read.rows if row.url}:
+    for outline in {
+        Address.of(row.url).outline for read in reads for row in read.rows[:_ENOUGH_ROWS] if row.url
+    }:
         path, _, params = outline.partition("?")
         first, *rest = path.removeprefix("/").split("/")
         opening = re.escape(first) if (rest or params) and not first.isdigit() else "[^/]+"

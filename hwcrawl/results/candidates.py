@@ -12,7 +12,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from hwcrawl.results.page import Element, names_of, tag_of, text_of
+from hwcrawl.results.cells import HIGHLIGHT
+from hwcrawl.results.fragments import split_label
+from hwcrawl.results.page import Element, lines_of, names_of, squeeze, tag_of, text_of
 from hwcrawl.results.shapes import lasting_classes
 from hwcrawl.results.weights import WeighedPage
 from hwcrawl.results.xpaths import has_class, literal, name_test, select
@@ -23,6 +25,7 @@ _NEVER_RECORDS = frozenset({"head", "body", "br", "hr", "input", "option", "thea
 _LISTED_TAGS = frozenset({"tr", "li", "dt", "article"})
 _FOLDER = re.compile(r"((?:https?://[^/]+)?.[^/?=]*[/?=])")
 _FILE_TYPE = re.compile(r"[^?#]*(\.(?!html?|php|aspx?|jsp)[a-zA-Z]\w\w)(?:$|[?#])")
+_FEW = 3
 _MOST_REPETITIONS = 36
 
 
@@ -34,15 +37,20 @@ class _Repetition:
     promise: float = 0
     parents: dict[Element, float] = field(default_factory=dict)
 
-    def selectors(self) -> Iterator[str]:
+    def selectors(self, pages: Sequence[WeighedPage]) -> Iterator[str]:
         parent = max(self.parents, key=self.parents.__getitem__)
         scopes = list(dict.fromkeys(_scopes(parent)))
         scopes = [scope[1:] if scope.startswith("//html") else scope for scope in scopes]
         yield from (f"{scope}/{self.step}" for scope in scopes)
         members = select(self.step, parent)
         links = list(_link_marks(members))
+        plain = f"{scopes[0]}/{self.step}"
+        answers = [page.page.root for page in pages if not (page.is_form or page.sample.nonsense)]
+        listing = [root for root in answers if len(select(plain, root)) > _FEW]
         for mark in (*_shared_marks(members), *links):
-            yield f"{scopes[0]}/{self.step}[{mark}]"
+            # What one answer's records all hold, such as highlighting, another's may all lack.
+            if all(select(f"{plain}[{mark}]", root) for root in listing):
+                yield f"{plain}[{mark}]"
         # Unclosed tags leave the parts of one list at any depth.
         yield from (f"//{self.step}[{mark}]" for mark in links)
         if "has-class" in self.step or self.step.startswith("tr"):
@@ -65,7 +73,7 @@ def candidate_selectors(pages: Sequence[WeighedPage]) -> Iterator[str]:
     best = set(sorted(found, key=lambda key: -found[key].promise)[:_MOST_REPETITIONS])
     for key, repetition in found.items():
         if key in best:
-            yield from repetition.selectors()
+            yield from repetition.selectors(pages)
 
 
 def _repetitions(parent: Element, page: WeighedPage) -> Iterator[tuple[str, float]]:
@@ -77,6 +85,7 @@ def _repetitions(parent: Element, page: WeighedPage) -> Iterator[tuple[str, floa
         if child.tag not in _NEVER_RECORDS:
             for step in _steps(child):
                 places[step].append(place)
+    places.update(_first_label(children))
     tried: Counter[tuple[int, ...]] = Counter()
     for step, found in places.items():
         tried[tuple(found)] += 1
@@ -89,8 +98,29 @@ def _repetitions(parent: Element, page: WeighedPage) -> Iterator[tuple[str, floa
         yield step, promise * (0.3 if is_field else 1)
 
 
+def _first_label(children: Sequence[Element]) -> dict[str, list[int]]:
+    """Where labelled lines come round and round with no wrapper, the first label opens a record."""
+    places: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for place, child in enumerate(children if len(children) > _FEW else ()):
+        opening = squeeze(next(filter(str.strip, map(str, child.itertext())), ""))
+        if label := split_label(opening)[0]:
+            places[name_test(child), label].append(place)
+    repeated = [(key, found) for key, found in places.items() if len(found) > 1]
+    if len(repeated) < 2:
+        return {}
+    ((tag, label), found), (_, second) = repeated[:2]
+    is_round = all(a < b for a, b in zip(second, found[1:], strict=False))
+    first = children[found[0]]
+    is_set_off = lines_of(first)[0] == label or text_of(first).startswith(f"{label}:")
+    if not (is_round and is_set_off):
+        return {}
+    return {f"{tag}[starts-with(normalize-space(),{literal(label)})]": found}
+
+
 def may_stand_alone(element: Element) -> bool:
-    """Whether the markup calls this an item of a list, even when it is the only one."""
+    """Whether the markup calls this an item of a list, or it offers a file, even if it is alone."""
+    if element.tag == "p" and any(_FILE_TYPE.match(a.get("href", "")) for a in element.iter("a")):
+        return True
     return element.tag in _LISTED_TAGS or bool(_ONE_RECORD.search(names_of(element)))
 
 
@@ -118,6 +148,7 @@ def _shared_marks(members: Sequence[Element]) -> list[str]:
     held = [dict.fromkeys(map(_step, islice(m.iterdescendants(), 30))) for m in members[:12]]
     counts = Counter(step for steps in held for step in steps)
     shared = [step for step, count in counts.items() if count > 0.6 * len(held)]
+    shared = [step for step in shared if step != "mark" and not HIGHLIGHT.search(step)]
     shared.sort(key=lambda step: not re.match(r"a\b|h\d|br|th", step))
     return ["not(.//input[@type='text' or not(@type)])", *(f".//{step}" for step in shared[:3])]
 
@@ -174,7 +205,10 @@ def _scopes(parent: Element) -> Iterator[str]:
         nearest.pop()
     yield from reversed(nearest) if re.search(r"list|result", by_class) else nearest
     for outer in named[1:4]:
-        yield f"//{steps[outer]}{path(anchor, tags)}"
+        # As "//outer//inner", but that takes libxml2 quadratic time.
+        yield path(anchor, tags).replace(
+            steps[anchor], f"{steps[anchor]}[ancestor::{steps[outer]}]", 1
+        )
         yield path(outer, tags)  # sections of one list may each have a name of their own
     yield "//" + "/".join(reversed(steps[: anchor + 3]))
     for i, element in enumerate(chain[: min(anchor + 1, 4)]):

@@ -8,7 +8,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from hwcrawl.results.blocks import Block
-from hwcrawl.results.cells import LINK_ATTRIBUTES, address_in, addresses_in, stand_in_text
+from hwcrawl.results.cells import (
+    HIGHLIGHT,
+    LINK_ATTRIBUTES,
+    address_in,
+    addresses_in,
+    stand_in_text,
+)
 from hwcrawl.results.content import has_digit
 from hwcrawl.results.page import BLOCKS, Element, raw_text
 from hwcrawl.results.shapes import lasting_classes
@@ -20,9 +26,6 @@ _STYLING = frozenset(
 """These tags say how a text looks, and not where it is, so they are no part of its path."""
 _LABEL = re.compile(r"([^\W\d_](?:[^:：\d]|\d(?!\d)){0,39}+)(?:： ?|:(?: |$)|$)")
 """A text such as "SC99977:" names one record, so a label has no number of several digits."""
-_HIGHLIGHT = re.compile(
-    r"highl|hilit|match|(?<![a-z])(?:hl|hit|term\d*|keyword|searchword)\b", re.I
-)
 _DIVIDER = re.compile(r" [|·•] ")
 _WORDED = re.compile(r"[^\W_]|[✓✔✗✘☑☒✅❌×★]")
 _LISTED_TAGS = frozenset({"a", "li", "dd"})
@@ -162,7 +165,7 @@ def _step(
     is_styling = tag in _STYLING
     inner_style = " ".join([style, *([tag] if is_styling else []), *names]).strip()
     sort = f"{path} {parent}/{tag}.{names[0] if names else ''}"
-    if tag in ("mark", "sub", "sup") or (tag != "a" and _HIGHLIGHT.search(classes)):
+    if tag in ("mark", "sub", "sup") or (tag != "a" and HIGHLIGHT.search(classes)):
         sort = ""
     return path if is_styling else f"{path}/{tag}", inner_style, sort
 

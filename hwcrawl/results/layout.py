@@ -15,8 +15,8 @@ from scrapy.http import Response
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import jsonreply, totals, words
 from hwcrawl.results.acceptance import (
-    Kind,
-    Verdict,
+    Judgement,
+    Meaning,
     gist,
     judge,
     marked_errors,
@@ -178,13 +178,13 @@ class Layout(RecordList):
         new = new_lines(lines, typed, self.usual_lines)
         verdict = judge(page, new, typed, self.no_match_lines)
         mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
-        if verdict.kind is Kind.REFUSED:
+        if verdict.kind is Meaning.REFUSED:
             return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
         total = self._total(page, mentions, 0, more=False)
-        if verdict.kind is Kind.TOO_MANY:
+        if verdict.kind is Meaning.TOO_MANY:
             cap = totals.read_cap(mentions, 0, more=True)
             return Reading(total=total, overflow=True, cap=cap, message=verdict.message)
-        if verdict.kind is Kind.NO_MATCH and not self._contradicts(new, typed):
+        if verdict.kind is Meaning.NO_MATCH and not self._contradicts(new, typed):
             return Reading(total=Total(0), message=verdict.message)
         if total and total.number:  # an empty page in the middle still leads on
             return Reading(
@@ -201,7 +201,7 @@ class Layout(RecordList):
         return counted or (bool(self.no_match_lines) and len(other) > 4 * _SHORT_MESSAGE)
 
     def _unexplained(
-        self, page: Page, verdict: Verdict, new: Sequence[str], index: int | None
+        self, page: Page, verdict: Judgement, new: Sequence[str], index: int | None
     ) -> Reading:
         """A page with no records that gives no reason in any words or markup that we know."""
         if not self.usual_lines:

@@ -18,8 +18,8 @@ from hwcrawl.results.arrays import PREFIX, record_path
 from hwcrawl.results.boilerplate import with_boilerplate
 from hwcrawl.results.columns import learn_template
 from hwcrawl.results.layout import Layout
-from hwcrawl.results.listed import Header, ListOnPage, select_rows
-from hwcrawl.results.lists import FoundList, find_list
+from hwcrawl.results.list_choice import FoundList, find_list
+from hwcrawl.results.list_on_page import Header, ListOnPage, select_rows
 from hwcrawl.results.page import Element, Page, text_of
 from hwcrawl.results.reading import Sample
 from hwcrawl.results.records import TAKEN, ListItem, learn_grouping
@@ -34,6 +34,8 @@ SELECTORS = ("record", "columns", "link", "count", "next")
 """What a user may give."""
 _RECORDS_A_PAGE = 60
 """Learned from, together with as many more that are built in some other way."""
+_CELLS_A_PAGE = 5000
+_LIKELY = 0.5
 _RUN_SHARE = 0.2
 
 
@@ -53,7 +55,7 @@ def learn_layout(
     layout = _learn_list(samples, (), chosen, previous)
     if layout is None:
         return None
-    if layout.confirmed and "record" not in chosen:
+    if (layout.confirmed or len(samples) == 1) and "record" not in chosen:
         layout = _with_other_lists(layout, samples, previous)
     layout = replace(layout, count=chosen.get("count", ""), next=chosen.get("next", ""))
     return with_boilerplate(layout, samples)
@@ -117,13 +119,13 @@ def _learn_list(
     # A front page may list something else in the same markup.
     answers = [each for each in lists if each.selected and not pages[each.page].is_form]
     lists = answers if answers and headers else lists
-    grouping = learn_grouping(each.region for each in lists)
+    typed = [text for sample in samples for text in sample.typed]
+    grouping = learn_grouping((each.region for each in lists), typed)
     examples = [(each, item) for each in lists for item in _varied(each.region.cut(grouping)[0])]
     layout = Layout(found.selector, confirmed=found.confirmed, confidence=found.confidence)
     if examples:
         with_siblings = sum(bool(i.trailers) or len(i.block.elements) > 1 for _, i in examples)
         is_run = with_siblings >= _RUN_SHARE * len(examples)
-        typed = [text for sample in samples for text in sample.typed]
         template = learn_template(
             examples, typed, previous.template if previous else None, is_run=is_run
         )
@@ -145,11 +147,13 @@ def _parsed(samples: Sequence[Sample], taken: Sequence[Layout]) -> list[Page]:
 
 def _varied(items: Sequence[ListItem]) -> list[ListItem]:
     """The first records, and any later one that has a kind of element or line new to them."""
-    chosen = [item for item in items[:_RECORDS_A_PAGE] if not item.block.is_blank]
+    width = len(items[0].element) if items else 0
+    first = min(_RECORDS_A_PAGE, _CELLS_A_PAGE // (width + 1) + 2)
+    chosen = [item for item in items[:first] if not item.block.is_blank]
     builds = set(map(_build, chosen))
-    for item in items[_RECORDS_A_PAGE:]:
+    for item in items[first:]:
         build = _build(item)
-        if build not in builds and len(builds) < 4 * _RECORDS_A_PAGE and not item.block.is_blank:
+        if build not in builds and len(builds) < 2 * first and not item.block.is_blank:
             builds.add(build)
             chosen.append(item)
     return chosen
@@ -181,11 +185,13 @@ def _with_other_lists(layout: Layout, samples: Sequence[Sample], previous: Layou
     if not mark:
         return layout
     lists, spare = [layout], 0
-    if len({count_links(page, mark) for page in pages}) > 1:
+    left = {count_links(page, mark) for page in pages}
+    if len(left) > 1 or (len(pages) == 1 and left != {0}):
         other = _learn_list(samples, [layout], {}, previous)
         if (
             other
-            and other.confirmed
+            and (other.confirmed or len(pages) == 1)
+            and other.confidence >= _LIKELY
             and _adds_records(other, weigh_pages(samples, pages), listed, mark)
         ):
             lists.append(other)
@@ -206,7 +212,7 @@ def _adds_records(
     found = [_addresses(other, page.page) for page in pages]
     # Where the page's count agrees with the first list, a second is no part of the answer.
     adds = any(
-        urls - first and len(first) not in page.announced and not page.is_form
+        urls - first and len(first) not in page.announced and not (page.is_form and len(pages) > 1)
         for urls, first, page in zip(found, listed, pages, strict=True)
     )
     elsewhere = any(urls for urls, page in zip(found, pages, strict=True) if page.is_empty)

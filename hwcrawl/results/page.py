@@ -290,7 +290,8 @@ def _outline(element: Element) -> object:
 
 def _empty(element: Element) -> None:
     element.text = None
-    del element[:]
+    if len(element):
+        del element[:]
 
 
 def squeeze(text: str | None) -> str:

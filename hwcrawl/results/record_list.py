@@ -6,22 +6,21 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from hwcrawl.results import rubbish
+from hwcrawl.results import non_records
 from hwcrawl.results.blocks import Block
-from hwcrawl.results.listed import Header, ListOnPage
+from hwcrawl.results.content import has_digit
+from hwcrawl.results.list_on_page import Header, ListOnPage
 from hwcrawl.results.page import Page
 from hwcrawl.results.reading import Row
 from hwcrawl.results.records import Grouping, ListItem, Stray, remove
 from hwcrawl.results.rows import OTHER_TEXT, RowReader, absolute, selected_cells
-from hwcrawl.results.shapes import MeanShape, shape_of
+from hwcrawl.results.shapes import ALIKE, MeanShape, shape_of
 from hwcrawl.results.tables import titles
 from hwcrawl.results.template import RecordTemplate
 from hwcrawl.results.urls import Address
 from hwcrawl.results.xpaths import select
 
-_ALIKE = 0.8
 _LONGEST_REMARK = 40
-"""Between groups, a shorter text without a link is a count or the like, and no record."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class RecordList:
             or self.link != self.template.link
         ):
             rows = {item: self._corrected(row, item, listed) for item, row in rows.items()}
-        rows = _without_rubbish(rows)
+        rows = _records_only(rows)
         if not rows:
             return [], True
         is_whole = not reader.has_other_text and not any(self._passed_over(items, strays))
@@ -97,17 +96,17 @@ class RecordList:
             if block.tag == tag != "line" and len(element := block.elements[0]):
                 usual = usual or MeanShape(shape_of(item.block.elements) for item in items[:10])
                 is_header = element.find("th") is not None or titles(element) == self.headers
-                if not is_header and usual.likeness(shape_of([element])) > _ALIKE:
+                if not is_header and usual.likeness(shape_of([element])) > ALIKE:
                     yield block
 
 
-def _without_rubbish(rows: dict[ListItem, Row]) -> dict[ListItem, Row]:
+def _records_only(rows: dict[ListItem, Row]) -> dict[ListItem, Row]:
     pairs = [(item, row) for item, row in rows.items() if row.url or _says_something(item, row)]
-    if pairs and rubbish.is_sum(pairs[-1][1]):
+    if pairs and non_records.is_sum(pairs[-1][1]):
         del pairs[-1]
-    if len(pairs) == 1 and rubbish.is_message(pairs[0][0].block, pairs[0][1]):
+    if len(pairs) == 1 and non_records.is_message(pairs[0][0].block, pairs[0][1]):
         return {}
-    adverts = rubbish.find_adverts([row for _, row in pairs], [item.block for item, _ in pairs])
+    adverts = non_records.find_adverts([row for _, row in pairs], [item.block for item, _ in pairs])
     return {item: row for place, (item, row) in enumerate(pairs) if place not in adverts}
 
 
@@ -122,15 +121,15 @@ def _between_records(strays: Sequence[Stray], records: int) -> list[Stray]:
     """The strays inside the list that are not boilerplate, as a text that comes again is."""
     inside = [stray for stray in strays if 0 < stray.records_before < records]
     counts = Counter(stray.block.text for stray in inside)
-    return [
-        stray
-        for stray in inside
-        if counts[stray.block.text] == 1
-        and (
-            len(stray.block.text) > _LONGEST_REMARK
-            or any(a.get("href", "#")[:1] != "#" for a in stray.block.links)
-        )
-    ]
+    return [each for each in inside if counts[each.block.text] == 1 and not _is_remark(each.block)]
+
+
+def _is_remark(block: Block) -> bool:
+    """Whether it is only a group's count, or a link to the top of the page."""
+    if block.links:
+        return all(link.get("href", "").startswith("#") for link in block.links)
+    is_count = has_digit(block.text) and not (block.is_dated or block.is_title)
+    return is_count and len(block.text) <= _LONGEST_REMARK
 
 
 def _has_own_link(block: Block, rows: Sequence[Row], page: Page) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from scrapy.http import Response
 
+from hwcrawl.languages import pattern
 from hwcrawl.results.details import cells_of, details, labelled, main_content
 from hwcrawl.results.jsonreply import load
 from hwcrawl.results.naming import numbered
@@ -26,9 +27,7 @@ from hwcrawl.urls import looks_like_file
 
 Block = list[dict[str, str]]
 _LIKE_TAGS = ("div", "dl", "li", "section", "article", "fieldset", "table", "p")
-_OFFERS_FILE = re.compile(
-    r"\b(pdf|download|attachment|herunterladen|télécharger|descargar)\b", re.I
-)
+_OFFERS_FILE = re.compile(rf"\b{pattern('offers_file')}\b", re.IGNORECASE)
 _LONGEST_NAME = 60
 _LARGEST_MEMBER = 200
 

@@ -8,15 +8,18 @@ trailer after the last. A line that opens every record is just a heading with on
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
+from hwcrawl.languages import words_of
 from hwcrawl.results.blocks import Block, blocks_of
-from hwcrawl.results.page import Element
-from hwcrawl.results.rubbish import is_advert, is_header_row
+from hwcrawl.results.content import has_digit
+from hwcrawl.results.non_records import is_advert, is_header_row
+from hwcrawl.results.page import Element, names_of
 from hwcrawl.results.totals import speaks_of_count
 
 TAKEN = "data-taken"
@@ -25,6 +28,8 @@ _LEVELS_ABOVE = 3
 """A page with one group has its heading outside the list: above a tbody, table and wrapper."""
 _MOST_HEADINGS = 3
 """How many blocks before a group may be its headings: a month, a day and a kind, say."""
+_MENU = re.compile(r"nav|menu|crumb")
+_LONGEST_NAME = 60
 _RARE = 0.6
 """What follows fewer of the records than this is no regular part of them."""
 
@@ -72,7 +77,10 @@ class _Gap:
 
     def may_head(self, block: Block) -> bool:
         """Beside a record it may be any of its lines. Over a group it is short, and no menu."""
-        return self.is_beside_record or (block.is_short and len(block.links) <= _MOST_HEADINGS)
+        is_menu = len(block.links) > _MOST_HEADINGS or any(
+            _MENU.search(names_of(e)) for e in block.elements
+        )
+        return self.is_beside_record or (block.is_short and not is_menu)
 
 
 class Region:
@@ -85,8 +93,8 @@ class Region:
         self._header = header
         self._records = set(selected)
         self._holders = _ancestors(selected)
-        self._records -= self._holders  # A table that lays out the page may match as well.
-        self._units = self._records | self._holders
+        self._records -= self._holders.keys()  # A table that lays out the page may match as well.
+        self._units = self._records | self._holders.keys()
         self._gaps_in: dict[Element, list[tuple[_Gap, Block | None]]] = {}
         self._root = self._top = _common_ancestor([e for e in selected if e in self._records])
         if self._root is not None and looks_above:
@@ -150,19 +158,22 @@ class Region:
         found.append((gap, None))
         return found
 
-    def levels(self) -> Iterator[list[_Gap]]:
-        """The gaps of each element that holds records."""
-        above = set() if self._top is None else set(self._top.iterancestors())
-        for holder in self._holders - above:
-            yield [gap for gap, _ in self._gaps(holder)]
+    def levels(self) -> Iterator[tuple[list[_Gap], bool]]:
+        """The gaps of each element that holds records, and whether it holds only some of them."""
+        outer = [] if self._root is None else [self._root, *self._root.iterancestors()]
+        unseen = set() if self._top is None else set(self._top.iterancestors())
+        for holder in self._holders:
+            if holder not in unseen:
+                yield [gap for gap, _ in self._gaps(holder)], holder not in outer
 
 
-def _ancestors(elements: Iterable[Element]) -> set[Element]:
-    found: set[Element] = set()
+def _ancestors(elements: Iterable[Element]) -> dict[Element, None]:
+    """In a fixed order, so that the same pages always teach the same layout."""
+    found: dict[Element, None] = {}
     for element in elements:
         parent = element.getparent()
         while parent is not None and parent not in found:
-            found.add(parent)
+            found[parent] = None
             parent = parent.getparent()
     return found
 
@@ -189,11 +200,17 @@ def _take_headings(
         for n, block in enumerate(gap.blocks)
         if n >= reach and gap.role_of(block) in kinds and gap.may_head(block)
     ]
+    opened: dict[str, list[Block]] = {}
     for place, end in zip(places, [*places[1:], len(gap.blocks)], strict=False):
+        blocks = list(filter(gap.may_head, gap.blocks[place:end][:_MOST_HEADINGS]))
         level = heading_level(gap.blocks[place])
+        # Two lines may open a record, but of two days over a group the first had no records.
+        is_further_line = gap.is_beside_record and not (blocks[0].is_dated or blocks[0].is_title)
+        opened[level] = [*opened.get(level, ()), *blocks] if is_further_line else blocks
+    for level, blocks in opened.items():
         while level in headings:  # A new month also ends the day under the old one.
             headings.popitem()
-        headings[level] = list(filter(gap.may_head, gap.blocks[place:end][:_MOST_HEADINGS]))
+        headings[level] = blocks
     return gap.blocks[: places[0]] if places else gap.blocks
 
 
@@ -230,6 +247,19 @@ class _Places:
     """It opens more than one holder on a page."""
     record_gaps: int = 0
     """How many gaps between records those holders have."""
+    titles: list[str] = field(default_factory=list)
+    """Its text wherever it was the last thing before a list, and could be a group's name."""
+
+    def names_groups(self, typed: Sequence[str]) -> bool:
+        """Whether it heads pages that each have one group. It then varies, and not as an echo."""
+        if self.between_records or self.closing or len(set(self.titles)) < 2:
+            return False
+        titles = [set(words_of(title)) for title in self.titles]
+        if not self.example.is_dated:  # "Results (12)" varies only by its count.
+            titles = [set(filterfalse(has_digit, words)) for words in titles]
+        shared, echoes = set.intersection(*titles), set(words_of(" ".join(typed)))
+        own = [title - shared for title in titles]
+        return all(words and (words <= echoes or not words & echoes) for words in own)
 
     def is_heading(self) -> bool:
         block = self.example
@@ -254,17 +284,20 @@ class _Places:
         return stands_out and (opens or (block.is_title and is_last_in_gap and not self.closing))
 
 
-def learn_grouping(regions: Iterable[Region]) -> Grouping:
+def learn_grouping(regions: Iterable[Region], typed: Sequence[str] = ()) -> Grouping:
     places: dict[str, _Places] = {}
     gaps: list[_Gap] = []
     for region in regions:
         opened: Counter[str] = Counter()
-        for level in region.levels():
-            opened.update(_note_places(level, places))
+        for level, is_group in region.levels():
+            opening = _note_places(level, places)
+            opened.update(opening if is_group else ())
             gaps += (gap for gap in level if gap.blocks and gap.follows_record and not gap.is_last)
         for kind, count in opened.items():
             places[kind].opens_several |= count > 1
-    headings = frozenset(kind for kind, seen in places.items() if seen.is_heading())
+    headings = frozenset(
+        kind for kind, seen in places.items() if seen.is_heading() or seen.names_groups(typed)
+    )
     trailers: Counter[str] = Counter()
     for gap in gaps:
         trailers |= Counter(block.kind for block in _take_headings(gap, headings, {}))
@@ -284,6 +317,15 @@ def _note_places(level: Sequence[_Gap], places: dict[str, _Places]) -> set[str]:
     longest = max((len(gap.blocks) for gap in inner), default=0)
     opening = first.blocks[-min(longest or _MOST_HEADINGS, _MOST_HEADINGS) :]
     note(first, [block for block in opening if not speaks_of_count(block.text)], "opening")
+    for block in opening[-1:]:
+        is_name = block.is_title or block.is_dated or not has_digit(block.text)
+        if (
+            is_name
+            and len(block.text) <= _LONGEST_NAME
+            and not block.links
+            and first.role_of(block) in places
+        ):
+            places[first.role_of(block)].titles.append(block.text)
     note(last, last.blocks[:longest], "closing")
     for gap in inner:
         if gap.blocks:

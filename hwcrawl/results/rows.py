@@ -14,7 +14,7 @@ from hwcrawl.results.cells import (
     cell_text,
 )
 from hwcrawl.results.fragments import Fragment, split_label
-from hwcrawl.results.listed import ListOnPage, as_one_element, heading_parts
+from hwcrawl.results.list_on_page import ABOVE, ListOnPage, as_one_element, heading_parts
 from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import Element, Page
 from hwcrawl.results.reading import Row
@@ -41,6 +41,7 @@ class RowReader:
         self.has_other_text = False
         self._listed, self._template = listed, template
         self._fragments = FragmentSource(listed, template)
+        self._day = ""
         self._blank: dict[tuple[str, ...], dict[str, str]] = {}
 
     def read(self, item: ListItem) -> Row:
@@ -56,7 +57,10 @@ class RowReader:
                     self.has_other_text |= row.add_unknown(fragment)
         if self._template.image:
             row.add(_PICTURE, "", [value(self._template.image, item.element)])
-        return row.finish()
+        finished = row.finish()
+        if (ditto := self._template.ditto) in finished.cells:
+            self._day = finished.cells[ditto] = finished.cells[ditto] or self._day
+        return finished
 
     def _read_cells(self, header: Sequence[str], cells: Element, row: _RowDraft) -> None:
         fields = self._template.by_header
@@ -83,7 +87,9 @@ class FragmentSource:
 
     def __init__(self, listed: ListOnPage, template: RecordTemplate) -> None:
         self._listed, self._template = listed, template
-        date = listed.date_above() if template.has_page_date and listed.selected else ""
+        date = (
+            listed.date_above(template.page_date) if template.page_date and listed.selected else ""
+        )
         self._date = [Fragment(date, [], PAGE_DATE, "", None)] if date else []
         self._headings: Sequence[Block] = ()
         self._above: list[Fragment] = []
@@ -98,6 +104,8 @@ class FragmentSource:
         own = splitter.split(parts) if parts else []
         if link := self._link_around(item):
             own.append(Fragment("", [link], "around", "", None))
+        if day := self._listed.day_of.get(item.element):
+            own.append(Fragment(day, [], f"{ABOVE}th", "", None))
         return own + self._above + self._date
 
     def _link_around(self, item: ListItem) -> str:

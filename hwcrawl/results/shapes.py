@@ -21,6 +21,8 @@ _CHANGING = re.compile(
     r"\d\d|(?<![a-z])(?:odd|even|alt|first|last|active|selected|open|closed|sorted|clearfix)|\d$"
 )
 _ENOUGH = 60
+ALIKE = 0.8
+"""The likeness of a block that lacks only a field or two of the usual ones."""
 
 
 @lru_cache(maxsize=4096)

@@ -97,7 +97,7 @@ def _with_labels(splitter: Splitter, records: Sequence[Sequence[Fragment]]) -> S
     marked: set[str] = set()
     openings = {split_label(fragments[0].text)[0] for fragments in records if fragments}
     for fragments in records:
-        for fragment, label, is_marked in _possible_labels(fragments):
+        for fragment, label, is_marked in _possible_labels(fragments, has_peers=len(records) > 1):
             home = label_place(fragment, has_colon=label != fragment.text)
             at_place[fragment.place, home][label] += 1
             if is_marked:
@@ -120,7 +120,9 @@ def _with_labels(splitter: Splitter, records: Sequence[Sequence[Fragment]]) -> S
     return replace(splitter, labels=frozenset(labels), label_places=frozenset(homes))
 
 
-def _possible_labels(fragments: Sequence[Fragment]) -> Iterator[tuple[Fragment, str, bool]]:
+def _possible_labels(
+    fragments: Sequence[Fragment], *, has_peers: bool
+) -> Iterator[tuple[Fragment, str, bool]]:
     """Each text that may be a label, and whether its colon, tag or class marks it as one."""
     for fragment, following in zip(fragments, [*fragments[1:], None], strict=False):
         label, rest = split_label(fragment.text)
@@ -131,7 +133,9 @@ def _possible_labels(fragments: Sequence[Fragment]) -> Iterator[tuple[Fragment, 
         if label != fragment.text:
             yield fragment, label, True
         elif following and following.place != fragment.place and not fragment.links:
-            is_term = any(tag in fragment.path[-6:] for tag in ("/dt", "/label"))
+            is_term = fragment.path.endswith(("dt", "label")) or (
+                has_peers and element is not None and element.tag == "dt"
+            )
             is_row_header = element is not None and element.tag == "th"
             yield fragment, label, is_term or is_row_header or _is_called_label(fragment)
 

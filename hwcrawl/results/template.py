@@ -41,6 +41,8 @@ class Profile(NamedTuple):
     seen: frozenset[str] = frozenset()
     typical: frozenset[str] = frozenset()
     """The traits that nearly all had, so that to lack one counts against a match."""
+    share: float = 0
+    """Of the records, how many had the field. Other things being equal, the commoner wins."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,10 @@ class RecordTemplate:
     splitter: Splitter = field(default_factory=Splitter)
     compound: frozenset[str] = frozenset()
     """The headers whose cells are also split into their parts."""
-    has_page_date: bool = False
-    """The date above the list belongs to its records."""
+    page_date: str = ""
+    """Selects the texts above the list whose date belongs to its records."""
+    ditto: str = ""
+    """A first column that gives a date only where it changes."""
     volatile: frozenset[str] = frozenset()
     """The columns from around the records, which another query may show otherwise."""
 
@@ -176,7 +180,8 @@ def line_up(given: Sequence[Set[str]], wanted: Sequence[Profile]) -> list[int | 
 
 
 def _likeness(given: Set[str], wanted: Profile) -> float:
-    return _SAME_PATH + _weight(given & wanted.seen) - _weight(wanted.typical - given) / 2
+    prior = _SAME_PATH + wanted.share / 4
+    return prior + _weight(given & wanted.seen) - _weight(wanted.typical - given) / 2
 
 
 def _weight(traits: Set[str]) -> float:

@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from hwcrawl.languages import pattern
 from hwcrawl.query import Precision, Total
 from hwcrawl.results import words
 
@@ -23,10 +24,8 @@ _NUMBER = re.compile(
     r"\d{1,12})(?!\d|[.,:]\d|%)"
 )
 _DIGIT = re.compile(r"\d")
-_QUALIFIER = (
-    rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|exactly|a total of|{words.FOUND}|un total de) ?)"
-)
-_TO = r"(?:[-–—~～]|\.\.|to|through|bis|à|a|al|até|tot|t/m|do|по|до|till)"
+_QUALIFIER = rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|{pattern('exactly')}|{words.FOUND}) ?)"
+_TO = rf"(?:[-–—~～]|\.\.|{pattern('to')})"
 _RANGE = rf"(?<![\d/])(\d[\d.,]*) ?{_TO} ?(\d[\d.,]*)"
 _AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
 _AFTER_OF = re.compile(rf"(\d+) (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
@@ -38,31 +37,30 @@ _BEFORE_NOUN = re.compile(
 )
 _COUNT_LABEL = re.compile(
     rf"(?:(?:[^\W\d]+\.? ){{0,3}}(?:{words.RESULTS}|{words.FOUND}) "
-    rf"(?!(?:for|für|pour|para|per|pro|par|on|with)\b)|number of )(?:[^\W\d]+ ?){{1,4}}[:：] ?"
+    rf"(?!(?:{pattern('for')}|{pattern('per')}|on|with)\b)|{pattern('number_of')} )"
+    r"(?:[^\W\d]+ ?){1,4}[:：] ?"
 )
 """As in "Items in this collection: 1983", but not "Results for the year: 1983"."""
-_IS_FOUND = re.compile(rf"{words.FOUND}|result|match|treffer|件中")
+_IS_FOUND = re.compile(rf"{words.FOUND}|{pattern('matches')}")
 _NOT_TOTAL_BEFORE = re.compile(
-    rf"(?:{words.PAGE}:? ?(?:\d+ ?{words.OF} ?)?|(?:^|\W)(?:{words.FIRST}|{words.NEXT}|previous|"
-    rf"prev|last|show|view|display|©|page size:?) ?|\d ?{_TO} ?)$"
+    rf"(?:{words.PAGE}:? ?(?:\d+ ?{words.OF} ?)?|(?:^|\W)(?:{words.FIRST}|{words.NEXT}|"
+    rf"{pattern('not_a_total')}) ?|\d ?{_TO} ?)$"
 )
 _NOT_TOTAL_AFTER = re.compile(
-    rf" ?(?:(?:\w+ )?(?:per|pro|par|por|/|a|на) ?{words.PAGE}|"
+    rf" ?(?:(?:\w+ )?{pattern('per')} ?{words.PAGE}|"
     rf"{words.PAGE}(?! (?:found|match))(?![a-z])|"
-    rf"(?:ms|s|sec(?:s|onde?s?)?|sek\w*|millis\w*|[kmg]b|bytes?)\b|"
+    rf"{pattern('time_or_size')}\b|"
     rf"{_TO} ?\d|{words.OF} ?\d)"
 )
-_MEASURE = re.compile(r" ?(?:words?|days?|char\w*)\b(?! (?:found|match))")
+_MEASURE = re.compile(rf" ?{pattern('measure')}\b(?! (?:found|match))")
 """Units of a rule such as "at least 3 characters", unless the probes show them to be records."""
-_OTHER_SUBJECT = re.compile(r"\b(?:cart|basket|warenkorb|panier|reviews?|users|members|selected)\b")
+_OTHER_SUBJECT = re.compile(rf"\b{pattern('other_subject')}\b")
 _ABOUT = re.compile(rf"(?<![a-z]){words.ABOUT} ?$")
 _AT_LEAST = re.compile(rf"(?<![a-z]){words.AT_LEAST} ?$")
 _OR_MORE = re.compile(rf" ?{words.OR_MORE}")
 _CAP = re.compile(rf"(?<![a-z]){words.FIRST} ?$")
-_SHOWN = re.compile(
-    r"show|display|list|return|limit|zeig|affich|m(?:o|ue)str|visualiz|getoond|wyświetl|показ|表示|"
-    r"显示|result|match|treffer"
-)
+_SHOWN = re.compile(f"{pattern('shown')}|{pattern('matches')}")
+_ECHO = rf"""(["'“„«‘=] ?|\b(?:{pattern("for")}|query|search|results?):? )"""
 _LAST_WORD = re.compile(r"([^\W\d]{1,20})\W{0,3}$")
 _FIRST_WORD = re.compile(r"\W{0,3}([^\W\d]{1,20})")
 _WORD = re.compile(r"[^\W\d]+|/")
@@ -140,11 +138,14 @@ def mentions(lines: Iterable[str], typed: Sequence[str] = ()) -> list[Mention]:
 
 def counting_lines(lines: Iterable[str], cues: Iterable[str]) -> Iterator[str]:
     """The lines with a word that may go with a total. Dates and facets are not worth scoring."""
-    learned = {word for cue in cues for word in cue.split()}
-    for line in filter(_DIGIT.search, lines):
-        found = _WORD.findall(line[:_LONGEST_LINE].lower())
-        if any(map(_is_counting_word, found)) or not learned.isdisjoint(found):
-            yield line
+    learned = frozenset(word for cue in cues for word in cue.split())
+    return (line for line in lines if _may_count(line[:_LONGEST_LINE], learned))
+
+
+@lru_cache(maxsize=4096)  # Every page of a site has the same menus.
+def _may_count(line: str, learned: frozenset[str]) -> bool:
+    found = _WORD.findall(line.lower()) if _DIGIT.search(line) else []
+    return any(map(_is_counting_word, found)) or not learned.isdisjoint(found)
 
 
 def speaks_of_count(line: str) -> bool:
@@ -163,10 +164,7 @@ def _mentions(line: str, typed: Sequence[str]) -> Iterator[Mention]:
     for text in typed:
         # An echo of the query is quoted, or follows a word such as "for".
         if text.lower() in line and _DIGIT.search(text):
-            echo = (
-                r"""(["'“„«‘=] ?|\b(?:for|für|nach|pour|para|per|voor|query|search|results?):? )"""
-            )
-            line = re.sub(rf"{echo}{re.escape(text.lower())}(?!\d)", r"\1…", line)
+            line = re.sub(rf"{_ECHO}{re.escape(text.lower())}(?!\d)", r"\1…", line)
     for found in _NUMBER.finditer(line):
         before, after = line[: found.start()][-50:], line[found.end() :][:50]
         yield Mention(_integer(found[0]), before, after)
@@ -224,7 +222,7 @@ def read_cap(found: Iterable[Mention], rows: int, *, more: bool) -> int | None:
     return None
 
 
-class Observation(NamedTuple):
+class SeenCounts(NamedTuple):
     """What one sample showed."""
 
     mentions: Sequence[Mention]
@@ -234,7 +232,7 @@ class Observation(NamedTuple):
     """Whether the page answers a query."""
 
 
-def learn_cues(pages: Sequence[Observation]) -> tuple[frozenset[str], frozenset[str]]:
+def learn_cues(pages: Sequence[SeenCounts]) -> tuple[frozenset[str], frozenset[str]]:
     """The cues of the total, and those of numbers that only look like it."""
     seen: dict[str, dict[int, Mention]] = defaultdict(dict)
     for index, page in enumerate(pages):
@@ -260,7 +258,7 @@ def learn_cues(pages: Sequence[Observation]) -> tuple[frozenset[str], frozenset[
     return frozenset(cues or (unproved if len(unproved) == 1 else ())), frozenset(decoys)
 
 
-def _agrees(found: Sequence[tuple[int, Observation]], listed: Collection[int]) -> bool:
+def _agrees(found: Sequence[tuple[int, SeenCounts]], listed: Collection[int]) -> bool:
     """Whether a number varies from page to page as a total would.
 
     It stands on most pages, and is never below their rows. It equals the rows of a short list, and

@@ -22,6 +22,8 @@ _ROW_NUMBER = re.compile(r"[#(\[]?(\d{1,7})[.)\]]?")
 _WHOLE_NUMBER = re.compile(r"(\D*)(\d{1,3}(?:[ ,.'\xa0\u202f]\d{3})+|\d+)(\D*)")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 _NUMBER = re.compile(r"\D{0,12}\d[\d\W]*\D{0,20}")
+_WIDEST = 100
+"""The search for a counter takes time by the square of the number of columns."""
 _TELLING_ROWS = 4
 _LARGEST_STEP = 100
 """How far a counter may rise between two requests. Amounts that differ mostly differ by more."""
@@ -40,6 +42,8 @@ def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
         or _is_rank(name, pages)
         or _reads_volatile(name, [text for row in rows if (text := row.cells.get(name))], has_links)
     )
+    if len(names) > _WIDEST:
+        return volatile
     return volatile | {name for name in names - volatile if _is_counter(name, pages, volatile)}
 
 

@@ -51,6 +51,8 @@ class BlockContent:
     texts: tuple[str, ...]
     links: tuple[tuple[str, str], ...]
     """The shape and address of each link that leads away from the search."""
+    captions: tuple[str, ...]
+    """The text of each of those links."""
     dates: frozenset[str]
     has_digits: bool
     unlinked: int
@@ -182,6 +184,7 @@ class WeighedPage:
             shape_of(tops),
             tuple(texts),
             tuple(filter(None, map(self._targets.get, inside))),
+            tuple(text_of(element) for element in inside if self._targets.get(element)),
             frozenset(text for text in texts if len(text) < 80 and has_date(text)),
             any(map(has_digit, texts)),
             max(len(texts) - linked, 0),

@@ -42,9 +42,10 @@ def by_day(heading, item, end=""):
         by_day("<p><b>{}</b></p><ul>", '<li><a href="/b/{id}">{title}</a> {author}', "</ul>"),
         by_day("<h4>{} (3)</h4>", CARD + "</div>"),
         by_day("<b>{}</b><br>", '<a href="/b/{id}.pdf">{title}</a> {author}<br>', "<br>"),
+        by_day("<table><tr><th>{}<th>Title<th>Year", ROW, "</table>"),
         "<dl>" + by_day("<dt>{}", '<dd><a href="/b/{id}.pdf">{title}</a> {author}') + "</dl>",
     ],
-    ids=["row", "over tables", "caption", "over lists", "over cards", "line", "term"],
+    ids=["row", "over tables", "caption", "over lists", "over cards", "line", "header", "term"],
 )
 def test_a_heading_over_a_group_is_a_column(body):
     reading = read(body)
@@ -57,11 +58,34 @@ def test_a_page_with_one_group_keeps_its_heading():
     assert set(column(reading, "heading")) == {"Kent"}
 
 
+@pytest.mark.parametrize(
+    ("titles", "heading"), [(["Avon", "Kent"], "Avon"), (["All books", "Books in Kent"], None)]
+)
+def test_a_title_that_varies_from_page_to_page_names_a_group_unless_it_is_an_echo(titles, heading):
+    lists = [f"<table>{HEAD}{each(ROW, some)}</table>" for some in (BOOKS[:4], BOOKS[4:])]
+    first, second = (response(f"<h3>{a}</h3>{b}") for a, b in zip(titles, lists, strict=True))
+    layout = learn_layout(
+        [Sample(response("<form></form>")), Sample(first), Sample(second, ("kent",))]
+    )
+    assert set(column(layout.read(first), "heading")) == {heading}
+
+
 def test_the_day_above_a_list_goes_to_records_that_have_none():
     page = response(f"<h1>Released on 3 May 2021</h1><table>{HEAD}{each(ROW)}</table>")
     layout = learn_layout([Sample(page)])
     assert set(column(layout.read(page), "date")) == {"Released on 3 May 2021"}
     assert "date" in layout.volatile
+
+
+def test_a_date_that_is_given_only_where_it_changes_is_repeated():
+    days = [day * (day != before) for before, day in zip(["", *DAYS], DAYS, strict=False)]
+    rows = (
+        ROW.replace("<tr>", f"<tr><td>{day}").format_map(b)
+        for day, b in zip(days, BOOKS, strict=True)
+    )
+    assert (
+        column(read(f"<table>{header('Day,No.,Title,Year')}{''.join(rows)}</table>"), "Day") == DAYS
+    )
 
 
 def test_a_line_before_the_link_stays_with_its_record():
@@ -151,6 +175,10 @@ def test_a_wide_table_and_a_row_with_merged_cells_are_read_whole():
         ("100<a href='#n1'><sup>1</sup></a>", "100¹"),
         ("<del>150</del><ins>100</ins>", "100"),
         ("<span style='text-decoration: line-through'>150</span>100", "100"),
+        ('<span class="old">150</span><span class="new">100</span>', "150 100"),
+        ("<b>10</b>0", "100"),
+        ('<span class="mark tick"></span>', "mark tick"),
+        ('<span class="description"></span>', ""),
         ("<s>Withdrawn</s>", "Withdrawn"),
         ("<span style='display:none'>20210503</span>3 May 2021", "3 May 2021"),
     ],
@@ -158,7 +186,7 @@ def test_a_wide_table_and_a_row_with_merged_cells_are_read_whole():
 def test_a_cell_says_what_a_visitor_sees(markup, text):
     rows = each(ROW + "<td>" + markup)
     assert read(f"<table>{HEAD[:-5]}<th>Seen{rows}</table>").rows[0].cells["Seen"] == text
-    reply = json.dumps({"items": [{"id": "1", "seen": f"<span>{markup}</span>"}]})
+    reply = json.dumps({"items": [{"id": "1", "seen": f"<p>{markup}</p>"}]})
     assert read(reply).rows[0].cells["seen"] == text
 
 
@@ -183,6 +211,7 @@ def test_a_hidden_copy_of_the_list_is_not_read():
     [
         "<span onclick=\"show('/b/{id}')\">{title}</span>",
         "<a href=\"javascript:pop('/b/{id}', 500)\">{title}</a>",
+        "<a href='#player' data-audio='/b/{id}'>{title}</a>",
         "<span data-href='/b/{id}'>{title}</span>",
     ],
 )

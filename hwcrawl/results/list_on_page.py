@@ -13,9 +13,9 @@ from lxml import etree
 from hwcrawl.results.blocks import Block
 from hwcrawl.results.content import DATE, has_date
 from hwcrawl.results.naming import numbered
+from hwcrawl.results.non_records import is_pager_row
 from hwcrawl.results.page import Element, Page, raw_text, squeeze
 from hwcrawl.results.records import ListItem, Region, heading_level
-from hwcrawl.results.rubbish import is_pager_row
 from hwcrawl.results.tables import header_above, squared, titles
 from hwcrawl.results.xpaths import compiled, select
 
@@ -24,11 +24,11 @@ ABOVE, AFTER = "above ", "after "
 Header = tuple[str, ...]
 
 _SPANNING = compiled("boolean(tr/*/@colspan | tr/*/@rowspan)")
-_TEXTS_BEFORE = etree.XPath(
+TEXT_ABOVE = (
     "preceding::text()[normalize-space()][position() < 40]"
-    "[not(ancestor::a or ancestor::nav or ancestor::aside or ancestor::label)]",
-    smart_strings=False,
+    "[not(ancestor::a or ancestor::nav or ancestor::aside or ancestor::label)]"
 )
+TITLE_ABOVE = f"{TEXT_ABOVE}[ancestor::h1 or ancestor::h2 or ancestor::h3 or ancestor::h4]"
 _TIME = re.compile(r"\d:\d\d")
 _LONGEST_DATE_LINE = 100
 
@@ -39,6 +39,8 @@ class ListOnPage:
     def __init__(self, page: Page, record: str, learned: Header, *, looks_above: bool) -> None:
         self.page = page
         self.header_of: dict[Element, Header] = {}
+        self.day_of: dict[Element, str] = {}
+        """The date that a row's header has in the place of one title."""
         self._squared: dict[Element, Element] = {}
         self.selected: list[Element] = []
         for _, section in groupby(select_rows(record, page.root), key=_section):
@@ -55,6 +57,10 @@ class ListOnPage:
             is_known = any(title and title in learned for title in shown)
             header = shown if shown and (is_known or is_marked) else learned
             rows = [row for row in rows if not _repeats(header, self.cells(row))]
+            days = list(filter(has_date, header))
+            if len(days) == 1:  # It heads the section. Several would be the titles of columns.
+                self.day_of.update(dict.fromkeys(rows, days[0]))
+                header = tuple("" if title in days else title for title in header)
             self.header_of.update(dict.fromkeys(rows, _distinct(header)))
         self.selected += rows
 
@@ -77,9 +83,9 @@ class ListOnPage:
             parts += [(AFTER + block.tag, block) for block in item.trailers]
         return parts
 
-    def date_above(self) -> str:
-        """The nearest line above the list that gives one date, and no time as a clock would."""
-        for text in map(squeeze, reversed(_TEXTS_BEFORE(self.selected[0]))):
+    def date_above(self, texts: str) -> str:
+        """The nearest of the selected `texts` that gives one date, and no time as a clock would."""
+        for text in map(squeeze, reversed(compiled(texts)(self.selected[0]))):
             is_short = len(text) <= _LONGEST_DATE_LINE and not _TIME.search(text)
             if is_short and has_date(text) and len(DATE.findall(text)) == 1:
                 return text

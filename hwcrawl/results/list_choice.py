@@ -15,8 +15,9 @@ from math import exp
 from typing import NamedTuple
 
 from hwcrawl.results.candidates import candidate_selectors
-from hwcrawl.results.features import ListCandidate
-from hwcrawl.results.listed import select_rows
+from hwcrawl.results.features import features_of
+from hwcrawl.results.list_candidate import ListCandidate
+from hwcrawl.results.list_on_page import select_rows
 from hwcrawl.results.weights import WeighedPage
 
 MODEL = "list_model.json"
@@ -31,7 +32,7 @@ class FoundList(NamedTuple):
 
 
 def find_list(pages: Sequence[WeighedPage]) -> FoundList | None:
-    described = ((candidate, candidate.features()) for candidate in candidates(pages))
+    described = ((candidate, features_of(candidate)) for candidate in candidates(pages))
     best = max(described, key=lambda pair: weighed(pair[1], _model()["rank"]), default=None)
     if best is None:
         return None

@@ -19,8 +19,9 @@ _ADVERT = re.compile(rf"\W*{pattern('advert')}(?:\W*$| ?[:|·–—\])-] )", re.
 _ADVERT_NAME = re.compile(
     r"(?<![a-z])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo(?:ted|tion)?)(?![a-z])"
 )
-_ROWS_TO_COMPARE = 5
+_ROWS_TO_COMPARE = 4
 """Among fewer, one row that differs from the rest is nothing odd."""
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _MOST_ODD = 0.25
 
 
@@ -44,10 +45,10 @@ def is_advert(block: Block) -> bool:
         return False
     element = block.elements[0]
     opening = next(filter(str.strip, map(str, element.itertext())), "")
-    return _is_named_advert(element) or bool(_ADVERT.match(opening.strip()))
+    return is_named_advert(element) or bool(_ADVERT.match(opening.strip()))
 
 
-def _is_named_advert(element: Element) -> bool:
+def is_named_advert(element: Element) -> bool:
     if _ADVERT_NAME.search(element.get("class", "").lower()):
         return True
     return any("sponsored" in link.get("rel", "") for link in element.iter("a"))
@@ -79,32 +80,36 @@ def find_adverts(rows: Sequence[Row], blocks: Sequence[Block]) -> set[int]:
     A word or a class is not enough, since a true match may be promoted and "Ad" may be a value.
     The row must also lack what the others have: their kind of reference, or a page on their site.
     """
+
+    def marks(place: int) -> tuple[bool, bool]:
+        has_class = any(map(is_named_advert, blocks[place].elements))
+        return has_class, any(map(_ADVERT.match, rows[place].cells.values()))
+
+    if len(rows) < _ROWS_TO_COMPARE:
+        return {place for place in range(len(rows)) if all(marks(place))}
     without_reference, elsewhere = _without_reference(rows), _leading_elsewhere(rows)
-    adverts = {place for place in without_reference & elsewhere if rows[place].url}
-    for place in without_reference | elsewhere:
-        is_named = any(map(_is_named_advert, blocks[place].elements))
-        if is_named or any(map(_ADVERT.match, rows[place].cells.values())):
+    adverts = {place for place in without_reference | elsewhere if any(marks(place))}
+    for place in without_reference & elsewhere:  # In a language whose word we lack.
+        if rows[place].url and not has_digit(next(iter(rows[place].cells.values()))):
             adverts.add(place)
     return adverts
 
 
 def _without_reference(rows: Sequence[Row]) -> set[int]:
-    """The few rows with no digit in the first column that otherwise holds distinct numbers."""
-    if len(rows) < _ROWS_TO_COMPARE:
-        return set()
-    for name in list(rows[0].cells)[:2]:
+    """The few rows that break the pattern of an early column of distinct numbers or codes."""
+    for name in list(rows[0].cells)[:3]:
         values = [row.cells.get(name, "") for row in rows]
-        odd = {place for place, text in enumerate(values) if not has_digit(text)}
-        are_distinct = len(set(values)) >= len(values) - len(odd)
-        if len(odd) <= _MOST_ODD * len(rows) and are_distinct:
-            return odd
+        if not any(map(has_digit, values[:_ROWS_TO_COMPARE])):
+            continue
+        forms = [text.translate(_NO_DIGITS) if has_digit(text) else None for text in values]
+        usual, count = Counter(forms).most_common(1)[0]
+        if usual is not None and len(set(values)) >= count >= (1 - _MOST_ODD) * len(rows):
+            return {place for place, form in enumerate(forms) if form != usual}
     return set()
 
 
 def _leading_elsewhere(rows: Sequence[Row]) -> set[int]:
     """The few rows whose link leaves the site on which all the others have their pages."""
-    if len(rows) < _ROWS_TO_COMPARE:
-        return set()
     hosts = [row.url.split("/", 3)[2] if row.url else "" for row in rows]
     usual, count = Counter(hosts).most_common(1)[0]
     if count < (1 - _MOST_ODD) * len(rows):
