@@ -2,7 +2,7 @@
 
 A quality page has three attributes: it has a form, that form is a query form, and the form is not
 a repeat of one already seen on the site. Its efficiency is the probability that it has all three,
-over its cost. docs/quality.md gives the reading chosen for each formula.
+over its cost. docs/forms.md gives the reading chosen for each formula.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ TAKES_ROUNDS = ("hybrid", "random-count", "random-alert")
 LEAST_PATIENCE = 50
 """The greedy search ends after this many answers with no new value, or a fifth of the run."""
 HARVEST_COST = {True: 1.2, False: 6}
-"""About how many floors a harvest takes, with a range and without (docs/planners.md)."""
+"""About how many floors a harvest takes, with a range and without (docs/benchmarks.md)."""
 
 
 def discover(

@@ -7,7 +7,7 @@ from tests.cli.commands import FULL_SPEED, run, small_site
 
 
 def test_the_manual_gives_the_true_defaults():
-    manual = (Path(__file__).parents[2] / "docs/settings.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference.md").read_text()
     stated = dict(re.findall(r"^\| `([A-Z_]+)` \| `?(.*?)`? \|", manual, re.MULTILINE))
     assert stated.keys() >= {name for name in SAFE_DEFAULTS if name.startswith("HWCRAWL_")}
     del stated["USER_AGENT"]

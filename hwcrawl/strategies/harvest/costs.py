@@ -169,7 +169,7 @@ class SplitCosts:
         return np.asarray(child_costs @ values * (1 if attribute.options else 1.5))
 
     def _by_text(self, sizes: Floats) -> Floats:
-        """Keywords take about five floors to find nearly everything (see docs/siphon.md)."""
+        """Keywords take about five floors to find nearly everything (docs/benchmarks.md)."""
         return 5 * sizes / self._observed.limits.page_size + 2 * LETTERS
 
 
