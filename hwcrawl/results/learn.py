@@ -93,7 +93,9 @@ def _learn_json(samples: Sequence[Sample], given: str | None) -> Layout | None:
         return None
     path = given or paths.most_common(1)[0][0]
     pages = [jsonreply.read_json(data, path, sample.response).rows for sample, data in replies]
-    confirmed = any(rows != pages[0] for rows in pages)
+    # A site that lists its matches as data may say in a web page that there are none.
+    has_no_data = sum(bool(each.typed) for each in samples) > sum(bool(s.typed) for s, _ in replies)
+    confirmed = any(rows != pages[0] for rows in pages) or (has_no_data and any(pages))
     return Layout(path, confirmed=confirmed, confidence=1, volatile=find_volatile(pages))
 
 

@@ -229,3 +229,13 @@ def test_a_rank_is_noticed_though_both_lists_start_with_the_same_record():
 
     assert find_volatile([ranked("Oak", "Ash"), ranked("Oak", "Elm")]) == {"n"}
     assert find_volatile([ranked("Oak", "Ash"), ranked("Oak")]) == set()
+
+
+def test_selectors_of_the_first_site_file_format_still_read_a_run_of_lines():
+    given = {
+        "record": "/html/body/a[descendant-or-self::a[starts-with(@href,'/item/')]]",
+        "link": "(a[1]/descendant-or-self::a/@href)[1]",
+        "columns": {"by": "node()[not(self::a or self::br)][not(preceding-sibling::br)]"},
+    }
+    row = first_row(GALLERY["lines"], given)
+    assert (row.cells, row.url) == ({"by": book(0)["author"]}, f"{ORIGIN}/item/1000")

@@ -113,3 +113,10 @@ def test_wrapped_records_are_found(reply):
 def test_a_link_in_a_value_is_a_column():
     cells = rows_of([{"name": '<a href="/t/1">Oak</a> <b>tree</b>'}])[0].cells
     assert cells == {"name": "Oak tree", "name url": f"{ORIGIN}/t/1"}
+
+
+def test_a_feed_is_confirmed_by_a_no_match_page_in_html():
+    feed = response(f"<rss><channel>{''.join(map(ITEM.format_map, CASES))}</channel></rss>")
+    nothing = Sample(response("<p>No results found.</p>"), ("zq",), nonsense=True)
+    assert not learn_layout([Sample(feed)]).confirmed
+    assert learn_layout([Sample(feed), nothing]).confirmed
