@@ -169,4 +169,15 @@ def rows_are_records(evidence: Evidence) -> bool:
 
 def row_doubts(evidence: Evidence) -> list[RowDoubt]:
     """The first fact of each kind which says that the rows read may not be the site's records."""
-    return [fact for kind in _ROW_DOUBTS for fact in evidence.all(kind)[:1]]
+    doubts = [fact for kind in _ROW_DOUBTS for fact in evidence.all(kind)[:1]]
+    if _has_counted_rows_past_listing(evidence):
+        return [fact for fact in doubts if not isinstance(fact, UnturnedPager)]
+    return doubts
+
+
+def _has_counted_rows_past_listing(evidence: Evidence) -> bool:
+    """Whether the total takes in what a pager would have led to, and narrower queries got it."""
+    holdings, listing = evidence.one(Holdings), evidence.one(ScopeListing)
+    if not (holdings and listing and (limits := evidence.one(SiteLimits))):
+        return False
+    return listing.rows < holdings.records == stated_total(listing, limits)
