@@ -84,7 +84,7 @@ class Block:
         if not self.links or len(self.text) > _LONGEST_PAGER:
             return False
         texts = [text_of(link) for link in self.links]
-        are_turns = all(words.PAGER_TEXT.fullmatch(text) or len(text) < 3 for text in texts)
+        are_turns = all(map(_may_turn_page, texts))
         return are_turns and any(texts) and (len(texts) > 1 or len(self.text) < 40)
 
     @cached_property
@@ -104,6 +104,11 @@ class Block:
         elif self.follows_break and not self.is_dated:
             traits.append("parted")
         return " ".join(traits)
+
+
+def _may_turn_page(link_text: str) -> bool:
+    is_sign = len(link_text) < 3 or not any(map(str.isalnum, link_text))
+    return is_sign or bool(words.PAGER_TEXT.fullmatch(link_text))
 
 
 def blocks_of(parent: Element, selected: Container[Element]) -> list[Block]:

@@ -52,6 +52,13 @@ def test_a_heading_over_a_group_is_a_column(body):
     assert (column(reading, "date"), reading.fits) == (DAYS, True)
 
 
+def test_a_pager_with_an_ellipsis_is_no_heading():
+    turns = "".join(f'<td><a href="?p={n}">{text}</a>' for n, text in ((2, 2), (3, 3), (4, "...")))
+    pager = f"<tr><td colspan=3><table><tr><td><span>1</span>{turns}</table>"
+    paged, plain = (read(f"<table>{row}{HEAD}{each(ROW)}{row}</table>") for row in (pager, ""))
+    assert paged.rows == plain.rows
+
+
 def test_a_page_with_one_group_keeps_its_heading():
     one = f"<h2>Kent</h2><div><table>{HEAD}{each(ROW)}</table></div>"
     reading = read(one, one + one.replace("Kent", "Avon").replace("/b/", "/b/2"))
