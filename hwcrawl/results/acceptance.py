@@ -34,7 +34,7 @@ _MOST_BOXES = 200
 _DIGITS = re.compile(r"\d+")
 
 
-class Meaning(Enum):
+class MessageKind(Enum):
     NO_MATCH = auto()
     TOO_MANY = auto()
     REFUSED = auto()
@@ -44,7 +44,7 @@ class Meaning(Enum):
 
 
 class Judgement(NamedTuple):
-    kind: Meaning
+    kind: MessageKind
     message: str = ""
 
 
@@ -89,7 +89,7 @@ def judge(
     said = {line: gist(line, typed) for line in new if len(line) <= _LONGEST_MESSAGE}
     for line, text in said.items():
         if words.says_too_many(text):
-            return Judgement(Meaning.TOO_MANY, line)
+            return Judgement(MessageKind.TOO_MANY, line)
     known = {line for line, text in said.items() if any(_alike(text, each) for each in no_match)}
     nothing = next(filter(words.says_no_match, said), "")
     unknown = (line for line in new if line not in known and SUGGESTION not in line)
@@ -98,15 +98,17 @@ def judge(
     worded = (x for x in other if _is_refusal(said.get(x, ""), beside_no_match=bool(nothing)))
     errors = chain(marked_errors(page.root, other), worded, _beside_fields(page.root, set(other)))
     if error := next(errors, ""):
-        return Judgement(Meaning.REFUSED, error)
+        return Judgement(MessageKind.REFUSED, error)
     if nothing:
-        return Judgement(Meaning.NO_MATCH, nothing.replace(SUGGESTION, "…"))
+        return Judgement(MessageKind.NO_MATCH, nothing.replace(SUGGESTION, "…"))
     if _INVALID_CONTROL(page.root):
-        return Judgement(Meaning.REFUSED, other[0] if other else "")
+        return Judgement(MessageKind.REFUSED, other[0] if other else "")
     if no_match and 2 * len(known) >= len(no_match) and len(new) < len(no_match) + 3:
-        return Judgement(Meaning.NO_MATCH, next(line for line in new if line in known))
+        return Judgement(MessageKind.NO_MATCH, next(line for line in new if line in known))
     return (
-        Judgement(Meaning.UNKNOWN, max(other, key=len)) if other else Judgement(Meaning.UNCHANGED)
+        Judgement(MessageKind.UNKNOWN, max(other, key=len))
+        if other
+        else Judgement(MessageKind.UNCHANGED)
     )
 
 

@@ -8,7 +8,14 @@ from dataclasses import replace
 from itertools import filterfalse
 
 from hwcrawl.results import totals, words
-from hwcrawl.results.acceptance import SUGGESTION, Meaning, gist, judge, mask_suggestions, new_lines
+from hwcrawl.results.acceptance import (
+    SUGGESTION,
+    MessageKind,
+    gist,
+    judge,
+    mask_suggestions,
+    new_lines,
+)
 from hwcrawl.results.layout import Layout
 from hwcrawl.results.page import Page
 from hwcrawl.results.paging import PagingControls
@@ -19,7 +26,7 @@ from hwcrawl.results.volatile import find_volatile
 
 _FEW = 3
 _ENOUGH_ROWS = 500
-_WORDLESS = (Meaning.UNKNOWN, Meaning.UNCHANGED)
+_WORDLESS = (MessageKind.UNKNOWN, MessageKind.UNCHANGED)
 
 
 class _ReadSample:
@@ -101,7 +108,7 @@ def _with_no_match(layout: Layout, reads: Sequence[_ReadSample]) -> Layout:
         answered = read.page.status < 400 or (
             read.page.status == 404 and len(new) < len(read.lines)
         )
-        if kind is Meaning.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
+        if kind is MessageKind.NO_MATCH or (kind in _WORDLESS and not read.rows and answered):
             said.append(frozenset(gist(line, typed) for line in new if _is_message(line)))
             suggests = bool(read.rows) and any(r.rows and r.rows != read.rows for r in reads)
             layout = replace(layout, no_match_status=read.page.status, suggests=suggests)

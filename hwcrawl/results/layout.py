@@ -16,7 +16,7 @@ from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import jsonreply, totals, words
 from hwcrawl.results.acceptance import (
     Judgement,
-    Meaning,
+    MessageKind,
     gist,
     judge,
     marked_errors,
@@ -178,13 +178,13 @@ class Layout(RecordList):
         new = new_lines(lines, typed, self.usual_lines)
         verdict = judge(page, new, typed, self.no_match_lines)
         mentions = totals.mentions(totals.counting_lines(lines, self.total_cues), typed)
-        if verdict.kind is Meaning.REFUSED:
+        if verdict.kind is MessageKind.REFUSED:
             return Reading(acceptance=Acceptance.REJECTED, message=verdict.message)
         total = self._total(page, mentions, 0, more=False)
-        if verdict.kind is Meaning.TOO_MANY:
+        if verdict.kind is MessageKind.TOO_MANY:
             cap = totals.read_cap(mentions, 0, more=True)
             return Reading(total=total, overflow=True, cap=cap, message=verdict.message)
-        if verdict.kind is Meaning.NO_MATCH and not self._contradicts(new, typed):
+        if verdict.kind is MessageKind.NO_MATCH and not self._contradicts(new, typed):
             return Reading(total=Total(0), message=verdict.message)
         if total and total.number:  # an empty page in the middle still leads on
             return Reading(
