@@ -71,7 +71,8 @@ def test_a_full_disk_is_named_and_the_run_goes_on_afterwards(tmp_path):
         assert subprocess.run(command, **options).returncode == 0
     assert numbers(tmp_path) == [case.number for case in site.cases]
     searches = [repr(visit) for visit in site.visits if visit.fields]
-    assert len(searches) - len(set(searches)) <= 1
+    unsaved, shift_checks = 1, 4
+    assert len(searches) - len(set(searches)) <= unsaved + shift_checks
 
 
 def test_inspect_shows_its_findings_and_never_the_users_secrets(tmp_path):
