@@ -86,12 +86,12 @@ class Inventory:
         pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
         self._read.add(probe.form_values.key)
         sent = sent_values(self._search, probe.form_values)
-        for page in pages:
+        for page in (page for page in pages if isinstance(page, HtmlResponse)):
             # The form's page may list records too, and its pager is no family of links.
-            onward = source.read(page, probe.form_values).next
+            onward = source.layout.next_turn(page, probe.form_values.typed)
             next_url = onward.url if isinstance(onward, Link) else None
             listed = Listed(probe.page.response.url, sent, next_url, probe.rows)
-            for family in link_families(page, listed) if isinstance(page, HtmlResponse) else ():
+            for family in link_families(page, listed):
                 # A sibling's page has a menu of its own, which leads ever further from the list.
                 if is_usual or family.is_series or not family.is_in_path:
                     self._add(family, is_usual and page is probe.page.response)
