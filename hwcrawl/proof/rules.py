@@ -131,7 +131,8 @@ def _by_total(
     if split and (listing.rows < held or not split.is_by_keywords):
         return ListProof.TOTAL_REACHED_BY_SPLIT
     # With no queries there is none to be capped: the list is all that the address publishes.
-    if evidence.one(NoFilters) and held % _USUAL_CAP_STEP:
+    shows_no_cut = listing.was_read_through and held % _USUAL_CAP_STEP
+    if evidence.one(NoFilters) and shows_no_cut:
         return ListProof.TOTAL_OF_PLAIN_LIST
     return None
 

@@ -56,7 +56,6 @@ DOUBTS = [
     ScopeCheck(Narrower.LINK, "Archive", Widening.UNTRIED),
     ScopeCheck(Narrower.WILDCARD, "Name", Widening.UNSETTLED, "*"),
     UnreadRows("http://example.test/find"),
-    UnturnedPager("http://example.test/find"),
     AmbiguousRepeats(),
     ListMoved(),
     TotalChanged(),
@@ -80,11 +79,18 @@ def test_any_doubt_undoes_any_proof_and_its_coverage(facts, doubt):
     assert verdict.reason.startswith(prove(facts).reason) and verdict.reason != prove(facts).reason
 
 
+def test_only_a_total_reached_by_a_split_outweighs_an_unturned_pager():
+    pager = UnturnedPager("http://example.test/find")
+    proved = [name for name, facts in PROOFS.items() if prove([*facts, pager]).complete]
+    assert proved == ["total reached by a split"]
+
+
 @pytest.mark.parametrize(
     "facts",
     [
         [HELD, COUNTED, LIMITS],
         [HELD, UNCOUNTED, LIMITS, NoFilters()],
+        [HELD, replace(COUNTED, was_read_through=False), LIMITS, NoFilters()],
         [HELD, COUNTED, LIMITS, SpotCheck(200)],
         [HELD, COUNTED, LIMITS, Split(("words",), is_by_keywords=True)],
         [HELD, COUNTED, LIMITS, replace(CHECKED, matched=232)],
