@@ -59,6 +59,8 @@ _ABOUT = re.compile(rf"(?<![a-z]){words.ABOUT} ?$")
 _AT_LEAST = re.compile(rf"(?<![a-z]){words.AT_LEAST} ?$")
 _OR_MORE = re.compile(rf" ?{words.OR_MORE}")
 _CAP = re.compile(rf"(?<![a-z]){words.FIRST} ?$")
+_CAP_AFTER = re.compile(rf" {words.FIRST} {words.RESULTS}")
+"""The other word order, as in "les 20 premiers résultats"."""
 _SHOWN = re.compile(f"{pattern('shown')}|{pattern('matches')}")
 _ECHO = rf"""(["'“„«‘=] ?|\b(?:{pattern("for")}|query|search|results?):? )"""
 _LAST_WORD = re.compile(r"([^\W\d]{1,20})\W{0,3}$")
@@ -81,8 +83,9 @@ class Mention(NamedTuple):
 
     @property
     def is_excluded(self) -> bool:
-        """A page number, a page size, a time, or an end of the range on show."""
-        return bool(_NOT_TOTAL_AFTER.match(self.after) or _NOT_TOTAL_BEFORE.search(self.before))
+        """A page number, a page size, a time, a cap, or an end of the range on show."""
+        is_told_after = _NOT_TOTAL_AFTER.match(self.after) or _CAP_AFTER.match(self.after)
+        return bool(is_told_after or _NOT_TOTAL_BEFORE.search(self.before))
 
     @property
     def stands_alone(self) -> bool:
@@ -113,7 +116,7 @@ class Mention(NamedTuple):
     def is_cap(self) -> bool:
         counts_results = _BEFORE_NOUN.match(self.after) or not re.match(r" [^\W\d]", self.after)
         return bool(
-            _CAP.search(self.before)
+            (_CAP.search(self.before) or _CAP_AFTER.match(self.after))
             and (counts_results or _SHOWN.search(self.after))
             and _SHOWN.search(self.before + self.after)
             and not _NOT_TOTAL_AFTER.match(self.after)

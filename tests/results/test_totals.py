@@ -91,6 +91,7 @@ def test_other_numbers_are_not_totals(line):
     [
         ("1537 flights found, showing the first 200.", Total(1537), 200, True),
         ("Es werden nur die ersten 500 Treffer angezeigt", None, 500, True),
+        ("Seuls les 200 premiers résultats sont affichés.", None, 200, True),
         ("Too many results. Please narrow your search.", None, None, True),
         ("This result was limited to 500 bugs.", None, 500, True),
         ("57 results. Only the first 200 are shown.", Total(57), None, False),
