@@ -181,9 +181,10 @@ class _FamilyFinder:
             is_on_site = urlsplit(url).netloc == self._here.host
             if not (is_on_site and 0 < len(label) <= _LONGEST_LABEL) or url in self._record_urls:
                 continue
-            # Small numbers are pages. A link that acts is no view, and so is no doubt either.
+            # Small numbers are pages. A link that acts is no view, and so is no doubt either,
+            # but a year or a letter that only seems to act may still hold records.
             is_page_number = label.isdecimal() and not _YEAR.fullmatch(label)
-            acts = not is_safe_link(url, label, dict(link.attrib))
+            acts = not (is_safe_link(url, label, dict(link.attrib)) or is_series_label(label))
             if not (is_page_number or acts or looks_like_file(url)):
                 yield link, url
 

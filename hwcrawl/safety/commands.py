@@ -151,7 +151,9 @@ def _path_acts(path: str) -> bool:
             return True
         # A milder verb counts when it is applied to something: /posts/7/like, /cart/add.
         # Wikis mark their commands with an underscore, to keep them apart from titles.
-        neighbours = segments[max(place - 1, 0) : place] + segments[place + 1 : place + 2]
+        before, after = segments[max(place - 1, 0) : place], segments[place + 1 : place + 2]
+        # In /register/7 the word is a noun: the folder that holds the record.
+        neighbours = before if phrases("collection").equals(words) else before + after
         is_applied = any(map(_OBJECT_SEGMENT.fullmatch, neighbours))
         if (is_applied or segment.startswith("_")) and _MAYBE_COMMAND.fullmatch(words):
             return True

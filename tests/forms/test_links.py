@@ -10,14 +10,14 @@ UNSAFE = """
     /deleteItem.do?id=7  /bug_delete.php?id=7  /newticket  /w?title=A&action=edit  /w?do=subscribe
     /w?a=b;action=watch  /i?@action=remove  /p?add-to-cart=7  /p?vote=up  /ucp.php?mode=logout
     /i.php?route=checkout/cart/add  /x?_wpnonce=1  /konto/abmelden  /fiche/7/supprimer
-    /%E5%89%8A%E9%99%A4  /list?logout  /logout.html  /_create/?slug=robots.txt
+    /%E5%89%8A%E9%99%A4  /list?logout  /logout.html  /_create/?slug=robots.txt  /events/7/register
     javascript:go()  mailto:a@example.test  http://[
 """
 SAFE = """
     /  /search?q=logout  /search?q=delete&page=2  /wiki/Delete_key  /news/vote-for-change
     /editions/7  /editor/7  /register/entry/7  /w?title=Delete&action=view  /s?action=newsearch
     /blog/how-to-delete-an-account  /list?sort=edit_date  /cases?filter=remove  /credit  /address/7
-    /wiki/Delete  /wiki/Login  /watch?v=1
+    /wiki/Delete  /wiki/Login  /watch?v=1  /register/7  /register/2023?page=2
     /docs/sql-delete.html  /docs/sql-createuser.html  /movies/7/ratings
 """
 

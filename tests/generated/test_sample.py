@@ -3,10 +3,11 @@
 import pytest
 
 from tests.generated.design import draw
-from tests.generated.verdict import CRASH, FALSE_COMPLETE, judge
+from tests.generated.verdict import CRASH, FALSE_COMPLETE, WRONG_COVERAGE, judge
 
-DESIGNS = [d for d in map(draw, range(36)) if not (d.siblings or d.default_filter)]
-FORBIDDEN = {FALSE_COMPLETE, CRASH}
+CUT_PLAIN_LISTS, YEARS_IN_A_REGISTER_FOLDER = (3186, 3258), 3321
+DESIGNS = list(map(draw, [*range(20), *CUT_PLAIN_LISTS, YEARS_IN_A_REGISTER_FOLDER]))
+FORBIDDEN = {FALSE_COMPLETE, WRONG_COVERAGE, CRASH}
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.seed)
