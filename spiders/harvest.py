@@ -20,7 +20,7 @@ from hwcrawl.crawl.lookups import SeriesLookup, plan_lookup
 from hwcrawl.crawl.name_list import read_name_list
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.crawl.sightings import forget_sightings, keep_shown_rows, keep_sightings
-from hwcrawl.crawl.stages import Stage, stages_of, useful_fields
+from hwcrawl.crawl.stages import Stage, cost_of_boxes, stages_of, useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.prober import Prober
@@ -122,7 +122,8 @@ class Harvest(Job):
             if not (is_premature or planned_with == (len(model.filters), may_split)):
                 ledger.set_note("stage", number)
                 await self._harvest(searcher, model, may_split)
-            planner, is_last = self._planner, number == len(stages) - 1
+            planner = self._planner
+            is_last = number == len(stages) - 1 or self._gives_up(searcher, stages, number + 1)
             if planner and (is_last or searcher.has_read_all(planner)):
                 # The records held may show that a tab or a facet has yet others.
                 model = await survey.reconsider(searcher.hindsight(planner))
@@ -132,8 +133,16 @@ class Harvest(Job):
                 if searcher.has_whole_list(planner):
                     await searcher.check_for_shifts()
                     return True
+            if is_last:
+                break
             planned_with = (len(model.filters), may_split) if planner else None
         return False
+
+    def _gives_up(self, searcher: Searcher, stages: list[Stage], number: int) -> bool:
+        """Whether a stage could add only a proof, and would spend the rest of the budget on it."""
+        site, planner = self.context.site, self._planner
+        is_too_dear = cost_of_boxes(stages, number) > site.budget - site.requests
+        return bool(is_too_dear and planner and searcher.lacks_only_proof(planner))
 
     async def _harvest(self, searcher: Searcher, model: SiteModel, may_split: bool) -> Planner:
         # Planners bring NumPy, which the first request need not wait for.

@@ -27,7 +27,7 @@ from hwcrawl.proof.facts import (
     UnlistedSightings,
     UnreadRows,
 )
-from hwcrawl.proof.rules import list_proof
+from hwcrawl.proof.rules import USUAL_CAP_STEP, list_proof
 from hwcrawl.query import (
     EVERYTHING,
     Acceptance,
@@ -205,6 +205,13 @@ class Searcher:
     def has_read_all(self, planner: Planner) -> bool:
         """Whether every match of the queries that the model offers is held."""
         return list_proof(Evidence(self.evidence(planner))) is not None
+
+    def lacks_only_proof(self, planner: Planner) -> bool:
+        """Whether the list was read to its total, and nothing hints at a cap."""
+        listing, held = Evidence(planner.evidence()).one(ScopeListing), self._ledger.record_count()
+        if not (listing and listing.was_read_through and held % USUAL_CAP_STEP):
+            return False
+        return stated(listing.total) == listing.rows == held and not self.unconfirmed()
 
     def hindsight(self, planner: Planner) -> Hindsight:
         evidence = Evidence(planner.evidence())

@@ -76,6 +76,13 @@ def stages_of(model: SiteModel, total_may_suffice: bool) -> list[Stage]:
     return [Stage(fields, may_split=False) for fields in listing] + splitting
 
 
+def cost_of_boxes(stages: list[Stage], number: int) -> int:
+    """The usual requests for the text boxes that a stage is the first to learn."""
+    known = {field.name for stage in stages[:number] for field in stage.fields}
+    boxes = text_boxes(stages[number].fields)
+    return _COST_OF_A_BOX * sum(field.name not in known for field in boxes)
+
+
 def _cheapest(kinds: _Kinds) -> list[Field]:
     costs = [
         *((_COST_OF_A_RANGE, field) for field in kinds.ranges),

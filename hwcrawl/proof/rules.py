@@ -64,7 +64,7 @@ _MOST_UNASKABLE = 0.2
 """The share of records that may escape a cross-check by a blank field. A cap then goes unseen only
 if every record beyond it is such a one, though four in five of those before it are not."""
 
-_USUAL_CAP_STEP = 50
+USUAL_CAP_STEP = 50
 """Caps are mostly multiples of this. That can raise a doubt, and can never clear one."""
 
 RowDoubt = (
@@ -131,7 +131,7 @@ def _by_total(
     if split and (listing.rows < held or not split.is_by_keywords):
         return ListProof.TOTAL_REACHED_BY_SPLIT
     # With no queries there is none to be capped: the list is all that the address publishes.
-    shows_no_cut = listing.was_read_through and held % _USUAL_CAP_STEP
+    shows_no_cut = listing.was_read_through and held % USUAL_CAP_STEP
     if evidence.one(NoFilters) and shows_no_cut:
         return ListProof.TOTAL_OF_PLAIN_LIST
     return None

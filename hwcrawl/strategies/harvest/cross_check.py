@@ -130,11 +130,18 @@ class CrossChecker:
             if (yield from self._ends_as_held(narrower, len(rows))):
                 return rows
         while listing.is_open and self._allowance > 0 and not self._has_found_more:
-            if limits.overflows(listing):
+            if limits.overflows(listing) or self._is_too_long(narrower):
                 return None
             yield from self._fetch(Ask(query, listing.pages))
         is_short_enough = len(listing) < len(self._held) and not limits.overflows(listing)
         return listing.rows if limits.is_read_through(listing) and is_short_enough else None
+
+    def _is_too_long(self, narrower: Slice) -> bool:
+        """Whether its count shows that it cannot be read through, and need hold no new record."""
+        listing = self._observed.listing(narrower.query)
+        size = listing.stated or 0
+        pages_left = math.ceil(size / self._page_size) - listing.pages
+        return size < len(self._held) and pages_left > self._allowance
 
     def _ends_as_held(self, narrower: Slice, size: int) -> Task[bool]:
         listing = self._observed.listing(narrower.query)

@@ -7,7 +7,7 @@ import pytest
 
 from hwcrawl.outcome import UsageError
 from hwcrawl.query import EVERYTHING, Ask, Attribute, Match, Query, Span
-from hwcrawl.sandbox.database import Counts, Overflow, run
+from hwcrawl.sandbox.database import Counts, HiddenDatabase, Overflow, run
 from hwcrawl.strategies.harvest import STRATEGIES, plan
 from tests.strategies.harvest.shop import (
     BLURB,
@@ -211,3 +211,17 @@ def test_rank_shrink_survives_a_ranking_that_makes_every_cut_lopsided():
 def test_an_unknown_strategy_is_refused():
     with pytest.raises(UsageError, match="sheng, drilldown"):
         plan(shop().interface, strategy="magic")
+
+
+def test_a_slice_that_counts_more_pages_than_a_check_may_cost_is_not_read():
+    class ShowsPartOfName(HiddenDatabase):
+        def answer(self, ask):
+            answer = super().answer(ask)
+            cut = (
+                replace(each, values={**each.values, "name": each.values["name"][:4]})
+                for each in answer.records
+            )
+            return replace(answer, records=tuple(cut))
+
+    result, _ = harvest(shop(rows(3001), (TITLE,), site=ShowsPartOfName))
+    assert result.asks <= floor(3001) + 30
