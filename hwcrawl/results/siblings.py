@@ -8,7 +8,7 @@ Markup only suggests that a family has to do with the list; a probe then shows w
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -43,6 +43,8 @@ SHORTEST_BAR = 4
 """Fewer buttons with one letter each are rather a font size or a close button than an index."""
 # A label that is longer is a sentence or a title, and not a tab.
 _LONGEST_LABEL = 80
+# More links than this that differ only in a number are a list's entries, and not a row of tabs.
+_MOST_TABS = 20
 
 
 @dataclass(frozen=True)
@@ -163,8 +165,11 @@ class _FamilyFinder:
     def by_path(self) -> Iterator[LinkFamily]:
         """Series wherever they stand; then rows of tabs, and links that say that they show more."""
         groups: dict[object, list[Element]] = defaultdict(list)
+        of_records = self._shapes_below_records()
         for link, url in self._links.items():
             if self._is_here(url) or url in self._in_rows or self._is_page_of_list(url):
+                continue
+            if _shape(url) in of_records:
                 continue
             if is_series_label(label := _label(link)) or self._is_next_in_series(url):
                 groups[bool(_YEAR.search(f"{label} {url}"))].append(link)
@@ -187,6 +192,21 @@ class _FamilyFinder:
             acts = not (is_safe_link(url, label, dict(link.attrib)) or is_series_label(label))
             if not (is_page_number or acts or looks_like_file(url)):
                 yield link, url
+
+    def _shapes_below_records(self) -> set[str]:
+        """Where the page lists records by a part of each, as /7/thread is of the record /7.
+
+        Their labels are titles, which may say "include" or name a year by chance.
+        """
+        records = {_shape(url).rstrip("/") for url in self._record_urls}
+        folders = tuple(f"{shape}/" for shape in records if "0" in shape)
+        titled = {url for link, url in self._links.items() if not is_series_label(_label(link))}
+        shapes = Counter(map(_shape, titled))
+        return {
+            shape
+            for shape, count in shapes.items()
+            if count > _MOST_TABS and shape.rstrip("/").startswith(folders)
+        }
 
     def _is_here(self, url: str) -> bool:
         return Address.of(url).path in self._paths
@@ -328,6 +348,11 @@ def _is_in_site_menu(link: Element) -> bool:
         if _SITE_MENU.search(f"{tag_of(element)} {names_of(element)}"):
             return True
     return False
+
+
+def _shape(url: str) -> str:
+    """The path, with every number made 0."""
+    return re.sub(r"\d+", "0", urlsplit(url).path)
 
 
 def _folder(path: str) -> str:
