@@ -43,6 +43,8 @@ class Alphabetical(Numbers):
         return sum(digit * _BASE ** (_LENGTH - place) for place, digit in places) or None
 
     def text(self, tick: int) -> str:
-        digits = (max(tick, 0) // _BASE**power % _BASE for power in reversed(range(_LENGTH)))
+        if tick < 0:  # Before every text. A blank would be no bound at all.
+            return "!"
+        digits = (tick // _BASE**power % _BASE for power in reversed(range(_LENGTH)))
         text = "".join(_CHARACTERS[digit - 1] for digit in takewhile(bool, digits))
         return str(getattr(text, self.case)())

@@ -130,3 +130,25 @@ def test_a_row_of_column_operator_and_value_pages_through_a_text_key(tmp_path):
     site = register(keeps, controls=controls, cap=20)
     assert crawl(site, tmp_path).column("Mark") == marks()
     assert sum(asked.get("col") == "Mark" for asked in site.asked) > 4
+
+
+def test_a_list_that_is_sorted_only_under_a_bound_is_paged_from_its_start(tmp_path):
+    controls = (
+        '<select name="col"><option value="">(anywhere)<option>Mark<option>Name</select>'
+        '<select name="op"><option selected><option>&lt;=<option>&gt;=</select><input name="val">'
+    )
+
+    def keeps(vessel, asked):
+        if asked.get("op") == ">=":
+            return vessel[asked.get("col", "Mark")] >= asked.get("val", "")
+        return asked.get("val", "").lower() in vessel["Name"].lower()
+
+    site = register(keeps, controls=controls, cap=20)
+
+    def app(environ, start_response):
+        if re.search("op=%3E%3D&val=[^&]", environ["QUERY_STRING"]):
+            environ["QUERY_STRING"] += "&order=Mark"
+        return site(environ, start_response)
+
+    assert crawl(app, tmp_path).column("Mark") == marks()
+    assert any(asked.get("val") == "!" for asked in site.asked)

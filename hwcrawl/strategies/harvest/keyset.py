@@ -40,7 +40,15 @@ def read_by_keyset(observed: Observations, part: Part, attribute: Attribute) -> 
         if not len(ticks):  # Records with no value may fill the list until a bound is set.
             span = _far_span(attribute) if span == Span() else None
             continue
-        is_sorted &= bool((np.diff(ticks) >= 0).all())
+        is_rising = bool((np.diff(ticks) >= 0).all())
+        if is_sorted and not is_rising and span == Span():
+            # A database may sort only under a bound, which makes it read the column's index.
+            # Any bound leaves out the records with no value.
+            if observed.limits.overflows(listing):
+                result.gaps.append(Gap(part.query, GapCause.CUT))
+            span = _far_span(attribute)
+            continue
+        is_sorted &= is_rising
         if is_sorted and not is_tested:
             # A site may choose the rows by another order, and only show them in this one.
             middle = part.where(name, _span_from(int(np.median(ticks)), sign))
