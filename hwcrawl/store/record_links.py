@@ -79,7 +79,20 @@ class LinkRule:
                     restored[name] = ""
             elif _is_place(value, usual, page, len(urls)) or _extends(value, usual, typed):
                 restored[name] = f"{name}={usual}"
-        return [_rewritten(url, restored) for url in urls] if restored else list(urls)
+        if restored:
+            urls = [_rewritten(url, restored) for url in urls]
+        return [self._without_highlighting(url, typed) for url in urls] if typed else list(urls)
+
+    def _without_highlighting(self, url: str, typed: Sequence[str]) -> str:
+        """Only some of a page's links may carry the query, for their pages to highlight it."""
+        parts, needed = _parts(url), set(self.known) - self.spare - self.passing
+        if not needed or needed - parts.keys():
+            return url
+        asked = {text.casefold() for text in typed}
+        further = (name for name in parts.keys() - needed if not name.startswith("/"))
+        echoes = [name for name in further if unquote_plus(parts[name]).casefold() in asked]
+        is_named_by_rest = any(not name.startswith("/") for name in needed) or not self.spare
+        return _without(url, echoes) if echoes and is_named_by_rest else url
 
 
 def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:

@@ -86,7 +86,7 @@ async def _full_results(tab: Tab, page: Snapshot, search: Search) -> str | None:
     """The page to which a box that suggests a few matches leads for all of them."""
     boxes, word = _inputs(search), commonest_word(page.view.text)
     may_suggest = len(boxes) == 1 and (boxes[0].node.get("aria-autocomplete") or not search.is_main)
-    if not (word and may_suggest):
+    if not (word and may_suggest) or _has_results_page(page, boxes[0]):
         return None
     shown = await tab.act(("fill", boxes[0].name, [word]))
     for link in shown.view.root.xpath("//a[contains(@href, '=')]"):
@@ -95,6 +95,12 @@ async def _full_results(tab: Tab, page: Snapshot, search: Search) -> str | None:
         if names and shows_all(link):
             return url_query_cleaner(url, names, remove=True)
     return None
+
+
+def _has_results_page(page: Snapshot, box: Control) -> bool:
+    """Whether the box stands in a real form. Typing would then only set off its suggestions."""
+    form = "//form[normalize-space(@action) and @action != '#']"
+    return bool(page.view.root.xpath(f"{form}//*[@{NAME} = $name]", name=box.name))
 
 
 async def _menu_options(tab: Tab, page: Snapshot) -> dict[str, list[Option]]:
