@@ -53,7 +53,13 @@ def shadowed_fields(context: Context, source: Source, fields: Sequence[Field]) -
     may_render = context.arguments.render == "auto" and not source.is_rendered
     if not (may_render and has_scripts(source.start_page)):
         return []
-    hidden = {_stem(n): v for n, v in source.hidden.items() if not _FRAMEWORK_STATE.search(n)}
+    # A hidden value under a control's own name is only what an unticked box sends.
+    own_names = {name for field in source.fields for name in field.names}
+    hidden = {
+        _stem(name): value
+        for name, value in source.hidden.items()
+        if name not in own_names and not _FRAMEWORK_STATE.search(name)
+    }
     wanted = {condition.field for condition in context.arguments.where}
 
     def is_shadowed(field: Field) -> bool:
