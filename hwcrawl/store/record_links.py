@@ -101,7 +101,8 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     for name, seen in values.items():
         seen.update(parts.get(name) for _, parts in every)
     echoes = {name for links in lists for name in _echoed(links)} - _varying_within(lists)
-    passing = _droppable(sorted(echoes | _seen_to_change(lists)), lists, set())
+    highlights = _optional_echoes(lists)
+    passing = highlights | _droppable(sorted(echoes | _seen_to_change(lists)), lists, highlights)
     like_tokens = [n for n, seen in values.items() if all(v and _is_token(v) for v in seen)]
     tokens = _droppable([*like_tokens[::-1], *row_numbers(lists)], lists, passing)
     # Sites put the record's own number first, so later parameters are tried for dropping first.
@@ -193,6 +194,21 @@ def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
 def _echoed(links: Sequence[SeenLink]) -> set[str]:
     common = _common_parameters([link.url for link in links])
     return {name for name, value in common.items() if _echoes(value, links[0].typed)}
+
+
+def _optional_echoes(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
+    """Parameters that never hold anything but the query, and that some links of a list lack."""
+    optional: set[str] = set()
+    otherwise_used: set[str] = set()
+    for links in filter(None, lists):
+        asked = {text.casefold() for text in links[0].typed}
+        pairs = Counter(pair for link in links for pair in _parts(link.url).items())
+        for (name, value), count in pairs.items():
+            if name.startswith("/") or unquote_plus(value).casefold() not in asked:
+                otherwise_used.add(name)
+            elif 1 < count < len(links):
+                optional.add(name)
+    return optional - otherwise_used
 
 
 def _varying_within(lists: Sequence[Sequence[SeenLink]]) -> set[str]:

@@ -10,6 +10,8 @@ from hwcrawl.sandbox.site import serve
 from tests.cli.commands import BIN, ENVIRONMENT, FULL_SPEED, run, small_site
 from tests.feeds.exporting import read_csv
 
+pytestmark = pytest.mark.deployed
+
 
 def test_the_demo_proves_its_harvest_and_leaves_no_state(tmp_path):
     result = run("hwcrawl", "demo", cwd=tmp_path)

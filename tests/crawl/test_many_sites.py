@@ -5,9 +5,13 @@ import socket
 import threading
 from contextlib import ExitStack
 
+import pytest
+
 from hwcrawl.sandbox.site import serve
 from tests.cli.commands import FULL_SPEED, run
 from tests.crawl.registers import numbers, register
+
+pytestmark = pytest.mark.deployed
 
 
 def endings_of(folder, urls, *settings):

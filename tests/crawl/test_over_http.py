@@ -13,6 +13,8 @@ from hwcrawl.sandbox.site import serve
 from tests.cli.commands import BIN, ENVIRONMENT, FULL_SPEED, run
 from tests.crawl.registers import numbers, register
 
+pytestmark = pytest.mark.deployed
+
 
 def records(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
