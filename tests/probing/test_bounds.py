@@ -116,7 +116,7 @@ def test_a_box_that_looks_like_a_bound_and_takes_one_day_is_walked(tmp_path):
     assert len(crawl(site, tmp_path).items) == len(pictures())
 
 
-def test_a_row_of_column_operator_and_value_pages_through_a_text_key(tmp_path):
+def register_with_an_operator_row():
     controls = (
         '<select name="col"><option value="">(anywhere)<option>Mark<option>Name</select>'
         '<select name="op"><option selected><option>&lt;=<option>&gt;=</select><input name="val">'
@@ -127,23 +127,17 @@ def test_a_row_of_column_operator_and_value_pages_through_a_text_key(tmp_path):
             return vessel[asked.get("col", "Mark")] >= asked.get("val", "")
         return asked.get("val", "").lower() in vessel["Name"].lower()
 
-    site = register(keeps, controls=controls, cap=20)
+    return register(keeps, controls=controls, cap=20)
+
+
+def test_a_row_of_column_operator_and_value_pages_through_a_text_key(tmp_path):
+    site = register_with_an_operator_row()
     assert crawl(site, tmp_path).column("Mark") == marks()
     assert sum(asked.get("col") == "Mark" for asked in site.asked) > 4
 
 
 def test_a_list_that_is_sorted_only_under_a_bound_is_paged_from_its_start(tmp_path):
-    controls = (
-        '<select name="col"><option value="">(anywhere)<option>Mark<option>Name</select>'
-        '<select name="op"><option selected><option>&lt;=<option>&gt;=</select><input name="val">'
-    )
-
-    def keeps(vessel, asked):
-        if asked.get("op") == ">=":
-            return vessel[asked.get("col", "Mark")] >= asked.get("val", "")
-        return asked.get("val", "").lower() in vessel["Name"].lower()
-
-    site = register(keeps, controls=controls, cap=20)
+    site = register_with_an_operator_row()
 
     def app(environ, start_response):
         if re.search("op=%3E%3D&val=[^&]", environ["QUERY_STRING"]):
