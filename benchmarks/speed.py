@@ -1,44 +1,34 @@
 """Whole runs beside a hand-written spider: CPU, time, memory and start-up.
 
-Usage: python -m benchmarks.speed [start] [cpu] [time] [spiders] [sites] [million]
+Usage: python -m benchmarks.speed [start] [cpu] [pages] [jobs] [time] [spiders] [sites] [million]
 
-Each run is a process of its own, against a sandbox site that this process serves. `spiders`
+Each run is a process of its own, against a generated site that this process serves. `spiders`
 needs the `deploy` and `test` extras.
 """
 
 import json
 import os
-import random
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import ExitStack
-from datetime import date
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from hwcrawl.query import Attribute, Interface, Match
-from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, Overflow
+from benchmarks.speed_sites import HIGHEST, Api, List, ListWithExport, archive, register
 from hwcrawl.sandbox.site import DatabaseSite, serve
 from tests.project.test_scrapyd import Scrapyd
+from tests.registers.traders import Traders
 
 BIN = Path(sys.executable).parent
 HANDWRITTEN = Path(__file__).with_name("handwritten.py")
 SCRAPY_CRAWL = ["env", "SCRAPY_SETTINGS_MODULE=hwcrawl.settings", BIN / "scrapy", "crawl"]
-HIGHEST = 10**7
-FULL_SPEED = [
-    *("-s", "DOWNLOAD_DELAY=0"),
-    *("-s", "AUTOTHROTTLE_ENABLED=0"),
-    *("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=4"),
-]
-ATTRIBUTES = (
-    Attribute("title", Match.PREFIX),
-    Attribute("office", Match.EQUAL, options=tuple(f"Office {n}" for n in range(12))),
-    Attribute("filed", Match.RANGE, is_date=True),
-    Attribute("value", Match.RANGE),
-)
+SETTINGS = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": 4}
+FULL_SPEED = [word for name, value in SETTINGS.items() for word in ("-s", f"{name}={value}")]
 # A child's peak memory starts from its parent's, so this small process stands between.
 MEASURE = """
 import pathlib, resource, subprocess, sys
@@ -49,6 +39,12 @@ if child.wait():
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
 """
+FROM_PYTHON = """
+import json, pathlib, sys, hwcrawl
+result = hwcrawl.harvest(progress=False, **json.loads(sys.argv[1]))
+pathlib.Path("count").write_text(str(len(result)))
+"""
+ROUNDS = 3
 
 
 class Cost(NamedTuple):
@@ -69,36 +65,9 @@ class Watched:
     def __call__(self, environ, start_response):
         self.arrivals.append(self.clock())
         time.sleep(self.latency)
-        self.site.visits.clear()
+        if isinstance(self.site, DatabaseSite):
+            self.site.visits.clear()
         return self.site(environ, start_response)
-
-
-def register(records, page_size, cap):
-    dice, first_day = random.Random(0), date(2000, 1, 1).toordinal()
-    rows = (
-        {
-            "title": f"{dice.choice(['Claim', 'Deed', 'Lease', 'Permit'])} {n * 7919 % 99991}",
-            "office": dice.choice(ATTRIBUTES[1].options),
-            "filed": first_day + dice.randrange(9000),
-            "value": min(int(dice.lognormvariate(13, 1)), HIGHEST),
-        }
-        for n in range(records)
-    )
-    behaviour = Behaviour(cap=cap, overflow=Overflow.NUMBERED)
-    return DatabaseSite(HiddenDatabase(rows, Interface(ATTRIBUTES, page_size), behaviour))
-
-
-def archive(documents):
-    """A keyword site whose words follow Zipf's law."""
-    dice = random.Random(0)
-    made_up = ("".join(dice.choices("abcdeghilmnoprstu", k=6)) for _ in range(5000))
-    words = ["the", "of", "and", "computer", "health", *made_up]
-    weights = [1 / rank for rank in range(1, len(words) + 1)]
-    rows = ({"keywords": " ".join(dice.choices(words, weights, k=40))} for _ in range(documents))
-    interface = Interface((Attribute("keywords", Match.WORDS),), 25)
-    return DatabaseSite(
-        HiddenDatabase(rows, interface, Behaviour(cap=200, overflow=Overflow.NUMBERED))
-    )
 
 
 def measure(words, folder):
@@ -117,24 +86,30 @@ def cpu_ticks(folder):
     return sum(map(int, facts.rpartition(")")[2].split()[11:13]))
 
 
-def command(who, url, site):
-    if who == "hwcrawl":
-        return [BIN / "hwcrawl", "harvest", url, "--budget", "1000000"]
-    if who == "scrapy crawl":
-        return [*SCRAPY_CRAWL, "harvest", "-a", f"url={url}", "-a", "budget=1000000"]
-    given = [f"url={url}", f"cap={site.database.behaviour.cap or 0}", f"high={HIGHEST}"]
-    words = [word for argument in given for word in ("-a", argument)]
-    return [BIN / "scrapy", "runspider", HANDWRITTEN, *words, "-s", "HTTPCACHE_ENABLED=1", "-LINFO"]
+def command(who, url, site, arguments):
+    if who == "hand-written":
+        if isinstance(site, Api):
+            return [sys.executable, "-P", HANDWRITTEN, "api", url, "0", "0"]
+        cap = site.database.behaviour.cap or 0
+        return [sys.executable, "-P", HANDWRITTEN, "table", url, str(cap), str(HIGHEST)]
+    arguments = {"url": url, "budget": 1_000_000, **arguments}
+    if who == "Python":
+        return [sys.executable, "-c", FROM_PYTHON, json.dumps(arguments | {"settings": SETTINGS})]
+    start = [BIN / "hwcrawl"] if who == "hwcrawl" else SCRAPY_CRAWL
+    given = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
+    return [*start, "harvest", *given, *FULL_SPEED, "-O", "out.csv"]
 
 
-def harvest(who, root, site, folder, *more):
-    """Stops the benchmark unless the feed has every record."""
-    cost = measure(
-        [*command(who, f"{root}search", site), *FULL_SPEED, "-O", "out.csv", *more], folder
-    )
-    with Path(folder, "out.csv").open("rb") as feed:
-        if (held := sum(1 for _ in feed) - 1) != len(site.database.rows):
-            sys.exit(f"{who} got {held} of {len(site.database.rows)} records")
+def harvest(who, root, site, folder, items=None, **arguments):
+    """Stops the benchmark unless every record was delivered, or else so many `items`."""
+    cost = measure(command(who, f"{root}search", site, arguments), folder)
+    if who == "Python":
+        got = int(Path(folder, "count").read_text())
+    else:
+        got = Path(folder, "out.csv").read_bytes().count(b"\n") - 1
+    wanted = items or len((site.database if isinstance(site, DatabaseSite) else site).rows)
+    if got != wanted:
+        sys.exit(f"{who} got {got} of {wanted} records")
     return cost
 
 
@@ -147,13 +122,16 @@ def run(who, site, latency=0.0):
     return cost, [moment - begun for moment in app.arrivals]
 
 
-def compare(title, site, figure, latency=0.0, whos=("hwcrawl",)):
-    theirs, their_requests = run("hand-written", site, latency)
-    for who in whos:
-        ours, our_requests = run(who, site, latency)
-        mine, base = getattr(ours, figure), getattr(theirs, figure)
-        requests = f"{len(our_requests):,} against {len(their_requests):,} requests"
-        print(f"{title}, {who}: {mine:.1f} s / {base:.1f} s = {mine / base:.2f} ({requests})")
+def compare(title, site, figure, latency=0.0, rounds=1):
+    """The two take turns, so that a change in the machine's load meets both."""
+    figures, requests = {"hwcrawl": [], "hand-written": []}, {}
+    for who in [*figures] * rounds:
+        cost, arrivals = run(who, site, latency)
+        figures[who].append(getattr(cost, figure))
+        requests[who] = len(arrivals)
+    ours, theirs = map(median, figures.values())
+    sent = "{:,} against {:,} requests".format(*requests.values())
+    print(f"{title}: {ours:.2f} s / {theirs:.2f} s = {ours / theirs:.2f} ({sent})")
 
 
 def start():
@@ -168,10 +146,56 @@ def start():
 
 
 def cpu():
-    whos = "hwcrawl", "scrapy crawl"
-    compare("CPU, 50,000 records, 25 a page", register(50_000, 25, None), "cpu", whos=whos)
-    compare("CPU, 50,000 records, 25 a page, cap 200", register(50_000, 25, 200), "cpu")
-    compare("CPU, 500 records, 25 a page", register(500, 25, None), "cpu")
+    for records in 500, 50_000:
+        sites = {
+            "form": register(records),
+            "form with a cap of 200": register(records, cap=200),
+            "JSON API": Api(records),
+        }
+        for name, site in sites.items():
+            compare(f"CPU, {records:,} records, {name}", site, "cpu", rounds=ROUNDS)
+
+
+def large_pages():
+    for rows, columns in (20_000, 5), (50, 1_000):
+        cost, _ = run("hwcrawl", List(rows, page_size=rows, columns=columns))
+        print(f"One page of {rows:,} rows and {columns:,} columns: {cost}")
+
+
+def jobs():
+    print("| Job | Requests | Command, CPU seconds | Python, CPU seconds |")
+    sources = {"List": List, "API": Api, "Export": ListWithExport}
+    for name, site in sources.items():
+        for records in 500, 20_000:
+            both_ways(f"{name}, {records:,} records", partial(run, site=site(records)))
+    for names in 50, 1_000:
+        both_ways(f"`each`, {names:,} names", partial(look_up, names=names))
+    for records in 500, 5_000:
+        both_ways(f"`update`, 10 new among {records:,}", partial(update, records=records))
+
+
+def both_ways(title, job):
+    (by_command, arrivals), (by_python, _) = job("hwcrawl"), job("Python")
+    print(f"| {title} | {len(arrivals):,} | {by_command.cpu:.1f} | {by_python.cpu:.1f} |")
+
+
+def look_up(who, names):
+    site = Traders(2_000)
+    times_listed = Counter(row["Trader"] for row in site.rows)
+    wanted = [name for name, times in times_listed.items() if times == 1][:names]
+    with serve(app := Watched(site)) as root, TemporaryDirectory() as folder:
+        Path(folder, "names.txt").write_text("\n".join(wanted))
+        return harvest(who, root, site, folder, items=names, each="names.txt"), app.arrivals
+
+
+def update(who, records):
+    site = Traders(records, fields=("town", "filed"), cap=500)
+    with serve(app := Watched(site)) as root, TemporaryDirectory() as folder:
+        harvest(who, root, site, folder)
+        for day in range(1000, 1010):
+            site.add(day)
+        app.arrivals.clear()
+        return harvest(who, root, site, folder, update=True), app.arrivals
 
 
 def waiting():
@@ -232,13 +256,15 @@ def million():
         print(f"A million records: {len(times):,} requests, {cost}")
         print(f"The last tenth of the requests takes {pace:.2f} times the CPU of the first")
         # Another seed makes it a new question, so a planner is rebuilt from the stored answers.
-        cost = harvest("hwcrawl", root, site, folder, "--seed", "1")
+        cost = harvest("hwcrawl", root, site, folder, seed=1)
         print(f"Resumed at its end: {len(app.arrivals) - len(times):,} requests, {cost}")
 
 
 PARTS = {
     "start": start,
     "cpu": cpu,
+    "pages": large_pages,
+    "jobs": jobs,
     "time": waiting,
     "spiders": spiders,
     "sites": many_sites,
