@@ -12,7 +12,9 @@ PIP := "$(BIN)/python" -m pip install --quiet --disable-pip-version-check
 demo: .venv/installed
 	"$(BIN)/hwcrawl" demo
 
+# Compiled first, or under PYTHONDONTWRITEBYTECODE each command that a test runs would do it anew.
 test: .venv/extra-test
+	"$(BIN)/python" -m compileall -q hwcrawl spiders pipelines
 	"$(BIN)/pytest" -q -n 2 -m "not deployed and not browser and not webforms"
 
 # Needs Chromium and npm. The tests of Splash run if SPLASH_URL names one.
