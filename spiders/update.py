@@ -89,6 +89,7 @@ class Update(Harvest):
         super().__init__(context)
         self._facts: list[Fact] = []
         self._is_whole_harvest = False
+        self._has_fallen_back = False
 
     async def work(self) -> None:
         ledger = self.context.ledger
@@ -105,6 +106,7 @@ class Update(Harvest):
             ledger.clear()
             self._details = Details(self.context)
             self._searcher = None
+            self._has_fallen_back = True
         self._is_whole_harvest = True
         await super().work()
 
@@ -180,6 +182,10 @@ class Update(Harvest):
     def wrap_up(self) -> None:
         if self._is_whole_harvest:
             super().wrap_up()
+
+    def explain(self, reason: str) -> str:
+        note = " A few searches could not find the changes, so the site was fetched anew."
+        return super().explain(reason + note * self._has_fallen_back)
 
     def evidence(self) -> Iterator[Fact]:
         yield from self._facts

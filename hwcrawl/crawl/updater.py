@@ -24,6 +24,8 @@ from hwcrawl.store.ledger import StoredRecord
 _BRANCHES = 3
 _PARTS_ALWAYS_COUNTED = 6
 """They show a removal that an addition hides from the total, within 10 requests in all."""
+_PAGES_ALWAYS_READ = 9
+"""Where the parts are more, a list this short shows the same at the same cost."""
 _PAGES_TO_READ = 3
 """Splitting a shorter part would cost more than reading it."""
 _LEAST_ALLOWANCE = 25
@@ -77,6 +79,8 @@ class Updater:
             for part, members in parts:
                 if not await self._settle(part, members):
                     return False
+        elif len(held) <= _PAGES_ALWAYS_READ * self._model.page_size:
+            await self._read_through(scope)
         return await self._settle(scope, held) if has_total else True
 
     async def read_latest(self) -> bool:
@@ -117,6 +121,10 @@ class Updater:
                 if all(record.id in self._earlier for record in answer.records):
                     return
 
+    async def _read_through(self, query: Query) -> None:
+        while self._listings.has_more(query) and self._allowance > 0:
+            await self._next_page(query)
+
     async def _settle(self, query: Query, members: list[str]) -> bool:
         """Look into a part until the site's count for it is the number of records held."""
         listings, size = self._listings, self._model.page_size
@@ -126,8 +134,16 @@ class Updater:
             await self._next_page(query)
         if (count := listings.count(query)) is None:
             return False
+        parts = self._parts(query, members)
+        # On average, half of the parts are counted before the one that differs.
+        is_cheaper_to_read = count / size <= min(len(parts) / 2, self._allowance)
+        if is_cheaper_to_read and not self._agrees(query, members):
+            await self._read_through(query)
+        if not listings.has_more(query):
+            # Only a narrower query can show that an unlisted record is gone, and not past a cap.
+            parts.sort(key=lambda part: all(id_ in self._seen for id_ in part[1]))
         if len(members) > _PAGES_TO_READ * size or not listings.has_more(query):
-            for part in self._parts(query, members):
+            for part in parts:
                 is_found = self._agrees(query, members) or listings.verdict(query).complete
                 if not (is_found or await self._settle(*part)):
                     return False

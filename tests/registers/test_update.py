@@ -6,7 +6,7 @@ from hwcrawl.spiders.update import Update
 
 from tests.crawl.harness import crawl
 from tests.registers.court import Court
-from tests.registers.traders import Traders
+from tests.registers.traders import MANY_TOWNS, Traders
 
 DATED = ("town", "filed")
 
@@ -69,6 +69,22 @@ def test_a_site_with_no_cheap_way_is_harvested_whole(tmp_path):
     outcome = update(site, tmp_path)
     assert (outcome.summary.status, outcome.column("Number")) == ("complete", site.numbers)
     assert changes(tmp_path) == {("new", added["Number"])}
+    assert "the site was fetched anew" in outcome.summary.reason
+
+
+def test_a_list_with_fewer_pages_than_parts_is_read_and_not_counted(tmp_path):
+    site = Traders(63, fields=("town",), order="Trader", towns=MANY_TOWNS)
+    crawl(site, tmp_path)
+    removed, edited = site.rows.pop(29), site.rows[5]
+    edited["Filed"] = "2019-01-01"
+    added = [site.add(day=1, Town=town) for town in MANY_TOWNS[1::13]]
+    outcome = update(site, tmp_path)
+    assert changes(tmp_path) == {
+        ("gone", removed["Number"]),
+        ("changed", edited["Number"]),
+        *(("new", row["Number"]) for row in added),
+    }
+    assert outcome.column("Number") == site.numbers and outcome.summary.requests < 15
 
 
 def test_a_failed_search_ends_the_update_and_loses_nothing(tmp_path):

@@ -6,14 +6,14 @@ from html import escape
 from urllib.parse import parse_qsl, urlencode
 
 TOWNS = ("Arles", "Brest", "Caen", "Dijon")
+MANY_TOWNS = [f"{town}-{side}" for town in TOWNS for side in "ABCDEFGH"]
 SYLLABLES = ("ba", "cel", "dor", "fi", "gon", "ha", "jun", "ke", "lim", "mo", "nar", "pu", "ris")
 FIRST_DAY = date(2020, 1, 1)
 PAGE_SIZE = 10
-OPTIONS = "".join(f"<option>{town}</option>" for town in TOWNS)
 CONTROLS = {
     "name": '<label>Trader <input name="name"></label>',
     "number": '<label>Number <input name="number"></label>',
-    "town": f'<label>Town <select name="town"><option value="">Any{OPTIONS}</select></label>',
+    "town": '<label>Town <select name="town"><option value="">Any{towns}</select></label>',
     "filed": '<label>Filed from <input type="date" name="from"></label>'
     '<label>Filed to <input type="date" name="to"></label>',
 }
@@ -23,8 +23,16 @@ class Traders:
     """`order` is a column, with a minus sign for descending."""
 
     def __init__(
-        self, count, fields=("name", "town"), order="-Filed", cap=None, counts=True, blank=True
+        self,
+        count,
+        fields=("name", "town"),
+        order="-Filed",
+        cap=None,
+        counts=True,
+        blank=True,
+        towns=TOWNS,
     ):
+        self.towns = towns
         self.fields, self.order, self.cap = fields, order, cap
         self.counts, self.takes_blank = counts, blank
         self.rows, self.searches, self.replies = [], [], {}
@@ -37,7 +45,7 @@ class Traders:
         row = {
             "Number": f"T-{self._made * 7919 % 900_000 + 100_000}",
             "Trader": "".join(self._dice.choices(SYLLABLES, k=5)).title() + " Ltd",
-            "Town": self._dice.choice(TOWNS),
+            "Town": self._dice.choice(self.towns),
             "Filed": str(FIRST_DAY + timedelta(day)),
         }
         self.rows.append(row | cells)
@@ -61,7 +69,8 @@ class Traders:
 
     def __call__(self, environ, start_response):
         path, asked = environ["PATH_INFO"], dict(parse_qsl(environ["QUERY_STRING"]))
-        controls = "".join(CONTROLS[name] for name in self.fields)
+        towns = "".join(f"<option>{town}</option>" for town in self.towns)
+        controls = "".join(CONTROLS[name] for name in self.fields).format(towns=towns)
         body = f'<form action="/found">{controls}<button>Search</button></form>'
         status = 200 if path in ("/search", "/found") else 404
         if path == "/found":
