@@ -82,8 +82,12 @@ def _readings(path: Path) -> Iterator[Lines]:
     elif "\0" in (text := tablereply.decoded(body)):
         raise UsageError(f"{path} is neither text nor an .xlsx workbook; save it as one of those")
     else:
-        for separator in _NO_SEPARATOR + tablereply.DELIMITERS:
-            yield _tidied(tablereply.csv_lines(text, separator))
+        separators = _NO_SEPARATOR + tablereply.DELIMITERS
+        whole, *parted = (_tidied(tablereply.csv_lines(text, each)) for each in separators)
+        # A spreadsheet ends each line with separators if further columns once held something.
+        one_column = (lines for lines in parted if all(len(line) == 1 for line in lines))
+        yield next((lines for lines in one_column if lines != whole), whole)
+        yield from parted
 
 
 def _tidied(lines: Iterable[list[str]]) -> Lines:
@@ -112,7 +116,11 @@ def _lone_column(path: Path, readings: Sequence[Lines], named: Sequence[str]) ->
     header = max(headings, key=len, default=[])
     is_spreadsheet = path.suffix.lower() in (".csv", ".tsv", ".xlsx")
     if len(header) < 2 and is_spreadsheet:
-        header = next((each[0] for each in readings if _has_columns(each)), header)
+        # Titles may stand above the columns. Under a heading, "Smith, Ann" is only a name.
+        top = 1 if header else _LINES_TO_HEADING
+        tables = (each for each in readings if _has_columns(each))
+        tops = (line for table in tables for line in table[:top] if len(line) > 1)
+        header = next(tops, header)
     if len(header) > 1 or len(named) > 1 or (header and named):
         columns = ", ".join(header or lines[0])
         lacking = f" lacks {' or '.join(named)}. It" if named else ""
@@ -130,7 +138,7 @@ def _first_lines(readings: Sequence[Lines]) -> Iterator[list[str]]:
 
 
 def _has_columns(lines: Lines) -> bool:
-    return bool(lines) and len(lines[0]) > 1 and 2 * sum(len(c) > 1 for c in lines) > len(lines)
+    return 2 * sum(len(line) > 1 for line in lines) > len(lines)
 
 
 def _is_heading(cell: str) -> bool:

@@ -90,6 +90,7 @@ def test_a_form_that_takes_only_a_real_number_needs_no_where(tmp_path):
         ("a.csv", "Id|Company\n1|Mü, A\n2|Bell".encode("cp1252"), "name={Company}"),
         ("a.csv", 'Company name\n"Mü, A"\nBell\n', "name={}"),
         ("a.csv", '"Mü, A"\nBell\n', "name={}"),
+        ("a.csv", "Company;;\nMü, A;;\nBell;;\n", "name={}"),
         ("a.txt", "Mu\u0308, A\n Bell\n\n", "name={Company}"),
         (
             "a.xlsx",
@@ -117,6 +118,7 @@ def test_the_file_is_read_as_users_save_it(tmp_path, name, content, where):
     ("content", "where", "said"),
     [
         ("Company;Note\nA;x", "name={Firm}", "lacks Firm. It has the columns: Company, Note"),
+        ("To check\nWer,Wo\nA,x", "name={Firm}", "lacks Firm. It has the columns: Wer, Wo"),
         ("Company\nA", "name={Compny}", "lacks Compny"),
         ("Wer,Wo\nA,x", "town=Caen", "Say which"),
         ("Company\n", "name={Company}", "no rows"),
