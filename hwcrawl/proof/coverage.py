@@ -59,7 +59,11 @@ def _share_of_records(evidence: Evidence, holdings: Holdings, limits: SiteLimits
     most = held / (held + holdings.known_missing) if holdings.known_missing else 1.0
     total = listing and rules.stated_total(listing, limits)
     if total and total > held:
-        return held / total, held / total if limits.totals_were_right else 1.0
+        share = held / total
+        if limits.totals_were_right:
+            return share, share
+        # A run that ends short of an untested total may hold all there is. A stopped one does not.
+        return share, 1.0 if holdings.is_finished else min(1.0, share * ESTIMATE_ERROR)
     if listing and (sample := evidence.one(SpotCheck)) and _may_be_whole(evidence, listing):
         # The rule of three: no miss in n tries puts the rate of misses under 3/n.
         return max(0.0, 1 - 3 / sample.records), most

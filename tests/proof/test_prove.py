@@ -122,6 +122,12 @@ def test_a_total_bounds_the_coverage_and_a_doubt_about_the_scope_removes_its_low
     assert prove([*facts, DOUBTS[0]]).coverage == (0, 233 / 300)
 
 
+def test_a_run_that_stops_far_short_of_an_untested_total_does_not_claim_up_to_everything():
+    facts = [ScopeListing(Total(1600), 100, False), replace(LIMITS, totals_were_right=False)]
+    assert prove([Holdings(100, is_finished=False), *facts]).coverage == (1 / 16, 1.5 / 16)
+    assert prove([Holdings(100, is_finished=True), *facts]).coverage == (1 / 16, 1)
+
+
 def test_a_sample_bounds_nothing_behind_a_cap():
     assert prove([HELD, UNCOUNTED, LIMITS, SpotCheck(100)]).coverage == (0.97, 1)
     cut = replace(UNCOUNTED, rows=100)
