@@ -38,6 +38,7 @@ def wall(response: Response) -> Wall | None:
     """The wall that this page is, if it is one."""
     page = Page(response)
     root = page.root
+    offers_login = bool(select("//input[@type='password']", root))
     _drop_furniture(root)
     lines = [line.lower() for line in page.lines()]
     headings = [text_of(heading).lower() for heading in root.iter("title", "h1", "h2")]
@@ -56,6 +57,8 @@ def wall(response: Response) -> Wall | None:
     if page.status == 401:
         return Wall("login", f"the site asks for a login (HTTP {page.status})")
     if page.status in (403, 429, 451) and not query_fault(response):
+        if page.status == 403 and offers_login:
+            return Wall("login", "the site refuses this page (HTTP 403) and offers a login")
         return Wall("block", f"the site refuses our requests (HTTP {page.status})")
     return None
 

@@ -18,6 +18,7 @@ SEARCH = "<form><input name=q value='{}'><button>Search</button></form>"
         (f"<title>Anmelden</title>{SEARCH}{LOGIN}", 200, "login"),
         ("<p>You must be logged in to search. <a href=/login>Go</a>", 200, "login"),
         ("", 401, "login"),
+        (f"<aside>{LOGIN}</aside>{SEARCH}<p>You are not allowed to view this page.", 403, "login"),
         ("<h1>Too Many Requests</h1>", 200, "block"),
         (f"{SEARCH.format('oak')}<p>You have exceeded the daily number of searches.", 200, "block"),
         ("<p>Zugriff verweigert", 200, "block"),
