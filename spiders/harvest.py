@@ -220,7 +220,7 @@ class Harvest(Job):
             return None, None
         total = min(total, self.context.arguments.limit or total)
         left = max(0, total - self.context.ledger.record_count())
-        further = left if self._details.is_wanted else 0
+        further = max(0, total - self.context.ledger.item_count()) if self._details.is_wanted else 0
         return total, ceil(left / self._searcher.model.page_size) + further
 
     def account(self) -> SiteReport | None:

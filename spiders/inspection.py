@@ -17,7 +17,7 @@ from hwcrawl.crawl.estimate import Estimator
 from hwcrawl.crawl.exports import open_export
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.name_list import read_name_list
-from hwcrawl.crawl.stages import useful_fields
+from hwcrawl.crawl.stages import cost_of_cross_check, useful_fields
 from hwcrawl.outcome import Status, Stop
 from hwcrawl.probing.model import SiteModel
 from hwcrawl.probing.sitedraft import draft
@@ -127,16 +127,20 @@ class Inspection(Job):
         size = await (
             estimator.size_of_all(queries) if arguments.each else estimator.size(*queries)
         )
-        self._outlook["Count"] = _count(size)
         if size is None:
+            self._outlook["Count"] = "no total, last page or count of parts tells it"
             return
+        records = round(size.number * estimator.distinct_share)
+        self._outlook["Count"] = _count(size if arguments.each else Total(records, size.precision))
         requests = 1 if by_export else survey.source.cost(size.number, model.page_size)
         if arguments.each:
             requests += len(queries) * survey.source.cost(1, model.page_size) - 1
         elif not model.lists_everything:
             requests = ceil(requests * _COST_OF_SPLITTING)
+        elif not (queries[0] or by_export or survey.source.counts_exactly):
+            requests += cost_of_cross_check(model)
         if arguments.details:
-            requests += size.number * await self._pages_a_record(model)
+            requests += records * await self._pages_a_record(model)
         requests += len(model.probes)
         sent = self.context.site.requests
         pace = (monotonic() - self._started) / sent if sent >= _TO_MEASURE_PACE else _DEFAULT_PACE
@@ -195,16 +199,14 @@ def _findings(model: SiteModel, source: Source) -> dict[str, str]:
     return facts | ({"Doubts": doubts} if doubts else {})
 
 
-def _count(total: Total | None) -> str:
-    if total is None:
-        return "no total, last page or count of parts tells it"
+def _count(total: Total) -> str:
     hedge = "" if total.precision is Precision.STATED else "about "
     hedge = "at least " if total.precision is Precision.AT_LEAST else hedge
     return hedge + counted(total.number, "record")
 
 
 def _plan(model: SiteModel) -> str:
-    labels = ", ".join(found.field.label for found in model.filters.values())
+    labels = ", ".join(dict.fromkeys(found.field.label for found in model.filters.values()))
     if not model.lists_everything:
         return f"split the search by {labels}" if labels else "read what the site will list"
     otherwise = f"; if that is cut short, split it by {labels}" if labels else ""

@@ -37,11 +37,21 @@ class Estimator:
         self._source, self._model = source, model
         self._dice = random.Random(seed)
         self._searches = 0
+        self._first_pages: dict[Query, set[object]] = {}
+        self._summed: list[Query] = []
+
+    @property
+    def distinct_share(self) -> float:
+        """The share of the summed sizes that is no repeat, by first pages. Tabs may overlap."""
+        pages = [self._first_pages[query] for query in self._summed]
+        listed = sum(map(len, pages))
+        return len(set().union(*pages)) / listed if listed else 1.0
 
     async def size(self, query: Query) -> Total | None:
         """How many records match, or None if no search tells."""
         own = await self._own_size(query)
         if own and own.precision is not Precision.AT_LEAST:
+            self._summed.append(query)
             return own
         return await self.size_of_all(self._parts(query)) or own
 
@@ -77,6 +87,7 @@ class Estimator:
         if not ((first := await self._page(values, 0)) and first.is_answer):
             return None
         reading, rows = first.reading, len(first.reading.rows)
+        self._first_pages[query] = {row.url or tuple(row.cells.values()) for row in reading.rows}
         if reading.total:
             return reading.total
         if reading.overflow:

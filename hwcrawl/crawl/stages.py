@@ -83,11 +83,20 @@ def cost_of_boxes(stages: list[Stage], number: int) -> int:
     return _COST_OF_A_BOX * sum(field.name not in known for field in boxes)
 
 
+def cost_of_cross_check(model: SiteModel) -> int:
+    """The usual requests to show that the blank search met no cap."""
+    return min((cost for cost, _ in _cross_check_costs(_Kinds.of(model))), default=0)
+
+
 def _cheapest(kinds: _Kinds) -> list[Field]:
-    costs = [
+    costs = _cross_check_costs(kinds)
+    return [min(costs, key=lambda pair: pair[0])[1]] if costs else []
+
+
+def _cross_check_costs(kinds: _Kinds) -> list[tuple[int, Field]]:
+    return [
         *((_COST_OF_A_RANGE, field) for field in kinds.ranges),
         *((_COST_OF_A_BOUND, field) for field in kinds.bounds),
         *((_COST_OF_A_BOX, field) for field in kinds.boxes),
         *((len(field.options), field) for field in kinds.lists if len(field.options) > 1),
     ]
-    return [min(costs, key=lambda pair: pair[0])[1]] if costs else []

@@ -295,6 +295,7 @@ def _before_preset(field: Field) -> FormValues | None:
 
 
 def _summary(labels: Sequence[str]) -> str:
+    labels = list(dict.fromkeys(labels))
     return ", ".join(labels) if len(labels) <= 3 else f"{labels[0]} to {labels[-1]}"
 
 

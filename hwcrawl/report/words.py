@@ -71,7 +71,7 @@ def summary_lines(summary: Summary) -> list[str]:
 def account_lines(account: SiteReport) -> list[str]:
     width = max(map(len, account.facts), default=0)
     lines = [f"{name:{width}}  {fact}" for name, fact in account.facts.items()]
-    lines += ["", "Fields"]
+    lines += ["", "Fields"] if account.fields else []
     for name, label, role, finding in account.fields:
         lines.append(f'  {name} ("{label}"): {role}{f", {finding}" if finding else ""}')
     for number, sample in enumerate(account.samples, 1):

@@ -290,6 +290,9 @@ class Ledger:
     def has_item(self, id_: str) -> bool:
         return bool(self._db.execute("SELECT 1 FROM items WHERE id = ?", (id_,)).fetchone())
 
+    def item_count(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(rowid), 0) FROM items").fetchone()[0])
+
     def items_after(self, count: int, limit: int) -> list[Item]:
         """Up to `limit` items, in the order stored, skipping the first `count`."""
         select = "SELECT item FROM items WHERE rowid > ? ORDER BY rowid LIMIT ?"

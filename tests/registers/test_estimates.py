@@ -7,7 +7,7 @@ from hwcrawl.spiders.inspection import Inspection
 from hwcrawl.crawl.matching import Matching
 from tests.crawl.harness import crawl
 from tests.registers.test_tabs import Tabbed
-from tests.registers.traders import Traders
+from tests.registers.traders import MANY_TOWNS, Traders
 
 
 def estimate(site, folder, **given):
@@ -31,6 +31,22 @@ def test_the_size_and_the_requests_are_within_a_factor_of_two(tmp_path, design, 
     records, requests = estimate(site, tmp_path, **given)
     real = crawl(site, tmp_path, **given).summary
     assert 0.5 < records / real.items < 2 and 0.5 < requests / real.requests < 2
+
+
+def test_a_cross_check_by_a_long_list_is_counted(tmp_path):
+    site = Traders(63, fields=("town",), towns=MANY_TOWNS)
+    _, requests = estimate(site, tmp_path)
+    assert 0.75 < requests / crawl(site, tmp_path).summary.requests < 1.5
+
+
+def test_options_that_list_the_same_records_are_not_added_up(tmp_path):
+    class Overlapping(Traders):
+        def matches(self, asked):
+            rows = super().matches({})
+            return [row for row in rows if row["Town"] != asked.get("town")]
+
+    records, _ = estimate(Overlapping(200, fields=("town",), blank=False), tmp_path)
+    assert 100 < records < 400
 
 
 def test_own_pages_and_their_tabs_are_counted(tmp_path):
