@@ -86,7 +86,7 @@ class Inventory:
         pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
         self._read.add(probe.form_values.key)
         sent = sent_values(self._search, probe.form_values)
-        for page in (page for page in pages if isinstance(page, HtmlResponse)):
+        for page in dict.fromkeys(page for page in pages if isinstance(page, HtmlResponse)):
             # The form's page may list records too, and its pager is no family of links.
             onward = source.layout.next_turn(page, probe.form_values.typed)
             next_url = onward.url if isinstance(onward, Link) else None

@@ -49,7 +49,7 @@ def seed_words(source: Source) -> list[str]:
     if not isinstance(response, TextResponse) or response.selector.type != "html":
         return list(common_words("en"))
     visible = "//body//text()[not(ancestor::script or ancestor::style)]"
-    on_page = words(" ".join(response.xpath(visible).getall()))
+    on_page = words(" ".join(response.selector.root.xpath(visible, smart_strings=False)))
     language = response.xpath("/html/@lang").get() or guess_language(on_page)
     frequent = [word for word, _ in Counter(on_page).most_common(200) if not word.isdigit()]
     pairs = zip_longest(common_words(language), frequent)

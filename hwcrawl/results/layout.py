@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 from scrapy.http import Response
 
@@ -26,9 +27,10 @@ from hwcrawl.results.acceptance import (
 from hwcrawl.results.arrays import PREFIX
 from hwcrawl.results.controls import Clickable
 from hwcrawl.results.details import details
-from hwcrawl.results.page import Page, text_of
+from hwcrawl.results.page import Page, source_of, text_of
 from hwcrawl.results.paging import PagingControls
 from hwcrawl.results.reading import Action, Link, Reading, Row
+from hwcrawl.results.recent import RecentPages
 from hwcrawl.results.record_list import RecordList
 from hwcrawl.results.rows import count_links
 from hwcrawl.results.urls import Address, resolve
@@ -38,6 +40,7 @@ from hwcrawl.results.xpaths import select, value
 _FEW_LINKS = 2
 _SHORT_MESSAGE = 3
 """The most new lines that can be a message. More may be records in a form not yet learned."""
+_TAKEN_APART: RecentPages[tuple[Page, list[Row], bool]] = RecentPages()
 
 
 @dataclass(frozen=True)
@@ -109,8 +112,7 @@ class Layout(RecordList):
         return Reading(acceptance=Acceptance.REJECTED, message=message, overflow=reading.overflow)
 
     def _read_html(self, response: Response, typed: Sequence[str], index: int | None) -> Reading:
-        page = Page(response)
-        rows, whole = self.take_rows(page)
+        page, rows, whole = self.take_apart(response)
         if not rows or self.suggests:
             mask_suggestions(page, typed)
         lines = page.lines()
@@ -130,8 +132,27 @@ class Layout(RecordList):
         self, response: Response, typed: Sequence[str] = (), index: int | None = 0
     ) -> Action | None:
         """The way to the next page, even if the records cannot be read yet."""
-        page = Page(response)
-        return self._turn(page, typed, len(self.take_rows(page)[0]), index)
+        page, rows, _ = self.take_apart(response)
+        return self._turn(page, typed, len(rows), index)
+
+    def take_apart(self, response: Response) -> tuple[Page, list[Row], bool]:
+        """A page without its records, followed by what `take_rows` gives."""
+
+        def take_anew() -> tuple[Page, list[Row], bool]:
+            page = Page(response)
+            return page, *self.take_rows(page)
+
+        variant = response.url, response.status, self._row_rules
+        page, rows, whole = _TAKEN_APART.get_or_make(source_of(response), variant, take_anew)
+        return page.copy(), rows.copy(), whole
+
+    @cached_property
+    def _row_rules(self) -> str:
+        """All that `take_rows` depends on. A layout that is learned again often has the same."""
+        of_list = [getattr(self, field.name) for field in fields(RecordList)]
+        has_learned_columns = self.columns is self.template.columns
+        others = [other._row_rules for other in self.others]
+        return repr((of_list, has_learned_columns, self.standing_rows, others))
 
     def take_rows(self, page: Page) -> tuple[list[Row], bool]:
         """Take the records out of `page`. Also says whether none seems to have been missed."""

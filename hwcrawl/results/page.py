@@ -14,6 +14,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from copy import copy, deepcopy
 from itertools import filterfalse, islice
 from typing import TypeAlias
 
@@ -23,6 +24,7 @@ from scrapy.http import Response, TextResponse
 from hwcrawl.results import words
 from hwcrawl.results.content import has_date
 from hwcrawl.results.preformatted import mark_up, writable
+from hwcrawl.results.recent import RecentPages
 from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
 from hwcrawl.urls import looks_like_file
@@ -85,16 +87,20 @@ _STYLES = etree.XPath("descendant::*/@style")
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _ICON_NAMES = etree.XPath("title/text() | use/@href | use/@*[name()='xlink:href']")
 _HIDDEN = etree.XPath("descendant::*/@hidden/..")
+_TREES: RecentPages[tuple[Element, bool]] = RecentPages()
 
 
 class Page:
     """One parse of a response. Readers may take it apart, so it is never shared."""
 
     def __init__(self, response: Response) -> None:
-        source = response.text if isinstance(response, TextResponse) else ""
+        source = source_of(response)
         self.url = response.url
         self.status = response.status
-        self.root, self.truncated = parse(markup_in_json(source) or source)
+        tree, self.truncated = _TREES.get_or_make(
+            source, None, lambda: parse(markup_in_json(source) or source)
+        )
+        self.root = deepcopy(tree)
         self.forms = sorted(
             self.root.iter("form"), key=lambda f: bool(f.xpath("ancestor::noscript"))
         )
@@ -105,10 +111,22 @@ class Page:
             self.url if base is None else resolve(self.url, base.get("href", "")) or self.url
         )
 
+    def copy(self) -> Page:
+        """The page as it now stands, for another reader to take apart."""
+        twin = copy(self)
+        twin.root = deepcopy(self.root)
+        copies = dict(zip(self.root.iter("form"), twin.root.iter("form"), strict=True))
+        twin.forms = [copies.get(form, form) for form in self.forms]
+        return twin
+
     def lines(self) -> list[str]:
         """The page's lines. Numbers in neighbouring elements are parted, as a pager's are."""
         text = _BETWEEN_NUMBERS.sub(" | ", "\0".join(self.root.itertext()))
         return _lines(text.replace("\0", ""))
+
+
+def source_of(response: Response) -> str:
+    return response.text if isinstance(response, TextResponse) else ""
 
 
 def parse(source: str) -> tuple[Element, bool]:

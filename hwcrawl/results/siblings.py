@@ -182,9 +182,10 @@ class _FamilyFinder:
 
     def _usable_links(self, page: Page) -> Iterator[tuple[Element, str]]:
         for link in page.root.xpath("//body//a[@href][not(ancestor::th)]"):
-            url, label = without_session(resolve(page.base, link.get("href"))), _label(link)
-            is_on_site = urlsplit(url).netloc == self._here.host
-            if not (is_on_site and 0 < len(label) <= _LONGEST_LABEL) or url in self._record_urls:
+            url = without_session(resolve(page.base, link.get("href")))
+            if url in self._record_urls or urlsplit(url).netloc != self._here.host:
+                continue
+            if not 0 < len(label := _label(link)) <= _LONGEST_LABEL:
                 continue
             # Small numbers are pages. A link that acts is no view, and so is no doubt either,
             # but a year or a letter that only seems to act may still hold records.

@@ -46,7 +46,9 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
         if not (number or words.ALL.fullmatch(control.text)):
             continue
         link = control.action()
-        if not isinstance(link, Link) or not is_safe_link(link.url, control.text):
+        if not isinstance(link, Link) or "?" not in link.url:
+            continue
+        if not is_safe_link(link.url, control.text):
             continue
         there = Address.of(link.url)
         if re.search(words.NEXT, control.text) or words.NOT_NEXT.search(control.text):
