@@ -95,8 +95,8 @@ def command(who, url, site, arguments):
     arguments = {"url": url, "budget": 1_000_000, **arguments}
     if who == "Python":
         return [sys.executable, "-c", FROM_PYTHON, json.dumps(arguments | {"settings": SETTINGS})]
-    start = [BIN / "hwcrawl"] if who == "hwcrawl" else SCRAPY_CRAWL
-    given = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
+    start, flag = ([BIN / "hwcrawl"], "--") if who == "hwcrawl" else (SCRAPY_CRAWL, "-a")
+    given = [f"{flag}{name}={value}" for name, value in arguments.items()]
     return [*start, "harvest", *given, *FULL_SPEED, "-O", "out.csv"]
 
 

@@ -43,9 +43,7 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
             for name in _raised_sizes(more.url, here, rows_shown):
                 offers[name][_ANY_SIZE] = add_or_replace_parameter(more.url, name, str(_ANY_SIZE))
         number = _SIZE.fullmatch(control.text)
-        if not (number or words.ALL.fullmatch(control.text)):
-            continue
-        link = control.action()
+        link = control.action() if number or words.ALL.fullmatch(control.text) else None
         if not isinstance(link, Link) or "?" not in link.url:
             continue
         if not is_safe_link(link.url, control.text):
