@@ -16,6 +16,7 @@ from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import pattern
 from hwcrawl.results import words
+from hwcrawl.results.content import kind_of_text
 from hwcrawl.results.controls import Clickable, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Action, Link, Press
@@ -41,6 +42,8 @@ _PAGER = re.compile(r"pag(?:er|ina|ing|e-?(?:nav|link|num)|es\b)")
 _ELSEWHERE = re.compile(r"calendar|carousel|slider|datepicker|facet|gallery|wizard|per-?page")
 _CURRENT = re.compile(r"active|current|selected|this-?page")
 _MOST_CANDIDATES = 100
+_PAGES_IN_SIGHT = 100
+"""No pager offers a run of more numbers than this."""
 _MOST_TWINS = 2
 """A pager may stand above and below the results; more twins than that belong to the records."""
 _OPENS_A_PART = (
@@ -116,7 +119,7 @@ class PagingControls:
             c for c in found if any(map(str.isalpha, c.text)) and not words.NOT_NEXT.search(c.text)
         )
         yield from (c for c in worded if self._has_page_param(c) and _is_named_next(c))
-        numbered = any(_NUMBERED.fullmatch(c.text) for c in found)
+        numbered = any(self._page_number(c) is not None for c in found)
         yield from (c for c in forward if _DOUBLE_ARROW.fullmatch(c.text) and not numbered)
         more = (c for c in found if _MORE.fullmatch(c.text))
         yield from (c for c in more if self._has_page_param(c) or c.action() is None)
@@ -126,7 +129,7 @@ class PagingControls:
 
     def _after_current(self, found: Sequence[Clickable]) -> Iterator[Clickable]:
         """The number after the current page's, or the "..." that opens the next window."""
-        numbers = {c.element: (c, int(m[1])) for c in found if (m := _NUMBERED.fullmatch(c.text))}
+        numbers = {c.element: (c, n) for c in found if (n := self._page_number(c)) is not None}
         boxes: dict[Element, int | None] = {}
         for control, number in numbers.values():
             box = _box(control.element)
@@ -139,6 +142,15 @@ class PagingControls:
                 current = boxes[_box(before.element)]
                 if current is not None and numbers[before.element][1] in (current - 1, current):
                     yield control
+
+    def _page_number(self, control: Clickable) -> int | None:
+        """A bar of years looks like a pager, but a page's number is in its link or near our own."""
+        if not (found := _NUMBERED.fullmatch(control.text)):
+            return None
+        number = int(found[1])
+        is_in_reach = number - (self._index or 0) < _PAGES_IN_SIGHT
+        may_be_year = kind_of_text(found[1]) == "year" and not is_in_reach
+        return None if may_be_year and not self._has_page_param(control) else number
 
     def _current(self, box: Element, numbers: dict[Element, tuple[Clickable, int]]) -> int | None:
         linked = dict(numbers[element] for element in box.iter() if element in numbers)

@@ -201,3 +201,10 @@ def test_a_scripted_next_that_means_the_next_ten_pages_is_passed_over():
     form = '<form><input name="q" value="oak"><input type="hidden" name="page" value="2"></form>'
     links = '<b>2</b> <a href="javascript:go(3)">3</a> <a href="javascript:go(11)">Next</a>'
     assert read(f'{form}<p class="paging">{links}</p>', page=1).next == Press(0, "page", "3")
+
+
+@pytest.mark.parametrize("pager", ["<b>2</b>" + to(3), to(3, "»")])
+def test_a_bar_of_years_is_no_pager(pager):
+    years = '<p><a href="/s?q=oak&y=2024">2024</a> <b>2023</b> <a href="/s?q=oak&y=2022">2022</a>'
+    assert read(f"{years}<p>{pager}", page=1).next == Link(ORIGIN + THERE)
+    assert read(years, "/s?q=oak&y=2023", page=0).next is None
