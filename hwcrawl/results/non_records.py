@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hwcrawl.languages import pattern
 from hwcrawl.results import words
@@ -19,6 +20,7 @@ _ADVERT = re.compile(rf"\W*{pattern('advert')}(?:\W*$| ?[:|·–—\])-] )", re.
 _ADVERT_NAME = re.compile(
     r"(?<![a-z])(?:ads?|advert\w*|adsbygoogle|sponsor(?:ed)?|promo(?:ted|tion)?)(?![a-z])"
 )
+_PROMOTED_NAME = re.compile(r"(?<![a-z])(?:featured|pinned|premium|promoted|sticky)(?![a-z])")
 _ROWS_TO_COMPARE = 4
 """Among fewer, one row that differs from the rest is nothing odd."""
 _NO_DIGITS = str.maketrans("", "", "0123456789")
@@ -78,21 +80,48 @@ def find_adverts(rows: Sequence[Row], blocks: Sequence[Block]) -> set[int]:
     """The places of the adverts that are dressed as records.
 
     A word or a class is not enough, since a true match may be promoted and "Ad" may be a value.
-    The row must also lack what the others have: their kind of reference, or a page on their site.
+    The row must also lack what the others have: their kind of reference, a page on their site,
+    or most of their cells.
     """
 
     def marks(place: int) -> tuple[bool, bool]:
         has_class = any(map(is_named_advert, blocks[place].elements))
-        return has_class, any(map(_ADVERT.match, rows[place].cells.values()))
+        texts = blocks[place].text, *rows[place].cells.values()
+        return has_class, any(map(_ADVERT.match, texts))
 
     if len(rows) < _ROWS_TO_COMPARE:
         return {place for place in range(len(rows)) if all(marks(place))}
     without_reference, elsewhere = _without_reference(rows), _leading_elsewhere(rows)
-    adverts = {place for place in without_reference | elsewhere if any(marks(place))}
+    odd = without_reference | elsewhere | _half_blank(rows)
+    adverts = {place for place in odd if any(marks(place))}
     for place in without_reference & elsewhere:  # In a language whose word we lack.
         if rows[place].url and not has_digit(next(iter(rows[place].cells.values()))):
             adverts.add(place)
     return adverts
+
+
+def without_promotion(rows: Sequence[Row], first: Block) -> list[Row | None]:
+    """The rows, with a promoted first one as the list itself shows it, or None if it is there."""
+    top, *others = rows
+    is_promoted = any(_PROMOTED_NAME.search(e.get("class", "").lower()) for e in first.elements)
+    if not (is_promoted and others):
+        return list(rows)
+    if top.url:
+        return [None if any(row.url == top.url for row in others) else top, *others]
+    # With no link, its badge would make another record of it.
+    usual = {name for row in others for name, text in row.cells.items() if text}
+    if len(others) >= _ROWS_TO_COMPARE:
+        top = replace(top, cells={n: text * (n in usual) for n, text in top.cells.items()})
+    is_repeat = any(all(row.cells.get(n) == top.cells.get(n) for n in usual) for row in others)
+    return [None if is_repeat else top, *others]
+
+
+def _half_blank(rows: Sequence[Row]) -> set[int]:
+    """The rows that lack half or more of the cells that nearly all the others have."""
+    filled = [{name for name, text in row.cells.items() if text} for row in rows]
+    counts = Counter(name for names in filled for name in names)
+    usual = {name for name, count in counts.items() if count >= (1 - _MOST_ODD) * len(rows)}
+    return {place for place, names in enumerate(filled) if 2 * len(usual - names) >= len(usual) > 0}
 
 
 def _without_reference(rows: Sequence[Row]) -> set[int]:

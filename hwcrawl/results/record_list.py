@@ -107,7 +107,11 @@ def _records_only(rows: dict[ListItem, Row]) -> dict[ListItem, Row]:
     if len(pairs) == 1 and non_records.is_message(pairs[0][0].block, pairs[0][1]):
         return {}
     adverts = non_records.find_adverts([row for _, row in pairs], [item.block for item, _ in pairs])
-    return {item: row for place, (item, row) in enumerate(pairs) if place not in adverts}
+    records = {item: row for place, (item, row) in enumerate(pairs) if place not in adverts}
+    if not records:
+        return {}
+    plain = non_records.without_promotion(list(records.values()), next(iter(records)).block)
+    return {item: row for item, row in zip(records, plain, strict=True) if row}
 
 
 def _says_something(item: ListItem, row: Row) -> bool:
