@@ -55,16 +55,10 @@ class ShiftCheck:
         """Call it at the end. `pages` of the widest query were read, whole or not."""
         if self._ledger.facts_of(PagesRechecked) or not (first := self._source.stored_page(values)):
             return
-        compared = 0
-        if self._early_end:
-            compared += self._compare(values, *self._early_end)
-        if first.reading.next or first.reading.overflow:
-            with suppress(Unanswered):
-                for number in self._pages_to_recheck(pages, first.can_skip):
-                    page = await self._source.fetch_again(values, number)
-                    compared += self._compare(values, number, page, is_read=pages > 1)
-        if compared:
-            self._ledger.add_fact(PagesRechecked(compared))
+        compared = self._compare(values, *self._early_end) if self._early_end else 0
+        goes_on = first.reading.next or first.reading.overflow
+        numbers = self._pages_to_recheck(pages, first.can_skip) if goes_on else []
+        await self._recheck([(values, number) for number in numbers], compared, is_read=pages > 1)
 
     async def recheck_parts(self, parts: Sequence[tuple[FormValues, int]]) -> None:
         """For a scope that can only be read in parts, each with the number of its pages."""
@@ -74,11 +68,16 @@ class ShiftCheck:
         if self._source.pages_in_session:
             places = [(values, number) for values, number in places if number == 0]
         checks = _RECHECKS_OF_PARTS + len(places) // _PAGES_A_FURTHER_RECHECK
-        compared = 0
+        await self._recheck(places[:: ceil(len(places) / checks) or 1])
+
+    async def _recheck(
+        self, places: Sequence[tuple[FormValues, int]], compared: int = 0, is_read: bool = True
+    ) -> None:
+        """Fetch these pages again. `compared` counts those that have already come twice."""
         with suppress(Unanswered):
-            for values, number in places[:: ceil(len(places) / checks) or 1]:
+            for values, number in places:
                 page = await self._source.fetch_again(values, number)
-                compared += self._compare(values, number, page)
+                compared += self._compare(values, number, page, is_read)
         if compared:
             self._ledger.add_fact(PagesRechecked(compared))
 
