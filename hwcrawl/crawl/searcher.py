@@ -40,6 +40,7 @@ from hwcrawl.query import (
     stated,
 )
 from hwcrawl.results import Reading, Row
+from hwcrawl.results.drift import FEWEST_CHANGES
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.source import Source
@@ -107,13 +108,20 @@ class Searcher:
             ledger.forget_readings()
             ledger.set_note("reading", self._reading)
             ledger.replace_facts([UnreadRows], [])
-        for ask in [*earlier, *map(Ask, model.asked)]:
-            is_new = self._can_ask(ask.query) and ledger.ids(ask) is None
-            page = (
-                self._source.stored_page(model.form_values(ask.query), ask.page) if is_new else None
-            )
-            if page and (page.is_answer or (ask in earlier and page.is_readable)):
+        asks = (ask for ask in [*earlier, *map(Ask, model.asked)] if self._can_ask(ask.query))
+        # A lone row cannot show that a column drifts, so the longer lists go first.
+        lone: dict[Ask, FetchedPage] = {}
+        for ask in asks:
+            is_new = ledger.ids(ask) is None
+            page = is_new and self._source.stored_page(model.form_values(ask.query), ask.page)
+            if not (page and (page.is_answer or (ask in earlier and page.is_readable))):
+                continue
+            if ask not in earlier and 0 < len(page.reading.rows) < FEWEST_CHANGES:
+                lone[ask] = page
+            else:
                 self._commit(ask, page)
+        for ask, page in lone.items():
+            self._commit(ask, page)
 
     def stored_answers(self) -> Iterator[Answer]:
         for answer, ids, _ in self._ledger.answers():
@@ -282,7 +290,8 @@ class Searcher:
             reading = Reading(acceptance=Acceptance.REJECTED)
         rows = reading.rows if page.is_answer else ()
         typed, shown = self.model.form_values(ask.query).typed, self.model.show(ask.query)
-        found = self.identity.identify(ask, rows, typed)
+        filtered = [column for name in ask.query if (column := self.model.filters[name].column)]
+        found = self.identity.identify(ask, rows, typed, filtered)
         new = self._ledger.add_records(
             each.stored(shown, page.fetched_at, page.key, self._feed_cells(each.row))
             for each in found

@@ -14,6 +14,8 @@ from enum import Enum, auto
 from hwcrawl.probing.prober import Probe
 from hwcrawl.query import Precision
 from hwcrawl.results import Row
+from hwcrawl.results.drift import FEWEST_CHANGES, drifting_columns
+from hwcrawl.results.volatile import change_between, counts_rows
 
 _READING = re.compile(r"[\d\W]*(?:\w+ ago)?")
 """A counter, a row number or a clock, which may differ between two showings of one record."""
@@ -100,7 +102,7 @@ def _keys(one: Sequence[Row], other: Sequence[Row]) -> tuple[list[Hashable], lis
     """Something to recognise each row by on the other page.
 
     All its cells serve if they can. Failing that, the cells that are not readings do, so long as
-    they still tell each page's rows apart.
+    they still tell each page's rows apart, and the readings have only drifted.
     """
     both = [*one, *other]
     columns = [
@@ -117,6 +119,17 @@ def _keys(one: Sequence[Row], other: Sequence[Row]) -> tuple[list[Hashable], lis
     if set(mine).isdisjoint(yours):
         loose = keyed(one, steady), keyed(other, steady)
         are_distinct = all(len(set(keys)) == len(keys) for keys in loose)
-        if are_distinct and 2 * len(set(loose[0]) & set(loose[1])) > min(map(len, loose)):
+        shown = dict(zip(loose[1], other, strict=True))
+        pairs = [(shown[key], row) for key, row in zip(loose[0], one, strict=True) if key in shown]
+        are_mostly_shared = 2 * len(pairs) > min(map(len, loose))
+        if are_distinct and are_mostly_shared and _have_only_drifted(pairs, one):
             return loose
     return mine, yours
+
+
+def _have_only_drifted(pairs: Sequence[tuple[Row, Row]], page: Sequence[Row]) -> bool:
+    """One station's rows for two months also differ only in numbers."""
+    ignored = [n for n, text in page[0].cells.items() if "://" in text or counts_rows(n, page)]
+    changes = [change_between(*pair, ignored) for pair in pairs]
+    changed = {name for change in changes for name in change}
+    return len(pairs) < FEWEST_CHANGES or changed <= drifting_columns(changes, has_key=False)

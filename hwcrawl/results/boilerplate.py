@@ -54,10 +54,10 @@ def with_boilerplate(layout: Layout, samples: Sequence[Sample]) -> Layout:
     layout = _with_no_match(layout, reads)
     cues, decoys = totals.learn_cues([read.observation() for read in reads])
     spare = [layout.spare_links, *(count_links(read.page, layout.link_mark) for read in reads)]
+    listings = [(read.sample.typed, read.rows[:_ENOUGH_ROWS]) for read in reads if read.rows]
     return replace(
         layout,
-        volatile=find_volatile([read.rows[:_ENOUGH_ROWS] for read in reads if read.rows])
-        | layout.template.volatile,
+        volatile=find_volatile(listings) | layout.template.volatile,
         total_cues=cues,
         total_decoys=decoys,
         own_page=_own_page(reads),

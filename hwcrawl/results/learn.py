@@ -96,7 +96,8 @@ def _learn_json(samples: Sequence[Sample], given: str | None) -> Layout | None:
     # A site that lists its matches as data may say in a web page that there are none.
     has_no_data = sum(bool(each.typed) for each in samples) > sum(bool(s.typed) for s, _ in replies)
     confirmed = any(rows != pages[0] for rows in pages) or (has_no_data and any(pages))
-    return Layout(path, confirmed=confirmed, confidence=1, volatile=find_volatile(pages))
+    listings = [(sample.typed, rows) for (sample, _), rows in zip(replies, pages, strict=True)]
+    return Layout(path, confirmed=confirmed, confidence=1, volatile=find_volatile(listings))
 
 
 def _learn_list(

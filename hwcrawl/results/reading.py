@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scrapy.http import Response
@@ -37,6 +38,10 @@ class Row:
     @property
     def key(self) -> str:
         return self.url or " ".join(self.cells.values())
+
+
+ListedRows = tuple[Sequence[str], Sequence[Row]]
+"""What a probe typed, and the rows that it listed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,65 +7,40 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from itertools import combinations, pairwise
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from itertools import combinations, filterfalse, pairwise
 from statistics import fmean
 
 from hwcrawl.languages import pattern
-from hwcrawl.results.reading import Row
+from hwcrawl.results.drift import (
+    Change,
+    drifting_columns,
+    is_number,
+    is_time_ago,
+    suits_the_query,
+)
+from hwcrawl.results.reading import ListedRows, Row
 
 _SEARCH_ENGINE_COLUMN = re.compile(rf"{pattern('search_engine_column')}(?: \d+)?")
-_AGO = re.compile(pattern("time_ago"))
 _ELLIPSIS = re.compile(r"^(?:\.\.\.|…)|(?:\.\.\.|…) ?\w")
 _HIGHLIGHT = re.compile(r"</?(?:b|em|i|mark|span|strong|u)\b[^<>]*>|\*\*|[\[\]]|\s")
 _ROW_NUMBER = re.compile(r"[#(\[]?(\d{1,7})[.)\]]?")
-_WHOLE_NUMBER = re.compile(r"(\D*)(\d{1,3}(?:[ ,.'\xa0\u202f]\d{3})+|\d+)(\D*)")
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
-_NUMBER = re.compile(r"\D{0,12}\d[\d\W]*\D{0,20}")
-_WIDEST = 100
-"""The search for a counter takes time by the square of the number of columns."""
 _TELLING_ROWS = 4
-_LARGEST_STEP = 100
-"""How far a counter may rise between two requests. Amounts that differ mostly differ by more."""
 
 
-def find_volatile(pages: Sequence[Sequence[Row]]) -> frozenset[str]:
+def find_volatile(listings: Sequence[ListedRows]) -> frozenset[str]:
+    pages = [rows for _, rows in listings]
     if _links_name_places(pages):
-        pages = [[Row(row.cells, None) for row in page] for page in pages]
-    rows = [row for page in pages for row in page]
-    names = {name for row in rows for name in row.cells}
+        listings = [(typed, [Row(row.cells) for row in rows]) for typed, rows in listings]
+    rows = [row for _, page in listings for row in page]
     has_links = all(row.url for row in rows)
     volatile = frozenset(
         name
-        for name in names
-        if (_was_seen_to_change(name, rows) and not _tells_rows_apart(name, pages))
-        or _is_rank(name, pages)
+        for name in {name for row in rows for name in row.cells}
+        if _is_rank(name, pages)
         or _reads_volatile(name, [text for row in rows if (text := row.cells.get(name))], has_links)
     )
-    if len(names) > _WIDEST:
-        return volatile
-    return volatile | {name for name in names - volatile if _is_counter(name, pages, volatile)}
-
-
-def is_number(text: str) -> bool:
-    """Whether a cell is an amount, a count or a date, with a word or so around it."""
-    return bool(_NUMBER.fullmatch(text))
-
-
-def is_count_step(one: str, other: str) -> bool:
-    """Whether two cells could be one counter or clock, read at two moments.
-
-    >>> is_count_step("1,209 views", "1,211 views"), is_count_step("2019", "2020")
-    (True, False)
-    """
-    if _is_time_ago(one) and _is_time_ago(other):
-        return True
-    first, second = _WHOLE_NUMBER.fullmatch(one), _WHOLE_NUMBER.fullmatch(other)
-    if not (first and second) or first.group(1, 3) != second.group(1, 3):
-        return False
-    is_code = first[1][-1:].isalpha() or first[1].endswith("-") or first[2].startswith("00")
-    low, high = sorted(re.sub(r"\D", "", found[2])[:18].zfill(18) for found in (first, second))
-    return not (is_code or _YEAR.fullmatch(first[2])) and int(high) - int(low) <= _LARGEST_STEP
+    return volatile | (_seen_to_change(listings, volatile) - _telling_apart(listings, volatile))
 
 
 def without_highlights(text: str) -> str:
@@ -120,34 +95,64 @@ def _keys(page: Sequence[Row]) -> list[str]:
     return [n for n in names if 2 * len({row.cells.get(n) for row in page}) > len(page)]
 
 
-def _was_seen_to_change(name: str, rows: Sequence[Row]) -> bool:
-    seen: dict[object, str] = {}
+def _seen_to_change(listings: Sequence[ListedRows], volatile: frozenset[str]) -> set[str]:
+    """The columns that changed by themselves, or with the query, in rows that came again."""
+    reworded: Counter[str] = Counter()
+    changes: dict[bool, list[Change]] = {True: [], False: []}
+    first_seen: dict[Hashable, tuple[Sequence[str], Row]] = {}
+    for typed, rows in listings:
+        for key, (row, *others) in _by_record(rows, volatile).items():
+            asked, known = first_seen.setdefault(key, (typed, row))
+            if others or known is row:
+                continue
+            change = change_between(known, row, volatile)
+            changes[bool(row.url)].append(change)
+            has_other_words = asked != typed and any(map(str.isalpha, "".join([*asked, *typed])))
+            if row.url and has_other_words and _is_rewording(change, row, (typed, rows)):
+                reworded.update(change.keys())
+            else:
+                reworded.subtract(change.keys())
+    drifting = (drifting_columns(each, has_key=has_link) for has_link, each in changes.items())
+    return set(+reworded).union(*drifting)
+
+
+def _is_rewording(change: Change, row: Row, listing: ListedRows) -> bool:
+    typed, rows = listing
+    columns = {name: [other.cells.get(name, "") for other in rows] for name in change}
+    if len(change) == 1 and any(_echoes(column, typed) for column in columns.values()):
+        return True
+    return all(
+        is_copy(name, row.cells) or suits_the_query(readings, columns[name])
+        for name, readings in change.items()
+    )
+
+
+def _echoes(column: Sequence[str], typed: Sequence[str]) -> bool:
+    return len(set(column)) == 1 < len(column) and any(text in column[0] for text in typed)
+
+
+def _telling_apart(listings: Sequence[ListedRows], volatile: frozenset[str]) -> set[str]:
+    """The columns that differ within one page too, as where a case has a row for each party."""
+    groups = (group for _, rows in listings for group in _by_record(rows, volatile).values())
+    return {
+        name for row, *others in groups for o in others for name in change_between(row, o, volatile)
+    }
+
+
+def _by_record(rows: Sequence[Row], volatile: frozenset[str]) -> dict[Hashable, list[Row]]:
+    """Rows that may be one record: they have the same link or, with none, the same texts."""
+    groups: dict[Hashable, list[Row]] = defaultdict(list)
     for row in rows:
-        text = row.cells.get(name)
-        if row.url and text is not None and seen.setdefault(row.url, text) != text:
-            return True
-    return False
+        groups[row.url or tuple(filterfalse(is_number, row.look(volatile)))].append(row)
+    return groups
 
 
-def _tells_rows_apart(name: str, pages: Sequence[Sequence[Row]]) -> bool:
-    """Whether it differs within one page too, as where a case has a row for each party."""
-    return any(_was_seen_to_change(name, page) for page in pages)
-
-
-def _is_counter(name: str, pages: Sequence[Sequence[Row]], volatile: frozenset[str]) -> bool:
-    """Whether it rises a little in most of the rows that are otherwise seen again."""
-    if not any(row.cells.get(name) and is_number(row.cells[name]) for p in pages for row in p[:1]):
-        return False
-    readings: dict[object, list[str]] = defaultdict(list)
-    for page in pages:
-        looks = [row.look(volatile | {name}) for row in page]
-        if max(Counter(looks).values(), default=1) > 1:
-            return False
-        for look, row in zip(looks, page, strict=True):
-            readings[look].append(row.cells.get(name, ""))
-    again = [(texts[0], texts[-1]) for texts in readings.values() if len(texts) > 1]
-    steps = sum(first != last and is_count_step(first, last) for first, last in again)
-    return steps >= _TELLING_ROWS and 2 * steps > len(again)
+def change_between(known: Row, row: Row, volatile: Collection[str] = ()) -> Change:
+    if known.cells == row.cells:
+        return {}
+    shared = (known.cells.keys() & row.cells.keys()).difference(volatile)
+    readings = {name: (known.cells[name], row.cells[name]) for name in shared}
+    return {name: (was, now) for name, (was, now) in readings.items() if was != now}
 
 
 def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
@@ -163,16 +168,11 @@ def _is_rank(name: str, pages: Sequence[Sequence[Row]]) -> bool:
     return len(dict(rows_by_number)) < len(rows_by_number)
 
 
-def _is_time_ago(text: str) -> bool:
-    # A longer text is prose that happens to end so.
-    return len(text) < 80 and bool(_AGO.search(text.lower()))
-
-
 def _reads_volatile(name: str, texts: Sequence[str], has_links: bool) -> bool:
     if not texts or name == "title":
         return False
     # Only recent records say "ago", and only long texts are cut, so a share of the rows suffices.
-    if fmean(map(_is_time_ago, texts)) > 0.2:
+    if fmean(map(is_time_ago, texts)) > 0.2:
         return True
     if fmean(bool(_ELLIPSIS.search(text)) for text in texts) > 0.3:
         return True

@@ -5,8 +5,10 @@ rule is trusted for good, so the row is then compared with the records already i
 
 - It is the record from which it differs only in cells that change with the query or the time.
 - If one listing shows both, any other difference makes two records: the key is not unique.
+- So does a difference in a column that the query filters by.
 - Between two listings, while keys have been unique, a counter may have risen or a cell been edited.
-  A column that changes so in most of a page's rows is volatile from then on.
+  If most of a page's rows have changed, either a column drifts (`results.drift`), and is volatile
+  from then on, or the key names several rows.
 - Otherwise it is a further record, and gets an id of its own.
 
 Whatever could be either one record or two is reported as `AmbiguousRepeats`.
@@ -15,15 +17,27 @@ Whatever could be either one record or two is reported as `AmbiguousRepeats`.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from hwcrawl.query import Ask, Words
 from hwcrawl.results import Row
-from hwcrawl.results.volatile import counts_rows, is_copy, is_count_step, is_number
-from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, Listing, is_link, link_in
+from hwcrawl.results.drift import (
+    FEWEST_CHANGES,
+    Change,
+    count_step,
+    drifting_columns,
+    is_clock,
+    is_excerpt,
+    is_varied,
+    is_wording,
+)
+from hwcrawl.results.reading import ListedRows
+from hwcrawl.results.volatile import counts_rows, is_copy
+from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, is_link, link_in
 from hwcrawl.store.ledger import FROM_READINGS, Ledger, StoredRecord
+from hwcrawl.store.record_links import differ_by_page
 from hwcrawl.store.state import digest
 from hwcrawl.store.stored_rule import earlier_ids, rule_for, store_rule
 from hwcrawl.store.twins import Twins
@@ -31,7 +45,6 @@ from hwcrawl.store.twins import Twins
 _CLASHES = FROM_READINGS + "key clashes"
 _FULL_BUCKET = 8
 """Further records of a bucket are found only by their exact cells, so that time stays linear."""
-_ROWS_TO_SHOW_A_CHANGE = 3
 
 
 class Identified(NamedTuple):
@@ -54,6 +67,26 @@ class Identified(NamedTuple):
 _Buckets = dict[str, list[Identified]]
 
 
+@dataclass
+class _PageInHand:
+    ask: Ask
+    rows: Sequence[Row]
+    filtered: Collection[str]
+    """The columns that its query filters by."""
+    bucket_sizes: Counter[str]
+    ids: set[str] = field(default_factory=set)
+    """Of the rows that have been identified so far."""
+    has_further_records: bool = False
+    """Whether most of its rows with a known key differ in ways that no drift explains."""
+
+    @property
+    def is_by_keywords(self) -> bool:
+        return any(isinstance(term, Words) for term in self.ask.query.values())
+
+    def column(self, name: str) -> list[str]:
+        return [row.cells.get(name, "") for row in self.rows]
+
+
 class Identity:
     """Gives each row its `_id`. `listings` are the probes' results.
 
@@ -63,7 +96,7 @@ class Identity:
     def __init__(
         self,
         ledger: Ledger,
-        listings: Sequence[Listing],
+        listings: Sequence[ListedRows],
         volatile: frozenset[str],
         may_repeat: bool = True,
     ) -> None:
@@ -81,21 +114,30 @@ class Identity:
         return digest(rule.by_link, rule.key_column, rule.columns)
 
     def identify(
-        self, ask: Ask, rows: Sequence[Row], typed: Sequence[str] = ()
+        self,
+        ask: Ask,
+        rows: Sequence[Row],
+        typed: Sequence[str] = (),
+        filtered: Collection[str] = (),
     ) -> list[Identified]:
-        """The records that a page's rows are. Store them before the next page is identified."""
+        """The records that a page's rows are. Store them before the next page is identified.
+
+        `filtered` are the columns that its query is known to filter by.
+        """
         if rows and not self._is_rule_stored:
             self._is_rule_stored = True
             store_rule(self._ledger, self.rule)
         clean = self._cleaned(rows, typed, ask.page)
         names = [self.rule.bucket_of(row) for row in clean]
         buckets = self._stored_buckets(names)
-        self._notice_changes(ask, clean, [buckets[name] for name in names])
+        in_hand = _PageInHand(ask, clean, filtered, Counter(names))
+        if not in_hand.is_by_keywords:  # Keywords may be found in an excerpt.
+            self._set_volatile(self.rule.volatile.difference(filtered))
+        self._notice_changes(in_hand, names, buckets)
         page: list[Identified] = []
-        on_page: set[str] = set()
         for given, row, name in zip(rows, clean, names, strict=True):
-            found = self._find(ask, row, buckets[name], on_page) or self._add(row, name, buckets)
-            on_page.add(found.id)
+            found = self._find(in_hand, row, name, buckets[name]) or self._add(row, name, buckets)
+            in_hand.ids.add(found.id)
             page.append(Identified(found.id, row, found.bucket, _links_as_given(given, row)))
         keyless = {
             found.id for found in page if not (self._may_repeat and self.rule.has_key(found.row))
@@ -112,7 +154,7 @@ class Identity:
         """Something to recognise these rows by on another page. Nothing is stored."""
         return {self.rule.bucket_of(row) for row in self._cleaned(rows, typed, 0)}
 
-    def count_unknown(self, listings: Iterable[Listing]) -> int:
+    def count_unknown(self, listings: Iterable[ListedRows]) -> int:
         """How many records these probes showed that are not stored."""
         names = {name for typed, rows in listings for name in self.keys_of(rows, typed)}
         return sum(not bucket for bucket in self._stored_buckets(names).values())
@@ -147,71 +189,86 @@ class Identity:
             buckets.get(record.bucket or record.id, []).append(found)
         return buckets
 
-    def _notice_changes(
-        self, ask: Ask, rows: Sequence[Row], buckets: Sequence[list[Identified]]
-    ) -> None:
-        """Call a column volatile if it has changed in most of the rows that come again."""
-        again = [(row, b[0]) for row, b in zip(rows, buckets, strict=True) if len(b) == 1]
+    def _notice_changes(self, page: _PageInHand, names: Sequence[str], buckets: _Buckets) -> None:
+        """Judge the rows that come again together, since one alone says little."""
+        again = [
+            (buckets[name][0], row)
+            for row, name in zip(page.rows, names, strict=True)
+            if len(buckets[name]) == 1 == page.bucket_sizes[name]
+        ]
         if not (again and self._keys_are_unique()):
             return
-        changes: Counter[str] = Counter()
-        for row, known in again:
-            names = self._differences(known.row, row)
-            is_mostly_alike = 2 * len(names) <= len(row.cells)
-            if names and is_mostly_alike and not self._was_listed(ask, known.id):
-                changes.update(name for name in names if self._may_drift(name, known.row, row))
-                # Row numbers give themselves away in one row: every list starts them anew.
-                restarted = (n for n in names if not ask.page and counts_rows(n, rows))
-                changes.update(dict.fromkeys(restarted, len(again) + _ROWS_TO_SHOW_A_CHANGE))
-        least = max(_ROWS_TO_SHOW_A_CHANGE, len(again) // 2 + 1)
-        if volatile := {name for name, count in changes.items() if count >= least}:
-            self.rule = replace(self.rule, volatile=self.rule.volatile | volatile)
+        pairs = [(known.row, row) for known, row in again if not self._was_listed(page, known.id)]
+        changes = [self._change(known, row) for known, row in pairs]
+        changed = {name for change in changes for name in change}
+        has_key = all(self.rule.has_key(row) for _, row in pairs)
+        volatile = drifting_columns(changes, has_key=has_key).difference(page.filtered)
+        if not page.ask.page:  # Row numbers give themselves away at once: a list starts them anew.
+            volatile.update(name for name in changed if counts_rows(name, page.rows))
+        self._set_volatile(self.rule.volatile | volatile)
+        unexplained = sum(bool(change.keys() - volatile) for change in changes)
+        page.has_further_records = unexplained >= max(FEWEST_CHANGES, len(changes) // 2 + 1)
+
+    def _set_volatile(self, volatile: frozenset[str]) -> None:
+        if volatile != self.rule.volatile:
+            self.rule = replace(self.rule, volatile=volatile)
             store_rule(self._ledger, self.rule)
 
-    def _may_drift(self, name: str, known: Row, row: Row) -> bool:
-        """Whether a cell may have changed by itself. Years and amounts rather tell rows apart."""
-        was, now = known.cells.get(name, ""), row.cells.get(name, "")
-        return is_count_step(was, now) or (self.rule.has_key(row) and not is_number(now))
-
     def _find(
-        self, ask: Ask, row: Row, bucket: list[Identified], on_page: set[str]
+        self, page: _PageInHand, row: Row, name: str, bucket: list[Identified]
     ) -> Identified | None:
         """The record of its bucket that this row is, if any."""
-        alike = [known for known in bucket if not self._differences(known.row, row)]
+        alike = [known for known in bucket if not self._change(known.row, row)]
         for known in alike:
             if self._same_link(known.row, row):
                 return known
-        for known in alike or bucket[:1]:
-            is_listed = known.id in on_page or self._was_listed(ask, known.id)
-            if alike and not is_listed:  # Its link holds an echo that no probe showed.
+        for known in alike:
+            if known.id not in page.ids and self._has_other_echo(page, known, row):
                 return known
-            if not is_listed and len(bucket) == 1 and self._is_updated(ask, known.row, row):
-                return known
-        if (
-            len(bucket) == 1
-            and bucket[0].id not in on_page
-            and self._is_unclear(bucket[0].row, row)
-        ):
+        if len(bucket) != 1 or bucket[0].id in page.ids or not self._keys_are_unique():
+            return None
+        known = bucket[0]
+        is_alone = page.bucket_sizes[name] == 1 and not self._was_listed(page, known.id)
+        if is_alone and not alike and self._is_updated(page, known.row, row):
+            return known
+        if self._is_unclear(page, known.row, row):
             self._twins.doubt()
         return None
 
-    def _is_updated(self, ask: Ask, known: Row, row: Row) -> bool:
+    def _has_other_echo(self, page: _PageInHand, known: Identified, row: Row) -> bool:
+        """Whether a row's link differs from the record's by an echo that no probe showed."""
+        if not self._was_listed(page, known.id):
+            return True
+        links = [each.url for each in page.rows if each.url]
+        return differ_by_page(known.row.url or "", row.url or "", links)
+
+    def _is_updated(self, page: _PageInHand, known: Row, row: Row) -> bool:
         """Whether a row is a known record with some other cells, as its link or key says."""
-        if not (self.rule.has_key(row) and self._keys_are_unique() and self._same_link(known, row)):
+        is_named_alike = self.rule.has_key(row) and self._same_link(known, row)
+        if not is_named_alike or self._is_filtered_apart(page, known, row):
             return False
         # A search engine words the title and the excerpt to suit the query.
-        if self.rule.has_link(row) and any(isinstance(term, Words) for term in ask.query.values()):
+        if self.rule.has_link(row) and page.is_by_keywords:
             return True
-        edits = self._edits(known, row)
-        if len(edits) == 1 and self._may_drift(edits[0], known, row):
+        if page.has_further_records:
+            return False
+        edits = self._edits(page, known, row)
+        if len(edits) == 1 and is_wording(row.cells.get(edits[0], "")):
             self._twins.doubt()
             return True
         return not edits
 
-    def _is_unclear(self, known: Row, row: Row) -> bool:
+    def _is_unclear(self, page: _PageInHand, known: Row, row: Row) -> bool:
         """Whether a row that is kept as a further record may yet be the known one."""
+        if page.has_further_records or self._is_filtered_apart(page, known, row):
+            return False
         most_edits = 1 if self.rule.has_key(row) else 0
-        return self._keys_are_unique() and len(self._edits(known, row)) <= most_edits
+        return len(self._edits(page, known, row)) <= most_edits
+
+    def _is_filtered_apart(self, page: _PageInHand, known: Row, row: Row) -> bool:
+        change = self._change(known, row)
+        cells = (change[name] for name in page.filtered if name in change)
+        return any(not (page.is_by_keywords and any(map(is_excerpt, each))) for each in cells)
 
     def _add(self, row: Row, name: str, buckets: _Buckets) -> Identified:
         bucket, id_ = buckets[name], self.rule.id_of(row)
@@ -227,10 +284,10 @@ class Identity:
             bucket.append(found)
         return found
 
-    def _differences(self, known: Row, row: Row) -> list[str]:
-        """The stable columns in which two rows differ."""
+    def _change(self, known: Row, row: Row) -> Change:
+        """The stable cells in which two rows differ."""
         if known.cells == row.cells:
-            return []
+            return {}
         names = known.cells.keys() | row.cells.keys()
         if self.rule.has_key(row):
             # A lone match may get a page of its own, which names its cells otherwise.
@@ -239,24 +296,27 @@ class Identity:
             ours, theirs = ({name for name in names if r.cells[name]} for r in (known, row))
             if ours <= theirs or theirs <= ours:
                 names = ours & theirs
-        return [
-            name
+        return {
+            name: (known.cells.get(name, ""), row.cells.get(name, ""))
             for name in self.rule.stable_names(sorted(names))
             if self.rule.comparable(name, known.cells) != self.rule.comparable(name, row.cells)
             and not all(is_copy(name, r.cells) for r in (known, row) if r.cells.get(name))
-        ]
+        }
 
-    def _edits(self, known: Row, row: Row) -> list[str]:
-        """The differences that no counter explains."""
-        names = self._differences(known, row)
-        return [n for n in names if not is_count_step(known.cells.get(n, ""), row.cells.get(n, ""))]
+    def _edits(self, page: _PageInHand, known: Row, row: Row) -> list[str]:
+        """The columns of the differences that no counter or clock explains."""
+        return [
+            name
+            for name, readings in self._change(known, row).items()
+            if not (is_clock(readings) or (count_step(readings) and is_varied(page.column(name))))
+        ]
 
     def _same_link(self, known: Row, row: Row) -> bool:
         is_as_stored = not self.rule.has_link(row) or known.url == row.url
         return is_as_stored or self.rule.id_of(known) == self.rule.id_of(row)
 
-    def _was_listed(self, ask: Ask, id_: str) -> bool:
-        return id_ in self._twins.earlier_pages(ask).counts
+    def _was_listed(self, page: _PageInHand, id_: str) -> bool:
+        return id_ in self._twins.earlier_pages(page.ask).counts
 
     @property
     def _clashes(self) -> int:

@@ -13,17 +13,11 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from hwcrawl.results import Row
-from hwcrawl.results.volatile import (
-    counts_rows,
-    is_copy,
-    is_number,
-    usual_cells,
-    without_highlights,
-)
+from hwcrawl.results.drift import is_number
+from hwcrawl.results.reading import ListedRows
+from hwcrawl.results.volatile import counts_rows, is_copy, usual_cells, without_highlights
 from hwcrawl.store.record_links import LinkRule, SeenLink, learn_link_rule, row_numbers
 
-Listing = tuple[Sequence[str], Sequence[Row]]
-"""What a probe typed, and the rows that it listed."""
 OWN_LINK = ""
 """Stands for `Row.url` among the names of the columns of links."""
 ROWS_PER_CLASH = 50
@@ -128,7 +122,7 @@ def link_in(row: Row, column: str) -> str | None:
     return row.url if column == OWN_LINK else row.cells.get(column)
 
 
-def choose_rule(listings: Sequence[Listing], volatile: frozenset[str]) -> IdentityRule:
+def choose_rule(listings: Sequence[ListedRows], volatile: frozenset[str]) -> IdentityRule:
     lists = [rows for _, rows in listings if rows]
     every = [row for rows in lists for row in rows]
     names = list(dict.fromkeys(name for row in every for name in row.cells))
@@ -244,7 +238,7 @@ def _adds_nothing(name: str, lists: Sequence[Sequence[Row]]) -> bool:
 
 
 def _seen_links(
-    listings: Sequence[Listing], column: str, volatile: frozenset[str]
+    listings: Sequence[ListedRows], column: str, volatile: frozenset[str]
 ) -> list[list[SeenLink]]:
     return [
         [SeenLink(url, row.look(volatile), typed) for row in rows if (url := link_in(row, column))]

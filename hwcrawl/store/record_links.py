@@ -116,6 +116,12 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     )
 
 
+def differ_by_page(earlier: str, url: str, page: Sequence[str]) -> bool:
+    """Whether two links differ only in what all the links of the second one's page have alike."""
+    common = _common_parameters(page) if len(set(page)) > 1 else {}
+    return _without(earlier, common) == _without(url, common)
+
+
 def row_numbers(lists: Sequence[Sequence[SeenLink]]) -> list[str]:
     """The parameters that count the rows of every list, from 0 or from 1."""
     every = [[_parts(link.url) for link in links] for links in lists if links]

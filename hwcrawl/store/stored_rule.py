@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from hwcrawl.results import Row
+from hwcrawl.results.reading import ListedRows
 from hwcrawl.store.identity_rule import (
     OWN_LINK,
     IdentityRule,
-    Listing,
     choose_rule,
     witness,
 )
@@ -39,7 +39,9 @@ def stored_rule(ledger: Ledger) -> IdentityRule | None:
     return None
 
 
-def rule_for(ledger: Ledger, listings: Sequence[Listing], volatile: frozenset[str]) -> IdentityRule:
+def rule_for(
+    ledger: Ledger, listings: Sequence[ListedRows], volatile: frozenset[str]
+) -> IdentityRule:
     """The stored rule, in today's names for the columns, unless it no longer fits the site."""
     fresh, stored = choose_rule(listings, volatile), stored_rule(ledger)
     if not stored:

@@ -227,8 +227,8 @@ def test_a_rank_is_noticed_though_both_lists_start_with_the_same_record():
     def ranked(*titles):
         return [Row({"n": str(n), "title": title}, None) for n, title in enumerate(titles, 1)]
 
-    assert find_volatile([ranked("Oak", "Ash"), ranked("Oak", "Elm")]) == {"n"}
-    assert find_volatile([ranked("Oak", "Ash"), ranked("Oak")]) == set()
+    assert find_volatile([((), ranked("Oak", "Ash")), ((), ranked("Oak", "Elm"))]) == {"n"}
+    assert find_volatile([((), ranked("Oak", "Ash")), ((), ranked("Oak"))]) == set()
 
 
 def test_selectors_of_the_first_site_file_format_still_read_a_run_of_lines():

@@ -62,7 +62,7 @@ def marked(name, typed):
 
 
 CHANGING_CELLS = {
-    "view counter": lambda n, place, typed: f"{n * 37 + next(TICKS) % 90} views",
+    "view counter": lambda n, place, typed: f"{n * 37 + next(TICKS)} views",
     "clock": lambda n, place, typed: f"{next(TICKS) % 59} minutes ago",
     "row number": lambda n, place, typed: str(place + 1),
     "highlighted copy": lambda n, place, typed: marked(NAMES[n], typed),
