@@ -93,7 +93,7 @@ class List(Rows):
     def show(self, rows, following):
         head = "".join(f"<th>{name.title()}</th>" for name in self.rows[0])
         lines = "".join(
-            f'<tr><td><a href="/records/{key}">{key:05}</a></td>'
+            f'<tr><td><a href="/records/{key:05}">{key:05}</a></td>'
             f"{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>\n"
             for key, *cells in map(dict.values, rows)
         )

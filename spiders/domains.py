@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from hwcrawl.crawl.account import account_of
 from hwcrawl.crawl.job import Job
 from hwcrawl.crawl.searcher import Searcher
@@ -12,10 +14,12 @@ from hwcrawl.proof.facts import Fact
 from hwcrawl.query import Precision, Query
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
-from hwcrawl.strategies.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, Discovery, discover
 from hwcrawl.strategies.domains.top_k import discrete_names
 
 from .base import SiteSpider
+
+if TYPE_CHECKING:
+    from hwcrawl.strategies.discovery import Discovery
 
 
 class Domains(Job):
@@ -27,6 +31,9 @@ class Domains(Job):
         self._planner: Discovery | None = None
 
     async def work(self) -> None:
+        # Scrapy loads every spider, so NumPy is imported only by the one that runs.
+        from hwcrawl.strategies.discovery import TAKES_ROUNDS, WITHOUT_COUNTS, discover
+
         arguments = self.context.arguments
         if (arguments.r1 or arguments.r2) and arguments.strategy not in TAKES_ROUNDS:
             raise UsageError(f"r1 and r2 apply only to the strategies {', '.join(TAKES_ROUNDS)}.")

@@ -21,9 +21,6 @@ from hwcrawl.query import EVERYTHING, Answer, Ask, Query, Record
 from hwcrawl.report.contents import SiteReport
 from hwcrawl.sources.context import Context
 from hwcrawl.store.ledger import Item, StoredRecord
-from hwcrawl.strategies.harvest import plan
-from hwcrawl.strategies.keywords import KeywordPlanner
-from hwcrawl.strategies.keywords.published import Published
 from hwcrawl.strategies.planner import Planner
 from hwcrawl.tasks import Task
 
@@ -111,6 +108,11 @@ class Siphon(Job):
         self._downloading: Downloading | None = None
 
     async def work(self) -> None:
+        # Scrapy loads every spider, so NumPy is imported only by the one that runs.
+        from hwcrawl.strategies.harvest import plan
+        from hwcrawl.strategies.keywords import KeywordPlanner
+        from hwcrawl.strategies.keywords.published import Published
+
         self.phase = "learning the site"
         searcher, box = await open_keyword_box(self.context)
         arguments, model = self.context.arguments, searcher.model

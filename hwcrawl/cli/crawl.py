@@ -6,6 +6,7 @@ import argparse
 import asyncio
 import gc
 import logging
+import os
 import sys
 from collections.abc import Mapping
 from typing import Any, ClassVar
@@ -38,6 +39,8 @@ def crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str,
     saved = _SavedFeeds()
     crawler.signals.connect(saved.feed_closed, signals.feed_slot_closed)
     _collect_less()
+    # Our arrays are small, and NumPy would start a thread on every core that spins as it waits.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     task = process.crawl(crawler, **arguments)
     process.start()
     if isinstance(task, asyncio.Task):

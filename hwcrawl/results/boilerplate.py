@@ -17,7 +17,6 @@ from hwcrawl.results.acceptance import (
     new_lines,
 )
 from hwcrawl.results.layout import Layout
-from hwcrawl.results.page import Page
 from hwcrawl.results.paging import PagingControls
 from hwcrawl.results.reading import Row, Sample
 from hwcrawl.results.rows import count_links
@@ -34,8 +33,8 @@ class _ReadSample:
 
     def __init__(self, sample: Sample, layout: Layout) -> None:
         self.sample = sample
-        self.page = Page(sample.response)
-        self.rows: Sequence[Row] = layout.take_rows(self.page)[0]
+        self.rows: Sequence[Row]
+        self.page, self.rows, _ = layout.take_apart(sample.response)
         mask_suggestions(self.page, sample.typed)
         self.lines = self.page.lines()
 

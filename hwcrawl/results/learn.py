@@ -21,7 +21,7 @@ from hwcrawl.results.layout import Layout
 from hwcrawl.results.list_choice import FoundList, find_list
 from hwcrawl.results.list_on_page import Header, ListOnPage, select_rows
 from hwcrawl.results.page import Element, Page, text_of
-from hwcrawl.results.reading import Sample
+from hwcrawl.results.reading import Row, Sample
 from hwcrawl.results.records import TAKEN, ListItem, learn_grouping
 from hwcrawl.results.rows import bears_mark, count_links
 from hwcrawl.results.tables import header_above, heads_the_rest, squared, titles
@@ -180,10 +180,9 @@ def _as_link(selector: str) -> str:
 
 def _with_other_lists(layout: Layout, samples: Sequence[Sample], previous: Layout | None) -> Layout:
     """Add the lists in another markup that hold further records, such as matches by title."""
-    pages = _parsed(samples, ())
-    earlier = [previous, *previous.others] if previous else []
-    unseen = [old for old in earlier if not any(select(old.record, page.root) for page in pages)]
-    listed = [_addresses(layout, page) for page in pages]
+    taken = [layout.take_apart(sample.response) for sample in samples]
+    pages = [page for page, _, _ in taken]
+    listed = [_addresses(rows) for _, rows, _ in taken]
     mark = common_mark(set().union(*listed))
     if not mark:
         return layout
@@ -199,6 +198,9 @@ def _with_other_lists(layout: Layout, samples: Sequence[Sample], previous: Layou
         ):
             lists.append(other)
     if previous and previous.link_mark == mark:
+        roots = [page.root for page in _parsed(samples, ())]
+        earlier = [previous, *previous.others]
+        unseen = [old for old in earlier if not any(select(old.record, root) for root in roots)]
         lists += [replace(old, others=(), standing_rows=frozenset()) for old in unseen]
         spare = previous.spare_links
     first, *others = sorted(lists, key=lambda each: -len(each.columns))
@@ -212,7 +214,7 @@ def _adds_records(
     members = (member for page in pages for member in select(other.record, page.page.root))
     if any(member.find(f".//*[@{TAKEN}]") is not None for member in members):
         return False  # These only wrap the first list, and its sort links.
-    found = [_addresses(other, page.page) for page in pages]
+    found = [_addresses(other.take_rows(page.page)[0]) for page in pages]
     # Where the page's count agrees with the first list, a second is no part of the answer.
     adds = any(
         urls - first and len(first) not in page.announced and not (page.is_form and len(pages) > 1)
@@ -222,8 +224,8 @@ def _adds_records(
     return adds and not elsewhere and all(bears_mark(url, mark) for urls in found for url in urls)
 
 
-def _addresses(layout: Layout, page: Page) -> set[str]:
-    return {row.url for row in layout.take_rows(page)[0] if row.url}
+def _addresses(rows: Sequence[Row]) -> set[str]:
+    return {row.url for row in rows if row.url}
 
 
 def _learn_header(record: str, pages: Mapping[Page, WeighedPage]) -> Header:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations, filterfalse, pairwise
 from statistics import fmean
 
@@ -43,6 +44,7 @@ def find_volatile(listings: Sequence[ListedRows]) -> frozenset[str]:
     return volatile | (_seen_to_change(listings, volatile) - _telling_apart(listings, volatile))
 
 
+@lru_cache(maxsize=1024)  # A row is compared with several others, which also come again.
 def without_highlights(text: str) -> str:
     """A cell less the marks around matched words, and less the spaces that those leave."""
     return _HIGHLIGHT.sub("", text)

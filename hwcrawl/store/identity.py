@@ -17,7 +17,7 @@ Whatever could be either one record or two is reported as `AmbiguousRepeats`.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -106,6 +106,8 @@ class Identity:
         self._earlier_ids = earlier_ids(ledger, self.rule)
         self._twins = Twins(ledger)
         self._is_rule_stored = False
+        self._clashes = 0
+        """How many records share their bucket with an earlier one."""
 
     @property
     def signature(self) -> str:
@@ -127,6 +129,7 @@ class Identity:
         if rows and not self._is_rule_stored:
             self._is_rule_stored = True
             store_rule(self._ledger, self.rule)
+        self._clashes = earlier_clashes = int(self._ledger.note(_CLASHES) or 0)
         clean = self._cleaned(rows, typed, ask.page)
         names = [self.rule.bucket_of(row) for row in clean]
         buckets = self._stored_buckets(names)
@@ -139,6 +142,8 @@ class Identity:
             found = self._find(in_hand, row, name, buckets[name]) or self._add(row, name, buckets)
             in_hand.ids.add(found.id)
             page.append(Identified(found.id, row, found.bucket, _links_as_given(given, row)))
+        if self._clashes > earlier_clashes:
+            self._ledger.set_note(_CLASHES, self._clashes)
         keyless = {
             found.id for found in page if not (self._may_repeat and self.rule.has_key(found.row))
         }
@@ -157,7 +162,7 @@ class Identity:
     def count_unknown(self, listings: Iterable[ListedRows]) -> int:
         """How many records these probes showed that are not stored."""
         names = {name for typed, rows in listings for name in self.keys_of(rows, typed)}
-        return sum(not bucket for bucket in self._stored_buckets(names).values())
+        return len(names - self._ledger.buckets_among(list(names)))
 
     def _cleaned(self, rows: Sequence[Row], typed: Sequence[str], page: int) -> list[Row]:
         addresses: dict[str, dict[str, str]] = {}
@@ -218,7 +223,7 @@ class Identity:
         self, page: _PageInHand, row: Row, name: str, bucket: list[Identified]
     ) -> Identified | None:
         """The record of its bucket that this row is, if any."""
-        alike = [known for known in bucket if not self._change(known.row, row)]
+        alike = [known for known in bucket if self._are_alike(known.row, row)]
         for known in alike:
             if self._same_link(known.row, row):
                 return known
@@ -275,7 +280,7 @@ class Identity:
         if self._earlier_ids and self.rule.has_link(row):
             id_ = self._earlier_ids.get(self.rule.fingerprint(row), id_)
         if bucket:
-            self._ledger.set_note(_CLASHES, self._clashes + 1)
+            self._clashes += 1
         if any(known.id == id_ for known in bucket):
             id_ = self.rule.wider_id_of(row)
         has_room = len(bucket) < _FULL_BUCKET
@@ -286,8 +291,15 @@ class Identity:
 
     def _change(self, known: Row, row: Row) -> Change:
         """The stable cells in which two rows differ."""
+        names = self._differences(known, row)
+        return {name: (known.cells.get(name, ""), row.cells.get(name, "")) for name in names}
+
+    def _are_alike(self, known: Row, row: Row) -> bool:
+        return next(self._differences(known, row), None) is None
+
+    def _differences(self, known: Row, row: Row) -> Iterator[str]:
         if known.cells == row.cells:
-            return {}
+            return
         names = known.cells.keys() | row.cells.keys()
         if self.rule.has_key(row):
             # A lone match may get a page of its own, which names its cells otherwise.
@@ -296,12 +308,11 @@ class Identity:
             ours, theirs = ({name for name in names if r.cells[name]} for r in (known, row))
             if ours <= theirs or theirs <= ours:
                 names = ours & theirs
-        return {
-            name: (known.cells.get(name, ""), row.cells.get(name, ""))
-            for name in self.rule.stable_names(sorted(names))
-            if self.rule.comparable(name, known.cells) != self.rule.comparable(name, row.cells)
-            and not all(is_copy(name, r.cells) for r in (known, row) if r.cells.get(name))
-        }
+        for name in self.rule.stable_names(sorted(names)):
+            if self.rule.comparable(name, known.cells) == self.rule.comparable(name, row.cells):
+                continue
+            if not all(is_copy(name, r.cells) for r in (known, row) if r.cells.get(name)):
+                yield name
 
     def _edits(self, page: _PageInHand, known: Row, row: Row) -> list[str]:
         """The columns of the differences that no counter or clock explains."""
@@ -317,11 +328,6 @@ class Identity:
 
     def _was_listed(self, page: _PageInHand, id_: str) -> bool:
         return id_ in self._twins.earlier_pages(page.ask).counts
-
-    @property
-    def _clashes(self) -> int:
-        """How many records share their bucket with an earlier one."""
-        return int(self._ledger.note(_CLASHES) or 0)
 
     def _keys_are_unique(self) -> bool:
         return self._clashes * ROWS_PER_CLASH <= self._ledger.record_count()

@@ -29,6 +29,9 @@ _Fact = TypeVar("_Fact")
 FROM_READINGS = "read: "
 """Starts the name of a note that is forgotten with the readings."""
 _BATCH = 500
+_IN_BUCKETS = (
+    "id IN (SELECT value FROM json_each(?1)) OR bucket IN (SELECT value FROM json_each(?1))"
+)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
@@ -252,8 +255,12 @@ class Ledger:
         return {record.id: record for record in self._records(where, to_json(ids))}
 
     def records_in(self, buckets: Sequence[str]) -> list[StoredRecord]:
-        named = "IN (SELECT value FROM json_each(?1))"
-        return self._records(f"id {named} OR bucket {named}", to_json(buckets))
+        return self._records(_IN_BUCKETS, to_json(buckets))
+
+    def buckets_among(self, buckets: Sequence[str]) -> set[str]:
+        """The buckets of `records_in`, without the cost of loading their cells."""
+        select = f"SELECT coalesce(bucket, id) FROM records WHERE {_IN_BUCKETS}"
+        return {bucket for (bucket,) in self._db.execute(select, (to_json(buckets),))}
 
     def records_after(self, count: int, limit: int) -> list[StoredRecord]:
         """Up to `limit` records, in the order found, skipping the first `count`."""

@@ -9,6 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import unquote_plus
 
 from hwcrawl.urls import without_session
@@ -30,6 +31,10 @@ class SeenLink:
     look: Hashable
     """The rest of its row."""
     typed: Sequence[str] = ()
+
+    @cached_property
+    def parts(self) -> dict[str, str]:
+        return _parts(self.url)
 
 
 @dataclass(frozen=True)
@@ -96,10 +101,9 @@ class LinkRule:
 
 
 def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
-    every = [(link, _parts(link.url)) for links in lists for link in links]
-    values: dict[str, set[str | None]] = {name: set() for _, parts in every for name in parts}
-    for name, seen in values.items():
-        seen.update(parts.get(name) for _, parts in every)
+    every = [link for links in lists for link in links]
+    names = dict.fromkeys(name for link in every for name in link.parts)
+    values = {name: {link.parts.get(name) for link in every} for name in names}
     echoes = {name for links in lists for name in _echoed(links)} - _varying_within(lists)
     highlights = _optional_echoes(lists)
     passing = highlights | _droppable(sorted(echoes | _seen_to_change(lists)), lists, highlights)
@@ -108,8 +112,8 @@ def learn_link_rule(lists: Sequence[Sequence[SeenLink]]) -> LinkRule:
     # Sites put the record's own number first, so later parameters are tried for dropping first.
     parameters = [name for name in reversed(values) if not name.startswith("/")]
     spare = _droppable(parameters, lists, passing | tokens)
-    if len({link.look for link, _ in every}) == 1:
-        spare = _spare_by_shape(every[0][0].url)
+    if len({link.look for link in every}) == 1:
+        spare = _spare_by_shape(every[0].url)
     constants = {n: v for n in spare for v in values[n] if len(values[n]) == 1 and v is not None}
     return LinkRule(
         frozenset(passing), frozenset(tokens), frozenset(spare), tuple(values), constants
@@ -124,7 +128,7 @@ def differ_by_page(earlier: str, url: str, page: Sequence[str]) -> bool:
 
 def row_numbers(lists: Sequence[Sequence[SeenLink]]) -> list[str]:
     """The parameters that count the rows of every list, from 0 or from 1."""
-    every = [[_parts(link.url) for link in links] for links in lists if links]
+    every = [[link.parts for link in links] for links in lists if links]
     longest = max(every, key=len, default=[])
 
     def counts(name: str, parts: Sequence[dict[str, str]]) -> bool:
@@ -181,12 +185,10 @@ def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
     """Parts that differ between lists, in links from rows that are otherwise the same."""
     sightings: dict[Hashable, list[dict[str, str]]] = defaultdict(list)
     for links in lists:
-        urls: dict[Hashable, list[str]] = defaultdict(list)
+        looks = Counter(link.look for link in links)
         for link in links:
-            urls[link.look].append(link.url)
-        for look, (url, *of_twins) in urls.items():
-            if not of_twins:
-                sightings[look].append(_parts(url))
+            if looks[link.look] == 1:
+                sightings[link.look].append(link.parts)
     again = [seen for seen in sightings.values() if len(seen) > 1]
     names = {name for seen in again for parts in seen for name in parts}
     # A rare difference is two records that look alike, not a passing part.
@@ -208,7 +210,7 @@ def _optional_echoes(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
     otherwise_used: set[str] = set()
     for links in filter(None, lists):
         asked = {text.casefold() for text in links[0].typed}
-        pairs = Counter(pair for link in links for pair in _parts(link.url).items())
+        pairs = Counter(pair for link in links for pair in link.parts.items())
         for (name, value), count in pairs.items():
             if name.startswith("/") or unquote_plus(value).casefold() not in asked:
                 otherwise_used.add(name)
@@ -221,8 +223,8 @@ def _varying_within(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
     return {
         name
         for links in lists
-        for name in {name for link in links for name in _parts(link.url)}
-        if len({_parts(link.url).get(name) for link in links}) > 1
+        for name in {name for link in links for name in link.parts}
+        if len({link.parts.get(name) for link in links}) > 1
     }
 
 
