@@ -15,11 +15,12 @@ from math import ceil
 from hwcrawl.crawl.listings import Listings
 from hwcrawl.crawl.searcher import Searcher
 from hwcrawl.outcome import Status, Stop
-from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter
+from hwcrawl.probing.filters import ChoiceFilter, Filter, RangeFilter, TextFilter
 from hwcrawl.probing.guesses import widest
 from hwcrawl.probing.scales import Dates, scales_of, ticks_of
 from hwcrawl.query import Answer, Ask, Query, Span, Term
 from hwcrawl.store.ledger import StoredRecord
+from hwcrawl.where import ExactValue
 
 _BRANCHES = 3
 _PARTS_ALWAYS_COUNTED = 6
@@ -58,6 +59,7 @@ class Updater:
         free = [found for found in ranges if found.attribute.max_width is None]
         self._splitters: list[Filter] = sorted(free, key=lambda found: found is not self._dated)
         self._splitters += [found for found in shown if type(found) is ChoiceFilter]
+        self._boxes = {f.field.name: f for f in shown if isinstance(f, TextFilter)}
 
     async def read_head(self) -> None:
         """The whole list's first pages, for as long as they end in a new record."""
@@ -152,7 +154,24 @@ class Updater:
             await self._next_page(query)
         if listings.verdict(query).complete:
             self.gone.update(id_ for id_ in members if id_ not in self._seen)
+        elif len(listings.ids(query)) == count:
+            await self._look_up_unlisted(query, members)
         return self._agrees(query, members)
+
+    async def _look_up_unlisted(self, query: Query, members: Sequence[str]) -> None:
+        """A list that has grown may have met a cap, so each record it lacks is searched for."""
+        unlisted = [id_ for id_ in members if id_ not in self._seen and id_ not in self.gone]
+        for id_ in unlisted if len(unlisted) <= self._allowance else ():
+            searches = (
+                query.where(name, box.term(ExactValue(name, str(text))))
+                for name, box in self._boxes.items()
+                if (text := self._earlier[id_].get(name))
+            )
+            if (search := next(filter(self._model.accepts, searches), None)) is None:
+                return
+            await self._read_through(search)
+            if self._listings.verdict(search).complete and id_ not in self._seen:
+                self.gone.add(id_)
 
     def _agrees(self, query: Query, members: Sequence[str]) -> bool:
         unread = sum(id_ not in self._seen and id_ not in self.gone for id_ in members)

@@ -87,6 +87,25 @@ def test_a_list_with_fewer_pages_than_parts_is_read_and_not_counted(tmp_path):
     assert outcome.column("Number") == site.numbers and outcome.summary.requests < 15
 
 
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_record_that_a_grown_list_lacks_is_looked_up(tmp_path, is_removed):
+    class CountingToTheCap(Traders):
+        def matches(self, asked):
+            return super().matches(asked)[:47]
+
+    site = CountingToTheCap(45, fields=("name",), order="Trader")
+    crawl(site, tmp_path)
+    last = site.matches({})[-1]
+    if is_removed:
+        site.rows.remove(last)
+    for number in range(3):
+        site.add(day=1, Trader=f"Gon{'ris' * number} Ltd")
+    outcome = update(site, tmp_path)
+    assert outcome.column("Number") == site.numbers
+    assert (("gone", last["Number"]) in changes(tmp_path)) == is_removed
+    assert ("fetched anew" in outcome.summary.reason) != is_removed
+
+
 def test_a_failed_search_ends_the_update_and_loses_nothing(tmp_path):
     site = Traders(45, fields=DATED)
     crawl(site, tmp_path)
