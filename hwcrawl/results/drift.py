@@ -23,6 +23,7 @@ FEWEST_CHANGES = 3
 """Fewer rows may have changed alike by chance."""
 
 _AGO = re.compile(pattern("time_ago"))
+_SHORT_AGE = re.compile(pattern("short_age"))
 _TIME_WITH_SECONDS = re.compile(r"\d\d?:\d\d:\d\d(?:\.\d+)?")
 _WHOLE_NUMBER = re.compile(r"(\D*)(\d{1,3}(?:[ ,.'\xa0\u202f]\d{3})+|\d+)(\D*)")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
@@ -70,8 +71,13 @@ def is_excerpt(text: str) -> bool:
 
 
 def is_clock(readings: Readings) -> bool:
+    """Whether only the passing of time may have changed a cell. An age need not say "ago".
+
+    >>> is_clock(("119 seconds", "2 minutes")), is_clock(("2 years", "3 years"))
+    (True, False)
+    """
     was, now = readings
-    if is_time_ago(was) and is_time_ago(now):
+    if all(is_time_ago(text) or _SHORT_AGE.fullmatch(text) for text in readings):
         return True
     return _TIME_WITH_SECONDS.sub(":", was) == _TIME_WITH_SECONDS.sub(":", now)
 
