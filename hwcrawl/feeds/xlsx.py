@@ -117,7 +117,8 @@ def _style(cell_format: CellFormat) -> dict[str, Any]:
     """A spreadsheet would set dates and numbers hard against the text of the next column."""
     is_number = cell_format.type in (CellType.INTEGER, CellType.DECIMAL)
     alignment = {"align": "right", "indent": 1} if is_number else {"align": "left"}
-    return {"num_format": _number_format(cell_format), **alignment}
+    # A cell of several lines would otherwise show its last one, and run up over the row above.
+    return {"num_format": _number_format(cell_format), "valign": "top", **alignment}
 
 
 def _number_format(cell_format: CellFormat) -> str:

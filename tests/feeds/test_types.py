@@ -153,6 +153,7 @@ def test_the_workbook_is_ready_to_use(tmp_path):
         (datetime(2026, 3, 4), "05/06/2026", "–", datetime(1950, 5, 17)),
     ]
     assert items["C2"].number_format == '#,##0.00" €"'
+    assert items["B2"].alignment.vertical == "top"
     assert (items.freeze_panes, items.auto_filter.ref) == ("A2", "A1:G3")
     assert items.column_dimensions["G"].width > len(SOURCE) > items.column_dimensions["A"].width
     source, day, status, reason, count, _ = list(about.values)[1]
