@@ -118,10 +118,16 @@ def _pairs(main: Element) -> Iterator[tuple[str, str]]:
                 yield label, "; ".join(filter(None, map(text_of, values)))
         elif len(element) < 2 and (label := _label_text(element)):
             yield label, _value_after(element)
-        elif element.tag == "li" and not len(element):
-            label, colon, value = text_of(element).partition(": ")
-            if colon and len(label.split()) <= 3:
-                yield label, value
+        elif element.tag == "li" and (pair := unmarked_pair(element)):
+            yield pair
+
+
+def unmarked_pair(item: Element) -> tuple[str, str] | None:
+    """A list item of bare text that reads "label: value"."""
+    if len(item):
+        return None
+    label, colon, value = text_of(item).partition(": ")
+    return (label, value) if colon and len(label.split()) <= 3 else None
 
 
 def _row_pairs(row: Element) -> Iterator[tuple[str, str]]:

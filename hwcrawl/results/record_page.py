@@ -11,23 +11,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
 from hwcrawl.languages import pattern
-from hwcrawl.results.details import cells_of, details, labelled, main_content
+from hwcrawl.results.details import cells_of, details, labelled, main_content, unmarked_pair
 from hwcrawl.results.jsonreply import load
 from hwcrawl.results.naming import numbered
-from hwcrawl.results.page import HEADINGS, Element, Page, text_of
+from hwcrawl.results.page import ENTERED, HEADINGS, Element, Page, text_of
+from hwcrawl.results.preformatted import writable
 from hwcrawl.results.tables import heads_the_rest, squared, titles
 from hwcrawl.results.urls import resolve
 from hwcrawl.results.xpaths import select
 from hwcrawl.safety import RowLink, may_open_rows
-from hwcrawl.urls import looks_like_file
+from hwcrawl.urls import looks_like_file, parameters_of
 
 Block = list[dict[str, str]]
 _LIKE_TAGS = ("div", "dl", "li", "section", "article", "fieldset", "table", "p")
 _OFFERS_FILE = re.compile(rf"\b{pattern('offers_file')}\b", re.IGNORECASE)
+_VALUE_CONTROLS = "select | textarea | input[not(@type) or @type='text' or @type='date']"
 _LONGEST_NAME = 60
 _LARGEST_MEMBER = 200
 
@@ -36,6 +39,8 @@ class RecordPage(NamedTuple):
     cells: dict[str, str]
     blocks: dict[str, Block]
     files: list[str]
+    unmarked: frozenset[str] = frozenset()
+    """The labels that only a colon marks. They may be a part of the prose."""
 
 
 def read_record_page(response: Response) -> RecordPage:
@@ -43,12 +48,45 @@ def read_record_page(response: Response) -> RecordPage:
         return RecordPage(details(response), {}, [])
     page = Page(response)
     main, title = main_content(page)
+    _drop_other_records(main, page)
+    _show_entered_values(main)
+    unmarked = frozenset(pair[0] for item in main.iter("li") if (pair := unmarked_pair(item)))
     files = list(dict.fromkeys(_files(main, page.base)))
     blocks: dict[str, Block] = {}
     runs = list(_runs(main))
     for first, rows in chain(_tables(main, page.base), _members(runs, page.base)):
         blocks[numbered(_name(first, main) or "rows", blocks)] = rows
-    return RecordPage(cells_of(main, title, apart=chain(*runs)), blocks, files)
+    return RecordPage(cells_of(main, title, apart=chain(*runs)), blocks, files, unmarked)
+
+
+def _drop_other_records(main: Element, page: Page) -> None:
+    """Teasers such as "recently viewed" are about other records, and change with each visit."""
+    half = len(text_of(main)) / 2
+    for teaser in select(".//article[not(.//h1 | .//article)]", main):
+        if len(text_of(teaser)) > half:  # It is the record, under a link to itself.
+            continue
+        links = select(".//*[self::h2 or self::h3 or self::h4]/a[@href]", teaser)
+        urls = (resolve(page.base, link.get("href", "")).partition("#")[0] for link in links)
+        if any(url != page.url and _pattern_of(url) == _pattern_of(page.url) for url in urls):
+            teaser.clear(keep_tail=True)
+
+
+def _pattern_of(url: str) -> tuple[str, set[str]]:
+    """What the addresses of one kind of record share."""
+    parts, names = urlsplit(url), {name for name, _ in parameters_of(url)}
+    return parts.path if names else parts.path.rstrip("/").rpartition("/")[0], names
+
+
+def _show_entered_values(main: Element) -> None:
+    """A record may be shown as a sheet of filled controls, with a link to a picker beside each."""
+    for cell in list(main.iter("td", "dd")):
+        controls = select(_VALUE_CONTROLS, cell)
+        if len(controls) != 1:
+            continue
+        for picker in select(".//a[@onclick or starts-with(@href, 'javascript:')]", cell):
+            picker.clear(keep_tail=True)
+        control = controls[0]
+        control.text = writable(control.get(ENTERED) or control.get("value", ""))
 
 
 def _files(main: Element, base: str) -> Iterator[str]:

@@ -67,7 +67,8 @@ def with_tab(page: RecordPage, label: str, tab: RecordPage) -> RecordPage:
     for name, rows in tab.blocks.items():
         if rows not in blocks.values():
             blocks[numbered(label if name == "rows" else name, blocks)] = rows
-    return RecordPage(cells, blocks, list(dict.fromkeys([*page.files, *tab.files])))
+    files = list(dict.fromkeys([*page.files, *tab.files]))
+    return RecordPage(cells, blocks, files, page.unmarked | tab.unmarked)
 
 
 def _address(page: Page, link: Element) -> str:

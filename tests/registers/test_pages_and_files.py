@@ -51,6 +51,24 @@ def test_a_sheet_of_values_is_no_block(html):
     assert (page.blocks, page.cells["Judge"]) == ({}, "Coke")
 
 
+def test_a_record_in_an_edit_form_gives_the_values_of_its_controls():
+    page = read("""<form><table>
+    <tr><th>Judge<td><input name=j value=Coke> <a href=/pick onclick="pick()">(list)</a>
+    <tr><th>Clerk<td><input name=c> <a href="javascript:pick()">(list)</a>
+    <tr><th>Court<td><select name=k><option>Low<option selected>High</select>
+    <tr><th>Secret<td><input type=password name=p value=x></table></form>""")
+    fields = {name: cell for name, cell in page.cells.items() if name not in ("title", "text")}
+    assert fields == {"Judge": "Coke", "Court": "High"}
+
+
+def test_teasers_of_other_records_are_no_part_of_the_page():
+    html = """<main><h1>Oak</h1><p>A tall, old tree.</p>
+    <article><h3><a href="/shop/elm_2/">Elm</a></h3><p><b>Price:</b> £4</p></article>
+    <article><h3><a href="/shop/oak_1/reviews/7/">Sturdy</a></h3></article></main>"""
+    page = read_record_page(HtmlResponse("http://a.test/shop/oak_1/", body=html, encoding="utf-8"))
+    assert page.cells == {"title": "Oak", "text": "Oak\nA tall, old tree.\nSturdy"}
+
+
 def test_a_row_keeps_its_links_and_its_spanning_cells():
     html = """<table><caption>Filings (2)</caption><tr><th>Day<th>Paper
     <tr><td rowspan=2>Monday<td><a href=a.pdf>Claim</a><tr><td><a href=b.pdf>Delete</a></table>"""

@@ -49,6 +49,21 @@ def test_a_record_gets_its_tabs_and_says_nothing_twice(tmp_path):
     assert len(pages) == len(set(pages)) == 18
 
 
+@pytest.mark.parametrize("is_sheet", [True, False])
+def test_a_bare_list_gives_columns_only_if_its_labels_recur(tmp_path, is_sheet):
+    class Listed(Court):
+        def reply(self, path, asked, is_search):
+            if not path.startswith("/case/"):
+                return super().reply(path, asked, is_search)
+            items = f"<li>Room: {path[6:]}" * is_sheet + f"<li>Note{path[6:]}: Seen."
+            return 200, "text/html", f"<main><dl><dt>Judge<dd>Coke</dl><ul>{items}</ul></main>"
+
+    items = crawl(Listed(6), tmp_path, details=True).items
+    item = next(item for item in items if item["_url"].endswith("/2"))
+    expected = ("Seen.", None) if is_sheet else (None, "Note2: Seen.")
+    assert (item.get("Note2"), item.get("text")) == expected
+
+
 @pytest.mark.parametrize(
     ("own", "markup", "tabs"),
     [
