@@ -141,8 +141,8 @@ class Inspection(Job):
             requests += cost_of_cross_check(model)
         if arguments.details:
             requests += records * await self._pages_a_record(model)
-        requests += len(model.probes)
         sent = self.context.site.requests
+        requests += max(len(model.probes), sent)  # A probe may need a token, or be redirected.
         pace = (monotonic() - self._started) / sent if sent >= _TO_MEASURE_PACE else _DEFAULT_PACE
         hedge = "at least" if size.precision is Precision.AT_LEAST else "about"
         time = f"{duration(requests * pace)} at {pace:.2g} s each"

@@ -66,7 +66,8 @@ def _drop_other_records(main: Element, page: Page) -> None:
         if len(text_of(teaser)) > half:  # It is the record, under a link to itself.
             continue
         links = select(".//*[self::h2 or self::h3 or self::h4]/a[@href]", teaser)
-        urls = (resolve(page.base, link.get("href", "")).partition("#")[0] for link in links)
+        addresses = filter(None, (resolve(page.base, link.get("href", "")) for link in links))
+        urls = (address.partition("#")[0] for address in addresses)
         if any(url != page.url and _pattern_of(url) == _pattern_of(page.url) for url in urls):
             teaser.clear(keep_tail=True)
 

@@ -20,7 +20,7 @@ from hwcrawl.sources.referrer import follow
 from hwcrawl.tasks import fetch
 from hwcrawl.urls import without_session
 
-_OWN_COOKIES = "in your browser, export its cookies, and add --cookies cookies.txt"
+_OWN_COOKIES = "with your browser, export its cookies, and add --cookies cookies.txt"
 _ADVICE = {
     "captcha": "hwcrawl solves none. The same command goes on once the site stops asking.",
     "block": "The same command goes on later; -s DOWNLOAD_DELAY=10 goes more slowly.",
