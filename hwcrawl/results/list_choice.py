@@ -17,8 +17,9 @@ from typing import NamedTuple
 from hwcrawl.results.candidates import candidate_selectors
 from hwcrawl.results.features import features_of
 from hwcrawl.results.list_candidate import ListCandidate
-from hwcrawl.results.list_on_page import select_rows
+from hwcrawl.results.list_on_page import as_rows
 from hwcrawl.results.weights import WeighedPage
+from hwcrawl.results.xpaths import select
 
 MODEL = "list_model.json"
 _LEAST_CONFIDENCE = 0.2
@@ -44,9 +45,10 @@ def find_list(pages: Sequence[WeighedPage]) -> FoundList | None:
 
 def candidates(pages: Sequence[WeighedPage]) -> Iterator[ListCandidate]:
     """Each different list in the samples, under the first selector that finds it."""
-    tried = set()
+    tried, rows_of = set(), cache(as_rows)  # Most selectors find what an earlier one did.
     for selector in dict.fromkeys(candidate_selectors(pages)):
-        selected = tuple(tuple(select_rows(selector, page.page.root)) for page in pages)
+        found = (tuple(select(selector, page.page.root)) for page in pages)
+        selected = tuple(tuple(rows_of(elements)) for elements in found)
         if selected not in tried:
             tried.add(selected)
             candidate = ListCandidate(selector, dict(zip(pages, selected, strict=True)))

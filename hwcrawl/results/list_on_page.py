@@ -105,7 +105,11 @@ def heading_parts(item: ListItem) -> list[tuple[str, Block]]:
 
 def select_rows(record: str, root: Element) -> list[Element]:
     """What a selector finds, without pagers, and without banners across a table of columns."""
-    found = [element for element in select(record, root) if element.getparent() is not None]
+    return as_rows(select(record, root))
+
+
+def as_rows(selected: Sequence[Element]) -> list[Element]:
+    found = [element for element in selected if element.getparent() is not None]
     if found and found[0].tag == "tr" and 2 * sum(len(row) > 1 for row in found) >= len(found):
         found = [row for row in found if len(row) > 1]
     for end in (-1, 0):

@@ -16,7 +16,7 @@ from hwcrawl.results import Row
 from hwcrawl.results.drift import is_number
 from hwcrawl.results.reading import ListedRows
 from hwcrawl.results.volatile import counts_rows, is_copy, usual_cells, without_highlights
-from hwcrawl.store.record_links import LinkRule, SeenLink, learn_link_rule, row_numbers
+from hwcrawl.store.record_links import LinkRule, SeenLink, is_named_id, learn_link_rule, row_numbers
 
 OWN_LINK = ""
 """Stands for `Row.url` among the names of the columns of links."""
@@ -234,6 +234,8 @@ def _adds_nothing(name: str, lists: Sequence[Sequence[Row]]) -> bool:
     filled = [row for rows in lists for row in rows if row.cells.get(name)]
     if filled and all(is_copy(name, row.cells) for row in filled):
         return not _holds_codes(name, filled, is_first=True)
+    if is_named_id(name):  # A list in order of `id` counts from 1 as well.
+        return False
     return any(len(rows) > 1 for rows in lists) and all(counts_rows(name, rows) for rows in lists)
 
 

@@ -138,7 +138,7 @@ def row_numbers(lists: Sequence[Sequence[SeenLink]]) -> list[str]:
     uses = Counter(name for parts in longest for name in parts if not name.startswith("/"))
     names = [name for name, count in uses.items() if count > max(1, len(longest) // 2)]
     # A list in order of `id` counts from 1 as well.
-    candidates = (name for name in names if not _is_named_id(name))
+    candidates = (name for name in names if not is_named_id(name))
     return [name for name in candidates if all(counts(name, parts) for parts in every)]
 
 
@@ -172,13 +172,13 @@ def _spare_by_shape(url: str) -> set[str]:
     """With only one record to go by: a number at the path's end names it, or else an `id`."""
     parts = _parts(url)
     parameters = {name for name in parts if not name.startswith("/")}
-    ids = set(filter(_is_named_id, parameters))
+    ids = set(filter(is_named_id, parameters))
     last_segment = [text for name, text in parts.items() if name not in parameters][-1]
     return parameters - ids if ids or any(map(str.isdigit, last_segment)) else set()
 
 
-def _is_named_id(parameter: str) -> bool:
-    return parameter.lower().endswith("id")
+def is_named_id(name: str) -> bool:
+    return name.lower().endswith("id")
 
 
 def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
+from itertools import count
 from typing import Any, Generic, Protocol, TypeVar
 
 from hwcrawl.proof import Verdict, prove
 from hwcrawl.proof.facts import Fact
-from hwcrawl.query import Answer, Ask
+from hwcrawl.query import Answer, Ask, Query, Record
 from hwcrawl.scheduler import Scheduler, Wait
 
 Result = TypeVar("Result")
@@ -72,3 +73,14 @@ class Stepwise(Generic[Result]):
     def _run(self, steps: Steps[Result]) -> Steps[None]:
         self.result = yield from steps
         self.finished = True
+
+
+def read_all(query: Query) -> Steps[list[Record]]:
+    """The records on every page of a query."""
+    found: dict[str, Record] = {}
+    for page in count():
+        answer, before = (yield Ask(query, page)), len(found)
+        found.update((record.id, record) for record in answer.records)
+        if not answer.more or len(found) == before:
+            break
+    return list(found.values())

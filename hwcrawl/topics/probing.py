@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hwcrawl.query import Acceptance, Ask, Attribute, Match, Query, Record, Words
-from hwcrawl.strategies.keywords.published import NONSENSE, read_all
-from hwcrawl.strategies.planner import Steps
+from hwcrawl.strategies.planner import Steps, read_all
 from hwcrawl.text import words
 from hwcrawl.topics.hierarchy import Probe
 
@@ -22,6 +21,7 @@ SAMPLED = 4
 """How many of each probe's top documents go into the content summaries."""
 _PAIRS_TRIED = 3
 """A pair may find nothing because one word is not indexed, so a few are tried."""
+_NONSENSE = "ewrwdwewdwddasd"
 
 Spelling = Callable[[Sequence[str]], str]
 _SPELLINGS: tuple[Spelling, ...] = (
@@ -52,7 +52,7 @@ class KeywordProber:
             for pair in pairs:
                 if not (yield Ask(self._query(spelling(pair)))).records:
                     continue
-                if not (yield Ask(self._query(spelling([*pair, NONSENSE])))).records:
+                if not (yield Ask(self._query(spelling([*pair, _NONSENSE])))).records:
                     self.all_of = spelling
                     return
                 break

@@ -209,6 +209,12 @@ def test_one_odd_row_does_not_hide_a_row_number(ledger, known_by):
     assert run.read(listing(range(30)))[9:] == run.read(listing(range(8, 30)), q="oak")[1:]
 
 
+@pytest.mark.parametrize(("name", "key"), [("id", "id"), ("No.", None)])
+def test_a_column_that_counts_from_one_is_a_key_only_if_it_is_called_an_id(ledger, name, key):
+    rows = [Row({name: str(n + 1), **row(n, "cells").cells}) for n in range(30)]
+    assert Run(ledger, rows).identity.rule.key_column == key
+
+
 @pytest.mark.parametrize("link", ["/permit/{n}?place={place}", "/hit?search=7&place={place}"])
 def test_a_rows_place_in_its_link_is_no_part_of_its_id(ledger, link):
     def listing(numbers):

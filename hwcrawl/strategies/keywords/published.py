@@ -18,15 +18,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 
 from hwcrawl.proof.facts import Fact
-from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Query, Record
+from hwcrawl.query import EVERYTHING, Answer, Ask, Interface, Record
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.opening import first_guesses
 from hwcrawl.strategies.keywords.results import KeywordResults
 from hwcrawl.strategies.keywords.stems import Stem, stemmer_for
-from hwcrawl.strategies.planner import Planner, Steps, Stepwise
+from hwcrawl.strategies.planner import Planner, Steps, Stepwise, read_all
 from hwcrawl.text import common_words, guess_language
 
 NONSENSE = "ewrwdwewdwddasd"
@@ -145,17 +145,6 @@ def _finds_any(search: Search, probes: Iterable[str]) -> Steps[bool]:
         if (yield from search(word)):
             return True
     return False
-
-
-def read_all(query: Query) -> Steps[list[Record]]:
-    """The records on every page of a query."""
-    found: dict[str, Record] = {}
-    for page in count():
-        answer, before = (yield Ask(query, page)), len(found)
-        found.update((record.id, record) for record in answer.records)
-        if not answer.more or len(found) == before:
-            break
-    return list(found.values())
 
 
 PUBLISHED: dict[str, Callable[[Box, Sequence[str], int], Steps[None]]] = {
