@@ -8,6 +8,7 @@ from scrapy.http import JsonRequest
 
 from hwcrawl.forms import FormError
 from hwcrawl.sources.handover.edits import edited, edits_between, is_within
+from hwcrawl.sources.handover.numbered import listed_parts
 from hwcrawl.sources.handover.template import RequestTemplate, Rule, with_patterns
 from hwcrawl.sources.slots import parts_of
 
@@ -21,7 +22,7 @@ def learned(blank, trials, conjunction=None, date_format=""):
     """`trials` has, for each control, the text that was entered and the request that followed."""
     rules = []
     for name, (text, sent) in trials.items():
-        edits = edits_between(parts_of(blank), parts_of(sent))
+        edits = edits_between(listed_parts(blank), listed_parts(sent))
         patterned = [
             edit._replace(content=with_patterns(edit.content, {name: text}, date_format))
             for edit in edits
@@ -88,3 +89,29 @@ def test_two_controls_share_a_filter(blank, kind, size, conjunction, both):
         {"kind": ["ash"], "size": ["5"]}
     )
     assert parts_of(request)["json"] == both
+
+
+@pytest.mark.parametrize(
+    ("blank", "kind", "size", "both"),
+    [
+        (
+            "p=1",
+            "f[0][on]=k&f[0][is]=zq&p=1",
+            "f[0][on]=n&f[0][is]=77&p=1",
+            "f[0][on]=k&f[0][is]=ash&f[1][on]=n&f[1][is]=5&p=1",
+        ),
+        (
+            "w[all][0].s=open",
+            "w[all][0].s=open&w[all][1].k=zq",
+            "w[all][0].s=open&w[all][1].n=77",
+            "w[all][0].s=open&w[all][1].k=ash&w[all][2].n=5",
+        ),
+        ("c[0]=&c[1]=", "c[0]=zq&c[1]=", "c[0]=&c[1]=77", "c[0]=ash&c[1]=5"),
+        ("", "attr[17]=zq", "attr[4]=77", "attr[17]=ash&attr[4]=5"),
+    ],
+)
+def test_two_controls_share_a_list_of_numbered_parameters(blank, kind, size, both):
+    trials = {"kind": ("zq", Request(f"{URL}?{kind}")), "size": ("77", Request(f"{URL}?{size}"))}
+    template = learned(Request(f"{URL}?{blank}"), trials)
+    request = template.request_for({"kind": ["ash"], "size": ["5"]})
+    assert parts_of(request) == parts_of(Request(f"{URL}?{both}"))

@@ -18,6 +18,7 @@ from hwcrawl.sources.browser.session import BrowserSession
 from hwcrawl.sources.browser.snapshot import Exchange
 from hwcrawl.sources.handover.edits import Change, Edit, edited, edits_between, is_within
 from hwcrawl.sources.handover.exchanges import first_page_like
+from hwcrawl.sources.handover.numbered import listed_parts
 from hwcrawl.sources.handover.template import (
     DATE_FORMATS,
     NeedsBrowser,
@@ -26,7 +27,7 @@ from hwcrawl.sources.handover.template import (
     placeholders,
     with_patterns,
 )
-from hwcrawl.sources.slots import Slot, parts_of
+from hwcrawl.sources.slots import Slot
 
 logger = logging.getLogger(__name__)
 _CONJUNCTIONS = (None, " AND ", " and ", " && ", ",", ";", " ", "|")
@@ -167,7 +168,7 @@ class Rehearsal:
             return None
         if sent is None:
             return None
-        edits = list(edits_between(parts_of(self._first.request), parts_of(sent.request)))
+        edits = list(edits_between(listed_parts(self._first.request), listed_parts(sent.request)))
         # A search engine's client adds queries to its batch, only to count each facet's values.
         batches = {edit.slot[:2] for edit in edits if edit.slot[2:3] == (0,) and edit.slot[3:]}
         return [e for e in edits if not (e.change is Change.APPEND and e.slot in batches)]
@@ -175,8 +176,8 @@ class Rehearsal:
     def _predicts(
         self, template: RequestTemplate, changed: Entries, sent: list[Edit] | None
     ) -> bool:
-        actual = edited(parts_of(self._first.request), sent or ())
-        predicted = parts_of(template.request_for(self._baseline | changed))
+        actual = edited(listed_parts(self._first.request), sent or ())
+        predicted = listed_parts(template.request_for(self._baseline | changed))
         return sent is not None and is_within(predicted, actual)
 
 

@@ -14,7 +14,7 @@ from scrapy import Request
 from hwcrawl.forms import FormError
 from hwcrawl.sources.browser.form import Entries
 from hwcrawl.sources.handover.edits import Edit, edited
-from hwcrawl.sources.slots import parts_of, with_parts
+from hwcrawl.sources.handover.numbered import listed_parts, with_listed_parts
 
 DATE_FORMATS = ("%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d-%m-%Y", "%Y%m%d")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
@@ -123,7 +123,8 @@ class RequestTemplate:
                 edits += rule.write({name: changed.pop(name) for name in rule.controls})
         if changed:
             raise FormError(f"it is not known how the page sends {changed}")
-        return with_parts(self.request, edited(parts_of(self.request), edits, self.conjunction))
+        parts = edited(listed_parts(self.request), edits, self.conjunction)
+        return with_listed_parts(self.request, parts)
 
 
 def _written(content: Any, texts: Mapping[str, str]) -> Any:
