@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, OrderedDict
 from collections.abc import Mapping
+from math import inf
 from time import monotonic
 from urllib.parse import urldefrag, urlsplit
 
@@ -20,7 +21,10 @@ from hwcrawl.site import META_KEY, Site
 from hwcrawl.sources.browser.snapshot import ASSET, DATA, DOCUMENT, Exchange
 
 _KEPT_SECONDS = 600
-_MOST_KEPT = 2000
+"""For what may hold a token. A file from the server's disk is kept for the whole run."""
+_MOST_KEPT_BYTES = 200_000_000
+_BYTES_BESIDE_BODY = 4000
+"""About what a reply's objects and headers take."""
 _MOST_REPEATS = 3
 """A page that sends one request more often than this, with nothing done in it, is polling."""
 _TIME_STAMP = re.compile(r"\d{10,}")
@@ -35,6 +39,8 @@ class Network:
     def __init__(self, crawler: Crawler, site: Site) -> None:
         self._crawler, self._site = crawler, site
         self._kept: OrderedDict[tuple[str, bytes], tuple[float, Response]] = OrderedDict()
+        """Replies, each with the time at which it lapses. The longest unused comes first."""
+        self._kept_bytes = 0
         self._endpoints: set[str] = set()
         """The addresses, less their queries, that have given data."""
         self._issued: set[tuple[str, str]] = set()
@@ -64,28 +70,40 @@ class Network:
             self._scripted.update(pairs)
             for key, (_, response) in list(self._kept.items()):
                 if isinstance(response, HtmlResponse):
-                    del self._kept[key]
+                    self._drop(key)
         return [{"name": name, "value": value, "path": "/"} for name, value in pairs.items()]
 
     def count(self, event: str) -> None:
         self._crawler.stats.inc_value(f"hwcrawl/render/{event}")
 
     def recall(self, request: Request) -> Response | None:
-        stored, response = self._kept.get((request.url, request.body), (0.0, None))
-        return response if monotonic() - stored < _KEPT_SECONDS else None
+        key = request.url, request.body
+        lapses, response = self._kept.get(key, (-inf, None))
+        if monotonic() > lapses:
+            return None
+        self._kept.move_to_end(key)
+        return response
 
     def keep(self, kind: str, request: Request, response: Response, is_loading: bool) -> None:
-        is_file = kind == ASSET or (kind == DATA and _STATIC_FILE.fullmatch(request.url))
+        is_file = kind == ASSET or (kind == DATA and _is_static(request.url, response))
         # Where the site has a session, loading the page may be what starts it or renews a token.
         is_sessionless = not (self._issued or "Cookie" in (response.request or request).headers)
-        if (is_file and request.method == "GET") or (is_loading and is_sessionless):
-            self._kept[request.url, request.body] = monotonic(), response
-            self._kept.move_to_end((request.url, request.body))
-        if len(self._kept) > _MOST_KEPT:
-            self._kept.popitem(last=False)
+        if not ((is_file and request.method == "GET") or (is_loading and is_sessionless)):
+            return
+        self._drop(key := (request.url, request.body))
+        is_lasting = is_file and _is_from_disk(response)
+        self._kept[key] = inf if is_lasting else monotonic() + _KEPT_SECONDS, response
+        self._kept_bytes += _weight(response)
+        while self._kept_bytes > _MOST_KEPT_BYTES:
+            self._drop(next(iter(self._kept)))
 
     def forget(self) -> None:
         self._kept.clear()
+        self._kept_bytes = 0
+
+    def _drop(self, key: tuple[str, bytes]) -> None:
+        if key in self._kept:
+            self._kept_bytes -= _weight(self._kept.pop(key)[1])
 
 
 class Traffic:
@@ -175,6 +193,21 @@ class Traffic:
 
 def endpoint(url: str) -> str:
     return url.partition("?")[0]
+
+
+def _is_static(url: str, response: Response) -> bool:
+    """Whether data is a file as it lies on the server, such as a part of a search index."""
+    has_file_name = "." in urlsplit(url).path.rpartition("/")[2] and "?" not in url
+    return (has_file_name and _is_from_disk(response)) or bool(_STATIC_FILE.fullmatch(url))
+
+
+def _is_from_disk(response: Response) -> bool:
+    """A program may date its replies too, but it hardly offers ranges of their bytes."""
+    return "Last-Modified" in response.headers and response.headers.get("Accept-Ranges") == b"bytes"
+
+
+def _weight(response: Response) -> int:
+    return len(response.body) + _BYTES_BESIDE_BODY
 
 
 def _cookies(header: str) -> list[tuple[str, str]]:
