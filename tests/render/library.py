@@ -98,6 +98,11 @@ class Library(Server):
         found = self.find(**given["filter"])
         return {"items": _page(found, given["page"]), "total": len(found)}
 
+    def view_numbered(self, given):
+        keys = (name for name in given if name.endswith("[key]"))
+        filters = {given[name]: given[name.replace("[key]", "[value]")] for name in keys}
+        return self.view_pages({"filter": filters, "page": given["page"]})
+
     def view_slice(self, given):
         return self.find(**given)[int(given["_start"]) : int(given["_end"])]
 

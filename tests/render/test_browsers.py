@@ -168,6 +168,22 @@ def test_a_grid_that_draws_only_what_is_in_sight(library, run):
     )
 
 
+def test_filters_in_column_headers_are_named_for_their_columns(library, run):
+    url = f"{library.url}/columns.html"
+    done = run(url, where="Genre=drama&Title=river", settings={"LOG_LEVEL": "INFO"})
+    assert sorted(item["Title"] for item in done.items) == sorted(
+        book["title"] for book in library.find("river", "drama")
+    )
+    assert "Rendering every page" not in done.log
+    assert "/changed" not in library.paths
+
+
+def test_a_count_of_pages_is_not_taken_for_the_last_pages_button(library, run):
+    del library.books[25:]
+    done = run(f"{library.url}/columns.html", limit=25, settings=KEEP_BROWSER)
+    assert [item["_query"] for item in done.items] == [""] * 25
+
+
 def test_splash_sends_a_scripts_cookie(library, run):
     page = b"<script>document.cookie = 'visitor=v1'; fetch('/api/slice?_start=0&_end=1')</script>"
     library.routes["/start"] = Reply(200, HTML, page)

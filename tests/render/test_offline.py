@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 from scrapy import Request
-from scrapy.http import JsonRequest
+from scrapy.http import JsonRequest, Response
 
 from hwcrawl.forms import find_searches
 from hwcrawl.middlewares.errors import OffSite
@@ -18,7 +18,8 @@ from hwcrawl.site import META_KEY, Site
 from hwcrawl.sources.browser.form import RenderedForm
 from hwcrawl.sources.browser.listing import drop_earlier
 from hwcrawl.sources.browser.markup import search_opener, with_forms
-from hwcrawl.sources.browser.snapshot import Snapshot, View
+from hwcrawl.sources.browser.network import Network
+from hwcrawl.sources.browser.snapshot import DATA, Snapshot, View
 from hwcrawl.sources.handover.records import PageLabels
 from hwcrawl.sources.handover.template import NeedsBrowser
 from hwcrawl.sources.slots import slots_of, with_slots
@@ -56,6 +57,12 @@ def test_a_request_survives_being_taken_apart(data):
         ('<form action="javascript:;"><input id=a><button>Search</button></form>', {"a"}),
         ('<input id=a placeholder="What needs doing?"><button>Add</button>', None),
         ("<input id=search type=checkbox><form role=search><input id=a type=search></form>", {"a"}),
+        (
+            "<table><tr><th><input id=a type=text placeholder=filter><th><input id=b type=text"
+            " placeholder=filter><input type=button title='Filter by case' value=Aa></table>",
+            {"a", "b"},
+        ),
+        ("<table><tr><th><input id=a type=text><button>Add</button></table>", None),
         ("<input id=a><input id=b type=password><button>Go</button>", None),
         ('<form method=post action="/items/delete"><input id=a><button>Find</button></form>', None),
         (
@@ -139,6 +146,36 @@ def test_an_apis_records_gain_the_pages_links_and_headers():
     shown = "".join("<tr><td><a href='/t/{n}/'>{name}</a>".format(**row.cells) for row in rows)
     labels = PageLabels.learn(snapshot(f"<table><tr><th>Tree{shown}</table>"), rows)
     assert labels.apply(rows[1]) == Row({"n": "8", "Tree": "Elm"}, "http://a.test/t/8/")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "<thead><tr><td><td>Tree</thead><tr><td><td>Ash<tr><td><td>Elm",
+        "<tr><th>Row<th>Tree<tr><th>i<td>Ash<tr><th>ii<td>Elm",
+    ],
+)
+def test_headers_are_found_whatever_their_tags(table):
+    rows = [Row({"name": "Ash"}), Row({"name": "Elm"})]
+    assert PageLabels.learn(snapshot(f"<table>{table}</table>"), rows).names == {"name": "Tree"}
+
+
+@pytest.mark.parametrize(
+    ("path", "has_ranges", "is_kept"),
+    [
+        ("/index/7f.part", True, True),
+        ("/index/words.json", False, True),
+        ("/next.php", False, False),
+        ("/find.cgi?q=ash", True, False),
+        ("/api/next", True, False),
+    ],
+)
+def test_a_file_that_a_search_fetches_is_fetched_once(path, has_ranges, is_kept):
+    request, network = Request(f"http://a.test{path}"), Network(None, Site(PAGE, 1))
+    headers = {"Last-Modified": "Mon, 04 Jan 2021 10:00:00 GMT"}
+    headers["Accept-Ranges"] = "bytes" if has_ranges else "none"
+    network.keep(DATA, request, Response(request.url, headers=headers), is_loading=False)
+    assert (network.recall(request) is not None) == is_kept
 
 
 def test_a_growing_list_keeps_only_what_is_new_even_if_rows_repeat():

@@ -200,6 +200,24 @@ window.hwcrawl = (function () {
     }, "");
   }
 
+  // The header of the column that a box or a list filters. Its own row may hold only the filters.
+  function columnName(control) {
+    var cell = control.closest("[role=columnheader], th, thead td, tfoot td");
+    if (!cell || !control.matches("select, input") || /^(button|submit|checkbox|radio)$/.test(control.type)) return "";
+    var rows = !cell.closest("table") ? [] : array(cell.closest("table").rows);
+    var above = rows.slice(0, 3).filter(function (row) {
+      return row.rowIndex < cell.parentElement.rowIndex && row.cells.length === cell.parentElement.children.length;
+    }).map(function (row) { return row.cells[cell.cellIndex]; });
+    var headers = above.filter(function (each) { return each && each.matches("th, thead td"); });
+    return [cell].concat(headers).map(wordsBesideControls).filter(Boolean)[0] || "";
+  }
+
+  function wordsBesideControls(element) {
+    var copy = element.cloneNode(true);
+    all("select, button, [role=listbox]", copy).forEach(function (control) { control.remove(); });
+    return words(copy);
+  }
+
   // A facet's boxes have no name, and come and go with the results.
   function isInFacet(control) {
     var item = control.closest("li, label");
@@ -437,6 +455,9 @@ window.hwcrawl = (function () {
         if (!element.name && /^[\d.,]*$/.test(element.placeholder) && element.type === "number") {
           copy.setAttribute("aria-label", element.getAttribute("aria-label") || panelName(element));
         }
+      }
+      if (element.matches("input, select") && columnName(element) && !copy.hasAttribute("aria-label")) {
+        copy.setAttribute("aria-label", columnName(element));
       }
       // A style sets a facet's count apart from its value.
       if (/^[\d,. ]+$/.test(element.childElementCount ? "" : element.textContent) && element.matches("label * + *")) {

@@ -22,6 +22,8 @@ from hwcrawl.sources.pagers import Pager
 _SCROLLS = 25
 """A list that grows with no request is scrolled so many times before it is read."""
 _SLIDING_LIST = "//*[@data-hwcrawl-window][*]"
+_NUMBERED = f"//*[@{ELEMENT_NUMBER}=$number]"
+_IS_CONTROL = "self::a or self::button or self::input or @role"
 _SURE_LIST = 4
 """So many rows that stay make a list, whatever is added to them."""
 
@@ -47,7 +49,7 @@ class ClickPager(Pager):
         if not isinstance(reading.next, Click) or reading.next.element is None:
             return None
         number = reading.next.element
-        (control,) = response.xpath(f"//*[@{ELEMENT_NUMBER}=$number]", number=number)
+        (control,) = response.xpath(_NUMBERED, number=number)
         if not may_click(control.root):
             raise FormError("nothing shows that the way to the next page is safe to click")
         return self._tab.click_request(number)
@@ -65,6 +67,8 @@ class TabListing:
         self._layout = Layout()
         self._clicks = 0
         self._click: Request | None = None
+        self._guess: int | None = None
+        """The element that is to be clicked, if it is mere text and so may not listen."""
         self._scrolled: tuple[Snapshot, HtmlElement] | None = None
 
     def page(self) -> HtmlElement:
@@ -84,29 +88,53 @@ class TabListing:
             return Sequel.NOTHING
         if self.snapshot.view.slides and await self._slide():
             return Sequel.MORE
-        response = self.snapshot.response()
-        turn = self._layout.next_turn(response, self._typed, self._clicks)
         try:
-            self._click = self._pager.next_request(response, Reading(next=turn))
+            self._find_click(self.snapshot.tree())
         except FormError:
             return Sequel.UNREACHABLE
         return Sequel.MORE if self._click or await self._scroll() else Sequel.NOTHING
 
+    def _find_click(self, root: HtmlElement) -> None:
+        """Raises `FormError` if the way on may not be clicked."""
+        response = self.snapshot.response(root)
+        turn = self._layout.next_turn(response, self._typed, self._clicks)
+        self._click = self._pager.next_request(response, Reading(next=turn))
+        number = turn.element if isinstance(turn, Click) else None
+        is_guess = number and root.xpath(f"{_NUMBERED}[not({_IS_CONTROL})]", number=number)
+        self._guess = number if is_guess else None
+
     async def turn(self) -> bool:
         """Go to the page that `look_ahead` found. False if the click brought no other records."""
-        earlier = self.snapshot
         self.number += 1
         if self._scrolled:
             self.snapshot, self._shown = self._scrolled
             return True
+        has_turned = await self._follow_click()
+        if not has_turned and self._guess is not None:
+            # The 60 of "59 / 60" looks like a page's link. The real control may be beside it.
+            root = self.snapshot.tree()
+            for inert in root.xpath(_NUMBERED, number=self._guess):
+                inert.set("aria-disabled", "true")
+            try:
+                self._find_click(root)
+            except FormError:
+                self.sequel = Sequel.UNREACHABLE
+                return False
+            has_turned = self._click is not None and await self._follow_click()
+        self._clicks += 1
+        if not has_turned:
+            self.sequel = Sequel.PAST_THE_END
+        return has_turned
+
+    async def _follow_click(self) -> bool:
+        """Says whether the page now shows other records, or an error."""
         assert self._click
-        self.snapshot = await perform(self._click)
-        self._shown, self._clicks = self.snapshot.tree(), self._clicks + 1
-        if not drop_earlier(self._shown, earlier.view.root):
-            self.has_moved = True
-            if self.snapshot.status < 400 and self._listed(self.snapshot) == self._listed(earlier):
-                self.sequel = Sequel.PAST_THE_END
-        return self.sequel is Sequel.MORE
+        earlier, self.snapshot = self.snapshot, await perform(self._click)
+        self._shown = self.snapshot.tree()
+        if drop_earlier(self._shown, earlier.view.root):
+            return True
+        self.has_moved = True
+        return self.snapshot.status >= 400 or self._listed(self.snapshot) != self._listed(earlier)
 
     def _listed(self, page: Snapshot) -> object:
         """A click may only unfold a text, or put up "That is all"."""

@@ -32,6 +32,7 @@ _BUTTONS = f".//*[{_IS_BUTTON}]"
 _INPUTS = f".//select | .//textarea | .//input[not({_IS_BUTTON} or @type='hidden')]"
 _FILTER_TYPES = ("checkbox", "radio", "number", "range", "date", "month")
 _IN_ROW = "ancestor::tbody[preceding-sibling::thead or count(tr[.//input or .//select]) > 12]"
+_IN_HEADER_CELL = f"ancestor::th[{_INPUTS}]"
 _IN_BOILERPLATE = "ancestor::*[self::header or self::footer or self::nav][not(ancestor::main)]"
 _MENU_PARTS = (
     "//*[@role='listbox' or contains(@class, 'dropdown-menu')] | //input[@aria-hidden='true']"
@@ -123,7 +124,12 @@ def _gather_controls(root: HtmlElement) -> None:
         [e for e in root.xpath(path) if not e.xpath(f"@form | ancestor::form | {_IN_ROW}")]
         for path in (_INPUTS, _BUTTONS)
     )
-    button = next((b for b in buttons if _searches(b) and _stands_with_input(b)), None)
+    for box in inputs:
+        if box.get("type") == "text" and box.xpath(_IN_HEADER_CELL) and _says_search(box):
+            box.set("type", "search")  # Its place is better evidence than any word.
+    # What shares a header cell with a filter is that filter's tool, such as "filter by case".
+    senders = (b for b in buttons if not b.xpath(_IN_HEADER_CELL))
+    button = next((b for b in senders if _searches(b) and _stands_with_input(b)), None)
     # Boxes to tick do not make a search: themes use them to open menus and search panels.
     boxes = [box for box in inputs if box.get("type") not in ("checkbox", "radio")]
     anchor = button if button is not None else next(filter(_says_search, boxes), None)

@@ -83,7 +83,9 @@ class BrowserSession:
             actions.append(("press", button.name))
         found = await self._act(before, actions, stand_in)
         if form.boxes and not (button or self._is_live):
-            typed = next((name for name in form.boxes if name in changed), form.boxes[0])
+            # The box that was filled last has not been left, and may take its text only on Enter.
+            filled_names = [action[1] for action in reversed(actions) if action[0] == "fill"]
+            typed = next((name for name in filled_names if name in form.boxes), form.boxes[0])
             filled, sent = found, await self._act(found, [("enter", typed)], stand_in)
             if _has_jumped(before, filled, sent, changed):
                 self._is_live = True

@@ -14,6 +14,9 @@ from hwcrawl.sources.handover.template import NeedsBrowser
 
 _MOST_CELLS = 3
 _ROWS_COMPARED = 8
+_CELLS = "th | td"
+_HEADERS = "(.//tr[th or parent::thead])[1]/*"
+_ROWS = ".//tr[td][not(parent::thead)]"
 
 
 @dataclass(frozen=True)
@@ -84,8 +87,8 @@ def _headers(page: Snapshot, rows: Sequence[Row]) -> dict[str, str]:
     }
     names: dict[str, str] = {}
     for table in page.view.root.iter("table"):
-        headers = [text_of(th) for th in table.xpath("(.//tr[th])[1]/th")]
-        shown = [[text_of(td) for td in tr.findall("td")] for tr in table.xpath(".//tr[td]")]
+        headers = [text_of(th) for th in table.xpath(_HEADERS)]
+        shown = [[text_of(cell) for cell in tr.xpath(_CELLS)] for tr in table.xpath(_ROWS)]
         for header, column in zip(headers, zip(*shown[: len(rows)], strict=False), strict=False):
             name = next((n for n in columns if columns[n] == [*column] and n not in names), None)
             if name and header and header not in (*names.values(), *columns):
