@@ -136,12 +136,8 @@ def _cell_labels(document: Node, controls: Mapping[Node, Control]) -> dict[Node,
         if len(cells) == len(above) > 1 and not has_own_labels:
             for header, nodes in zip(above, in_cells, strict=True):
                 headers.update(dict.fromkeys(nodes[:1], header.text()))
-        if (
-            len(cells) > 3
-            and cells[0].name == "th"
-            and not any(in_cells[:2])
-            and all(in_cells[-2:])
-        ):
+        is_headed = len(cells) > 3 and any(map(str.isalpha, cells[0].text()))
+        if is_headed and not any(in_cells[:2]) and all(in_cells[-2:]):
             # The cells between a row's heading and its operator only describe the field.
             headers.update({nodes[0]: cells[0].text() for nodes in in_cells[-2:]})
         if in_cells and in_cells[0] and not cells[0].text():

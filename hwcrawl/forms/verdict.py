@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from hwcrawl.forms import field_words, form_words
 from hwcrawl.forms.candidates import Candidate, Purpose, is_page_wide, purpose_of
 from hwcrawl.forms.classifier import Classifier
+from hwcrawl.forms.controls import Control
 from hwcrawl.forms.features import features_of, first_options, zones_of
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.hazards import Objection, find_hazard
@@ -108,9 +109,13 @@ def _says_search(candidate: Candidate) -> bool:
     return form_words.SEARCH.within(target, *own, *legends) or form_words.RESULTS.within(target)
 
 
+def _is_search_box(control: Control) -> bool:
+    return control.kind == "search" or control.name in ("q", "s", "query")
+
+
 def _is_plain_lookup(candidate: Candidate) -> bool:
     """A search box, or boxes under a bare "Go" with no word of a purchase or a message."""
-    if any(c.kind == "search" or c.name in ("q", "s", "query") for c in candidate.inputs):
+    if any(map(_is_search_box, candidate.inputs)):
         return True
     if not candidate.button or not form_words.GO.equals(candidate.button.label):
         return False
@@ -136,7 +141,13 @@ def _is_optional_filter(candidate: Candidate) -> bool:
 
 
 def _is_posted_lookup(candidate: Candidate) -> bool:
-    """A register of people asks for names as a contact form does, but sends them to its results."""
+    """A register of people asks for names as a contact form does, but sends them to its results.
+
+    A form with nothing but a search box, under a bare "Go", may be sent anywhere.
+    """
+    is_bare_go = bool(candidate.button and form_words.BARE_GO.equals(candidate.button.label))
+    if is_bare_go and len(candidate.inputs) == 1 and _is_search_box(candidate.inputs[0]):
+        return True
     target = urlsplit(candidate.action).path.rstrip("/").rpartition("/")[2]
     is_named = form_words.RESULTS.within(target) or form_words.SEARCH.within(target)
     is_elsewhere = candidate.action != candidate.form.page_url

@@ -15,6 +15,7 @@ from tests.forms.pages import fields_of, search_of, select, sent, ticks
         "<input name=x aria-label=Author>",
         "<table><tr><th>Author *<td><input name=x></table>",
         "<table><tr><th>Title<th>Author<tr><td><input name=t><td><input name=x></table>",
+        "<table><tr><td>Author<td>TEXT<td>" + select("m", "=", "LIKE") + "<td><input name=x>",
         "<h3>Author</h3><a href=/c>Clear</a><input name=x>",
         "<input type=checkbox name=c> Signed<br><input name=x placeholder=Author>",
         "Find <input type=checkbox name=x> Author",
@@ -230,3 +231,8 @@ def test_ends_with_one_stem_pair_up_in_order():
 def test_a_label_that_asks_for_a_year_outweighs_a_name_that_says_date():
     html = "Year from <input name=date_from> Year to <input name=date_to>"
     assert fields_of(html)["date_from"].value_type is ValueType.YEAR
+
+
+def test_a_box_for_the_direction_of_groups_only_sorts():
+    html = "<input name=q> <label>Groups descending <input type=checkbox name=groupdir></label>"
+    assert fields_of(html)["groupdir"].role is Role.SORT
