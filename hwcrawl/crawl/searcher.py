@@ -184,7 +184,7 @@ class Searcher:
 
     def evidence(self, planner: Planner) -> list[Fact]:
         """A planner's facts, with those that only the pages behind its answers can give."""
-        facts = [self._with_failure(fact) for fact in planner.evidence()]
+        facts = [self._for_the_user(fact) for fact in planner.evidence()]
         facts += self.model.scope_checks
         if not (self.model.filtering_fields or self.model.side_fields):
             facts.append(NoFilters())
@@ -225,10 +225,12 @@ class Searcher:
         evidence = Evidence(planner.evidence())
         limits, listing = evidence.one(SiteLimits), evidence.one(ScopeListing)
         total = stated(listing.total) if listing else None
-        is_passed = total is not None and total < self._ledger.record_count()
+        held = self._ledger.record_count()
+        is_passed = total is not None and total < held
         return Hindsight(
             are_held=lambda typed, rows: not self.identity.count_unknown([(typed, rows)]),
             totals_are_exact=not (is_passed or (limits and limits.totals_were_wrong)),
+            falls_short=total is not None and total > held,
             where=self.model.form_values(self.scope) if self.scope else None,
         )
 
@@ -237,10 +239,14 @@ class Searcher:
             self.model.has_failed_probe and not prove(self.evidence(planner)).complete
         )
 
-    def _with_failure(self, fact: Fact) -> Fact:
-        if not isinstance(fact, Gap):
-            return fact
-        return replace(fact, failure=self.failures.get(Ask(fact.query, fact.pages), ""))
+    def _for_the_user(self, fact: Fact) -> Fact:
+        """A planner knows neither the fields' labels nor why a page failed."""
+        if isinstance(fact, Split):
+            labels = (f'"{self.model.filters[name].field.label}"' for name in fact.attributes)
+            return replace(fact, attributes=tuple(labels))
+        if isinstance(fact, Gap):
+            return replace(fact, failure=self.failures.get(Ask(fact.query, fact.pages), ""))
+        return fact
 
     def unconfirmed(self) -> int:
         """How many records a probe showed that no answer has listed."""

@@ -48,6 +48,7 @@ _MOST_ROUNDS = 300
 _MOST_WALKED = 4
 _MOST_PARTS = 40
 _MAY_ADD = frozenset({Relation.WIDER, Relation.CROSSING, Relation.UNTOLD})
+_PARTS = frozenset({Relation.NARROWER, Relation.APART})
 _UNANSWERED = frozenset({Relation.FAILED, Relation.REFUSED, Relation.UNEXPLAINED})
 
 
@@ -70,6 +71,8 @@ class Hindsight:
     are_held: Callable[[tuple[str, ...], Sequence[Row]], bool]
     """Whether the rows that came for these typed texts are all among the records."""
     totals_are_exact: bool
+    falls_short: bool
+    """Whether the site counts more records than are held."""
     where: FormValues | None
 
 
@@ -156,10 +159,22 @@ class ScopeProber:
         rests_on_totals = Relation.SAME in finding.rests_on and not self._hindsight.totals_are_exact
         is_link = self._restrictions[name].kind is Narrower.LINK
         may_grow = is_link and (finding.walked or finding.outcome is Widening.UNSETTLED)
-        return not (Relation.APART in finding.rests_on or rests_on_totals or may_grow)
+        was_left_open = Relation.APART in finding.rests_on or rests_on_totals
+        return not (was_left_open or may_grow or self._splits_a_capped_list(name))
+
+    def _splits_a_capped_list(self, name: str) -> bool:
+        """Whether these links list parts of what a link to "All" has turned out to cut short."""
+        if not (self._hindsight and self._hindsight.falls_short) or self._is_sampled:
+            return False
+        links = {n for n, each in self._restrictions.items() if each.kind is Narrower.LINK}
+        finding = self._findings.get(name)
+        lists_parts = finding and (finding.walked or finding.rests_on & _PARTS)
+        return bool(name in links and lists_parts and not links.isdisjoint(self._lifted))
 
     async def _examine(self, restriction: Restriction) -> _Finding:
         name = restriction.name
+        if self._splits_a_capped_list(name):
+            return await self._walk(restriction, _other_than(await self._probe(), restriction))
         if name not in self._lifted:
             finding = await self._examine_as_set(restriction)
             if name not in self._lifted:
@@ -239,11 +254,7 @@ class ScopeProber:
         return replies
 
     def _worth_asking(self, restriction: Restriction, usual: Probe) -> Sequence[Alternative]:
-        alternatives = [
-            each
-            for each in restriction.alternatives
-            if (usual.form_values | each.form_values).key != usual.form_values.key
-        ]
+        alternatives = _other_than(usual, restriction)
         if restriction.shape is Shape.OPEN:
             # A value that the usual search shows is not one that it leaves out.
             in_sight = {plain(cell) for row in usual.rows for cell in row.cells.values()}
@@ -399,6 +410,11 @@ class ScopeProber:
     async def _probe(self, change: FormValues = NO_VALUES) -> Probe:
         usual = await self._prober.probe(self._context)
         return await self._prober.probe(self._context | change, like=usual)
+
+
+def _other_than(usual: Probe, restriction: Restriction) -> list[Alternative]:
+    sent = usual.form_values
+    return [each for each in restriction.alternatives if (sent | each.form_values).key != sent.key]
 
 
 def _are_telling(sample: Sequence[_Reply]) -> bool:

@@ -3,14 +3,23 @@
 import pytest
 
 from tests.generated.design import draw
-from tests.generated.verdict import CRASH, FALSE_COMPLETE, WRONG_COVERAGE, judge
+from tests.generated.verdict import CRASH, FALSE_COMPLETE, JUNK, REPEATS, WRONG_COVERAGE, judge
 
 CUT_PLAIN_LISTS, YEARS_IN_A_REGISTER_FOLDER = (3186, 3258), 3321
 DESIGNS = list(map(draw, [*range(20), *CUT_PLAIN_LISTS, YEARS_IN_A_REGISTER_FOLDER]))
-FORBIDDEN = {FALSE_COMPLETE, WRONG_COVERAGE, CRASH}
+FORBIDDEN = {FALSE_COMPLETE, JUNK, REPEATS, WRONG_COVERAGE, CRASH}
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=lambda design: design.seed)
 def test_the_feed_and_its_account_are_true(design, tmp_path):
     faults = judge(design, tmp_path).faults
     assert not faults.keys() & FORBIDDEN, (faults, design.behaviours)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [3485, 3303, 3154, 3253],
+    ids=["years beside a capped list of all", "posted box", "view counter", "search id in links"],
+)
+def test_every_record_comes_once(seed, tmp_path):
+    assert not judge(draw(seed), tmp_path).faults
