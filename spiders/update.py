@@ -184,7 +184,7 @@ class Update(Harvest):
             super().wrap_up()
 
     def explain(self, reason: str) -> str:
-        note = " A few searches could not find the changes, so the site was fetched anew."
+        note = " A few searches would not show the changes, so the site was fetched anew."
         return super().explain(reason + note * self._has_fallen_back)
 
     def evidence(self) -> Iterator[Fact]:
