@@ -43,6 +43,13 @@ def _origin(url: str) -> str:
     return urljoin(url, "/").removesuffix("/")
 
 
+@lru_cache(maxsize=256)  # A page's own address and its next link are each looked at many times.
+def _split(url: str) -> tuple[str, str, list[tuple[str, str]]]:
+    parts = urlsplit(_SESSION.sub("", url))
+    # Perl CGI programs still part their parameters with semicolons.
+    return parts.netloc, parts.path, parse_qsl(parts.query.replace(";", "&"))
+
+
 class Address(NamedTuple):
     host: str
     path: str
@@ -50,9 +57,8 @@ class Address(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> Address:
-        parts = urlsplit(_SESSION.sub("", url))
-        # Perl CGI programs still part their parameters with semicolons.
-        return cls(parts.netloc, parts.path, dict(parse_qsl(parts.query.replace(";", "&"))))
+        host, path, pairs = _split(url)
+        return cls(host, path, dict(pairs))
 
     @property
     def shape(self) -> str:

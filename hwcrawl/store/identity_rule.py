@@ -25,6 +25,8 @@ ROWS_PER_CLASH = 50
 
 _EXAMPLES = 10
 _FEW_ROWS = 3
+_ENOUGH_ROWS = 2000
+"""Of one list, to judge its links and keys by. Later rows are checked as later pages are."""
 _DATE_OR_AMOUNT = re.compile(
     r"\d{1,4}([-./])\w{1,3}\1\d{2,4}.*|\d\d?:\d\d.*|\W*[\d ,.']*\d[,.]\d{1,3}\W*|(?:1[89]|20)\d\d"
 )
@@ -129,6 +131,8 @@ def choose_rule(listings: Sequence[ListedRows], volatile: frozenset[str]) -> Ide
     volatile |= {name for name in names if _adds_nothing(name, lists)}
     columns = [name for name in names if name not in volatile]
     linked = [OWN_LINK, *filter(is_link, names)]
+    listings = [(typed, rows[:_ENOUGH_ROWS]) for typed, rows in listings]
+    lists = [rows[:_ENOUGH_ROWS] for rows in lists]
     rule = IdentityRule(
         columns=tuple(columns),
         numeric=frozenset(n for n in columns if _is_numeric(_filled(n, every))),
