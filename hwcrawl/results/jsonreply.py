@@ -4,35 +4,35 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 from scrapy.http import HtmlResponse, Response, TextResponse
 from w3lib.url import add_or_replace_parameter
 
-from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.query import Acceptance, Total
 from hwcrawl.results import words
 from hwcrawl.results.arrays import PREFIX, array_at, record_path
 from hwcrawl.results.cells import addresses_in, cell_text
 from hwcrawl.results.naming import numbered
 from hwcrawl.results.page import markup_in_json, visible
 from hwcrawl.results.reading import Link, Reading, Row
+from hwcrawl.results.reply_facts import (
+    bare,
+    facts_in,
+    next_links,
+    says_it_is_cut,
+    total_in,
+    total_names,
+    whole_number,
+)
 from hwcrawl.results.urls import Address, resolve
 from hwcrawl.results.xmlreply import load_xml
 
 _MAX_DEPTH = 6
 _OPENING = re.compile(r"\s*[\[{]")
 _HEADERS = re.compile(r"HTTP \d{3} .*\n(?:[\w-]+: .*\n)+\n")
-_TOTALS = [
-    re.compile(pattern)
-    for pattern in (
-        r"filtered(?:\w*count)?$",
-        r"(?:total(?:count|results?|items|hits|records|elements|rows|entries|\.value)?|numfound|nbhits)$",
-        r"(?:count|found|matches|numresults)$",
-    )
-]
-_NEXT = re.compile(r"(?:^|\.)(?:next(?:page)?(?:url|link|\.href)?)$")
 _CURSOR = re.compile(r"next_?(\w*(?:cursor|token|offset|page)\w*)$|^(cursor|after)$", re.IGNORECASE)
 _OWN_URL = re.compile(r"(?:^|\.)(?:(?:html|web|absolute|detail)?url|link|permalink|href|self|uri)$")
 _MARKUP = re.compile(
@@ -122,7 +122,7 @@ def read_json(data: Any, path: str, response: Response) -> Reading:
     rows = (
         tuple(_row(item, names, response.url) for item in items) if isinstance(items, list) else ()
     )
-    facts = {key[2:]: fact for key, fact in leaves.items() if isinstance(fact, str | bool)}
+    facts = dict(facts_in(data))
     errors = [text for key, text in flatten(data).items() if _ERROR.search(key)] if not rows else []
     message = next((text for text in errors if text not in ("", "false", "0")), "")
     refused = message and not isinstance(items, list) and not words.says_no_match(message)
@@ -131,7 +131,7 @@ def read_json(data: Any, path: str, response: Response) -> Reading:
     return Reading(
         rows,
         total if total != Total(len(rows)) or not turn else None,
-        overflow=facts.get("truncated") is True,
+        overflow=says_it_is_cut(facts),
         acceptance=Acceptance.REJECTED if refused else Acceptance.ACCEPTED,
         message=message,
         next=turn,
@@ -158,35 +158,19 @@ def _row(item: Any, names: Any, base: str) -> Row:
 @lru_cache(maxsize=64)
 def _own_link(names: tuple[str, ...]) -> str | None:
     """The name of the cell that holds a record's address."""
-    links = (n for n in names if _OWN_URL.search(_plain(n)) and ("." not in n or "link" in n))
+    links = (n for n in names if _OWN_URL.search(bare(n)) and ("." not in n or "link" in n))
     return min(links, key=lambda name: name.count("."), default=None)
 
 
-def _plain(key: str) -> str:
-    return key.lower().replace("_", "").replace("-", "")
+def _total(facts: Mapping[str, str], rows: int) -> Total | None:
+    totals = (total_in(facts, name) for name in total_names(facts))
+    return next((total for total in totals if total and total.number >= rows), None)
 
 
-def _total(facts: dict[str, str | bool], rows: int) -> Total | None:
-    at_least = any(key.endswith("relation") and fact == "gte" for key, fact in facts.items())
-    for pattern in _TOTALS:
-        for key, fact in facts.items():
-            named = pattern.search(_plain(key)) and not re.search(
-                r"pages?count|shard|facet", _plain(key)
-            )
-            if named and (number := _number(fact)) is not None and number >= rows:
-                return Total(number, Precision.AT_LEAST if at_least else Precision.STATED)
-    return None
-
-
-def _number(fact: str | bool) -> int | None:
-    return int(fact) if isinstance(fact, str) and fact.isdecimal() and len(fact) < 13 else None
-
-
-def _next(facts: dict[str, str | bool], url: str, rows: int, total: Total | None) -> Link | None:
-    texts = {key: fact for key, fact in facts.items() if isinstance(fact, str) and fact}
-    for key, text in texts.items():
-        if _NEXT.search(_plain(key)) and re.match(r"https?:|[/?]", text):
-            return Link(target) if (target := resolve(url, text)) else None
+def _next(facts: Mapping[str, str], url: str, rows: int, total: Total | None) -> Link | None:
+    if link := next(next_links(facts), None):
+        return Link(target) if (target := resolve(url, link)) else None
+    texts = {key: text for key, text in facts.items() if text not in ("", "true", "false")}
     for key, text in texts.items():
         if found := _CURSOR.search(key.rpartition(".")[2]):
             name = found[1] or found[2]
@@ -199,7 +183,7 @@ def _count_on(texts: dict[str, str], url: str, rows: int, total: Total) -> Link 
     settings = {key.rpartition(".")[2]: text for key, text in texts.items()} | Address.of(
         url
     ).params
-    numbers = {name: n for name, text in settings.items() if (n := _number(text)) is not None}
+    numbers = {name: n for name, text in settings.items() if (n := whole_number(text)) is not None}
     size = next((n for name, n in numbers.items() if words.SIZE_PARAM.search(name)), rows)
     for name, number in numbers.items():
         if name in ("offset", "start", "from", "skip") and number + rows < total.number:

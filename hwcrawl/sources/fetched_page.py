@@ -38,11 +38,6 @@ class FetchedPage:
     def says_no_match(self) -> bool:
         return self.is_answer and self.reading.total == Total(0)
 
-    @property
-    def is_unexplained(self) -> bool:
-        """Whether it lists nothing, and gives no reason that we understand."""
-        return self.is_answer and not (self.shows_matches or self.says_no_match)
-
     def __str__(self) -> str:
         reading = self.reading
         outcome = reading.acceptance if reading.fits else "unreadable"

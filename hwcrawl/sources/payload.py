@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -12,13 +12,13 @@ from weakref import WeakKeyDictionary
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.results import jsonreply
+from hwcrawl.results.reply_facts import facts_in
 from hwcrawl.results.tablereply import load_table
 from hwcrawl.results.xmlreply import load_xml
 
 HEADER = "header."
 """Opens the name of a fact that came in a header."""
 _TELLING_HEADER = re.compile(r"^link$|^content-range$|total|count|cursor|next|pag|continuation")
-_MOST_DEPTH = 5
 _parsed: WeakKeyDictionary[Response, Payload | None] = WeakKeyDictionary()
 
 
@@ -61,7 +61,7 @@ def _parse(response: Response) -> Payload | None:
     for load in jsonreply.load, load_xml, _load_json_lines:
         if (data := load(response)) is not None:
             data = _first_of_batch(data)
-            return Payload(data, dict(_facts(data, "", 0)) | headers, is_xml=load is load_xml)
+            return Payload(data, dict(facts_in(data)) | headers, is_xml=load is load_xml)
     if table := load_table(response):
         return Payload(table.rows, headers, is_table=True, is_whole=table.is_whole)
     return None
@@ -83,11 +83,3 @@ def _first_of_batch(data: Any) -> Any:
     first = batch[0] if isinstance(batch, list) and batch else None
     is_answer = isinstance(first, dict) and isinstance(first.get("hits"), list | dict)
     return first if is_answer else data
-
-
-def _facts(data: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
-    if isinstance(data, str | bool):
-        yield path, data if isinstance(data, str) else json.dumps(data)
-    elif isinstance(data, dict) and depth < _MOST_DEPTH:
-        for key, inner in data.items():
-            yield from _facts(inner, f"{path}.{key}" if path else key, depth + 1)

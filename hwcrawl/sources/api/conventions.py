@@ -8,6 +8,7 @@ from enum import Enum
 
 from scrapy import Request
 
+from hwcrawl.results.reply_facts import bare, whole_number
 from hwcrawl.sources.slots import Slot, Slots, slots_of
 
 
@@ -55,14 +56,6 @@ POSITION_NAMES = (
 CURSOR_NAMES = ("cursor", "page_token", "pageToken", "after", "start_cursor", "page", "offset")
 
 
-def bare(name: str) -> str:
-    """
-    >>> bare("page[size]"), bare("$top"), bare("per_page")
-    ('pagesize', 'top', 'perpage')
-    """
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def name_of(slot: Slot, slots: Slots) -> str:
     """A number in a path is named by the part before it, and `range=[0,9]` has two ends."""
     kind, *keys = (key for key in slot if key not in ("(json)", "(query)"))
@@ -87,11 +80,6 @@ def slots_meaning(meaning: Meaning, request: Request) -> list[Slot]:
     ]
     # The size of a facet or an aggregation stands deeper than that of the page.
     return sorted(found, key=len)
-
-
-def whole_number(value: object) -> int | None:
-    text = str(value)
-    return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else None
 
 
 def new_slots(request: Request, names: Iterable[str]) -> list[Slot]:

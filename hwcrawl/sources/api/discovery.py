@@ -12,9 +12,15 @@ from scrapy.http import Response
 
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results.jsonreply import flatten
+from hwcrawl.results.reply_facts import (
+    has_more,
+    may_count_the_page,
+    total_in,
+    total_names,
+    whole_number,
+)
 from hwcrawl.sources.api.client import try_request
-from hwcrawl.sources.api.conventions import Meaning, slots_meaning, whole_number
-from hwcrawl.sources.api.counts import has_more, may_count_the_page, total_in, total_names
+from hwcrawl.sources.api.conventions import Meaning, slots_meaning
 from hwcrawl.sources.api.experiments import Attempt, Experiments
 from hwcrawl.sources.api.find_pager import find_cursor, find_pager
 from hwcrawl.sources.api.find_size import LARGEST_PAGE, find_size

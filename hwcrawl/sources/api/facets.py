@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hwcrawl.sources.api.conventions import whole_number
+from hwcrawl.results.reply_facts import whole_number
 
 _FACETS = re.compile(r"facet|aggregation|^aggs$|^filters$|refine", re.IGNORECASE)
 _NOT_VALUES = re.compile(r"stats|suggested|queries", re.IGNORECASE)

@@ -23,10 +23,11 @@ from hwcrawl.forms.fields import read_fields
 from hwcrawl.languages import phrases
 from hwcrawl.results import Row
 from hwcrawl.results.preformatted import writable
+from hwcrawl.results.reply_facts import bare
 from hwcrawl.safety import parameter_acts
 from hwcrawl.sources.api.client import identify
 from hwcrawl.sources.api.columns import DAY, NUMBER, categories, measures
-from hwcrawl.sources.api.conventions import Meaning, bare, name_of, new_slots, slots_meaning
+from hwcrawl.sources.api.conventions import Meaning, name_of, new_slots, slots_meaning
 from hwcrawl.sources.api.discovery import ApiModel
 from hwcrawl.sources.api.facets import facets_in
 from hwcrawl.sources.api.protocols import Constraint

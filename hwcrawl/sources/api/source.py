@@ -12,8 +12,8 @@ from hwcrawl.forms import Search
 from hwcrawl.outcome import Status
 from hwcrawl.query import Acceptance, Precision, Total
 from hwcrawl.results import Layout, Link, Reading, Row, Sample
+from hwcrawl.results.reply_facts import has_more, says_it_is_cut, total_at_end, total_in
 from hwcrawl.sources.api import client
-from hwcrawl.sources.api.counts import has_more, says_it_is_cut, total_at_end, total_in
 from hwcrawl.sources.api.discovery import ApiModel
 from hwcrawl.sources.api.find_size import SLOW_SECONDS
 from hwcrawl.sources.context import Context

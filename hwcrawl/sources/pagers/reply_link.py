@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -12,17 +11,12 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.results import Reading
+from hwcrawl.results.reply_facts import next_links
 from hwcrawl.results.urls import resolve
 from hwcrawl.safety import address_acts
 from hwcrawl.sources.pagers.base import Pager, request_of
 from hwcrawl.sources.payload import HEADER, facts_of, payload_of
 from hwcrawl.sources.slots import Slot, altered
-
-_NEXT = re.compile(
-    r"(?:^|[.:@_])next[_-]?(?:page|records|results)?[_-]?(?:\.?(?:url|uri|link|href|path))?$",
-    re.IGNORECASE,
-)
-_ADDRESS = re.compile(r"https?:|[/?]|[\w./()-]+\?[^=]+=")
 
 
 @dataclass(frozen=True)
@@ -55,9 +49,7 @@ class ReplyLinkPager(Pager):
 def _next_links(response: Response) -> Iterator[str]:
     if not (payload := payload_of(response)):
         return
-    for name, text in payload.facts.items():
-        if _NEXT.search(name) and _ADDRESS.match(text):
-            yield text
+    yield from next_links(payload.facts)
     links: list[object] = list(parse_header_links(payload.facts.get(f"{HEADER}link", "")))
     if isinstance(payload.data, dict):
         for key in "links", "_links", "link":

@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from hwcrawl.results import Reading
-from hwcrawl.sources.api.conventions import whole_number
+from hwcrawl.results.reply_facts import whole_number
 from hwcrawl.sources.api.protocols.base import (
     ApiProtocol,
     Constraint,

@@ -1,12 +1,13 @@
-"""What an API's reply says of how many records there are, and of whether more follow."""
+"""What a reply in JSON or XML says outside its lists: a total, and whether more records follow."""
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from hwcrawl.query import Precision, Total
-from hwcrawl.sources.api.conventions import bare, whole_number
 
 _THINGS = r"(?:count|size|results?|items|hits|records|elements|rows|entries|docs|objects|matches)"
 _TOTALS = (
@@ -24,6 +25,38 @@ _PAGES = re.compile(r"(?:total|nb|num|numberof)pages$|(?:pagecount|lastpage|page
 _HAS_MORE = re.compile(r"(?:has(?:more|next)\w*|more(?:results|available)?|exceededtransferlimit)$")
 _IS_LAST = re.compile(r"(?:is)?last(?:page)?|done")
 _IS_CUT = re.compile(r"truncated|incompleteresults|partialresults|timedout")
+_NEXT = re.compile(
+    r"(?:^|[.:@_])next[_-]?(?:page|records|results)?[_-]?(?:\.?(?:url|uri|link|href|path))?$",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?:|[/?]|[\w./()-]+\?[^=]+=")
+_MOST_DEPTH = 5
+
+
+def facts_in(data: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, str]]:
+    """Each value outside the lists, as text, with its dotted path."""
+    if isinstance(data, str | bool):
+        yield path, data if isinstance(data, str) else json.dumps(data)
+    elif isinstance(data, dict) and depth < _MOST_DEPTH:
+        for key, inner in data.items():
+            yield from facts_in(inner, f"{path}.{key}" if path else key, depth + 1)
+
+
+def bare(name: str) -> str:
+    """
+    >>> bare("page[size]"), bare("$top"), bare("per_page")
+    ('pagesize', 'top', 'perpage')
+    """
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def whole_number(value: object) -> int | None:
+    text = str(value)
+    return int(text) if re.fullmatch(r"[0-9]{1,15}", text) else None
+
+
+def next_links(facts: Mapping[str, str]) -> Iterator[str]:
+    return (text for name, text in facts.items() if _NEXT.search(name) and _ADDRESS.match(text))
 
 
 def total_names(facts: Mapping[str, str]) -> list[str]:
