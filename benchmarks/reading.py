@@ -6,6 +6,7 @@ parsel spider that was written by hand for that page and does less.
 """
 
 import argparse
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -19,6 +20,7 @@ from tests.results.generator import generate
 from tests.results.site import book, faults, samples
 
 ROUNDS = 7
+COPIES = itertools.count()
 
 
 def accuracy(seeds: range) -> None:
@@ -73,7 +75,10 @@ def cpu(read: Callable[[HtmlResponse], object], page: HtmlResponse, repeats: int
     """The best of several rounds, in milliseconds a page. Each read decodes and parses afresh."""
     rounds = []
     for _ in range(ROUNDS):
-        copies = [page.replace() for _ in range(repeats)]
+        # No two are alike, or the reader would remember the first.
+        copies = [
+            page.replace(body=b"%b<!--%d-->" % (page.body, next(COPIES))) for _ in range(repeats)
+        ]
         start = process_time()
         for copy in copies:
             read(copy)

@@ -44,7 +44,6 @@ import json, pathlib, sys, hwcrawl
 result = hwcrawl.harvest(progress=False, **json.loads(sys.argv[1]))
 pathlib.Path("count").write_text(str(len(result)))
 """
-ROUNDS = 3
 
 
 class Cost(NamedTuple):
@@ -146,14 +145,14 @@ def start():
 
 
 def cpu():
-    for records in 500, 50_000:
+    for records, rounds in (500, 3), (50_000, 1):
         sites = {
             "form": register(records),
             "form with a cap of 200": register(records, cap=200),
             "JSON API": Api(records),
         }
         for name, site in sites.items():
-            compare(f"CPU, {records:,} records, {name}", site, "cpu", rounds=ROUNDS)
+            compare(f"CPU, {records:,} records, {name}", site, "cpu", rounds=rounds)
 
 
 def large_pages():

@@ -15,9 +15,7 @@ from datetime import UTC, datetime, timedelta
 from hwcrawl.crawl.changes import compare_runs
 from hwcrawl.crawl.details import LOOKED_UP, Details
 from hwcrawl.crawl.exports import has_used_export
-from hwcrawl.crawl.listings import Listings
 from hwcrawl.crawl.searcher import Searcher
-from hwcrawl.crawl.updater import Updater
 from hwcrawl.probing.survey import Survey
 from hwcrawl.proof import prove
 from hwcrawl.proof.facts import (
@@ -123,6 +121,10 @@ class Update(Harvest):
         return copy, edition
 
     async def _update(self, earlier: Ledger, edition: str) -> bool:
+        # Scrapy loads every module in this folder, so NumPy is imported only if this job runs.
+        from hwcrawl.crawl.listings import Listings
+        from hwcrawl.crawl.updater import Updater
+
         ledger, basis = self.context.ledger, _Basis.of(self.context.ledger)
         if not (searcher := await self._recall_site(basis, edition)):
             return False

@@ -65,3 +65,13 @@ def test_help_and_version_load_nothing_heavy(tmp_path, flag, start):
     assert result.stdout.startswith(start)
     assert "hwcrawl.cli" in loaded
     assert not loaded & {"scrapy", "twisted", "lxml", "numpy", "sklearn", "rich", "requests"}
+
+
+def test_the_spiders_load_without_numpy(tmp_path):
+    script = (
+        "import sys, scrapy.utils.misc as misc; list(misc.walk_modules_iter('hwcrawl.spiders'));"
+        "print(*sys.modules)"
+    )
+    loaded = set(run("python", "-c", script, cwd=tmp_path).stdout.split())
+    assert "hwcrawl.spiders.siphon" in loaded
+    assert not loaded & {"numpy", "sklearn"}
