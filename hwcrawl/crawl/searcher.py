@@ -297,7 +297,8 @@ class Searcher:
         rows = reading.rows if page.is_answer else ()
         typed, shown = self.model.form_values(ask.query).typed, self.model.show(ask.query)
         filtered = [column for name in ask.query if (column := self.model.filters[name].column)]
-        found = self.identity.identify(ask, rows, typed, filtered)
+        boxes = [name for name in ask.query if self.model.filters[name].field.is_keywords]
+        found = self.identity.identify(ask, rows, typed, filtered, boxes)
         new = self._ledger.add_records(
             each.stored(shown, page.fetched_at, page.key, self._feed_cells(each.row))
             for each in found

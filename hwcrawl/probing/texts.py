@@ -102,7 +102,7 @@ async def _classify(
 ) -> tuple[TextFilter, Term]:
     shortest, folded = found.attribute.min_length, word.casefold()
     inner = word[1:-1] if len(word) >= max(_LONG_ENOUGH, shortest + 2) else word[1:]
-    if inner and (await experiment.ask(found, inner)).matched:
+    if inner and _finds_inside(whole, word, await experiment.ask(found, inner), inner):
         shown = _shown(found, whole, lambda text: folded in text)
         if least := await _shortest_fragment(experiment, shown, inner):
             return shown.having(match=Match.CONTAINS, min_length=least), word
@@ -122,6 +122,18 @@ async def _classify(
     elif not found.field.is_keywords and (shown := _shown(found, whole, folded.__eq__)).column:
         return shown, word
     return as_keywords(found), Words((word,))
+
+
+def _finds_inside(whole: Probe, word: str, part: Probe, inner: str) -> bool:
+    """Whether a piece of a word was found as such. A lenient engine finds something else for it."""
+
+    def rows_showing(probe: Probe, text: str) -> int:
+        return sum(text.casefold() in " ".join(row.cells.values()).casefold() for row in probe.rows)
+
+    results_show_matches = 2 * rows_showing(whole, word) > len(whole.rows)
+    # A few rows may show it by chance, since the whole word is one that the site has.
+    is_seldom_shown = 4 * rows_showing(part, inner) < len(part.rows)
+    return part.matched and not (results_show_matches and is_seldom_shown)
 
 
 async def _shortest_fragment(experiment: Experiment, found: TextFilter, inner: str) -> int | None:

@@ -73,15 +73,12 @@ class _PageInHand:
     rows: Sequence[Row]
     filtered: Collection[str]
     """The columns that its query filters by."""
+    is_by_keywords: bool
     bucket_sizes: Counter[str]
     ids: set[str] = field(default_factory=set)
     """Of the rows that have been identified so far."""
     has_further_records: bool = False
     """Whether most of its rows with a known key differ in ways that no drift explains."""
-
-    @property
-    def is_by_keywords(self) -> bool:
-        return any(isinstance(term, Words) for term in self.ask.query.values())
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
@@ -121,10 +118,12 @@ class Identity:
         rows: Sequence[Row],
         typed: Sequence[str] = (),
         filtered: Collection[str] = (),
+        keyword_boxes: Collection[str] = (),
     ) -> list[Identified]:
         """The records that a page's rows are. Store them before the next page is identified.
 
-        `filtered` are the columns that its query is known to filter by.
+        `filtered` are the columns that its query is known to filter by. `keyword_boxes` name the
+        attributes that search whole records, whether for words or for any part of one.
         """
         if rows and not self._is_rule_stored:
             self._is_rule_stored = True
@@ -133,7 +132,11 @@ class Identity:
         clean = self._cleaned(rows, typed, ask.page)
         names = [self.rule.bucket_of(row) for row in clean]
         buckets = self._stored_buckets(names)
-        in_hand = _PageInHand(ask, clean, filtered, Counter(names))
+        is_by_keywords = any(
+            isinstance(term, Words) or (name in keyword_boxes and _has_excerpts(rows, str(term)))
+            for name, term in ask.query.items()
+        )
+        in_hand = _PageInHand(ask, clean, filtered, is_by_keywords, Counter(names))
         if not in_hand.is_by_keywords:  # Keywords may be found in an excerpt.
             self._set_volatile(self.rule.volatile.difference(filtered))
         self._notice_changes(in_hand, names, buckets)
@@ -331,6 +334,12 @@ class Identity:
 
     def _keys_are_unique(self) -> bool:
         return self._clashes * ROWS_PER_CLASH <= self._ledger.record_count()
+
+
+def _has_excerpts(rows: Sequence[Row], text: str) -> bool:
+    """Whether rows quote the passages that matched. A register's box searches mere names."""
+    cells = (cell for row in rows for cell in row.cells.values())
+    return any(text.casefold() in cell.casefold() and is_excerpt(cell) for cell in cells)
 
 
 def _links_as_given(given: Row, clean: Row) -> dict[str, str] | None:
