@@ -3,6 +3,9 @@
 A next-page request that carries the whole query works from any session at any time. Any other may
 depend on the server's session, so only the session that saw the page before may send it. If that
 session has moved on or has expired, the search is paged through again from the start.
+
+A link that only redirects back to the list has had its effect in the session, where it would filter
+every later search. That session serves the link's own pages, and is then dropped.
 """
 
 from __future__ import annotations
@@ -16,6 +19,7 @@ from scrapy.http import HtmlResponse, Response
 from hwcrawl.forms import Search
 from hwcrawl.outcome import Status
 from hwcrawl.results import Click, Link, Reading
+from hwcrawl.results.urls import Address
 from hwcrawl.site import PROBE_KEY, WAIT_KEY
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.continuations import Continuation, Continuations, Mismatch
@@ -55,6 +59,7 @@ class FormSource(Source):
         self._continuations = Continuations(pagers)
         self._numbering = Numbering()
         self._replies = ReplyChecks(search_page.response, context.site)
+        self._setting_links: set[str] = set()
         self._full_page = 0
         """The length of a page that led on without a script; 0 until one has."""
 
@@ -130,6 +135,8 @@ class FormSource(Source):
         self._traits.note_reply(response)
         page = super()._receive(response, values, number)
         reading = page.reading
+        if values.link and not number and self._was_sent_back(values.link, response):
+            self._setting_links.add(values.link)
         if reading.rows and not reading.single and self.layout.confirmed:
             self._replies.note_list(response)
             self._full_page = len(reading.rows) if reading.next else self._full_page
@@ -189,9 +196,12 @@ class FormSource(Source):
             early = self.lookahead.claim(request.url)
             response = early or await self._sessions.send(session, request)
             page = await self._arrive(session, response, values, number)
-            if not (self._traits.has_session and (self._is_lost(page) or page.says_no_match)):
+            if self._has_shrunk(page, values):
+                await self._submit(session, values)
+            elif self._traits.has_session and (self._is_lost(page) or page.says_no_match):
+                await self._sessions.load_form(session)
+            else:
                 return page
-            await self._sessions.load_form(session)
             again = request.replace(url=without_session(request.url))
             return await self._send(session, again, values, number)
 
@@ -288,6 +298,8 @@ class FormSource(Source):
             page = self._receive(await self._sessions.send(session, onward), values, number)
         else:
             raise Unanswered(Status.FAILED, "the site keeps asking to wait for the results")
+        if values.link in self._setting_links:
+            session.note_setting()
         session.move_to((values.key, number) if page.reading.next else None)
         is_kept_by_site = self._traits.pages_in_session and self._traits.sets_cookie
         if number and is_kept_by_site and page.reading.rows:
@@ -320,10 +332,21 @@ class FormSource(Source):
         return self._numbering.address(first.response.url, link.url, rows, number)
 
     def _is_portable(self, request: Request, values: FormValues) -> bool:
-        if request.method != "GET":
+        if request.method != "GET" or values.link in self._setting_links:
             return False
         carries_query = self._continuations.carries_query
         return not self._traits.has_session or carries_query(request, values.typed)
+
+    def _was_sent_back(self, link: str, response: Response) -> bool:
+        """Whether a link to another path was redirected to the list's own."""
+        lists = {Address.of(url).path for url in (self.url, self.action)}
+        is_back = Address.of(response.url).path in lists - {Address.of(link).path}
+        return is_back and self._traits.has_session
+
+    def _has_shrunk(self, page: FetchedPage, values: FormValues) -> bool:
+        """Whether a later page came from a session in which the page size had not been set."""
+        first = self.stored_page(values) if values.resize and page.reading.next else None
+        return bool(first and len(page.reading.rows) < len(first.reading.rows))
 
     def _is_lost(self, page: FetchedPage) -> bool:
         return not page.shows_matches and self._replies.is_turned_back(page.response)

@@ -54,11 +54,16 @@ class Session:
     """Its last search, if it went on to later pages through the session."""
     position: Position | None = None
     """The last page that it saw, if that page leads on."""
+    holds_setting: bool = False
+    """Whether it has opened a link that may have left a filter switched on."""
     busy: bool = False
     last_used: float = 0.0
 
     def move_to(self, position: Position | None) -> None:
         self.position = position
+
+    def note_setting(self) -> None:
+        self.holds_setting = True
 
     def note_paged_search(self, values: FormValues) -> None:
         self.paged = values
@@ -83,6 +88,7 @@ class Session:
         """Drop its cookies, and with them whatever search the site remembers."""
         self.jar, self.search, self.has_chosen = next(_jars), None, False
         self.dropped = self.paged = None
+        self.holds_setting = False
 
 
 class SessionPool:
@@ -115,6 +121,8 @@ class SessionPool:
             session = min(idle, key=lambda session: session.last_used)
         else:
             self._sessions.append(session := Session(next(_jars)))
+        if session.holds_setting and not here:
+            session.reset()
         session.busy, session.position = True, None
         try:
             yield session
@@ -133,7 +141,7 @@ class SessionPool:
         newly_cleared = values.unsent - (session.dropped or frozenset())
         may_keep = self._traits.posts_to_session and newly_cleared
         has_searched = session.dropped is not None
-        if has_searched and (self._traits.remembers_searches or may_keep):
+        if has_searched and (self._traits.remembers_searches or may_keep or session.holds_setting):
             session.reset()
         session.dropped = values.unsent
         search = await self.choose(session, {name: wanted[name] for name in self._cascades.leading})
