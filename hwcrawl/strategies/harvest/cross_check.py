@@ -77,7 +77,7 @@ class CrossChecker:
         is_full = bool(known) and bool(np.isin(self._held, np.concatenate(known)).all())
         return not is_full, self._cost(cover)
 
-    def _cost(self, cover: QueryCover) -> float:
+    def _cost(self, cover: QueryCover, may_skip: bool = True) -> float:
         """The requests still to send, if each slice agrees with the records held."""
         cost = 0.0
         for query, rows in cover.slices:
@@ -85,7 +85,7 @@ class CrossChecker:
             pages = max(1, math.ceil(size / self._page_size))
             if self._has_counts:
                 pages = 1
-            elif self._observed.can_skip and rows is not None:
+            elif may_skip and self._observed.can_skip and rows is not None:
                 pages = min(pages, 2)
             cost += max(0, pages - self._observed.listing(query).pages)
         return cost
@@ -103,8 +103,9 @@ class CrossChecker:
                 self._queries += len(counts)
                 self._matched[:] = True
                 return True
-        for each in cover.slices:
-            if self._has_found_more or (rows := (yield from self._matches(each))) is None:
+        for place, each in enumerate(cover.slices):
+            rest = cover._replace(slices=cover.slices[place:])
+            if self._has_found_more or (rows := (yield from self._matches(each, rest))) is None:
                 return False
             self._queries += 1
             self._matched |= np.isin(self._held, rows)
@@ -120,8 +121,11 @@ class CrossChecker:
         is_shown = all(each.rows is not None for each in cover.slices)
         return is_shown and len(self._held) / self._page_size <= self._allowance
 
-    def _matches(self, narrower: Slice) -> Task[Rows | None]:
-        """The records that a slice is shown to match, with no room for any other."""
+    def _matches(self, narrower: Slice, rest: QueryCover) -> Task[Rows | None]:
+        """The records that a slice is shown to match, with no room for any other.
+
+        `rest` holds this slice, and those that are yet to be settled.
+        """
         query, rows = narrower
         listing, limits = self._observed.listing(query), self._observed.limits
         if rows is not None and len(listing) < len(rows):
@@ -129,6 +133,9 @@ class CrossChecker:
                 return rows
             if (yield from self._ends_as_held(narrower, len(rows))):
                 return rows
+            # The site searches text that it does not show, so no slice will end as expected.
+            if not rest.is_disjoint and self._cost(rest, may_skip=False) > self._allowance:
+                return None
         while listing.is_open and self._allowance > 0 and not self._has_found_more:
             if limits.overflows(listing) or self._is_too_long(narrower):
                 return None
