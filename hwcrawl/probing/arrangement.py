@@ -9,14 +9,15 @@ from hwcrawl.forms import Field, Role
 from hwcrawl.probing.columns import likeness
 from hwcrawl.probing.guesses import is_range
 from hwcrawl.probing.prober import Probe, Prober
-from hwcrawl.results import ALL
+from hwcrawl.results import ALL, Link
+from hwcrawl.results.sizes import ANY_SIZE, MOST_ROWS_AT_ONCE, size_parameter
+from hwcrawl.results.urls import Address
+from hwcrawl.results.words import is_page_param
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.resizing import resize_requests, sizes_of
 from hwcrawl.text import words
 
 _MOST_SIZES = 4
-# Asking a site for more than this in one page could harm it.
-_MOST_ROWS_AT_ONCE = 5000
 
 
 async def enlarge_pages(prober: Prober, context: FormValues, fields: Sequence[Field]) -> None:
@@ -24,13 +25,19 @@ async def enlarge_pages(prober: Prober, context: FormValues, fields: Sequence[Fi
     usual = await prober.probe(context)
     paged = [hit for hit in (usual, *prober.hits) if hit.rows and hit.reading and hit.reading.next]
     sample = paged[0] if paged else usual
-    is_small = (sample.count or ALL) <= _MOST_ROWS_AT_ONCE and not context.values
-    most = ALL if is_small else _MOST_ROWS_AT_ONCE
-    offers = [offer for offer in _offers(fields, sample) if len(sample.rows) < offer[0] <= most]
-    for _, offer in sorted(offers, key=lambda offer: -offer[0])[:_MOST_SIZES]:
+    is_small = (sample.count or ALL) <= MOST_ROWS_AT_ONCE and not context.values
+    most = ALL if is_small else MOST_ROWS_AT_ONCE
+    offers = list(_offers(fields, sample)) or list(_size_in_pager(prober, sample))
+    larger = [(size, offer) for size, offer in offers if len(sample.rows) < size <= most]
+    for size, offer in sorted(larger, key=lambda offer: -offer[0])[:_MOST_SIZES]:
         probe = await prober.probe(sample.form_values | offer)
-        if len(probe.rows) >= len(sample.rows) + bool(paged):
+        if _skips_rows(probe, size):
+            prober.dismiss(probe)
+        elif len(probe.rows) >= len(sample.rows) + bool(paged):
             prober.extend_base(offer)
+            # A full page with no pager may offer to grow once more.
+            if len(sample.rows) < len(probe.rows) == size and not _next_url(probe):
+                await enlarge_pages(prober, context, fields)
             return
 
 
@@ -50,6 +57,25 @@ def _orders_by_a_range(fields: Sequence[Field]) -> Iterator[FormValues]:
             names = (word for word in words(option.label) if len(word) > 3)
             if any(likeness(name, *ranges) == 1 for name in names):
                 yield FormValues({field.name: option.value})
+
+
+def _next_url(probe: Probe) -> str:
+    onward = probe.reading and probe.reading.next
+    return onward.url if isinstance(onward, Link) else ""
+
+
+def _skips_rows(probe: Probe, size: int) -> bool:
+    """Whether the site cut the page short, and its next one starts as if it had not."""
+    params = Address.of(_next_url(probe)).params
+    offsets = {value for name, value in params.items() if is_page_param(name)}
+    return len(probe.rows) < size and not offsets.isdisjoint({str(size), str(size + 1)})
+
+
+def _size_in_pager(prober: Prober, probe: Probe) -> Iterator[tuple[int, FormValues]]:
+    """A size that no control offers, under the name that the pager's addresses give it."""
+    name = size_parameter(_next_url(probe), len(probe.rows))
+    if name and name not in prober.source.hidden:
+        yield ANY_SIZE, FormValues(parameters={name: str(ANY_SIZE)})
 
 
 def _offers(fields: Sequence[Field], probe: Probe) -> Iterator[tuple[int, FormValues]]:

@@ -16,6 +16,7 @@ from itertools import takewhile
 from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import Response, TextResponse
+from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import phrases
 from hwcrawl.results import words
@@ -150,7 +151,12 @@ class _FamilyFinder:
         self._known = known | onward
         self._next_url = listed.next_url or ""
         self._paths = {Address.of(url).path for url in (listed.url, listed.next_url or listed.url)}
-        self._record_urls = {without_session(row.url) for row in listed.rows if row.url}
+        own_urls = {without_session(row.url) for row in listed.rows if row.url}
+        # A record's link may pass on the search's parameters, and lack them on the form's page.
+        passed_on = list(self._here.params)
+        self._record_urls = own_urls | {
+            url_query_cleaner(url, passed_on, remove=True, unique=False) for url in own_urls
+        }
         self._in_rows = {cell for row in listed.rows for cell in row.cells.values()}
         self._links = dict(self._usable_links(page))
 

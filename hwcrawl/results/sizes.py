@@ -22,8 +22,10 @@ ALL = 1_000_000
 """The size that stands for a "show all" link."""
 _Offer = tuple[str, int, str]
 """A parameter, the size that it is set to, and the address that does so."""
-_ANY_SIZE = 500
+ANY_SIZE = 500
 """What to ask of a site that takes any number."""
+MOST_ROWS_AT_ONCE = 5000
+"""Asking a site for more than this in one page could harm it."""
 _MORE = re.compile(rf"\W*(?:{pattern('more_rows')}|{pattern('more')})\W*")
 _GROWING = re.compile(rf"{words.SIZE_PARAM.pattern}|count$", re.IGNORECASE)
 _SET_BY_SCRIPT = re.compile(r"""(?:[?&`'"](?=\w{1,30}=)|\.set\(['"])(\w{1,30})""")
@@ -41,7 +43,9 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
     for control in controls(page):
         if _MORE.fullmatch(control.text) and isinstance(more := control.action(), Link):
             for name in _raised_sizes(more.url, here, rows_shown):
-                offers[name][_ANY_SIZE] = add_or_replace_parameter(more.url, name, str(_ANY_SIZE))
+                # Such a list has no second page, so only a longer first one reaches the rest.
+                size = ANY_SIZE if rows_shown < ANY_SIZE else MOST_ROWS_AT_ONCE
+                offers[name][size] = add_or_replace_parameter(more.url, name, str(size))
         number = _SIZE.fullmatch(control.text)
         link = control.action() if number or words.ALL.fullmatch(control.text) else None
         if not isinstance(link, Link) or "?" not in link.url:
@@ -64,6 +68,13 @@ def page_sizes(response: Response, rows_shown: int) -> dict[int, str]:
             offers[name].setdefault(size, url)
     named = (found for name, found in offers.items() if _are_sizes(name, found, rows_shown))
     return max(named, key=len, default={})
+
+
+def size_parameter(next_url: str, rows_shown: int) -> str | None:
+    """The parameter in which a link to the next page spells out the page size."""
+    params = Address.of(next_url).params
+    names = (name for name, setting in params.items() if setting == str(rows_shown))
+    return next(filter(words.SIZE_PARAM.search, names), None)
 
 
 def _listed_addresses(response: HtmlResponse, base: str) -> Iterator[_Offer]:
@@ -91,8 +102,8 @@ def _raised_sizes(url: str, here: Address, rows_shown: int) -> Iterator[str]:
     """The parameters by which a "more" link asks for this list again, only longer."""
     there = Address.of(url)
     for name, setting in there.params.items() - here.params.items():
-        is_size = _GROWING.search(name) and re.fullmatch(r"\d{1,3}", setting)
-        if is_size and rows_shown < int(setting) < _ANY_SIZE and is_safe_link(url):
+        is_size = _GROWING.search(name) and re.fullmatch(r"\d{1,4}", setting)
+        if is_size and rows_shown < int(setting) and is_safe_link(url):
             yield name
 
 

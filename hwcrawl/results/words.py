@@ -53,7 +53,7 @@ PAGE_PARAM = re.compile(
 )
 SIZE_PARAM = re.compile(
     r"per.?page|size|limit|^(?:max|n|num|rows|count|show|results|pp|rpp|ps|hits|len(?:gth)?)$|"
-    r"max.?(?:res|rec|hit|row)|num.?(?:res|rec|hit|row)",
+    r"page.?len|max.?(?:res|rec|hit|row)|num.?(?:res|rec|hit|row)",
     re.IGNORECASE,
 )
 

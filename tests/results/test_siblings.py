@@ -22,3 +22,12 @@ def test_a_long_bar_of_years_is_still_a_family():
     page = HtmlResponse(f"{SITE}/", body=f"<body><p>{years}</p></body>", encoding="utf-8")
     listed = Listed(f"{SITE}/?q=a", {"q": "a"}, None, [Row({"title": "A"}, f"{SITE}/77")])
     assert [len(family.members) for family in link_families(page, listed)] == [30]
+
+
+def test_a_record_is_no_view_though_its_link_passes_on_the_page_size():
+    links = '<a href="/note/a1">Include the index</a> <a href="/closed">Include closed notes</a>'
+    page = HtmlResponse(f"{SITE}/", body=f"<body><p>{links}</p></body>", encoding="utf-8")
+    row = Row({"title": "Include the index"}, "http://archive.test/note/a1?rows=500")
+    listed = Listed(f"{SITE}/?q=a&rows=500", {"q": "a"}, None, [row])
+    found = [member.url for family in link_families(page, listed) for member in family.members]
+    assert found == ["http://archive.test/closed"]
