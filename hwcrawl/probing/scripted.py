@@ -34,6 +34,8 @@ _MENU_ATTRIBUTES = ("role", "aria-haspopup", "data-toggle", "data-bs-toggle")
 _MENU = re.compile(r"combobox|listbox|dropdown")
 _USUAL_PAGE_STEPS = (5, 6, 8)
 """Lists are paged in tens and twenty-fives, and grids in multiples of their columns."""
+_LONGEST_PAGE = 1000
+"""A longer list is not one page of several, however round its length."""
 
 
 class Revival(NamedTuple):
@@ -140,7 +142,8 @@ def _may_hide_pager(hits: Sequence[Probe]) -> bool:
         return reading.total.number > len(reading.rows)
     as_long = (hit for hit in hits if len(hit.rows) == len(longest.rows))
     is_met_twice = not all(hit.repeats(longest) for hit in as_long)
-    return is_met_twice or any(len(reading.rows) % step == 0 for step in _USUAL_PAGE_STEPS)
+    is_round = any(len(reading.rows) % step == 0 for step in _USUAL_PAGE_STEPS)
+    return is_met_twice or (is_round and len(reading.rows) <= _LONGEST_PAGE)
 
 
 def _has_unsent_control(search: Search) -> bool:
