@@ -52,7 +52,7 @@ def learn_layout(
     samples = [sample for sample in samples if sample.response.status < 500]
     if layout := _learn_json(samples, chosen.get("record")):
         return layout
-    layout = _learn_list(samples, (), chosen, previous)
+    layout = _learn_list(samples, None, chosen, previous)
     if layout is None:
         return None
     if (layout.confirmed or len(samples) == 1) and "record" not in chosen:
@@ -102,11 +102,11 @@ def _learn_json(samples: Sequence[Sample], given: str | None) -> Layout | None:
 
 def _learn_list(
     samples: Sequence[Sample],
-    taken: Sequence[Layout],
+    taken: Layout | None,
     chosen: Mapping[str, Any],
     previous: Layout | None,
 ) -> Layout | None:
-    """The best list that is left once the lists of the layouts `taken` have been read."""
+    """The best list that is left once that of the layout `taken` has been read."""
     weighed = weigh_pages(samples, _parsed(samples, taken))
     found = FoundList(chosen["record"], True, 1) if "record" in chosen else find_list(weighed)
     if found is None:
@@ -140,12 +140,9 @@ def _learn_list(
     return layout if layout.columns or layout.link else None
 
 
-def _parsed(samples: Sequence[Sample], taken: Sequence[Layout]) -> list[Page]:
-    pages = [Page(sample.response) for sample in samples]
-    for layout in taken:
-        for page in pages:
-            layout.take_rows(page)
-    return pages
+def _parsed(samples: Sequence[Sample], taken: Layout | None) -> list[Page]:
+    responses = (sample.response for sample in samples)
+    return [taken.take_apart(each)[0] if taken else Page(each) for each in responses]
 
 
 def _varied(items: Sequence[ListItem]) -> list[ListItem]:
@@ -187,24 +184,37 @@ def _with_other_lists(layout: Layout, samples: Sequence[Sample], previous: Layou
     if not mark:
         return layout
     lists, spare = [layout], 0
-    left = {count_links(page, mark) for page in pages}
-    if len(left) > 1 or (len(pages) == 1 and left != {0}):
-        other = _learn_list(samples, [layout], {}, previous)
+    if _may_answer([count_links(page, mark) for page in pages]):
+        weighed = weigh_pages(samples, pages)
+        is_in_content = _may_answer([_links_in_content(page, mark) for page in weighed])
+        other = _learn_list(samples, layout, {}, previous) if is_in_content else None
         if (
             other
             and (other.confirmed or len(pages) == 1)
             and other.confidence >= _LIKELY
-            and _adds_records(other, weigh_pages(samples, pages), listed, mark)
+            and _adds_records(other, weighed, listed, mark)
         ):
             lists.append(other)
     if previous and previous.link_mark == mark:
-        roots = [page.root for page in _parsed(samples, ())]
+        roots = [page.root for page in _parsed(samples, None)]
         earlier = [previous, *previous.others]
         unseen = [old for old in earlier if not any(select(old.record, root) for root in roots)]
         lists += [replace(old, others=(), standing_rows=frozenset()) for old in unseen]
         spare = previous.spare_links
     first, *others = sorted(lists, key=lambda each: -len(each.columns))
     return replace(first, others=tuple(others), link_mark=mark, spare_links=spare)
+
+
+def _may_answer(links_left: Sequence[int]) -> bool:
+    """Whether the links that each page has outside its list change with the query."""
+    return len(set(links_left)) > 1 or (len(links_left) == 1 and links_left[0] > 0)
+
+
+def _links_in_content(page: WeighedPage, mark: str) -> int:
+    """A sidebar may change with the query and link as the records do, yet holds no matches."""
+    is_list_aside = any(element.get(TAKEN) is not None for element in page.aside)
+    links = (a for a in page.page.root.iter("a") if is_list_aside or a not in page.aside)
+    return sum(bears_mark(link.get("href", ""), mark) for link in links)
 
 
 def _adds_records(

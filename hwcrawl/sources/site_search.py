@@ -31,7 +31,12 @@ def registers_among(explorer: Explorer) -> list[SearchPage]:
         is_site_tool = shares_script and each.url in explorer.unhinted
         return not (is_site_tool or any(_extends(each, box) for box in boxes))
 
-    return best_first(filter(is_register, found))
+    registers = best_first(filter(is_register, found))
+    if is_home_page(explorer.start_url):
+        return registers
+    # The page's own box comes before a form to which no link's words were pointing.
+    has_own = any(each.url == explorer.start_url for each in registers)
+    return sorted(registers, key=lambda each: has_own and each.url in explorer.unhinted)
 
 
 def site_searches(found: Sequence[SearchPage]) -> list[SearchPage]:

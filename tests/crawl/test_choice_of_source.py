@@ -184,3 +184,29 @@ def test_the_sites_box_does_not_stand_in_for_a_missing_or_guarded_page(tmp_path,
     guarded = LOOKUP.replace("<button>", '<div class="g-recaptcha"></div><button>')
     site = Pages({"/mills": guarded}, header=BOX)
     assert (crawl(site, tmp_path, path).summary.status, site.paths) == (status, [path])
+
+
+def test_the_page_s_own_box_comes_before_a_form_that_no_link_speaks_of(tmp_path):
+    box = '<form action="/found"><input name="q"></form><a href="/shelf">Welcome</a>'
+    other = LOOKUP.replace("/found", "/nowhere")
+    site = Pages({"/guide": box, "/shelf": other, "/found": found})
+    assert numbers(crawl(site, tmp_path, "/guide")) == NUMBERS
+    assert "/shelf" in site.paths
+    assert "/nowhere" not in site.paths
+
+
+def test_a_sidebar_that_changes_with_the_query_is_no_second_list(tmp_path):
+    def with_sidebar(query):
+        mills = [mill for mill in MILLS if query.get("name", "").lower() in mill[1].lower()]
+        woods = {wood: sum(name.startswith(wood) for _, name in mills) for wood in WOODS}
+        sums = "".join(
+            f'<tr><td><a href="/mill/{wood}">Works using {wood}</a></td><td>{17 * n} t</td></tr>'
+            for wood, n in woods.items()
+            if n
+        )
+        answer = cards(mills) or "<p>No results found.</p>"
+        return f'<div class="sidebar"><table>{sums}</table></div>{answer}'
+
+    form = '<form action="/found"><input name="name"><button>Search</button></form>'
+    outcome = crawl(Pages({"/search": form, "/found": with_sidebar}), tmp_path)
+    assert len(outcome.items) == len(MILLS)
