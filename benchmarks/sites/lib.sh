@@ -72,6 +72,29 @@ with sqlite3.connect(os.environ["TARGET"]) as db:
 PYTHON
 }
 
+# git_repository URL_PATH: commits.git, with a commit for each record. {} stands for its hash.
+git_repository() {
+    git init --quiet --bare --initial-branch master commits.git
+    TEMPLATE=$1 load <<'PYTHON'
+import os, subprocess
+from datetime import datetime
+rows.sort(key=lambda row: row["date"])
+stream = b""
+for row in rows:
+    time = int(datetime.fromisoformat(row["date"] + "T12:00Z").timestamp())
+    header = f"commit refs/heads/master\ncommitter {row['author']} <a@example.invalid> {time} +0000"
+    message = "{title}\n\n{text}".format_map(row).encode()
+    stream += b"%s\ndata %d\n%s\n" % (header.encode(), len(message), message)
+git = ["git", "-C", "commits.git"]
+subprocess.run([*git, "fast-import", "--quiet"], input=stream, check=True)
+hashes = subprocess.check_output([*git, "rev-list", "--reverse", "master"], text=True).split()
+with open("truth.jsonl", "w") as truth:
+    for row, name in zip(rows, hashes, strict=True):
+        path = os.environ["TEMPLATE"].format(name)
+        print(json.dumps({**row, "url_path": path}), file=truth)
+PYTHON
+}
+
 # Start this site's own MariaDB, on a socket only. It ends with the server that this shell becomes.
 start_mariadb() {
     local options=(--no-defaults --user=root --datadir="$STATE/mariadb" --innodb-log-file-size=16M)
