@@ -1,20 +1,35 @@
-"""A published strategy sends the same queries to a web site as to the table behind it."""
+"""A published strategy sends the same queries to a web site as to the database behind it."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import parse_qsl
 
 import pytest
+from hwcrawl.spiders.capability import Capability
 from hwcrawl.spiders.domains import Domains
 from hwcrawl.spiders.harvest import Harvest
+from hwcrawl.spiders.qprober import QProber
+from hwcrawl.spiders.siphon import Siphon
 
+from benchmarks.capability_forms import Form, Refusal, Registry
 from hwcrawl.query import Attribute, Interface, Match
 from hwcrawl.sandbox import site as sandbox
 from hwcrawl.sandbox.database import Behaviour, HiddenDatabase, run
+from hwcrawl.sandbox.engine import BOX, LUCENE_STOP_WORDS, Engine, EngineOptions
+from hwcrawl.strategies.capability import Reply, levelwise
 from hwcrawl.strategies.discovery import PUBLISHED, discover
 from hwcrawl.strategies.harvest import STRATEGIES, plan
+from hwcrawl.strategies.keywords import published as keywords
 from hwcrawl.strategies.planner import Stepwise
+from hwcrawl.text import common_words
+from hwcrawl.topics.classify import CategoryScore, Thresholds, classify
+from hwcrawl.topics.hierarchy import ROOT, read_hierarchy
+from hwcrawl.topics.probing import KeywordProber
 from tests.crawl.harness import crawl
 from tests.domains.tables import skewed
+from tests.keywords.engine_site import LAYOUTS, EngineSite
+from tests.keywords.library import VOCABULARY, documents
 
 ROWS = [
     {"harbour": f"Port{harbour}", "boat": f"Skiff{boat:02}", "crew": f"Crew{crew:02}"}
@@ -83,3 +98,70 @@ def test_the_same_queries_go_over_http(number, asks, tmp_path):
     assert all(dict(ask.query) in sent for ask in in_memory)
     unprobed = [ask for ask in in_memory if ask in asks]
     assert asks[: len(unprobed)] == unprobed and len(unprobed) > len(in_memory) / 2
+
+
+# Endings give the stemming probe something to find.
+WORDS = [*VOCABULARY[:3], *(f"{w}n{end}" for w in VOCABULARY[3:16] for end in ("ing", "ed"))]
+TEXTS = [f"Paper {n}\n{text}" for n, text in enumerate(documents(30, vocabulary=WORDS))]
+ENGINES = {
+    "list": EngineOptions(cap=20, counts="absent"),
+    "table": EngineOptions(stemming=True, stop_words=LUCENE_STOP_WORDS),
+    "cards": EngineOptions(ranked=False, max_any_of=32, min_length=3),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [("siphon++", "table"), ("siphon", "cards"), ("ntoulas", "list")],
+)
+def test_siphon_asks_for_the_same_words(name, layout, asks, tmp_path, monkeypatch):
+    monkeypatch.setattr(keywords, "first_guesses", lambda *_: iter(common_words("en")))
+    engine = Engine(TEXTS, ENGINES[layout])
+    run(keywords.Published(name, engine.interface, BOX), engine, 45)
+    in_memory = asks.copy()
+    asks.clear()
+    site = EngineSite(engine, layout)
+    crawl(site, tmp_path, job=Siphon, strategy=name, budget=110)
+    assert asks[: len(in_memory)] == in_memory
+    assert set(in_memory) <= set(site.asks)
+    assert any(ask.page for ask in in_memory), "The comparison ended within the sample."
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_qprober_sends_the_same_probes(layout, asks, tmp_path):
+    (probes := tmp_path / "probes").mkdir()
+    (probes / "root.txt").write_text("Near {}\nNear {} {}\nFar {}\n".format(*WORDS[3:10:2]))
+    (probes / "near.txt").write_text("Here {} {}\nThere {}\n".format(*WORDS[11:16:2]))
+    (probes / "far.txt").write_text("Away {}\nGone {}\n".format(*WORDS[17:20:2]))
+    engine, root = Engine(TEXTS, ENGINES[layout]), CategoryScore(read_hierarchy(probes), ROOT)
+    prober = KeywordProber(engine.interface[BOX])
+    run(Stepwise(classify(root, prober.send, Thresholds(0.6, 10))), engine, 100)
+    in_memory = asks.copy()
+    site = EngineSite(engine, layout)
+    (item,) = crawl(site, tmp_path, job=QProber, probes=probes, tec=10).items
+    assert asks[-len(in_memory) :] == in_memory
+    assert set(in_memory) <= set(site.asks)
+    assert item["coverage"] == {node.path: node.coverage for node in root.walk() if node != root}
+    assert "Root/Near/Here" in item["coverage"]
+
+
+@pytest.mark.parametrize("refusal", Refusal)
+def test_levelwise_submits_the_same_sets(refusal, tmp_path):
+    names, atoms = ("surname", "zip", "county", "trade"), [{"zip"}, {"surname", "trade"}]
+    search, in_memory, reply = levelwise(names), [], None
+    with suppress(StopIteration):
+        while True:
+            in_memory.append(search.send(reply))
+            reply = Reply(any(atom <= in_memory[-1] for atom in atoms))
+    registry, sent = Registry([Form("", names, frozenset(map(frozenset, atoms)), refusal)]), []
+
+    def app(environ, start_response):
+        if environ["PATH_INFO"].endswith("search"):
+            sent.append(frozenset(dict(parse_qsl(environ["QUERY_STRING"]))))
+        return registry(environ, start_response)
+
+    crawl(app, tmp_path, "/0/", job=Capability, strategy="levelwise")
+    # Well-formed values are found first, by sending every field. A refusal may be sent twice.
+    start = len(sent) - sent[::-1].index(frozenset(names))
+    unasked = [query for query in in_memory if query not in sent[:start]]
+    assert [query for query in dict.fromkeys(sent[start:]) if query not in sent[:start]] == unasked
