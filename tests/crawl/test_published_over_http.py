@@ -22,7 +22,6 @@ from hwcrawl.strategies.discovery import PUBLISHED, discover
 from hwcrawl.strategies.harvest import STRATEGIES, plan
 from hwcrawl.strategies.keywords import published as keywords
 from hwcrawl.strategies.planner import Stepwise
-from hwcrawl.text import common_words
 from hwcrawl.topics.classify import CategoryScore, Thresholds, classify
 from hwcrawl.topics.hierarchy import ROOT, read_hierarchy
 from hwcrawl.topics.probing import KeywordProber
@@ -115,13 +114,14 @@ ENGINES = {
     [("siphon++", "table"), ("siphon", "cards"), ("ntoulas", "list")],
 )
 def test_siphon_asks_for_the_same_words(name, layout, asks, tmp_path, monkeypatch):
-    monkeypatch.setattr(keywords, "first_guesses", lambda *_: iter(common_words("en")))
+    # The first guesses come from the form's page, which the engine alone does not have.
+    monkeypatch.setattr(keywords, "first_guesses", lambda *_: iter(["the", "paper"]))
     engine = Engine(TEXTS, ENGINES[layout])
-    run(keywords.Published(name, engine.interface, BOX), engine, 45)
+    run(keywords.Published(name, engine.interface, BOX), engine, 64)
     in_memory = asks.copy()
     asks.clear()
     site = EngineSite(engine, layout)
-    crawl(site, tmp_path, job=Siphon, strategy=name, budget=110)
+    crawl(site, tmp_path, job=Siphon, strategy=name, budget=130)
     assert asks[: len(in_memory)] == in_memory
     assert set(in_memory) <= set(site.asks)
     assert any(ask.page for ask in in_memory), "The comparison ended within the sample."
