@@ -7,7 +7,9 @@ that end left open if the form allows. When results come in falling order the ti
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -112,6 +114,34 @@ class Axis:
         is_spelt_out = self._is_far[self._sign < 0] and not self._may_open
         is_inside = self.whole.start < self.first_usual_tick < self.whole.stop
         return [self.first_usual_tick] if is_spelt_out and is_inside else []
+
+    def windows(
+        self, ticks: Ticks, cuts: Sequence[float], stretch: Window, most: int
+    ) -> list[Window]:
+        """Adjoining windows that the form takes, around records with these sorted `ticks`.
+
+        They are `stretch` cut at `cuts`, unless the form limits their width. Then they are as wide
+        as it allows, or there are none if that takes over `most`.
+        """
+        start, stop = self.whole
+        if not len(ticks):
+            cuts = [self.middle(self.whole)]
+        elif stop - start > self.widest:
+            # A cap on a sorted list hides the records just past those held.
+            start, stop = max(start, ticks[0] - self.widest), min(stop, ticks[-1] + self.widest + 1)
+            if (stop - start) / self.widest > most:
+                return []
+            cuts = np.arange(start, stop, self.widest).tolist()
+        else:
+            start, stop = stretch
+        edges = [start, *(cut for cut in cuts if start < cut < stop), stop]
+        return [Window(*pair) for pair in pairwise(edges)]
+
+    def safe_stretch(self, ticks: Ticks) -> Window:
+        """The whole axis, less a far end that the site may refuse and that has none of `ticks`."""
+        below = (tick for tick in self.safe_ticks if (tick <= ticks).all())
+        above = (tick for tick in self.safe_ticks if (tick > ticks).all())
+        return Window(next(below, self.whole.start), next(above, self.whole.stop))
 
     def asked(self) -> list[Window]:
         """The narrower windows that have been asked, by start and then widest first."""

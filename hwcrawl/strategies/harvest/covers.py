@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 from string import ascii_lowercase, ascii_uppercase
 from typing import NamedTuple
 
@@ -70,21 +69,9 @@ def _are_usable(observed: Observations, part: Part, slices: list[Slice]) -> bool
 
 def _by_windows(observed: Observations, part: Part, attribute: Attribute) -> list[Slice]:
     axis = Axis(observed, part, attribute)
-    ticks, (start, stop) = axis.sorted_ticks(part.rows), axis.whole
-    if not len(ticks):
-        cuts = [axis.middle(axis.whole)]
-    elif stop - start > axis.widest:
-        # A cap on a sorted list hides the records just past those held.
-        start, stop = max(start, ticks[0] - axis.widest), min(stop, ticks[-1] + axis.widest + 1)
-        if (stop - start) / axis.widest > _MOST_QUERIES:
-            return []
-        cuts = np.arange(start, stop, axis.widest).tolist()
-    else:
-        cuts = _middle_cut(ticks, attribute.continuous)
-        start = max([start, *(tick for tick in axis.safe_ticks if tick <= ticks[0])])
-        stop = min([stop, *(tick for tick in axis.safe_ticks if tick > ticks[-1])])
-    edges = [start, *(cut for cut in cuts if start < cut < stop), stop]
-    windows = [Window(*pair) for pair in pairwise(edges)]
+    ticks = axis.sorted_ticks(part.rows)
+    cuts = _middle_cut(ticks, attribute.continuous)
+    windows = axis.windows(ticks, cuts, axis.safe_stretch(ticks), _MOST_QUERIES)
     each_tick = axis.ticks(part.rows)
 
     def rows_in(window: Window) -> Rows | None:

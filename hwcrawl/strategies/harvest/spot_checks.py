@@ -9,12 +9,12 @@ from __future__ import annotations
 import random
 from collections import Counter
 from collections.abc import Collection
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 
 from hwcrawl.query import Ask, Attribute, Match, Query, Term, Words
-from hwcrawl.strategies.harvest.axis import Axis, Window
+from hwcrawl.strategies.harvest.axis import Axis
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.table import Part
 from hwcrawl.strategies.planner import Task
@@ -24,6 +24,8 @@ _PAGES = 6
 """With some 100 records listed again, a cap that hides 3% of them is found 19 times in 20."""
 _FURTHER_PAGES = 0.01
 """A share of the pages that the part fills."""
+_MOST_WINDOWS = 10**6
+"""The most to choose from, which bounds the memory used."""
 _PREFIX_STEP = 3
 """So many further letters leave a slice of about one page."""
 _RARE_WORD = 3
@@ -76,24 +78,18 @@ def _slices(observed: Observations, part: Part, attribute: Attribute) -> list[Qu
 
 def _windows(observed: Observations, part: Part, attribute: Attribute) -> list[Term]:
     axis = Axis(observed, part, attribute)
-    ticks, (start, stop) = axis.sorted_ticks(part.rows), axis.whole
-    if not len(ticks):
-        cuts = [axis.middle(axis.whole)]
-    elif stop - start > axis.widest:
-        start, stop = max(start, ticks[0] - axis.widest), min(stop, ticks[-1] + axis.widest + 1)
-        cuts = np.arange(start, stop, max(axis.widest, (stop - start) // 10**6)).tolist()
-    else:
-        size = observed.limits.page_size * 2 // 3  # With room on the page for a few more.
-        cuts = np.unique(ticks[size :: size + 1]).tolist()
-        cuts = cuts if cuts and cuts[-1] > ticks[0] else [ticks[0], ticks[0] + 1]
-    edges = [start, *(cut for cut in cuts if start < cut < stop), stop]
-    windows = [Window(*pair) for pair in pairwise(edges)]
+    ticks = axis.sorted_ticks(part.rows)
+    size = observed.limits.page_size * 2 // 3  # With room on the page for a few more.
+    cuts = np.unique(ticks[size :: size + 1]).tolist()
+    if len(ticks) and not (cuts and cuts[-1] > ticks[0]):
+        cuts = [ticks[0], ticks[0] + 1]
+    windows = axis.windows(ticks, cuts, axis.whole, _MOST_WINDOWS)
     last = axis.ticks(observed.listing(part.query).rows[-1:])
     around_last = [
         window for window in windows for tick in last if window.start <= tick < window.stop
     ]
     others = random.Random(0).sample(windows, min(len(windows), _PAGES))
-    chosen = dict.fromkeys([*around_last, windows[0], windows[-1], *others])
+    chosen = dict.fromkeys([*around_last, *windows[:1], *windows[-1:], *others])
     return [axis.span(window) for window in chosen if window != axis.whole]
 
 
