@@ -1,9 +1,10 @@
 """How far a range window should reach to be nearly full without overflowing.
 
 Two things tell how many records a window holds. The *density* of the windows just read tends to go
-on. And a wider window that overflowed left a count and a *sample* of its records, so the rest lie
-about where the sample does. The two guesses are blended by inverse variance, each one's error
-being learned as the sweep goes, and the window that promises most records for its waste is chosen.
+on, unless the records follow a `cycle`, which then takes its place. And a wider window that
+overflowed left a count and a *sample* of its records, so the rest lie about where the sample does.
+The two guesses are blended by inverse variance, each one's error being learned as the sweep goes,
+and the window that promises most records for its waste is chosen.
 The weights and limits in these formulas are tuned.
 """
 
@@ -16,6 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hwcrawl.strategies.harvest.cycle import Cycle
+
 Ticks = NDArray[np.float64]
 MEMORIES = np.array([0.1, 0.5, 0.75, 0.9, 0.97])
 """The weight that the past keeps when a window is added, in each of several moving averages."""
@@ -24,6 +27,8 @@ UNKNOWN = 1e12
 """The variance of a guess that says nothing."""
 EVEN_SPREAD = 8
 """With no sample, an even spread is trusted as much as a sample of this size."""
+CYCLE_MARGIN = 2
+"""A cycle must err this many times less than the density, since clusters can pass for one."""
 WIDTHS = np.geomspace(1 / 8, 4, 64)
 """The widths of window that are compared, as multiples of a first guess."""
 
@@ -40,6 +45,15 @@ class Stretch(NamedTuple):
 class Prediction(NamedTuple):
     mean: Ticks
     variance: Ticks
+
+
+class Promise(NamedTuple):
+    """What each guess said of the window last chosen."""
+
+    by_density: float
+    by_cycle: float
+    by_sample: float
+    sample_variance: float
 
 
 class Density:
@@ -75,11 +89,14 @@ class WindowForecast:
         self.density = Density()
         self._sample_error = 1.0
         """The sample's variance over that of a random one. Rankings are seldom random."""
-        self._promised: tuple[float, float, float] | None = None
-        """For the window last chosen: the density's guess, the sample's, and its variance."""
+        self._cycle = Cycle()
+        self._cycle_error = 3.0
+        """Its variance over its mean. It starts about as high as the density's."""
+        self._promised: Promise | None = None
 
-    def note_passed(self, width: float, records: int) -> None:
+    def note_passed(self, width: float, records: int, ticks: Ticks) -> None:
         self.density.add(width, records)
+        self._cycle.add(width, ticks)
 
     def forget_density(self) -> None:
         self.density = Density()
@@ -91,10 +108,13 @@ class WindowForecast:
     def counted(self, records: int | None) -> None:
         """Learn from how many records the window last chosen turned out to have."""
         if self._promised and records is not None:
-            by_density, by_sample, variance = self._promised
+            by_density, by_cycle, by_sample, variance = self._promised
             if by_density and by_density + records > 5:
                 error = ((records - by_density) ** 2 - by_density) / (by_density + 1) ** 2
                 self.density.error += LEARNING_RATE * (min(error, 3) - self.density.error)
+            if not math.isnan(by_cycle):
+                error = (records - by_cycle) ** 2 / (by_cycle + 1)
+                self._cycle_error += LEARNING_RATE * (min(error, 30) - self._cycle_error)
             if variance < UNKNOWN:
                 error = (records - by_sample) ** 2 / variance
                 self._sample_error += LEARNING_RATE * (min(error, 30) - self._sample_error)
@@ -132,9 +152,11 @@ class WindowForecast:
         if not len(stops):
             return None
         density = self._by_density(stops - start, is_retry and stretch.records is not None)
+        by_cycle = self._cycle.expected(start, stops)
+        past = self._better_of(density, by_cycle, room)
         sample = _by_sample(start, stops, seen, stretch._replace(records=records))
-        weights = 1 / density.variance, 1 / (sample.variance * max(self._sample_error, 0.5))
-        mean = (density.mean * weights[0] + sample.mean * weights[1]) / sum(weights)
+        weights = 1 / past.variance, 1 / (sample.variance * max(self._sample_error, 0.5))
+        mean = (past.mean * weights[0] + sample.mean * weights[1]) / sum(weights)
         mean = passed + np.maximum(mean, seen.searchsorted(stops))
         spread = np.sqrt(1 / sum(weights) + stretch.doubt * passed**2)
         # A logistic curve with a slope of 1.7 is close to the normal distribution.
@@ -143,13 +165,14 @@ class WindowForecast:
         best = int(np.argmax(fits * gain / (fits + risk * (1 - fits))))
         best = 0 if fits[0] < 0.1 else best
         if not passed:
-            self._promised = density.mean[best], sample.mean[best], sample.variance[best]
+            guesses = density.mean, by_cycle, sample.mean, sample.variance
+            self._promised = Promise(*(guess[best] for guess in guesses))
         return float(stops[best])
 
     def _candidates(
         self, start: float, stop: float, seen: Ticks, records: float | None, room: float
     ) -> Ticks:
-        """The ends to compare: around each guess at the width, and beside each tick seen."""
+        """The ends to compare: around each guess at the width, and beside each tick seen or due."""
         widths = [room / self.density.value] if self.density.value else []
         near = seen[: int(room) + 1]
         if records:
@@ -158,9 +181,19 @@ class WindowForecast:
             widths += [reach / 2] if math.isfinite(reach) else []
         if not widths or math.isinf(start):
             return np.empty(0)
-        stops = np.concatenate([start + np.outer(widths, WIDTHS).ravel(), near, near + 1])
+        due = [ticks[: 2 * int(room)] for ticks in self._cycle.earlier(start)[:1]]
+        stops = np.concatenate([start + np.outer(widths, WIDTHS).ravel(), near, near + 1, *due])
         stops = np.unique(np.round(np.append(stops, [start, start + 1])))
         return stops[stops < stop] if records else np.unique(np.minimum(stops, stop))
+
+    def _better_of(self, density: Prediction, by_cycle: Ticks, room: float) -> Prediction:
+        """The cycle's guess where it has one, if it has lately erred much less on a full window."""
+        errs_less = CYCLE_MARGIN * self._cycle_error < 1 + max(self.density.error, 0) * room
+        is_used = errs_less & ~np.isnan(by_cycle)
+        variance = max(self._cycle_error, 0.05) * (by_cycle + 1)
+        return Prediction(
+            np.where(is_used, by_cycle, density.mean), np.where(is_used, variance, density.variance)
+        )
 
     def _by_density(self, widths: Ticks, is_refuted: bool) -> Prediction:
         if is_refuted or not self.density.value:

@@ -103,7 +103,7 @@ class WindowChooser:
             start = held[0] if len(held) else stop
             self._forecast.forget_density()
         if start < stop:
-            self._forecast.note_passed(stop - start, records)
+            self._forecast.note_passed(stop - start, records, held)
         self.cursor, self.last_size = stop, records
         self._passed += records
         # Of wide windows with the same end, the latest is the most informative.

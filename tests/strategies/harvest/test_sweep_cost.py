@@ -5,8 +5,9 @@ from datetime import date
 
 import pytest
 
-from hwcrawl.query import Attribute, Match
-from hwcrawl.sandbox.database import Counts, Overflow
+from hwcrawl.query import Attribute, Interface, Match
+from hwcrawl.sandbox.database import Behaviour, Counts, HiddenDatabase, Overflow, run
+from hwcrawl.strategies.harvest import plan
 from tests.strategies.harvest.shop import PAGE, harvest, rows, shop
 
 RECORDS = 337
@@ -41,3 +42,14 @@ def test_a_second_look_is_skipped_where_it_would_list_everything_again():
     result, verdict = harvest(shop(data, atoms=atoms, **capped))
     assert len(result.ids) == len(data) and not verdict.complete
     assert result.asks < 1.5 * len(data) / PAGE
+
+
+@pytest.mark.parametrize("counts", [Counts.EXACT, Counts.ABSENT])
+def test_records_that_come_in_waves_are_forecast_from_the_wave_before(counts):
+    dice = random.Random(0)
+    rates = [dice.choice([0, 0, 1, 8]) for _ in range(60)]
+    data = [{"hour": hour} for hour in range(2400) for _ in range(rates[hour % len(rates)])]
+    form = Interface((Attribute("hour", Match.RANGE),), page_size=40, cap=40)
+    result = run(plan(form), HiddenDatabase(data, form, Behaviour(40, counts)))
+    assert len(result.ids) == len(data)
+    assert result.asks < 1.35 * len(data) / form.page_size
