@@ -111,7 +111,7 @@ class Observations:
         if self._needs_spelling:
             for record in answer.records:
                 text = " | ".join(map(str, [record.text, *record.values.values()]))
-                self.spelling.learn(text, asked=tuple(map(str, query.values())))
+                self.spelling.learn(text)
         for name, term in query.items():
             if isinstance(term, Span) and term.low is not None and term.low == term.high:
                 self.singled_out[name].add(term.low)

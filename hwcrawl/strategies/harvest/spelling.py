@@ -10,7 +10,6 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from string import ascii_lowercase, digits
 
 from hwcrawl.text import common_words
@@ -44,14 +43,13 @@ class WordBeginnings:
         """Whether so many words were seen that what is unlikely by them is indeed rare."""
         return len(self._samples) >= _ENOUGH_SAMPLES
 
-    def learn(self, text: str, asked: tuple[str, ...] = ()) -> None:
-        """Count the words of `text`, but for letters that were `asked`: those are no sample."""
+    def learn(self, text: str) -> None:
+        """Count the words of `text`, even those asked for: a hit makes its neighbours likely."""
         if len(self._samples) > _MOST_SAMPLES:
             return
         for sample in sorted(set(_WORD_START.findall(text.lower())) - self._samples):
             self._samples.add(sample)
-            known = max((len(term) for term in asked if sample.startswith(term.lower())), default=0)
-            for place, character in islice(enumerate(sample), known, None):
+            for place, character in enumerate(sample):
                 for context in dict.fromkeys(_contexts(sample[:place])):
                     self._next[context][character] += 1
 
