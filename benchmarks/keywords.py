@@ -3,7 +3,7 @@
 paper    Figures 2 and 3 of Siphon++: coverage by the number of crawling terms
 capped   Result pages to 90% and 99% coverage, on engines that cap their lists
 open     The same with no cap, as a multiple of the floor (documents / page size)
-range    How often the coverage range holds the truth
+range    How much a run gets by its own end, and how often its coverage range holds the truth
 
 The planner's constants were tuned on FOLDOC, WordNet, the Jargon File and the fortunes, and never
 on 20 Newsgroups or Debian's package descriptions.
@@ -145,16 +145,35 @@ def random_engine(chance: random.Random, size: int) -> Engine:
     return Engine(documents, behaviour)
 
 
+def reachable(engine: Engine, held: set[int]) -> set[int]:
+    """The documents that a word of those held lists, and so on from theirs."""
+    box, found = Box(engine.interface[BOX], EVERYTHING), set(held)
+    asked: set[str] = set()
+    while unasked := {word for n in found for word in words(engine.documents[n])} - asked:
+        asked |= unasked
+        for word in unasked:
+            found.update((engine.matches(box.query([word])) or [])[: engine.options.cap])
+    return found
+
+
 def ranges(size: int, seeds: int) -> None:
-    ends, cuts = [], []
+    ends, cuts, floors = [], [], []
     for seed in range(20 * seeds):
         chance = random.Random(seed)
         engine = random_engine(chance, size)
         planner, cut = planner_for("ours", engine, seed), chance.uniform(1, 4) * floor(engine)
-        for page, share in enumerate(coverages(engine, planner), 1):
+        held: set[int] = set()
+        for page, answer in enumerate(engine.run(planner), 1):
+            held.update(int(record.id) for record in answer.records)
+            share = len(held) / len(engine.documents)
             if page == ceil(cut):
                 cuts.append((*(planner.verdict().coverage or (0, 1)), share))
         ends.append((*(planner.verdict().coverage or (0, 1)), share))
+        floors.append(page / floor(engine))
+        if share < 0.99:
+            most = len(reachable(engine, held)) / len(engine.documents)
+            print(f"Engine {seed} ended at {share:.1%}, of {most:.1%} that words can reach.")
+    print(f"A run takes {median(floors):.0f} floors at the median, and {max(floors):.0f} at most.")
     row("When", "Runs", "Range holds", "Median width", "Median coverage", "At 99% or more")
     for when, runs in (("at the end", ends), ("cut at 1 to 4 floors", cuts)):
         holds = sum(low <= share <= high for low, high, share in runs)

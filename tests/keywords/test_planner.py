@@ -196,3 +196,12 @@ def test_a_box_that_finds_nothing():
     planner, result = harvest(Engine([], EngineOptions()))
     assert result.finished
     assert planner.verdict().coverage is None
+
+
+def test_a_wide_listing_that_ends_late_does_not_reset_the_coverage():
+    engine = Engine([f"zuzu {text}" for text in TEXTS[:40]], EngineOptions())
+    planner = KeywordPlanner(engine.interface, BOX)
+    pages = [(word, 0) for word in VOCABULARY[:100]] + [("zuzu", page) for page in range(4)]
+    for word, page in pages:
+        planner.observe(engine.answer(Ask(Query({BOX: Words((word,))}), page)))
+    assert planner.verdict().coverage[0] > 0.8

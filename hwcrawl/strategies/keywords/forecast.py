@@ -25,8 +25,12 @@ from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
 """Where the curve over log2(records that show a key) may bend."""
-_SELDOM_SEEN = [(-1.0, 0.4), (-0.4, 0.4), *[(0.0, 0.4)] * (len(_KNOTS) - 2)]
-"""The curve's prior. A key seen once or twice is rarer than that makes it look."""
+_CURVE = [(mean, 0.4) for mean in (-1.5, -0.65, 0, 0.25, *[0.5] * (len(_KNOTS) - 4))]
+"""The curve's prior. A key that few records show is rarer than that makes it look."""
+_USUAL_RECORDS = 8
+"""A key's records are averaged with so many usual ones. Otherwise one short record would make
+each of its words look promising, though they say nothing of any other record."""
+_USUAL_LETTERS = 5
 _TRIALS = 30
 """A page's records are alike, so a long page counts as no more independent trials than this."""
 _OPTIMISM = 0.2
@@ -44,8 +48,7 @@ class YieldForecast:
         # Each prior is a weight's mean and deviation, in the order of the features below.
         self._works = OnlineLogistic([(3, 1), *[(0, 2)] * 8], drift=0.001)
         self._first = OnlineLogistic(
-            [(0, 1.5), (1, 0.1), (0.7, 0.3), (-0.3, 0.4), (0, 0.5), *_SELDOM_SEEN],
-            drift=0.003,
+            [(0, 1.5), (1, 0.1), (0.7, 0.3), (0, 0.5), (-0.4, 0.2), (-1, 0.3), *_CURVE], drift=0.003
         )
         self._next = OnlineLogistic(
             [(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.5, 0.2), (0, 0.2), (0, 0.5)], drift=0.003
@@ -127,17 +130,20 @@ class YieldForecast:
         return np.column_stack([np.ones(len(rows)), *short, *kinds, *frequent])
 
     def _statistics(self, rows: Indexes) -> Floats:
-        """The features of a first page: how rare, long and many the held records with a key are."""
-        vocabulary = self.vocabulary
-        keys = vocabulary.table[rows]
-        records, usual = keys["records"], vocabulary.mean_rarity
-        rarity = (np.maximum(keys["rarity"], 0) + 2 * usual) / (records + 2) / usual
-        size = (keys["log_size"] - records * vocabulary.mean_log_size) / (records + 1)
+        """The features of a first page: the held records with a key, and how it is spelt."""
+        keys = self.vocabulary.table[rows]
+        records, summed = keys["records"], np.maximum(keys["rarity"], 0)
+        rarity = (summed / self.vocabulary.mean_rarity + _USUAL_RECORDS) / (
+            records + _USUAL_RECORDS
+        )
         frequency = np.log2(np.maximum(records, 1))
         curve = np.maximum(0, 1 - abs(np.minimum(frequency, _KNOTS[-1])[:, None] - _KNOTS) / 1.5)
         ones = np.ones(len(rows))
         novelty = ones * logit(self._recent_yield.novelty)
-        return np.column_stack([ones, novelty, np.log(rarity), size, keys["is_prefix"], curve])
+        # A long word, or a code that few records show, is seldom in any other record.
+        length = np.log(np.maximum(keys["letters"] / _USUAL_LETTERS, 1))
+        spelling = [keys["is_prefix"], length, keys["has_digit"] / np.maximum(records, 1)]
+        return np.column_stack([ones, novelty, np.log(rarity), *spelling, curve])
 
     def _unlisted(self, search: KeywordSearch) -> int:
         """The matches that a query has yet to list, taking a page's worth where none is told."""

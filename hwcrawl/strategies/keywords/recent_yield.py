@@ -8,7 +8,7 @@ size of the site or of its pages. So "recent" is a fixed part of the run, not a 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from math import sqrt
+from math import floor, sqrt
 from typing import NamedTuple
 
 _RECENT_SHARE, _RECENT_PAGES = 0.25, 20
@@ -102,11 +102,12 @@ class RecentYield:
             return 0.0, 0.0, 1.0
         noise, held = 1.5 * sqrt(new + 1), self._held[-1]
         least, usual, most = (factor * self.pages / pages for factor in _LEFT_PER_GAIN)
+        least *= self._since_sweep / self.pages  # A sweep may have left only a short tail.
         # While most of each page is new, the pace shows the page size and not what is left.
         repeats = 1 - new / listed
         most *= 1 + repeats**10  # The last records thin out more slowly than the law says.
         return (
             held / (held + most * (new + noise) / repeats),
             held / (held + usual * new / repeats),
-            held / (held + least * max(0.0, new - noise) * repeats),
+            held / (held + floor(least * max(0.0, new - noise) * repeats)),
         )

@@ -13,6 +13,9 @@ from hwcrawl.strategies.keywords.search import KeywordSearch
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 
+_SWEEP_SHARE = 0.2
+"""The least share of a run's pages that a listing must have taken to count as its sweep."""
+
 
 @dataclass(frozen=True, slots=True)
 class KeywordPage:
@@ -58,7 +61,9 @@ class KeywordResults:
         listing.add(page.answer, rows)
         self._limits.learn(page.answer, listing)
         is_widest = len(listing) >= self._limits.longest and len(listing) > len(self.held) / 2
-        if listing.ended and listing.pages > 1 and is_widest:
+        # One that ends late in a long run did not bring what is held, however much of it it lists.
+        is_much_of_run = listing.pages > max(1, _SWEEP_SHARE * self.recent_yield.pages)
+        if listing.ended and is_widest and is_much_of_run:
             self.recent_yield.end_sweep()
         # A list as long as the longest may have been cut, so it cannot check its count.
         if listing.ended and listing.stated and len(listing) < self._limits.longest:

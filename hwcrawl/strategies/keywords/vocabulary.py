@@ -28,11 +28,11 @@ _COLUMNS = np.dtype(
     [
         ("records", float),  # held records that show the key
         ("rarity", float),  # the sum of their rarity
-        ("log_size", float),  # the sum of the logarithm of their number of keys
         ("letters", int),
         ("is_prefix", bool),
         ("is_common", bool),
         ("is_number", bool),
+        ("has_digit", bool),
         ("asked", float),  # how much of what it can find has been asked for, from 0 to 1
     ]
 )
@@ -59,7 +59,7 @@ class Vocabulary:
         self.held: dict[str, _RecordKeys] = {}
         self._rows: dict[str, int] = {}
         self._rows_by_stem: dict[str, int] = {}
-        self._rarity = self._log_size = 0.0
+        self._rarity = 0.0
 
     def stemmed(self, stem: Stem) -> Vocabulary:
         """The same statistics, merged for a site that has turned out to search for stems."""
@@ -86,7 +86,8 @@ class Vocabulary:
         if row == len(self.keys):
             self.keys.append(key)
             bare = key.removesuffix(STAR)
-            self.table[row] = (0, 0, 0, len(bare), bare != key, key in _COMMON, bare.isdigit(), 0)
+            kinds = bare != key, key in _COMMON, bare.isdigit(), any(map(str.isdigit, bare))
+            self.table[row] = (0, 0, len(bare), *kinds, 0)
         return row
 
     def note_asked(self, keys: Iterable[str]) -> None:
@@ -117,20 +118,13 @@ class Vocabulary:
         return added
 
     def _count(self, held: _RecordKeys, sign: int) -> None:
-        log_size = sign * np.log1p(len(held.keys))
         self.table["records"][held.keys] += sign
         self.table["rarity"][held.keys] += sign * held.rarity
-        self.table["log_size"][held.keys] += log_size
         self._rarity += sign * held.rarity
-        self._log_size += log_size
 
     @property
     def mean_rarity(self) -> float:
         return (self._rarity + 0.01) / (len(self.held) + 1)
-
-    @property
-    def mean_log_size(self) -> float:
-        return self._log_size / max(1, len(self.held))
 
     def commonest(self, n: int, among_rare: bool = False) -> list[str]:
         """The keys that most held records show, or most of the rare ones."""
