@@ -16,7 +16,7 @@ from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import pattern
 from hwcrawl.results import words
-from hwcrawl.results.content import kind_of_text
+from hwcrawl.results.content import has_digit, kind_of_text
 from hwcrawl.results.controls import Clickable, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Action, Link, Press
@@ -51,6 +51,9 @@ _OPENS_A_PART = (
     " | ancestor::*[self::aside or self::header or self::fieldset][not(.//table or .//article)]"
 )
 _PATH_PAGE = re.compile(r"(?:/(?:page|p|seite|pagina)[/:=_-]?|/)(\d{1,6})(?:/|\.html?)?$")
+
+_SECOND_FILE = re.compile(r"/[^/\d]*0*[12](?:\.\w+)?")
+"""Some number their files from 0, or number only the later ones."""
 
 
 class PagingControls:
@@ -238,7 +241,13 @@ class PagingControls:
             dropped = carries(self._page.url, self._typed) or asked - there.params.keys()
             if dropped or (_NEXT.fullmatch(text) and not _PLAIN_NEXT.fullmatch(text)):
                 return False
-        return _listing(there.path) == _listing(self._here.path)
+        return _listing(there.path) == _listing(self._here.path) or self._is_second_file(there)
+
+    def _is_second_file(self, there: Address) -> bool:
+        """The first page of a list often has a name of its own: index.html, then page2.html."""
+        folder, _, name = self._here.path.rpartition("/")
+        is_first = not self._index and not has_digit(name)
+        return is_first and bool(_SECOND_FILE.fullmatch(there.path.removeprefix(folder)))
 
     def _is_search_form(self, form: Element) -> bool:
         """Whether a form held the records, or holds the query or a page number."""

@@ -208,3 +208,19 @@ def test_a_bar_of_years_is_no_pager(pager):
     years = '<p><a href="/s?q=oak&y=2024">2024</a> <b>2023</b> <a href="/s?q=oak&y=2022">2022</a>'
     assert read(f"{years}<p>{pager}", page=1).next == Link(ORIGIN + THERE)
     assert read(years, "/s?q=oak&y=2023", page=0).next is None
+
+
+@pytest.mark.parametrize(
+    ("here", "there", "is_next"),
+    [
+        ("/list/first.html", "/list/part2.html", True),
+        ("/list/", "/list/index_1.html", True),
+        ("/list/first.html", "/list/part12.html", False),
+        ("/list/first.html", "/guide/part2.html", False),
+        ("/list/chapter1.html", "/list/appendix2.html", False),
+        ("/list/first.html", "/list/credits.html", False),
+    ],
+)
+def test_a_first_page_may_have_a_file_name_of_its_own(here, there, is_next):
+    following = read(f'<a href="{there}">Next page</a>', here).next
+    assert following == (Link(ORIGIN + there) if is_next else None)
