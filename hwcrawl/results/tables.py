@@ -21,6 +21,10 @@ _ROWS_ABOVE = etree.XPath(
     "ancestor::table[1]/thead/tr | ../preceding-sibling::tbody[last()]/tr[1]"
     " | ../preceding-sibling::tr | preceding-sibling::*[position() < 5]"
 )
+_ROWS_APART = etree.XPath(
+    "ancestor::table[1][not(.//th)]/preceding::table[1][not(.//td[normalize-space()])]//tr[th]"
+)
+"""A grid that scrolls keeps its header in a table of its own, just before the rows."""
 _SORT_LINK = etree.XPath(
     ".//a/@href[contains(translate(., 'S', 's'), 'sort') or contains(., 'order')]"
 )
@@ -76,7 +80,7 @@ def _described(cell: Element) -> str:
 
 def header_above(row: Element, width: int) -> tuple[str, ...]:
     """The titles of the nearest header row above `row` that has `width` columns."""
-    above = [other for other in _ROWS_ABOVE(row) if other.tag == row.tag]
+    above = [other for other in _ROWS_APART(row) + _ROWS_ABOVE(row) if other.tag == row.tag]
     above = [other for other in above if len(other) > 1 or width == 1]  # not a group's name
     for header in reversed(squared(above)):
         names = titles(header)  # Blank cells may stand over columns that this list leaves out.

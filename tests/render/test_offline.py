@@ -153,6 +153,7 @@ def test_an_apis_records_gain_the_pages_links_and_headers():
     [
         "<thead><tr><td><td>Tree</thead><tr><td><td>Ash<tr><td><td>Elm",
         "<tr><th>Row<th>Tree<tr><th>i<td>Ash<tr><th>ii<td>Elm",
+        "<tr><th>Tree</table><table><tr><td><tr><td>Ash<tr><td>Elm",
     ],
 )
 def test_headers_are_found_whatever_their_tags(table):

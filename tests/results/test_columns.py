@@ -239,3 +239,12 @@ def test_selectors_of_the_first_site_file_format_still_read_a_run_of_lines():
     }
     row = first_row(GALLERY["lines"], given)
     assert (row.cells, row.url) == ({"by": book(0)["author"]}, f"{ORIGIN}/item/1000")
+
+
+@pytest.mark.parametrize(("above", "is_named"), [("", True), ("<tr><td>Ash<td>1900", False)])
+def test_a_header_may_be_a_table_of_its_own(above, is_named):
+    rows = "".join("<tr><td>{title}<td>{year}".format(**book(n)) for n in range(12))
+    header = f"<div><table><tr><th>Work<th>Printed{above}</table></div>"
+    page = response(f"{header}<div><table id=rows>{rows}</table></div>")
+    first = learn_layout([Sample(page)], {"record": "#rows tr"}).read(page).rows[0]
+    assert (list(first.cells) == ["Work", "Printed"]) == is_named

@@ -16,7 +16,7 @@ _MOST_CELLS = 3
 _ROWS_COMPARED = 8
 _CELLS = "th | td"
 _HEADERS = "(.//tr[th or parent::thead])[1]/*"
-_ROWS = ".//tr[td][not(parent::thead)]"
+_ROWS = ".//tr[td][normalize-space()][not(parent::thead)]"
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,10 @@ def _headers(page: Snapshot, rows: Sequence[Row]) -> dict[str, str]:
         name: [" ".join(r.cells.get(name, "").split()) for r in rows] for name in rows[0].cells
     }
     names: dict[str, str] = {}
+    headers: list[str] = []
     for table in page.view.root.iter("table"):
-        headers = [text_of(th) for th in table.xpath(_HEADERS)]
+        # A grid that scrolls keeps its header in a table of its own, before the rows.
+        headers = [text_of(th) for th in table.xpath(_HEADERS)] or headers
         shown = [[text_of(cell) for cell in tr.xpath(_CELLS)] for tr in table.xpath(_ROWS)]
         for header, column in zip(headers, zip(*shown[: len(rows)], strict=False), strict=False):
             name = next((n for n in columns if columns[n] == [*column] and n not in names), None)
