@@ -67,23 +67,26 @@ def sweep(
     result = PartResult(is_whole=axis.is_partition, is_whole_partition=axis.is_partition)
     shared = Sweep(observed, axis, cover, has_spare_request, result)
     swept = None
-    # Without bounds, each record found near the edge widens the stretch to be swept.
-    while (wanted := _around_records(observed, axis) if axis.is_boundless else axis.whole) != swept:
+    # Without bounds, the stretch that has records comes first, so that a budget buys the most.
+    # Each record found near its edge then widens it.
+    wanted = _around_records(observed, axis, margin=0)
+    while wanted != swept:
         done = swept or Window(wanted.stop, wanted.stop)
         for start, stop in ((wanted.start, done.start), (done.stop, wanted.stop)):
             cuts = [tick for tick in axis.safe_ticks if start < tick < stop]
             for stretch in pairwise([start, *cuts, stop] if start < stop else []):
                 yield Segment(shared, Window(*stretch)).run()
         yield JOIN
-        swept = wanted
+        swept, wanted = wanted, _around_records(observed, axis, EMPTY_WINDOWS)
     return shared.result
 
 
-def _around_records(observed: Observations, axis: Axis) -> Window:
-    """The ticks where matches have been seen, and a long run of windows on either side."""
+def _around_records(observed: Observations, axis: Axis, margin: int) -> Window:
+    """The ticks where matches have been seen, and `margin` windows on either side."""
+    if not axis.is_boundless:
+        return axis.whole
     seen = axis.sorted_ticks(axis.part.rows).tolist()
     seen += [w.start for w in axis.asked() if len(axis.listing(w)) or axis.listing(w).overflow]
-    margin = EMPTY_WINDOWS
     if not seen and (seen := axis.sorted_ticks(observed.records.rows).tolist()):
         # Most such parts are empty, so look only where the other parts have their records.
         margin = 0
