@@ -15,6 +15,8 @@ from hwcrawl.forms import Field, FormError, Role, Search, ValueType
 from hwcrawl.probing.prober import NONSENSE, Probe, Prober
 from hwcrawl.probing.seed import text_boxes
 from hwcrawl.proof.facts import BrowserWanted, UnturnedPager
+from hwcrawl.proof.rules import USUAL_CAP_STEP
+from hwcrawl.query import stated
 from hwcrawl.results import Click
 from hwcrawl.sources.browser.need import has_scripts, texts_of
 from hwcrawl.sources.browser.source import BrowserSource
@@ -74,10 +76,13 @@ def shadowed_fields(context: Context, source: Source, fields: Sequence[Field]) -
     return [field for field in fields if field.role.filters and is_shadowed(field)]
 
 
-async def revived_source(context: Context, prober: Prober, has_dead_field: bool) -> Revival | None:
+async def revived_source(
+    context: Context, prober: Prober, has_dead_field: bool, whole_list: Probe | None
+) -> Revival | None:
     """Another source for a form that lists records, if a script may hold some of them back.
 
     A dead pager stays on record as an `UnturnedPager` until the caller has taken up that source.
+    `whole_list` is a search for everything, if reading that through would do the job.
     """
     plain, ledger = prober.source, context.ledger
     hits = sorted(prober.hits, key=lambda hit: (-len(hit.rows), -(hit.count or 0)))
@@ -88,7 +93,7 @@ async def revived_source(context: Context, prober: Prober, has_dead_field: bool)
         ledger.add_fact(UnturnedPager(plain.url))
     has_dead_control = has_dead_field or _has_unsent_control(plain.search)
     may_page_by_script = has_dead_pager or _may_hide_pager(hits)
-    if not (may_page_by_script or has_dead_control):
+    if not may_page_by_script and (not has_dead_control or await reaches_total(plain, whole_list)):
         return None
     known = [hit.form_values for hit in hits]
     try:
@@ -108,6 +113,27 @@ async def revived_source(context: Context, prober: Prober, has_dead_field: bool)
     if browser and has_dead_pager:
         return Revival(UnpagedForm.like(context, plain), is_for_pager=True)
     return None
+
+
+async def reaches_total(source: Source, probe: Probe | None) -> bool:
+    """Whether a search's pages go as far as its total, so that no control is needed to split it.
+
+    The last page tells, and the harvest would have to fetch it in any case.
+    """
+    if not (probe and probe.page and probe.reading and probe.rows):
+        return False
+    total, size = stated(probe.reading.total), len(probe.rows)
+    if not total or total % USUAL_CAP_STEP == 0:  # The count may have stopped where the list does.
+        return False
+    if total <= size or not probe.page.can_skip:
+        return total == size
+    full_pages, rest = divmod(total - 1, size)
+    try:
+        last = await source.page(probe.form_values, full_pages, probing=True)
+    except Unanswered:
+        return False
+    rows = last.reading.rows
+    return len(rows) == rest + 1 and rows[0] not in probe.rows and not last.reading.next
 
 
 async def _in_browser(context: Context, plain: Source) -> BrowserSource | None:

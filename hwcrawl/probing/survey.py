@@ -22,7 +22,7 @@ from hwcrawl.probing.field_learner import FieldLearner
 from hwcrawl.probing.filters import RangeFilter
 from hwcrawl.probing.first_probes import FirstFindings, FirstProbes
 from hwcrawl.probing.model import SiteModel
-from hwcrawl.probing.prober import Prober
+from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.probing.scope import Hindsight
 from hwcrawl.probing.scripted import (
     revived_source,
@@ -71,7 +71,7 @@ class Survey:
                     if rendered := await cls._in_browser(context, probes.prober.source, prepare):
                         return rendered
             if survey := await cls._begun(probes):
-                opened = await survey._revived(context, prepare) or survey
+                opened = await survey._revived(context, prepare, or_list) or survey
                 opened._checks += rivals.doubts_of(survey.source)
                 return opened
         failure = candidates[0].why_no_records()
@@ -179,15 +179,24 @@ class Survey:
                 raise probes.prober.failure
         return None
 
+    def _whole_list(self) -> Probe | None:
+        """The probe that asks for every record at once, if there is one."""
+        widest = self._first.widest
+        is_one_list = self.model.lists_everything and not widest.scope_prober.scope.walked
+        return widest.seed.probe if is_one_list else None
+
     async def _revived(
-        self, context: Context, prepare: Callable[[Source], FirstProbes]
+        self, context: Context, prepare: Callable[[Source], FirstProbes], or_list: bool
     ) -> Survey | None:
         """A survey with a browser's help, if plain HTTP leaves the pager or a control dead."""
         fields = self._first.fields
         suspects = shadowed_fields(context, self.source, fields)
         filters = (await self.learn(suspects)).filters if suspects else {}
         dead = {field.name for field in suspects} - filters.keys()
-        revived = await revived_source(context, self._probes.prober, has_dead_field=bool(dead))
+        usable = {text for f in fields if f.name not in dead for text in (f.name, f.label)}
+        list_will_do = or_list and all(each.field in usable for each in context.arguments.where)
+        whole_list = self._whole_list() if list_will_do else None
+        revived = await revived_source(context, self._probes.prober, bool(dead), whole_list)
         if not (revived and (survey := await self._begun(prepare(revived.source)))):
             return None
         if revived.is_for_pager:
