@@ -16,7 +16,7 @@ from pathlib import Path
 
 from hwcrawl.languages import phrases
 from hwcrawl.outcome import Stop, UsageError
-from hwcrawl.results import tablereply
+from hwcrawl.results import table_lines, tablereply
 from hwcrawl.where import Condition, ExactValue
 
 MOST_BYTES = 50_000_000
@@ -66,7 +66,7 @@ def read_name_list(path: Path, where: Sequence[Condition]) -> NameList:
     table = _from_header(readings, named) or _lone_column(path, readings, named)
     if len(table) < 2:
         raise UsageError(f"{path} has no rows to search for")
-    columns = tablereply.column_names(table[0], max(map(len, table)))
+    columns = table_lines.column_names(table[0], max(map(len, table)))
     blanks = dict.fromkeys(columns, "")
     rows = [blanks | dict(zip(columns, line, strict=False)) for line in table[1:]]
     return NameList(columns, rows)

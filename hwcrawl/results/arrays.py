@@ -1,22 +1,27 @@
 """Finding the records in nested data, by a path such as `$.days[*].cases`.
 
 `[*]` stands for each item of an array, and `.*` for each value of an object whose keys are ids or
-dates. The records of a group get the group's own values as further columns.
+dates. `.*[?@.no]` keeps to the records there that have the key `no`. The records of a group get the
+group's own values as further columns.
 """
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import Any
 
+from hwcrawl.query import Total
 from hwcrawl.results.content import has_date, has_digit
+from hwcrawl.results.reply_facts import facts_in, total_in, total_names
 
 PREFIX = "$"
 _MOST_DEPTH = 8
 _RECORDS = re.compile(
-    r"result|item|record|row|doc|hit|data|entr|object|feature|^\$$", re.IGNORECASE
+    r"result|item|record|row|doc|hit|data|entr|object|feature(?!d)|^\$$", re.IGNORECASE
 )
 _NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter|field|header", re.I)
 _MOST_GROUP_VALUES = 4
@@ -29,24 +34,29 @@ _CLOCK = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
 _COUNT = re.compile(r"(?:^|_)(?:count|total|size)$|(?:Count|Total)$")
 _OF_AN_EVENT = re.compile(r"publi|releas|issue|file[d_]|filing|deci|hearing|meeting", re.IGNORECASE)
 _ENOUGH = 30
+_HAVING = "[?@."
+_STEP = re.compile(r"[.[]")
+_FEWEST_ALIKE = 5
+"""Fewer like objects may be the parts of one record, such as its addresses."""
 
+_Groups = dict[str, list[dict[str, Any]]]
 _Found = tuple[str, Any, tuple[dict[str, Any], ...]]
 """A path, what is there, and the objects around it."""
 
 
-def record_path(data: Any) -> str | None:
-    """The path of the array that most looks like the records."""
-    arrays: dict[str, list[Any]] = {}
-    for path, found, _ in _walk(data, PREFIX, (), None):
-        if isinstance(found, list) and any(isinstance(item, dict | list) for item in found):
-            arrays.setdefault(path, []).extend(found)
-        elif isinstance(found, dict) and path.endswith(".*"):
-            arrays.setdefault(path, []).append(found)
-    paths = [path for path in arrays if not _NOT_RECORDS.search(path)]
+def record_path(data: Any, endpoint: str = "") -> str | None:
+    """The path of the array that most looks like the records. An `endpoint` may be named for it."""
+    arrays = _arrays(data)
+    paths = [path for path in arrays if not _NOT_RECORDS.search(_split(path)[0])]
     outer = [path for path in paths if not any(_is_inside(path, other) for other in arrays)]
     if not outer:
         return None
-    best = max(outer, key=lambda path: (bool(_RECORDS.search(path)), _values(arrays[path])))
+
+    def rank(path: str) -> tuple[bool, float]:
+        is_named = _RECORDS.search(_split(path)[0]) or path.endswith(f".{endpoint}")
+        return bool(is_named), _values(arrays[path])
+
+    best = max(outer, key=rank)
     inner = [path for path in paths if _is_inside(path, best)]
     richest = max(inner, key=lambda path: _values(arrays[path]), default=best)
     own, theirs = (_values(arrays[path]) / len(arrays[path]) for path in (best, richest))
@@ -58,15 +68,105 @@ def record_path(data: Any) -> str | None:
     return richest if are_groups else best
 
 
+def _arrays(data: Any) -> dict[str, list[Any]]:
+    """By path, the items of each place that may hold the records."""
+    arrays: dict[str, list[Any]] = {}
+    joined: set[str] = set()
+    facts = dict(facts_in(data))
+    total = next((total_in(facts, name) for name in total_names(facts)), None)
+    for path, found, _ in _walk(data, PREFIX, (), None):
+        if path in joined or any(path[: step.start()] in joined for step in _STEP.finditer(path)):
+            continue
+        if isinstance(found, list) and any(isinstance(item, dict | list) for item in found):
+            arrays.setdefault(path, []).extend(found)
+        elif isinstance(found, dict) and path.endswith(".*"):
+            arrays.setdefault(path, []).append(found)
+        elif len(rows := _transposed(found)) >= _FEWEST_ALIKE:
+            arrays.setdefault(path, []).extend(rows)
+        elif isinstance(found, dict) and "*" not in path:
+            groups = _like_groups(found, total)
+            if groups and (mark := _mark(found, groups)):
+                arrays[f"{path}.*{_HAVING}{mark}]"] = list(chain(*groups.values()))
+                joined.update(f"{path}.{name}" for name in groups)
+    return arrays
+
+
+def _groups(data: dict[str, Any]) -> _Groups:
+    """By key, the objects in each array, or the one object."""
+    listed = {name: value if isinstance(value, list) else [value] for name, value in data.items()}
+    return {n: items for n, items in listed.items() if {type(item) for item in items} == {dict}}
+
+
+def _like_groups(data: dict[str, Any], total: Total | None) -> _Groups:
+    """Like records under several names, as in `{"open": [...], "closed": [...]}`."""
+    if _is_keyed(data) or not (groups := _groups(data)):
+        return {}
+    shapes = Counter(tuple(item) for group in groups.values() for item in group)
+    commonest = set(shapes.most_common(1)[0][0])
+    alike = {name: group for name, group in groups.items() if _is_like(commonest, set(group[0]))}
+    if not any(isinstance(data[name], list) for name in alike):
+        return alike if len(alike) >= _FEWEST_ALIKE else {}
+    # Beside the results, or a page of a counted list, a like array is a selection from that list.
+    is_page = total is not None and total.number != sum(map(len, alike.values()))
+    is_one_named = sum(bool(_RECORDS.search(name)) for name in alike) == 1
+    longest = max(alike.values(), key=len)
+    repeats = any(group[0] in longest for group in alike.values() if group is not longest)
+    has_selection = repeats or is_one_named or (is_page and len(alike) == 2 < len(data))
+    return alike if len(alike) > 1 and not has_selection else {}
+
+
+def _mark(data: dict[str, Any], groups: _Groups) -> str | None:
+    """A key that all the records in these groups have, and nothing beside them in `data` has."""
+    items = [item for group in groups.values() for item in group]
+    others = (group[0] for name, group in _groups(data).items() if name not in groups)
+    return min(set(items[0]).intersection(*items).difference(*others), default=None)
+
+
+def _is_like(keys: set[str], others: set[str]) -> bool:
+    """Stricter than `_are_alike`, since two tables may well share `id` and `name`."""
+    return 4 * len(keys & others) >= 3 * len(keys | others)
+
+
+def _transposed(data: Any) -> list[dict[str, Any]]:
+    """The rows of a table that is given column by column.
+
+    >>> _transposed({"no": ["7", "8"], "town": {"0": "Ely", "1": "Ayr"}})
+    [{'no': '7', 'town': 'Ely'}, {'no': '8', 'town': 'Ayr'}]
+    """
+    if not isinstance(data, dict):
+        return []
+    columns = {}
+    for name, cells in data.items():
+        is_numbered = isinstance(cells, dict) and all(k == str(n) for n, k in enumerate(cells))
+        if not (is_numbered or isinstance(cells, list)):
+            return []
+        columns[name] = list(cells.values()) if is_numbered else cells
+    is_table = len(columns) > 1 and len({len(cells) for cells in columns.values()}) == 1
+    if not is_table or any(isinstance(c, dict | list) for each in columns.values() for c in each):
+        return []
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _split(path: str) -> tuple[str, str]:
+    """A path without its filter, and the key that the filter asks for."""
+    place, _, key = path.partition(_HAVING)
+    return place, key.removesuffix("]")
+
+
 def array_at(data: Any, path: str, *, is_xml: bool) -> list[Any] | None:
     """None if the reply has no such place. XML cannot tell a list of one from its only item."""
     items: list[Any] | None = None
+    path, mark = _split(path)
     for place, found, around in _walk(data, PREFIX, (), path):
-        is_item = isinstance(found, dict) and (is_xml or path.endswith(".*"))
-        if place != path or not (is_item or isinstance(found, list)):
+        if place != path:
             continue
-        group = [found] if isinstance(found, dict) else found
-        if items and group and not _are_alike(items[0], group[0]):
+        is_item = isinstance(found, dict) and (is_xml or path.endswith(".*"))
+        group = _transposed(found) or ([found] if is_item else found)
+        if not isinstance(group, list):
+            continue
+        if mark:
+            group = [item for item in group if isinstance(item, dict) and mark in item]
+        elif items and group and not _are_alike(items[0], group[0]):
             continue  # One search may answer with a table of records and a table of facets.
         outside = (
             path.partition("*")[0].removesuffix(".").count(".") if "*" in path else len(around)

@@ -27,11 +27,19 @@ from hwcrawl.results.reply_facts import (
     total_names,
     whole_number,
 )
+from hwcrawl.results.table_lines import column_names, is_heading
 from hwcrawl.results.urls import Address, resolve
 from hwcrawl.results.xmlreply import load_xml
 
 _MAX_DEPTH = 6
+_SAMPLE = 50
 _OPENING = re.compile(r"\s*[\[{]")
+_WRAPPER = re.compile(
+    r"\s*(?:(?:/\*\*/ ?)?(?:typeof [^&]{1,99}&& ?)?[\w$.]*\(|\)\]\}',?|for ?\(;;\);|while ?\(1\);)"
+    r"\s*(?=[\[{])"
+)
+"""A JSONP call, or one of the prefixes that keep JSON from running as a script."""
+_COLUMN_LIST = re.compile(r"(?:col(?:umn)?|field|header)s?(?:_?names)?$", re.IGNORECASE)
 _HEADERS = re.compile(r"HTTP \d{3} .*\n(?:[\w-]+: .*\n)+\n")
 _CURSOR = re.compile(r"next_?(\w*(?:cursor|token|offset|page)\w*)$|^(cursor|after)$", re.IGNORECASE)
 _OWN_URL = re.compile(r"(?:^|\.)(?:(?:html|web|absolute|detail)?url|link|permalink|href|self|uri)$")
@@ -47,7 +55,7 @@ def load(response: Response) -> Any:
     """The reply's object or array, or None if it is not JSON."""
     if not isinstance(response, TextResponse):
         return None
-    text = response.text if _OPENING.match(response.text) else _quoted_reply(response)
+    text = _unwrapped(response)
     data = _parse(text)
     if isinstance(data, dict) and not any(isinstance(x, list) and x for x in data.values()):
         if markup_in_json(text):
@@ -60,6 +68,18 @@ def load_data(response: Response) -> Any:
     """The data of a reply in JSON or XML."""
     data = load(response)
     return load_xml(response) if data is None else data
+
+
+def _unwrapped(response: TextResponse) -> str:
+    """The JSON in a reply, which may stand in a call, behind a guard or in a string."""
+    text = response.text
+    if _OPENING.match(text):
+        return text
+    if wrapper := _WRAPPER.match(text):
+        return text[wrapper.end() :].rstrip("); \t\r\n")
+    if text.startswith(('"{', '"[')) and isinstance(inner := _parse(text), str):
+        return inner
+    return _quoted_reply(response)
 
 
 def _parse(text: str) -> Any:
@@ -116,12 +136,8 @@ def _walk(data: Any, path: str = PREFIX, depth: int = 0) -> Iterator[tuple[str, 
 
 
 def read_json(data: Any, path: str, response: Response) -> Reading:
-    leaves = dict(_walk(data))
     items = array_at(data, path, is_xml=response.body.lstrip().startswith(b"<")) if path else None
-    names = leaves.get(f"{path.rpartition('.')[0]}.columns")
-    rows = (
-        tuple(_row(item, names, response.url) for item in items) if isinstance(items, list) else ()
-    )
+    rows = tuple(_row(item, response.url) for item in _with_names(items or [], data))
     facts = dict(facts_in(data))
     errors = [text for key, text in flatten(data).items() if _ERROR.search(key)] if not rows else []
     message = next((text for text in errors if text not in ("", "false", "0")), "")
@@ -139,10 +155,27 @@ def read_json(data: Any, path: str, response: Response) -> Reading:
     )
 
 
-def _row(item: Any, names: Any, base: str) -> Row:
-    if isinstance(item, list):
-        named = isinstance(names, list) and len(names) == len(item)
-        item = {str(names[i]) if named else f"column {i + 1}": cell for i, cell in enumerate(item)}
+def _with_names(items: list[Any], data: Any) -> list[Any]:
+    """Rows that are arrays, as objects. The reply or its first row may name the columns."""
+    if not (items and all(isinstance(item, list) for item in items)):
+        return items
+    lists = (value for path, value in _walk(data) if _COLUMN_LIST.search(path))
+    listed = next((v for v in lists if isinstance(v, list) and len(v) == len(items[0])), [])
+    header = [_column_name(column) for column in listed]
+    lines = [[cell if isinstance(cell, str) else "" for cell in item] for item in items[:_SAMPLE]]
+    if not header and is_heading(lines[0], lines[1:]):
+        header, items = lines[0], items[1:]
+    names = column_names(header, max(map(len, items)))
+    return [dict(zip(names, item, strict=False)) for item in items]
+
+
+def _column_name(column: Any) -> str:
+    if not isinstance(column, dict):
+        return str(column)
+    return next((str(column[k]) for k in ("name", "title", "label", "id") if column.get(k)), "")
+
+
+def _row(item: Any, base: str) -> Row:
     cells = flatten(item)
     own = _own_link(tuple(cells))
     for name in [name for name, text in cells.items() if "<" in text and _MARKUP.search(text)]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from hwcrawl.query import Precision, Total
+from hwcrawl.results.words import says_too_many
 
 _THINGS = r"(?:count|size|results?|items|hits|records|elements|rows|entries|docs|objects|matches)"
 _TOTALS = (
@@ -16,7 +17,7 @@ _TOTALS = (
         rf"total(?:numberof|num)?{_THINGS}?(?:count|value)?$|contentrange$|odatacount$"
         r"|(?:numfound|nb?hits|numberof(?:records|results)|matched|completelistsize|hitcount)$"
     ),
-    re.compile(r"(?:count|found|matches|hits|numresults|numitems)$"),
+    re.compile(r"(?:count|found|matches|hits|numresults|numitems|^records)$"),
 )
 _OF_OTHER_THINGS = re.compile(
     r"pagetotal|pages?count|totalpage|shard|facet|aggreg|cluster|time|param|query|request|error"
@@ -40,6 +41,9 @@ def facts_in(data: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, s
     elif isinstance(data, dict) and depth < _MOST_DEPTH:
         for key, inner in data.items():
             yield from facts_in(inner, f"{path}.{key}" if path else key, depth + 1)
+    elif isinstance(data, list) and data and isinstance(data[-1], dict):
+        # In a GraphQL connection each row has a cursor, and the last one leads on.
+        yield from facts_in({"cursor": data[-1].get("cursor")}, path, depth + 1)
 
 
 def bare(name: str) -> str:
@@ -111,7 +115,7 @@ def has_more(facts: Mapping[str, str], number: int) -> bool | None:
 
 def says_it_is_cut(facts: Mapping[str, str]) -> bool:
     return any(
-        text == "true" and _IS_CUT.fullmatch(bare(name.rpartition(".")[2]))
+        _IS_CUT.fullmatch(bare(name.rpartition(".")[2])) if text == "true" else says_too_many(text)
         for name, text in facts.items()
     )
 

@@ -8,32 +8,26 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, time
-from itertools import count, islice
-from typing import NamedTuple
+from itertools import islice
 from urllib.parse import urlsplit
 
 from scrapy.http import Response
 from w3lib.encoding import http_content_type_encoding, read_bom
 
 from hwcrawl.outcome import Status, Stop
+from hwcrawl.results.table_lines import SAMPLE_LINES, TableFile, table_of
 
 SHEET_COLUMN = "sheet"
 MOST_UNPACKED_BYTES = 500_000_000
 ZIP_MARK = b"PK\x03\x04"
 _CSV_TYPE = re.compile(r"csv|separated-values|ms-excel")
+_PLAIN_TYPE = re.compile(r"text/plain|octet-stream")
 _CSV_NAME = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 _MARKUP = re.compile(r"\s*(?:<[a-z!?]|[\[{]\s*[\"{\]}])", re.IGNORECASE)
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 DELIMITERS = ",;\t|"
-_SAMPLE_LINES = 50
-"""Enough to get past a title and its notes."""
-
-
-class TableFile(NamedTuple):
-    rows: list[dict[str, str]]
-    is_whole: bool = True
-    """False if another sheet holds a table with other columns."""
 
 
 def load_table(response: Response) -> TableFile | None:
@@ -47,13 +41,15 @@ def load_table(response: Response) -> TableFile | None:
         raise Stop(Status.FAILED, reason)
     disposition = (response.headers.get("Content-Disposition") or b"").decode("latin-1")
     is_named = _CSV_NAME.search(f"{urlsplit(response.url).path} {disposition}")
-    if not (_CSV_TYPE.search(content_type) or is_named):
+    is_declared = _CSV_TYPE.search(content_type) or is_named
+    is_plain = _PLAIN_TYPE.search(content_type) and b"\0" not in body[:1000]
+    if not (is_declared or is_plain):
         return None
     text = decoded(body, content_type)
     if _MARKUP.match(text):  # An error page, under the file's name.
         return None
     try:
-        return TableFile(_records(csv_lines(text, _delimiter(text))))
+        return table_of(_lines(text)) if is_declared or _is_delimited(text) else None
     except csv.Error as error:
         raise Stop(
             Status.FAILED, f"The file at {response.url} is not valid CSV: {error}."
@@ -70,48 +66,48 @@ def decoded(body: bytes, content_type: str = "") -> str:
     return body.decode("cp1252", errors="replace")  # What Excel writes in the West.
 
 
-def csv_lines(text: str, delimiter: str) -> Iterator[list[str]]:
+def csv_lines(text: str, delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=strict)
 
 
 def _delimiter(text: str) -> str:
-    """The one that parts the most lines into an equal number of cells."""
-
-    def regularity(delimiter: str) -> tuple[int, int]:
-        widths = Counter(len(line) for line in islice(csv_lines(text, delimiter), _SAMPLE_LINES))
-        return max(((lines, width) for width, lines in widths.items() if width > 1), default=(0, 0))
-
-    return max(DELIMITERS, key=regularity)
+    return max(DELIMITERS, key=lambda d: _regularity(islice(csv_lines(text, d), SAMPLE_LINES)))
 
 
-def _records(table: Iterable[list[str]]) -> list[dict[str, str]]:
-    lines = [line for line in table if any(cell.strip() for cell in line)]
-    filled = [sum(bool(cell.strip()) for cell in line) for line in lines[:_SAMPLE_LINES]]
-    # Title lines above the header fill one cell, or far fewer than the table does.
-    widest = max(filled, default=0)
-    header = next((place for place, cells in enumerate(filled) if 2 * cells > widest), None)
-    if header is None:
-        return []
-    names = column_names(lines[header], max(map(len, lines)))
-    blanks = dict.fromkeys(names[: len(lines[header])], "")
-    return [blanks | dict(zip(names, line, strict=False)) for line in lines[header + 1 :]]
+def _regularity(lines: Iterable[list[str]]) -> tuple[int, int]:
+    """The most lines that have an equal number of cells, and that number."""
+    widths = Counter(map(len, lines))
+    return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
 
 
-def column_names(header: list[str], width: int) -> list[str]:
-    """A name of its own for each column."""
-    names: dict[str, None] = {}
-    for place in range(width):
-        name = " ".join("".join(header[place : place + 1]).split()) or f"column {place + 1}"
-        numbered = (f"{name} {number}" for number in count(place + 1))
-        names[next(n for n in numbered if n not in names) if name in names else name] = None
-    return list(names)
+def _lines(text: str) -> list[list[str]]:
+    """A stray quote opens a cell that would swallow the lines after it."""
+    delimiter = _delimiter(text)
+    with suppress(csv.Error):
+        return list(csv_lines(text, delimiter, strict=True))
+    as_quoted = list(csv_lines(text, delimiter))
+    one_by_one = [_cells(line, delimiter) for line in re.split(r"\r\n?|\n", text)]
+    return max(as_quoted, one_by_one, key=_regularity)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv_lines(line, delimiter, strict=True), [])
+    except csv.Error:
+        return line.split(delimiter)
+
+
+def _is_delimited(text: str) -> bool:
+    """Whether a text that does not call itself CSV has as many cells in each line."""
+    sample = list(filter(None, islice(csv_lines(text, _delimiter(text)), SAMPLE_LINES)))
+    lines, width = _regularity(sample)
+    return lines == len(sample) and min(lines, width) > 2
 
 
 def _workbook(response: Response) -> TableFile | None:
     sheets = sheets_of(response.body, response.url)
-    tables = {title: _records(lines) for title, lines in sheets.items()}
-    return _joined({title: rows for title, rows in tables.items() if rows}) if sheets else None
+    return joined({title: table_of(lines) for title, lines in sheets.items()}) if sheets else None
 
 
 def sheets_of(body: bytes, place: str) -> dict[str, list[list[str]]]:
@@ -135,11 +131,15 @@ def sheets_of(body: bytes, place: str) -> dict[str, list[list[str]]]:
     return sheets
 
 
-def _joined(sheets: dict[str, list[dict[str, str]]]) -> TableFile:
+def joined(tables: dict[str, TableFile]) -> TableFile:
     """The largest sheet, and those with the same columns. A sheet of one column holds notes."""
+    sheets = {title: table.rows for title, table in tables.items() if table.rows}
     largest = max(sheets.values(), key=lambda rows: len(rows) * len(rows[0]), default=[])
     alike = {title: rows for title, rows in sheets.items() if rows[0].keys() == largest[0].keys()}
-    is_whole = all(title in alike or len(rows[0]) == 1 for title, rows in sheets.items())
+    is_whole = all(
+        tables[title].is_whole if title in alike else len(rows[0]) == 1
+        for title, rows in sheets.items()
+    )
     if len(alike) < 2:
         return TableFile(largest, is_whole)
     rows = [{SHEET_COLUMN: title} | row for title, rows in alike.items() for row in rows]

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy.http import Response, TextResponse
 
 from hwcrawl.results import jsonreply
+from hwcrawl.results.archives import unpacked
 from hwcrawl.results.reply_facts import facts_in
-from hwcrawl.results.tablereply import load_table
+from hwcrawl.results.table_lines import TableFile
+from hwcrawl.results.tablereply import joined, load_table
 from hwcrawl.results.xmlreply import load_xml
 
 HEADER = "header."
@@ -57,6 +59,20 @@ def telling_headers(response: Response) -> dict[str, str]:
 
 
 def _parse(response: Response) -> Payload | None:
+    if not (files := unpacked(response)):
+        return _parse_file(response)
+    payloads = {name: payload for name, file in files.items() if (payload := _parse_file(file))}
+    tables = {name: TableFile(p.data, p.is_whole) for name, p in payloads.items() if p.is_table}
+    if tables:
+        table = joined(tables)
+        return Payload(
+            table.rows, is_table=True, is_whole=table.is_whole and tables.keys() == payloads.keys()
+        )
+    largest = max(payloads, key=lambda name: len(files[name].body), default=None)
+    return replace(payloads[largest], is_whole=len(payloads) == 1) if largest else None
+
+
+def _parse_file(response: Response) -> Payload | None:
     headers = {HEADER + name: text for name, text in telling_headers(response).items()}
     for load in jsonreply.load, load_xml, _load_json_lines:
         if (data := load(response)) is not None:

@@ -120,3 +120,30 @@ def test_a_feed_is_confirmed_by_a_no_match_page_in_html():
     nothing = Sample(response("<p>No results found.</p>"), ("zq",), nonsense=True)
     assert not learn_layout([Sample(feed)]).confirmed
     assert learn_layout([Sample(feed), nothing]).confirmed
+
+
+SIX = [{"no": f"C{n}", "name": f"Case {chr(65 + n)}", "judge": "Coke"} for n in range(6)]
+ARRAYS = [list(case.values()) for case in SIX]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"notes": [{"text": "x"}], "open": SIX[:2], "closed": SIX[2:]},
+        {"total": 6, "cases": {"ids": ["a", "b"]} | {case["name"]: case for case in SIX}},
+        {"featured": SIX[:2], "results": SIX},
+        {"recent": {name: [case[name] for case in SIX] for name in SIX[0]}},
+        {name: dict(enumerate(case[name] for case in SIX)) for name in SIX[0]},
+        [list(SIX[0]), *ARRAYS],
+        {"meta": {"fields": [{"name": name} for name in SIX[0]]}, "data": ARRAYS},
+        f"/**/jQuery1_2({json.dumps(SIX)});",
+        f")]}}',\n{json.dumps(SIX)}",
+        json.dumps(json.dumps(SIX)),
+    ],
+    ids=[
+        "in like arrays", "by name", "beside a selection", "by column", "by numbered column",
+        "under a header", "with a list of fields", "in a call", "behind a guard", "encoded twice",
+    ],
+)  # fmt: skip
+def test_each_record_comes_once_in_any_layout(reply):
+    assert [{name: row.cells[name] for name in SIX[0]} for row in rows_of(reply)] == SIX

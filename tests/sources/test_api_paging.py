@@ -1,6 +1,7 @@
 """Every way of paging an API, and the traps beside them."""
 
 import json
+import random
 from math import ceil
 
 import pytest
@@ -271,3 +272,81 @@ def test_a_column_that_would_make_a_command_is_not_sent_as_a_filter(tmp_path):
     crawl(api, tmp_path, "/api?offset=0")
     assert len(api.requests) > 5
     assert not [request for request in api.requests if "action=delete" in request]
+
+
+def counted_by(total):
+    return lambda api: {"total": total(api, api.number("offset")), "rows": by_offset(api)}
+
+
+@pytest.mark.parametrize(
+    ("total", "status"),
+    [
+        (lambda api, offset: api.count - offset, Status.COMPLETE),
+        (lambda api, offset: 0 if offset else api.count, Status.COMPLETE),
+        (lambda api, offset: 300, Status.EXHAUSTED),
+        (lambda api, offset: min(api.count, offset + len(by_offset(api)) + 1), Status.EXHAUSTED),
+    ],
+    ids=["the rest", "the first page only", "a cap", "those so far"],
+)
+def test_a_total_that_counts_something_else_loses_no_record(tmp_path, total, status):
+    outcome = crawl(Api(counted_by(total)), tmp_path, "/api")
+    assert (outcome.summary.status, len(outcome.items)) == (status, Api.count)
+
+
+def test_a_total_that_is_the_length_of_each_page_is_not_believed(tmp_path):
+    def answer(api):
+        return {"total": len(rows := api.cut(api.number("offset"), 13)), "rows": rows}
+
+    harvest(Api(answer, count=30), tmp_path, "/api?offset=0")
+
+
+def test_a_total_of_pages_gives_way_to_that_of_records(tmp_path):
+    def answer(api):
+        return {"total": 6, "records": 27, "rows": api.cut(api.number("page", 1) * 5 - 5, 5)}
+
+    harvest(Api(answer, count=27), tmp_path, "/api?page=1")
+
+
+def test_a_total_overrules_a_denial_that_more_follow(tmp_path):
+    facets = {"towns": {"has_more": False}}
+    harvest(Api(lambda api: by_page(api) | facets), tmp_path, "/api?page=1")
+
+
+@pytest.mark.parametrize("by_token", [False, True])
+def test_an_empty_page_that_leads_on_does_not_end_the_list(tmp_path, by_token):
+    def answer(api):
+        start = int(api.query.get("cursor", "c0")[1:]) if by_token else api.number("offset")
+        rows = api.cut(start, 20, api.rows[:40] + [None] * 20 + api.rows[40:])
+        onward = {"next_cursor": f"c{start + 20}" * (start < 60)}
+        return {"rows": list(filter(None, rows))} | (onward if by_token else {"more": start < 60})
+
+    harvest(Api(answer, count=53), tmp_path)
+
+
+def test_rows_that_change_places_are_sorted_by_their_key(tmp_path):
+    def answer(api):
+        dice = random.Random(api.number("offset"))
+        rows = sorted(api.rows, key=lambda row: (row[api.query["sort"]], dice.random()))
+        return {"total": api.count, "rows": api.cut(api.number("offset"), 20, rows)}
+
+    harvest(Api(answer, count=73), tmp_path, "/api?sort=town&offset=0")
+
+
+@pytest.mark.parametrize(("lift", "records"), [("all", 73), ("secret", 49)])
+def test_a_filter_that_the_server_applies_unasked_is_lifted_or_admitted(tmp_path, lift, records):
+    def answer(api):
+        status = lift if api.query.get("status") == lift else "open"
+        rows = [row for row in api.rows if status in (lift, row["status"])]
+        page = api.cut(api.number("offset"), 20, rows)
+        return {"total": len(rows), "filters": {"status": status}, "rows": page}
+
+    api = Api(answer, count=73)
+    for place, row in enumerate(api.rows):
+        row["status"] = ("open", "open", "shut")[place % 3]
+    summary = crawl(api, tmp_path, "/api?offset=0").summary
+    assert (summary.items, summary.status is Status.COMPLETE) == (records, lift == "all")
+
+
+def test_a_warning_that_the_list_is_cut_is_heeded(tmp_path):
+    api = Api(lambda api: {"rows": api.rows[:77], "warning": "Too many results."})
+    assert crawl(api, tmp_path, "/api").summary.status is Status.EXHAUSTED

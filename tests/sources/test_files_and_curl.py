@@ -1,8 +1,10 @@
 """CSV and Excel files, XML, and requests copied from a browser."""
 
+import gzip
 import io
 import json
 import shlex
+import zipfile
 from contextlib import suppress
 from datetime import date
 
@@ -50,6 +52,61 @@ def test_a_csv_file_keeps_its_cells_under_a_title_and_repeated_headers(encoding)
         {"Name": "Müller, A.", "column 2": "a\nb", "Name 3": "007"},
         {"Name": "Roe", "column 2": "", "Name 3": ""},
     ]
+
+
+LINES = "".join(f"R-{n}00,Ely,{n}\n" for n in range(1, 6))
+HEADER = "ref,town,fee\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "first_name", "is_whole"),
+    [
+        (f"{HEADER}{LINES}\nSource: the council, 2020\n".replace(", ", " "), "ref", True),
+        (f"{HEADER}{LINES}Nur 5 von 1.200 Zeilen\n", "ref", False),
+        (f"{HEADER}{LINES}Sum,,15\n", "ref", True),
+        (f"Case,Case,Paid\n{HEADER}{LINES}", "Case ref", True),
+        (LINES, "column 1", True),
+        (f"ref,2019,2020\n{LINES}", "ref", True),
+        (HEADER + LINES.replace("Ely", '"Ely', 1), "ref", True),
+    ],
+    ids=["note", "cut", "sum", "two headers", "no header", "years", "stray quote"],
+)
+def test_only_the_records_of_a_file_are_rows(text, first_name, is_whole):
+    table = load_table(reply(text.encode(), "text/csv"))
+    assert [row[first_name] for row in table.rows] == [f"R-{n}00" for n in range(1, 6)]
+    assert table.is_whole == is_whole
+
+
+def zipped(**files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name.replace("_", "."), text)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("body", "path", "records", "status"),
+    [
+        (gzip.compress((HEADER + LINES).encode()), "/a.csv.gz", 5, Status.COMPLETE),
+        (gzip.compress((HEADER + LINES).encode())[:-9], "/a.csv.gz", 0, Status.FAILED),
+        (zipped(a_csv=HEADER + LINES, b_csv=HEADER + LINES, c_txt="Hi"), "/a", 10, Status.COMPLETE),
+        (zipped(a_csv=HEADER + LINES, b_csv="x,y\n1,2\n"), "/a", 5, Status.EXHAUSTED),
+        ((HEADER + LINES).replace(",", "|"), "/a.txt", 5, Status.COMPLETE),
+    ],
+    ids=["gzip", "cut gzip", "zip", "zip of two tables", "text"],
+)
+def test_packed_and_unlabelled_files_are_read(tmp_path, body, path, records, status):
+    api = Api(lambda _: body, content_type="application/octet-stream")
+    summary = crawl(api, tmp_path, path).summary
+    assert (summary.items, summary.status) == (records, status)
+
+
+def test_a_csv_reply_of_a_default_length_is_paged(tmp_path):
+    def answer(api):
+        rows = api.cut(api.number("offset"), 100)
+        return "ref,town\n" + "".join(f"{row['ref']},{row['town']}\n" for row in rows)
+
+    harvest(Api(answer, count=130, content_type="text/csv"), tmp_path, "/cases.csv")
 
 
 def workbook(**sheets):

@@ -1,4 +1,4 @@
-"""Which of an API's columns are worth trying as filters, where it lists no facets."""
+"""Which of an API's columns are worth trying as filters, or as keys to sort and page by."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from hwcrawl.results import Row
+from hwcrawl.results.reply_facts import bare
 
 NUMBER = re.compile(r"-?\d{1,15}(?:\.\d+)?")
 DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -36,3 +37,16 @@ def measures(rows: Sequence[Row], named: Collection[str], faceted: Collection[st
     ]
     columns.sort(key=lambda column: (column not in named, column not in faceted))
     return [c for c in columns[:_MOST_GUESSES] if c in named or c in faceted] or columns[:2]
+
+
+def keys(rows: Sequence[Row]) -> list[str]:
+    """The columns in which no two rows agree, first those that are named as a key is."""
+    unique = [c for c in rows[0].cells if len({row.cells.get(c) for row in rows}) == len(rows)]
+    return sorted(unique, key=lambda column: not re.search(r"(?:id|key)$", bare(column)))
+
+
+def is_sorted_by(rows: Sequence[Row], column: str) -> bool:
+    """With no ties, since a page that ended in one would lose the rest of it."""
+    cells = [row.cells.get(column, "") for row in rows]
+    ranks = [(len(cell) if cell.isdecimal() else 0, cell) for cell in cells]
+    return len(set(cells)) == len(cells) and sorted(ranks) in (ranks, ranks[::-1])

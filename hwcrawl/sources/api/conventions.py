@@ -53,6 +53,7 @@ POSITION_NAMES = (
     ("_page", "_start", "_offset"),
     ("page[number]", "page[offset]", "$skip", "$offset", "startIndex", "startRecord"),
 )
+SORT_NAMES = ("sort", "ordering", "order_by", "order", "sort_by", "orderBy", "sortBy")
 CURSOR_NAMES = ("cursor", "page_token", "pageToken", "after", "start_cursor", "page", "offset")
 
 

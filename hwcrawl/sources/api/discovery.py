@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ from hwcrawl.results.jsonreply import flatten
 from hwcrawl.results.reply_facts import (
     has_more,
     may_count_the_page,
+    says_it_is_cut,
     total_in,
     total_names,
     whole_number,
@@ -22,6 +24,7 @@ from hwcrawl.results.reply_facts import (
 from hwcrawl.sources.api.client import try_request
 from hwcrawl.sources.api.conventions import Meaning, slots_meaning
 from hwcrawl.sources.api.experiments import Attempt, Experiments
+from hwcrawl.sources.api.find_order import find_order
 from hwcrawl.sources.api.find_pager import find_cursor, find_pager
 from hwcrawl.sources.api.find_size import LARGEST_PAGE, find_size
 from hwcrawl.sources.api.protocols import NO_PROTOCOL, ApiProtocol
@@ -37,6 +40,8 @@ from hwcrawl.tasks import Unanswered
 _FEW_ROWS = 5
 """A shorter page cannot show how far a number has moved it."""
 _USUAL_CAP_STEP = 50
+_DEFAULT_LIMITS = (10, 20, 25, 50, 100, 1000, 10_000)
+"""What an API lists when it is asked for no size."""
 _FEW_PAGES = 4
 """So many cost less to fetch than guesses at the name of the page size do."""
 
@@ -85,10 +90,17 @@ async def discover(
         return _as_file(given, path)
     counted = await _counted(ledger, protocol, given.request)
     pager, size_slot, first = await _find_paging(experiments, given, second, counted)
+    if pager and (ordered := await find_order(experiments, first)):
+        pager, size_slot, first = await _find_paging(experiments, ordered, None, counted)
     total_name = _total_name([first, *_same_list(experiments, first)])
+    if not protocol.counts_exactly and await _counts_one_page(
+        experiments, first, pager, total_name
+    ):
+        total_name = None
     total = counted or _total(first, total_name)
     has_failed = any(a.reading.acceptance is Acceptance.FAILED for a in experiments.attempts)
-    may_be_cut = not (pager or total) and (has_failed or _is_usual_limit(first))
+    is_suspect = _is_usual_limit(first) and not _is_plain_table(first)
+    may_be_cut = not (pager or total) and (has_failed or is_suspect)
     if may_be_file and not (pager or total or may_be_cut or _hints_at_more(first)):
         return _as_file(first, path)
 
@@ -141,18 +153,29 @@ def _is_file(first: Attempt) -> bool:
         return False
     address = urlsplit(first.request.url)
     is_static = "Accept-Ranges" in response.headers or "Last-Modified" in response.headers
-    if payload and payload.is_table:  # What a query exports may have been cut at a limit.
-        return not address.query or is_static or not _is_usual_limit(first)
+    if payload and payload.is_table:  # What a program exports may have been cut at a limit.
+        may_be_cut = _is_usual_limit(first) if address.query else len(first.rows) in _DEFAULT_LIMITS
+        return (is_static or not may_be_cut) and not _reply_hints_at_more(first)
     has_file_name = "." in address.path.rpartition("/")[2] and not address.query
     return has_file_name and is_static and not _hints_at_more(first)
+
+
+def _is_plain_table(first: Attempt) -> bool:
+    """Whether it is a CSV file or a workbook that no query asked for."""
+    payload, request = payload_of(first.response), first.request
+    return bool(payload and payload.is_table) and not (urlsplit(request.url).query or request.body)
 
 
 def _hints_at_more(first: Attempt) -> bool:
     """Whether the request has a number, or the reply a fact, that paging might have put there."""
     given = (value for slot, value in slots_of(first.request).items() if slot[0] != "path")
+    return any(whole_number(value) is not None for value in given) or _reply_hints_at_more(first)
+
+
+def _reply_hints_at_more(first: Attempt) -> bool:
     facts = facts_of(first.response)
     return (
-        any(whole_number(value) is not None for value in given)
+        says_it_is_cut(facts)
         or any((whole_number(text) or 0) > len(first.rows) for text in facts.values())
         or any(Meaning.CURSOR.fits(name.rpartition(".")[2]) for name in facts)
         or any("?" in text or text == "true" for text in facts.values())
@@ -218,7 +241,10 @@ def _same_list(experiments: Experiments, first: Attempt) -> list[Attempt]:
 def _total_name(attempts: list[Attempt]) -> str | None:
     """The likeliest count that is not simply the length of each page."""
     first = attempts[0]
-    for name in total_names(facts_of(first.response)):
+    facts = facts_of(first.response)
+    counts = {name: n.number for name in total_names(facts) if (n := total_in(facts, name))}
+    numbers_of_pages = {ceil(n / len(first.rows)) for n in counts.values() if n > len(first.rows)}
+    for name in (name for name in counts if counts[name] not in numbers_of_pages):
         totals = [(total_in(facts_of(a.response), name), len(a.rows)) for a in attempts]
         if not all(total and total.number >= rows for total, rows in totals):
             continue
@@ -227,6 +253,16 @@ def _total_name(attempts: list[Attempt]) -> str | None:
         if not equals_rows or (len(lengths) == 1 and not may_count_the_page(name)):
             return name
     return None
+
+
+async def _counts_one_page(
+    experiments: Experiments, first: Attempt, pager: Pager | None, total_name: str | None
+) -> bool:
+    """Whether the total is the length of the first page, though a second follows."""
+    if not pager or _total(first, total_name) != Total(len(first.rows)):
+        return False
+    second = pager.next_request(first.response, first.reading)
+    return bool(second and (await experiments.send(second)).follows(first))
 
 
 def _total(first: Attempt, name: str | None) -> Total | None:

@@ -74,6 +74,17 @@ class Attempt:
         is_long_run = len(theirs) - best >= len(ours)
         return best if likeness(best) > (_ALIKE if is_long_run else 0.99) else None
 
+    def reshuffles(self, other: Attempt) -> bool:
+        """Whether it lists some rows of `other` in another order.
+
+        A shift moves them all equally far, and a new record moves some of them one place more.
+        """
+        places = {cells: place for place, cells in enumerate(other._cells)}
+        if len(places) < len(other.rows):  # Identical rows have no one place.
+            return False
+        moves = {places[cells] - n for n, cells in enumerate(self._cells) if cells in places}
+        return len(moves) > 2
+
     def follows(self, other: Attempt) -> bool:
         """Whether this lists other records than `other` does, but perhaps for its last."""
         return bool(self.rows) and self.shift_from(other) in (None, len(other.rows) - 1 or None)

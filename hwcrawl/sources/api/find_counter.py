@@ -102,11 +102,13 @@ async def _counter(experiments: Experiments, given: Attempt, slot: Slot) -> Page
     first = given
     if whole_number(slots.get(slot)) is not None:
         first = zero if (zero := await at(0)).rows else await at(1)
-    if not (first.rows and _has_same_total(given, first)):
+    if not (first.rows and _has_same_total(given, first, whole_number(slots.get(slot)) or 0)):
         return None
     two = await at(2)
     if two.is_refused or not _has_same_total(first, two):
         return None
+    if two.reshuffles(first) and Meaning.OFFSET.fits(name_of(slot, slots)):
+        return OffsetPager(slot, 0, end), first
     shift = two.shift_from(first)
     if shift in (1, 2) and len(two.rows) > 2:
         origin = 2 - shift
@@ -127,15 +129,23 @@ async def _counter(experiments: Experiments, given: Attempt, slot: Slot) -> Page
     return (PageNumberPager(slot, 0), first) if is_second_page else None
 
 
-def _has_same_total(first: Attempt, other: Attempt) -> bool:
-    """A total that moves with the number shows a filter, such as `start=1990`."""
+def _has_same_total(first: Attempt, other: Attempt, apart: int = 2) -> bool:
+    """A total that moves with the number shows a filter, such as `start=1990`.
+
+    But some APIs count only on the first page, and some count the rows that are left or those so
+    far. Such a total moves as far as the two requests are `apart`, in rows or in pages.
+    """
     ours, theirs = facts_of(first.response), facts_of(other.response)
     name = next((name for name in total_names(ours) if not may_count_the_page(name)), None)
     if not (name and other.rows):
         return True
     one, another = total_in(ours, name), total_in(theirs, name)
+    if not (one and another and one.number and another.number):
+        return True
+    change = abs(one.number - another.number)
+    moves = {steps * rows for steps in (apart - 1, apart) for rows in (1, len(first.rows))}
     # A busy database gains a few records between two requests.
-    return bool(one and another and abs(one.number - another.number) <= one.number // 1000)
+    return change <= one.number // 1000 or change in moves
 
 
 def _are_pages(one: Attempt, two: Attempt) -> bool:

@@ -13,6 +13,7 @@ from itertools import chain, islice, zip_longest
 from scrapy import Request
 
 from hwcrawl.results.urls import Address, resolve
+from hwcrawl.sources.api.columns import is_sorted_by, keys
 from hwcrawl.sources.api.conventions import (
     CURSOR_NAMES,
     Meaning,
@@ -108,7 +109,7 @@ async def _first_working(
     experiments: Experiments, first: Attempt, pagers: Iterable[Pager]
 ) -> Pager | None:
     for pager in islice(pagers, _MOST_TRIALS):
-        if isinstance(pager, KeysetPager) and not _is_sorted_by(first, pager.column):
+        if isinstance(pager, KeysetPager) and not is_sorted_by(first.rows, pager.column):
             continue
         request = pager.next_request(first.response, first.reading)
         if request and (await experiments.send(request)).follows(first):
@@ -193,14 +194,6 @@ def _own_name(fact: str) -> str:
 
 
 def _keyset_pagers(first: Attempt, moved: Sequence[Slot]) -> Iterator[Pager]:
-    keys = [column for column in first.rows[0].cells if _is_sorted_by(first, column)]
-    keys.sort(key=lambda column: not re.search(r"(?:id|key)$", bare(column)))
+    columns = [column for column in keys(first.rows) if is_sorted_by(first.rows, column)]
     for slot in dict.fromkeys([*moved, *slots_meaning(Meaning.KEY, first.request)]):
-        yield from (KeysetPager(slot, column) for column in keys[:2])
-
-
-def _is_sorted_by(attempt: Attempt, column: str) -> bool:
-    """With no ties, since a page that ended in one would lose the rest of it."""
-    cells = [row.cells.get(column, "") for row in attempt.rows]
-    keys = [(len(cell) if cell.isdecimal() else 0, cell) for cell in cells]
-    return len(set(cells)) == len(cells) and sorted(keys) in (keys, keys[::-1])
+        yield from (KeysetPager(slot, column) for column in columns[:2])

@@ -121,7 +121,7 @@ def _path(context: Context, protocol: ApiProtocol, reply: Response) -> str:
     if given.startswith(PREFIX):
         return given
     payload = payload_of(reply)
-    return protocol.records or (payload and find_path(payload)) or PREFIX + ".records"
+    return protocol.records or (payload and find_path(payload, reply.url)) or PREFIX + ".records"
 
 
 def _no_data(reply: Response) -> str:

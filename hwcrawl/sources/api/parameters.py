@@ -3,6 +3,7 @@
 A parameter that the user filled in is part of what they ask for, and stays. Those left blank are
 fields, and so are the reply's facets. Where the end of the list is out of reach, the records' own
 columns are offered as well. Probing then finds out which of them filter, as it does for any form.
+A filter that the server applies unasked is a hidden value, which probing tries to lift.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from lxml.html import builder, tostring
 from scrapy import Request
@@ -28,6 +30,7 @@ from hwcrawl.safety import parameter_acts
 from hwcrawl.sources.api.client import identify
 from hwcrawl.sources.api.columns import DAY, NUMBER, categories, measures
 from hwcrawl.sources.api.conventions import Meaning, name_of, new_slots, slots_meaning
+from hwcrawl.sources.api.defaults import assumed_values
 from hwcrawl.sources.api.discovery import ApiModel
 from hwcrawl.sources.api.facets import facets_in
 from hwcrawl.sources.api.protocols import Constraint
@@ -63,6 +66,8 @@ class Parameters:
             if model.has_window or named:
                 choices = categories(rows, named) | choices
             self._add_columns(choices, rows, named)
+        assumed = {} if model.is_file else assumed_values(model.first)
+        self._assumed = {name: text for name, text in assumed.items() if name not in named}
         self.search = self._as_search(choices)
 
     def __call__(self, values: FormValues) -> Request:
@@ -76,6 +81,9 @@ class Parameters:
             if parameter_acts(name, text):
                 raise FormError(f"{name}={text} may change something, so it is not sent")
         slots = {self._slots[n]: self._spelt(n, t) for n, t in texts.items() if n in self._slots}
+        # A blank is sent too, as it may be what lifts a default.
+        lifted = {n: str(values.values[n]) for n in self._assumed if n in values.values}
+        slots |= zip(new_slots(self._request, lifted), lifted.values(), strict=True)
         terms = [self._columns[n]._replace(value=t) for n, t in texts.items() if n in self._columns]
         request = altered(self._request, slots)
         return self._narrowed(request, terms) if terms else request
@@ -142,8 +150,11 @@ class Parameters:
 
     def _as_search(self, choices: Mapping[str, list[str]]) -> Search:
         options = {_column(column): values for column, values in choices.items()}
-        controls = {name: options.get(_column(name), []) for name in (*self._slots, *self._columns)}
-        plain = Search.of_address(self._request.url.partition("?")[0])
+        names = (name for name in (*self._slots, *self._columns) if name not in self._assumed)
+        controls = {name: options.get(_column(name), []) for name in names}
+        address = self._request.url.partition("?")[0]
+        plain = Search.of_address(address)
+        plain.form.controls += Search.of_address(f"?{urlencode(self._assumed)}").form.controls
         plain.form.node.attributes = {"method": self._request.method}
         return replace(plain, fields=_fields_of(controls), signature=identify(self._request))
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from pathlib import PurePosixPath
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy.http import Response
 
@@ -26,9 +28,10 @@ _NOT_AN_ANSWER = (401, 407, 408, 429)
 _LONGEST_MESSAGE = 300
 
 
-def find_path(payload: Payload) -> str | None:
+def find_path(payload: Payload, url: str = "") -> str | None:
     """Where the records are, as in `$.data.items`."""
-    return PREFIX if payload.is_table else record_path(payload.data)
+    endpoint = PurePosixPath(urlsplit(url).path).stem
+    return PREFIX if payload.is_table else record_path(payload.data, endpoint)
 
 
 def items_at(payload: Payload, path: str) -> list[Any] | None:

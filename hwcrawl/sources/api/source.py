@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from hwcrawl.forms import Search
 from hwcrawl.outcome import Status
-from hwcrawl.query import Acceptance, Precision, Total
+from hwcrawl.query import Acceptance, Total, stated
 from hwcrawl.results import Layout, Link, Reading, Row, Sample
 from hwcrawl.results.reply_facts import has_more, says_it_is_cut, total_at_end, total_in
 from hwcrawl.sources.api import client
@@ -22,6 +22,7 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.sources.lookahead import Lookahead
 from hwcrawl.sources.pagers import Pager
 from hwcrawl.sources.pagers.base import request_of
+from hwcrawl.sources.pagers.offset import OffsetPager
 from hwcrawl.sources.payload import facts_of, payload_of
 from hwcrawl.sources.reader import Reader
 from hwcrawl.sources.slots import altered
@@ -102,13 +103,14 @@ class ApiSource(Source):
             return reading
         facts, rows = facts_of(response), reading.rows
         total = self._total(response, values, len(rows))
-        if not rows:
-            is_missing_rows = not number and total is not None and total.number > 0
-            return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)
         says_more = has_more(facts, number)
         onward = None
         if model.pager and not self._is_last(request, len(rows), total, says_more, number):
-            onward = model.pager.next_request(response, reading)
+            onward = self._next_request(model.pager, response, reading)
+        reading = replace(reading, next=Link(onward.url) if onward else None)
+        if not rows:
+            is_missing_rows = not (number or onward) and total is not None and total.number > 0
+            return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)
         may_be_cut = model.may_be_cut and not total and len(rows) >= len(model.first.rows)
         is_cut = says_more or may_be_cut or says_it_is_cut(facts)
         return replace(
@@ -116,16 +118,28 @@ class ApiSource(Source):
             rows=tuple(map(self._dress, rows)) if self._dress else rows,
             total=total,
             overflow=bool(is_cut) and not onward,
-            next=Link(onward.url) if onward else None,
         )
+
+    def _next_request(self, pager: Pager, response: Response, reading: Reading) -> Request | None:
+        """A page may be empty because its rows were filtered out after it was cut."""
+        if not reading.rows and isinstance(pager, OffsetPager):
+            return pager.moved(request_of(response), self._page_size)
+        return pager.next_request(response, reading)
+
+    @property
+    def _page_size(self) -> int:
+        return self._smaller_size or len(self._model.first.rows)
 
     def _total(self, response: Response, values: FormValues, rows: int) -> Total | None:
         model, facts = self._model, facts_of(response)
-        if model.total_name and (stated := total_in(facts, model.total_name)):
-            return stated
+        before = request_of(response).meta.get(_ROWS_BEFORE, 0)
+        if model.total_name and (given := total_in(facts, model.total_name)):
+            counts_the_rest = model.total == Total(before + given.number)
+            if not (before and (counts_the_rest or given.number < rows)):
+                return given
         if self._search_key(values) != self._whole_list_key:
             return None
-        seen = request_of(response).meta.get(_ROWS_BEFORE, 0) + rows
+        seen = before + rows
         if model.protocol.says_all_is_listed(response):
             return Total(seen)
         is_later_page = seen > rows
@@ -141,17 +155,19 @@ class ApiSource(Source):
     def _is_last(
         self, request: Request, rows: int, total: Total | None, says_more: bool | None, number: int
     ) -> bool:
-        if says_more is not None:
-            return not says_more
         assert self._model.pager
-        full_page = self._smaller_size or len(self._model.first.rows)
-        if total and total.precision is Precision.STATED:
-            seen = int(request.meta.get(_ROWS_BEFORE, 0)) + rows
-            # A count that stops at a round number may stop before the list does.
-            return seen == total.number and (seen % 500 > 0 or self.counts_exactly)
+        seen, counted = int(request.meta.get(_ROWS_BEFORE, 0)) + rows, stated(total)
+        if says_more is not None and (says_more or not rows or seen >= (counted or 0)):
+            return not says_more
+        if not rows:
+            return not (number and self._model.pager.sees_end) or seen == counted
+        if counted is not None:
+            # A count may be stale or capped, so only a page with room to spare bears it out.
+            is_full = rows >= self._page_size and (number or self._model.has_window)
+            return seen == counted and (self.counts_exactly or not is_full)
         # Servers that filter a page after cutting it give short pages, so only an empty one ends
         # a long list.
-        return not (self._model.pager.sees_end or number) and 2 * rows < full_page
+        return not (self._model.pager.sees_end or number) and 2 * rows < self._page_size
 
     async def _fetch(self, values: FormValues, number: int, probing: bool) -> FetchedPage:
         request = await self._request(values, number)
@@ -195,7 +211,7 @@ class ApiSource(Source):
         else:
             # A keyset pager needs the API's own column names.
             reading = self._records(before.response) if self._dress else before.reading
-            request = pager.next_request(before.response, reading) if reading.rows else None
+            request = self._next_request(pager, before.response, reading)
             rows_before = request_of(before.response).meta[_ROWS_BEFORE] + len(reading.rows)
         if request is None:
             raise Unanswered(Status.FAILED, "the page before it leads no further")
@@ -203,7 +219,7 @@ class ApiSource(Source):
 
     def _shrink(self) -> bool:
         """Halve the page size, if it can be."""
-        size = (self._smaller_size or len(self._model.first.rows)) // 2
+        size = self._page_size // 2
         if not self._model.size_slot or size < _SMALLEST_PAGE:
             return False
         self._smaller_size = size
