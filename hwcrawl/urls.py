@@ -12,6 +12,9 @@ _FILE = re.compile(
 )
 _PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*)+/?(?:\?[\w=&.-]+)?", re.ASCII)
 """From the root, with nothing to escape and no dots to fold."""
+_ENDS_IN_MONTH = re.compile(
+    r"(?<!\d)(?:19|20)\d\d(?:[/_-]|&\w+=)(?:0?[1-9]|1[0-2])(?:/|\.[a-z]+)?$"
+)
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\((?:[A-Z]\(\w+\))+\)(?=/)", re.IGNORECASE)
 _SESSION_PARAMETER = re.compile(
     r"(?:(?:php|j|asp)?sess(?:ion)?_?id\w*|cf(?:id|token)|oscsid|zenid|utm_\w+)(?:=.*)?"
@@ -65,3 +68,11 @@ def looks_like_file(url: str) -> bool:
 def parameters_of(url: str) -> list[tuple[str, str]]:
     """A valid address's query, whose pairs older programs part with semicolons."""
     return parse_qsl(urlsplit(url).query.replace(";", "&"), keep_blank_values=True)
+
+
+def ends_in_month(url: str) -> bool:
+    """
+    >>> [ends_in_month(url) for url in ("/2021/03/", "/list?y=2021&m=3", "/2021/348")]
+    [True, True, False]
+    """
+    return _ENDS_IN_MONTH.search(url) is not None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 from hwcrawl.crawl.shifts import ShiftCheck
 from hwcrawl.forms import FormError
@@ -232,7 +233,12 @@ class Searcher:
             totals_are_exact=not (is_passed or (limits and limits.totals_were_wrong)),
             falls_short=total is not None and total > held,
             where=self.model.form_values(self.scope) if self.scope else None,
+            last_page=self._last_page(),
         )
+
+    def _last_page(self) -> FetchedPage | None:
+        last = next(page for page in count() if self._ledger.ids(Ask(self.scope, page + 1)) is None)
+        return self._source.stored_page(self.model.form_values(self.scope), last) if last else None
 
     def may_get_more(self, planner: Planner) -> bool:
         return bool(self.failures) or (

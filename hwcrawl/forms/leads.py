@@ -40,6 +40,7 @@ class PageLead(NamedTuple):
     caption: str
     is_in_content: bool
     """False if it only stands in the header, a menu or the footer."""
+    is_frame: bool
 
 
 class Links(NamedTuple):
@@ -91,7 +92,7 @@ def read_links(response: Response) -> Links:
             doubtful.add(url)
     ranked = sorted(scores, key=lambda url: (-scores[url], reasons[url]))
     followed = [
-        PageLead(url, scores[url], captions[url], url in in_content)
+        PageLead(url, scores[url], captions[url], url in in_content, reasons[url] is Reason.FRAME)
         for url in ranked
         if url not in acting
     ]

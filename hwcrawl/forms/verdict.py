@@ -17,9 +17,10 @@ from hwcrawl.forms.controls import Control
 from hwcrawl.forms.features import features_of, first_options, zones_of
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.hazards import Objection, find_hazard
-from hwcrawl.forms.model import Role
+from hwcrawl.forms.model import Field, Role
 
 _CAPTCHA = re.compile("captcha|cf-turnstile", re.IGNORECASE)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _ADDRESS = re.compile(r"https?://|/|\?|\S+\.(html?|php|aspx?)\b")
 
 
@@ -163,12 +164,17 @@ def _has_filter_parts(candidate: Candidate) -> bool:
     if candidate.method == "GET":
         lists = [field for field in candidate.filters if field.options and field.blank]
         only_lists = len(lists) == len(candidate.filters) > 1 and len(firsts) > 1
-        return only_lists or open_lists > 0 or any(f.low and f.high for f in candidate.filters)
+        is_dated = any((f.low and f.high) or _lists_years(f) for f in candidate.filters)
+        return only_lists or open_lists > 0 or is_dated
     # "Visible to: all users" does not make a filter of an edit form.
     is_required = any(field.hints.required for field in candidate.filters)
     return (
         not is_required and open_lists > 0 and 2 * open_lists > len(candidate.filters) - open_lists
     )
+
+
+def _lists_years(field: Field) -> bool:
+    return len(field.options) > 1 and all(_YEAR.search(each.label) for each in field.options)
 
 
 def _why_captcha(candidate: Candidate) -> Objection | None:

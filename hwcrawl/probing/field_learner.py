@@ -157,7 +157,10 @@ class FieldLearner:
             )
             if learned:
                 await self._adopt(learned, experiment)
-                break
+                return
+        # Its options are known to list different records, though a cap makes their counts equal.
+        if name in self._required and field.role is Role.CHOICE:
+            await self._adopt(Guess(ChoiceFilter.of(field), field.options[0].value), experiment)
 
     async def _learn_bound(self, field: Field) -> None:
         """A box that can compare is left to serve as a text box, unless it can also sort."""

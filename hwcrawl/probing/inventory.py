@@ -18,12 +18,14 @@ from hwcrawl.probing.restrictions import (
     of_links,
     of_scripted_bar,
     of_side_control,
+    says_it_includes,
     sent_values,
     with_links,
 )
 from hwcrawl.probing.sidebar import in_other_forms
 from hwcrawl.results import Link
 from hwcrawl.results.siblings import LinkFamily, Listed, link_families, scripted_series
+from hwcrawl.sources.fetched_page import FetchedPage
 
 _SERIES_OF_PAGES = "link"
 # Those that may widen the base go first, so that fewer probes have to be sent again.
@@ -56,6 +58,16 @@ class Inventory:
                 found[name] = with_links(found[name], links) if name in found else links
         return dict(sorted(found.items(), key=lambda item: _ORDER.index(item[1].shape)))
 
+    def read_last_page(self, usual: Probe, last: FetchedPage) -> None:
+        """Only there may a site offer what it has left out, such as "similar results"."""
+        if not (usual.page and isinstance(last.response, HtmlResponse)):
+            return
+        listed = self._listed(usual, usual.page.response)
+        for family in link_families(last.response, replace(listed, rows=last.reading.rows)):
+            is_offer = len(family.members) == 1 and says_it_includes(family.members[0].label)
+            if is_offer and not family.is_in_path:
+                self._add(family, is_usual=False)
+
     def _of_form(self, usual: Probe) -> Iterator[Restriction]:
         source = self._prober.source
         for field in self._fields:
@@ -83,18 +95,21 @@ class Inventory:
         source = self._prober.source
         if not probe.page or probe.form_values.key in self._read:
             return
-        pages: list[Response] = [probe.page.response, *[source.start_page] * (not self._read)]
+        pages: list[Response] = [probe.page.response, *(() if self._read else source.index_pages)]
         self._read.add(probe.form_values.key)
-        sent = sent_values(self._search, probe.form_values)
         for page in dict.fromkeys(page for page in pages if isinstance(page, HtmlResponse)):
-            # The form's page may list records too, and its pager is no family of links.
-            onward = source.layout.next_turn(page, probe.form_values.typed)
-            next_url = onward.url if isinstance(onward, Link) else None
-            listed = Listed(probe.page.response.url, sent, next_url, probe.rows)
-            for family in link_families(page, listed):
+            for family in link_families(page, self._listed(probe, page)):
                 # A sibling's page has a menu of its own, which leads ever further from the list.
                 if is_usual or family.is_series or not family.is_in_path:
                     self._add(family, is_usual and page is probe.page.response)
+
+    def _listed(self, probe: Probe, page: Response) -> Listed:
+        """The form's page may list records too, and its pager is no family of links."""
+        assert probe.page
+        onward = self._prober.source.layout.next_turn(page, probe.form_values.typed)
+        next_url = onward.url if isinstance(onward, Link) else None
+        sent = sent_values(self._search, probe.form_values)
+        return Listed(probe.page.response.url, sent, next_url, probe.rows)
 
     def _add(self, family: LinkFamily, is_usual: bool) -> None:
         """Join it to a family that has any of its links. Each page sees them from its own path."""

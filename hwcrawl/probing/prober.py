@@ -259,8 +259,10 @@ class Experiment:
         return bool(probe.rows and self.alone and probe.repeats(self.alone))
 
     def only_sorts(self, probe: Probe) -> bool:
-        """Whether a probe has as many matches as the context alone."""
-        return bool(probe.count and self.alone and probe.count == self.alone.count)
+        """Whether a probe has as many matches as the context alone, and may have the same."""
+        if not (probe.count and self.alone and probe.count == self.alone.count):
+            return False
+        return probe.overlaps(self.alone) or not probe.is_whole
 
     @property
     def alone(self) -> Probe | None:

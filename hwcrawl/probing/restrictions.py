@@ -20,7 +20,14 @@ from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import WILDCARDS, YEAR, extreme_values
 from hwcrawl.proof.facts import Narrower
 from hwcrawl.results import Row
-from hwcrawl.results.siblings import SHORTEST_BAR, LinkFamily, Sibling, arranges, is_series_label
+from hwcrawl.results.siblings import (
+    SHORTEST_BAR,
+    LinkFamily,
+    Sibling,
+    arranges,
+    chooses_records,
+    is_series_label,
+)
 from hwcrawl.results.words import is_page_param
 from hwcrawl.safety import Setting, is_token, may_change, may_press
 from hwcrawl.safety.commands import chooses_the_action, is_command
@@ -249,7 +256,7 @@ def _of_hidden_value(name: str, value: str, method: str, rows: Sequence[Row]) ->
         all(plain(row.cells.get(column, "")) == plain(value) for row in rows)
         for column in rows[0].cells
     )
-    is_filter = phrases("state").equals(value) or (fills_a_column and not value.isdecimal())
+    is_filter = chooses_records(value) or (fills_a_column and not value.isdecimal())
     # Turning something off in a search asks for less of the site; turning it on may ask for more.
     opposite = _OFF_BY_ON.get(value.lower()) or (is_named_filter and _ON_BY_OFF.get(value.lower()))
     if method != "GET" and not (is_named_filter or is_filter or is_bound or opposite):
@@ -273,9 +280,10 @@ def _may_filter(name: str, value: str) -> bool:
         return False
     is_paging = is_page_param(name) and not _DAY_OR_YEAR.fullmatch(value)
     marks_a_search = any(phrases(key).equals(name) for key in ("search", "apply", "form_mark"))
-    routes = chooses_the_action(name) or phrases("route_name").equals(name)
-    acts = is_command(name) or phrases("store").within(name)
-    return not (is_paging or arranges(name, value) or marks_a_search or routes or acts)
+    is_plumbing = is_paging or arranges(name, value) or marks_a_search
+    is_plumbing |= phrases("route_name").equals(name)
+    acts = chooses_the_action(name) or is_command(name) or phrases("store").within(name)
+    return not acts and (chooses_records(value) or not is_plumbing)
 
 
 def _may_choose_records(field: Field) -> bool:
@@ -296,7 +304,10 @@ def _before_preset(field: Field) -> FormValues | None:
 
 def _summary(labels: Sequence[str]) -> str:
     labels = list(dict.fromkeys(labels))
-    return ", ".join(labels) if len(labels) <= 3 else f"{labels[0]} to {labels[-1]}"
+    if len(labels) <= 3:
+        return ", ".join(labels)
+    ends = labels[0], labels[-1]
+    return (" to " if all(map(is_series_label, ends)) else ", ..., ").join(ends)
 
 
 def _left_out(names: Sequence[str]) -> tuple[FormValues, ...]:

@@ -35,6 +35,7 @@ from hwcrawl.probing.restrictions import Alternative, Restriction, Shape, says_i
 from hwcrawl.proof.facts import Narrower, ScopeCheck, Widening
 from hwcrawl.query import Query
 from hwcrawl.results import Row
+from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 
 # Up to this many alternatives may each mean something else, so all are tried. More are values of
@@ -74,6 +75,8 @@ class Hindsight:
     falls_short: bool
     """Whether the site counts more records than are held."""
     where: FormValues | None
+    last_page: FetchedPage | None
+    """The last that was read of the widest search, if that is not its first."""
 
 
 @dataclass(frozen=True)
@@ -122,11 +125,13 @@ class ScopeProber:
         self._hindsight = hindsight
         if hindsight and hindsight.where:
             self._context = hindsight.where
+        if hindsight and hindsight.last_page:
+            self._inventory.read_last_page(await self._probe(), hindsight.last_page)
         for _ in range(_MOST_ROUNDS):
             before = self._prober.base.key, dict(self._findings)
             usual = await self._probe()
             walked = [await self._probe(each.form_values) for each in self._walked_links()]
-            self._restrictions |= await self._inventory.restrictions(usual, walked)
+            self._restrictions |= await self._inventory.restrictions(usual, _worth_reading(walked))
             for name, restriction in self._restrictions.items():
                 if not self._stands(name):
                     self._findings[name] = await self._examine(restriction)
@@ -410,6 +415,13 @@ class ScopeProber:
     async def _probe(self, change: FormValues = NO_VALUES) -> Probe:
         usual = await self._prober.probe(self._context)
         return await self._prober.probe(self._context | change, like=usual)
+
+
+def _worth_reading(siblings: Sequence[Probe]) -> list[Probe]:
+    """A calendar links to the next week for ever, so only so many empty pages may lead on."""
+    listing = [probe for probe in siblings if probe.matched]
+    empty = [probe for probe in siblings if not probe.matched]
+    return listing + empty[: _MOST_EMPTY + len(listing)]
 
 
 def _other_than(usual: Probe, restriction: Restriction) -> list[Alternative]:

@@ -91,7 +91,8 @@ def of_list(evidence: Evidence) -> list[str]:
     if holdings is None:
         # A job with a checklist itself says what it went through.
         unclear = len(evidence.all(OpenItem))
-        return [f"{_counted(unclear, 'point')} could not be settled."] if unclear else []
+        where = "`missing` in the summary names each, with its cause."
+        return [f"{_counted(unclear, 'item')} stayed unclear or unread; {where}"] if unclear else []
     if proof is None:
         return [" ".join([*_of_recall(evidence), _why_list_is_unproved(evidence, holdings)])]
     check = evidence.one(CrossCheck)
@@ -142,21 +143,24 @@ def _why_list_is_unproved(evidence: Evidence, holdings: Holdings) -> str:
         why = of_gap(gaps[0])
         return f"Records may be missing from {queries}: {why[0].lower()}{why[1:]}"
     if split:
-        return (
-            f"{_why_uncounted(listing)}, so a record with no value for"
-            f" {' or '.join(split.attributes)}, or with one that the form does not offer, would be"
-            " missing unnoticed."
-        )
+        return _why_split_is_unproved(split, listing)
     read = f"The results were read to their end: {_counted(held, 'record')}."
     if evidence.one(NoFilters):
         return f"{read} The list cannot be searched, so nothing shows that it was not cut short."
     return f"{read} A cap could hide more, since no narrower queries could check them all."
 
 
-def _why_uncounted(listing: ScopeListing | None) -> str:
+def _why_split_is_unproved(split: Split, listing: ScopeListing | None) -> str:
     if listing is None:
-        return "The site will not list all its records at once"
-    return "The site cuts long lists and gives no " + ("exact count" if listing.total else "count")
+        return (
+            f"The site lists its records only in parts, by {' and '.join(split.attributes)}."
+            " Each was read, but a record that is in none of them would be missing unnoticed."
+        )
+    return (
+        f"The site cuts long lists and gives no {'exact count' if listing.total else 'count'}, so"
+        f" a record with no value for {' or '.join(split.attributes)}, or with one that the form"
+        " does not offer, would be missing unnoticed."
+    )
 
 
 def of_gap(gap: Gap) -> str:

@@ -211,7 +211,13 @@ class Layout(RecordList):
             return Reading(
                 total=total, next=PagingControls(page, typed, 0, index).next(), fits=False
             )
-        return Reading(total=total) if total else self._unexplained(page, verdict, new, index)
+        if total:
+            return Reading(total=total)
+        reading = self._unexplained(page, verdict, new, index)
+        # A site that filters each page after cutting it may be left with an empty one.
+        is_blank = bool(index) and reading.fits and not reading.message
+        onward = self._turn(page, typed, 0, index) if is_blank else None
+        return replace(reading, next=onward) if isinstance(onward, Link) else reading
 
     def _contradicts(self, new: Sequence[str], typed: Sequence[str]) -> bool:
         """Whether a page that says "no results" somewhere reports or lists some elsewhere."""

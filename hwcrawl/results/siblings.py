@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from itertools import takewhile
+from itertools import islice, starmap, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import Response, TextResponse
@@ -25,12 +25,14 @@ from hwcrawl.results.reading import Row
 from hwcrawl.results.urls import Address
 from hwcrawl.safety import PageLinks, caption_acts, caption_of, is_safe_link
 from hwcrawl.safety.commands import chooses_the_action
-from hwcrawl.urls import looks_like_file, resolve, without_session
+from hwcrawl.urls import ends_in_month, looks_like_file, resolve, without_session
 
 _COUNT = re.compile(r"\s*[(\[](\d[\d,. ]*)[)\]]$")
 _YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)")
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _INITIALS = re.compile(r"\W*(?:[^\W\d](?:\s*[-–]\s*[^\W\d])?|0\s*[-–]\s*9)\W*|#")
+_ONE_WORD = re.compile(r"\W*[^\W\d]+\W*")
+_JUMP = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*\+\s*this\b""")
 _ADDRESS_PART = re.compile(r"\d+|[^\W\d_]+|.")
 _MARKED = re.compile(r"(?<![a-z])(?:active|current|selected|on)(?![a-z])")
 _FILTER_BOX = re.compile(r"facet|filter|refine")
@@ -46,6 +48,8 @@ SHORTEST_BAR = 4
 _LONGEST_LABEL = 80
 # More links than this that differ only in a number are a list's entries, and not a row of tabs.
 _MOST_TABS = 20
+_LONGEST_ROW = 100
+_HIGHEST_PAGER_START = 2
 
 
 @dataclass(frozen=True)
@@ -111,14 +115,15 @@ def _with_menus_as_links(response: Response) -> Response:
     """A list whose options are addresses is a row of links that a script follows."""
     if not isinstance(response, TextResponse) or response.selector.type != "html":
         return response
-    options = response.xpath("//select/option[starts-with(@value, '/') or contains(@value, '?')]")
-    links = "".join(
-        f"<b>{escape(label)}</b>"
-        if "selected" in option.attrib
-        else f'<a href="{escape(option.attrib["value"])}">{escape(label)}</a>'
-        for option in options
-        if is_series_label(label := option.xpath("normalize-space()").get(""))
-    )
+    links = ""
+    for menu in response.xpath("//select"):
+        jump = _JUMP.search(menu.attrib.get("onchange", ""))
+        for option in menu.xpath("option[@value]"):
+            label = option.xpath("normalize-space()").get("")
+            address = (jump[1] if jump else "") + option.attrib["value"]
+            if is_series_label(label) and (address.startswith("/") or "?" in address):
+                link = f'<a href="{escape(address)}">{escape(label)}</a>'
+                links += f"<b>{escape(label)}</b>" if "selected" in option.attrib else link
     return response.replace(body=f"{response.text}<p>{links}</p>") if links else response
 
 
@@ -126,6 +131,20 @@ def is_series_label(label: str) -> bool:
     """Whether a label is an initial, a run of initials, or a short name with a year."""
     is_year = bool(_YEAR.search(label)) and len(label.split()) <= 3
     return is_year or bool(_INITIALS.fullmatch(label))
+
+
+def is_in_series(label: str, url: str) -> bool:
+    """Whether a link is a letter, a year or, in any language, a month of some year.
+
+    >>> is_in_series("März", "/urteile/2021/03/"), is_in_series("Smith", "/urteile/2021/348/")
+    (True, False)
+    """
+    return is_series_label(label) or (bool(_ONE_WORD.fullmatch(label)) and ends_in_month(url))
+
+
+def chooses_records(value: str) -> bool:
+    """Whether a value names a kind of record, as in `view=current`, whatever its parameter is."""
+    return phrases("state").equals(value)
 
 
 def arranges(name: str, value: str) -> bool:
@@ -177,7 +196,7 @@ class _FamilyFinder:
                 continue
             if _shape(url) in of_records:
                 continue
-            if is_series_label(label := _label(link)) or self._is_next_in_series(url):
+            if is_in_series(label := _label(link), url) or self._is_next_in_series(url):
                 groups[bool(_YEAR.search(f"{label} {url}"))].append(link)
             elif not _is_in_site_menu(link):
                 groups[row_of(link)].append(link)
@@ -193,9 +212,10 @@ class _FamilyFinder:
                 continue
             if not 0 < len(label := _label(link)) <= _LONGEST_LABEL:
                 continue
-            # Small numbers are pages. A link that acts is no view, and so is no doubt either,
-            # but a year or a letter that only seems to act may still hold records.
-            is_page_number = label.isdecimal() and not _YEAR.fullmatch(label)
+            # A link that acts is no view, and so is no doubt either, but a year or a letter that
+            # only seems to act may still hold records.
+            is_number = label.isdecimal() and not _YEAR.fullmatch(label)
+            is_page_number = is_number and _may_be_pager(row_of(link))
             acts = not (is_safe_link(url, label, dict(link.attrib)) or is_series_label(label))
             if not (is_page_number or acts or looks_like_file(url)):
                 yield link, url
@@ -225,7 +245,7 @@ class _FamilyFinder:
         # From ?list=oaks, ?describe=oaks does something else with the same thing.
         dropped = {v for name, v in self._here.params.items() if name not in dict(pairs)}
         is_moved = any(value in dropped and not value.isdecimal() for value in new.values())
-        if is_moved or any(map(_routes, new)):
+        if is_moved or any(starmap(_routes, new.items())):
             return {}
         for name, value in list(new.items()):
             is_page = name in self._paging or words.is_page_param(name)
@@ -263,9 +283,12 @@ class _FamilyFinder:
         are_below = all(path.startswith(f"{self._here.path}/") for path in paths)
         may_be_tabs = not may_be_menu or shares_folder or are_below or "tab" in names_of(row)
         has_current_tab = may_be_tabs and self._current_among(links) is not None
-        if is_beside_this or is_index or has_current_tab:
+        # "District: North | South" says so, though none is marked. Tabs are then all of one shape.
+        is_labelled = (row.text or "").rstrip().endswith(":") and len(links) > 1
+        is_bar = is_labelled and not may_be_menu and len(set(map(_folder, paths))) == 1
+        if is_beside_this or is_index or has_current_tab or (is_bar and not self._known):
             return links
-        widening = phrases("include"), phrases("any"), phrases("state")
+        widening = phrases("include"), phrases("any"), phrases("state"), phrases("whole_list")
         return [link for link in links if any(kind.within(_label(link)) for kind in widening)]
 
     def _current_among(self, links: Sequence[Element]) -> str | None:
@@ -280,7 +303,8 @@ class _FamilyFinder:
         current = self._current_among(list(links))
         labels = [_label(link) for link in links]
         # Reasons to think that they only list, which a link by itself does not give.
-        is_bar = len(labels) >= SHORTEST_BAR and all(map(is_series_label, labels))
+        in_series = [is_in_series(_label(link), self._links[link]) for link in links]
+        is_bar = len(labels) >= SHORTEST_BAR and all(in_series)
         is_choice = is_bar or current is not None or not self._in_rows.isdisjoint(labels)
         members: dict[object, Sibling] = {}
         for link, parameters in links.items():
@@ -293,7 +317,7 @@ class _FamilyFinder:
             name,
             tuple(members.values()),
             current,
-            is_series=2 * sum(map(is_series_label, labels)) > len(labels),
+            is_series=2 * sum(in_series) > len(labels),
             is_among_filters=any(map(_stands_among_filters, links)),
             is_in_rows=all(self._links[link] in self._in_rows for link in links),
         )
@@ -303,9 +327,10 @@ def _parameters(url: str) -> list[tuple[str, str]]:
     return parse_qsl(urlsplit(url).query.replace(";", "&"), keep_blank_values=True)
 
 
-def _routes(name: str) -> bool:
+def _routes(name: str, value: str) -> bool:
     """Whether a parameter chooses the program's page, and not what a list holds."""
-    return chooses_the_action(name) or phrases("route_name").equals(name)
+    is_route = phrases("route_name").equals(name) and not chooses_records(value)
+    return chooses_the_action(name) or is_route
 
 
 def _label(link: Element) -> str:
@@ -331,6 +356,13 @@ def row_of(link: Element) -> Element:
     parent, grandparent, *_ = link.iterancestors()
     is_wrapped = is_only_child(link) and tag_of(parent) in ("li", "td", *_EMPHASIS)
     return grandparent if is_wrapped else parent
+
+
+def _may_be_pager(row: Element) -> bool:
+    """A first page's pager starts low, and so do the stars of a rating. Volumes and days do not."""
+    words = " ".join(map(str, islice(row.itertext(), _LONGEST_ROW))).split()
+    numbers = [int(word) for word in words if word.isdecimal() and len(word) < 7]
+    return not 1 < len(numbers) <= _MOST_TABS or min(numbers) <= _HIGHEST_PAGER_START
 
 
 def is_marked(item: Element) -> bool:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote_plus, urljoin, urlsplit
 
-from w3lib.url import url_query_cleaner
+from w3lib.url import add_or_replace_parameter, url_query_cleaner
 
 from hwcrawl.results.words import is_page_param
 
@@ -96,6 +96,28 @@ def first_page(url: str) -> str:
     params = Address.of(url).params
     numbers = [name for name, value in params.items() if is_page_param(name) and value.isdecimal()]
     return url_query_cleaner(url, numbers, remove=True, unique=False) if numbers else url
+
+
+def page_one(url: str, links: Iterable[str]) -> str | None:
+    """For an address with no page number whose links count pages down, that of page 1.
+
+    >>> page_one("http://a.test/news", ["http://a.test/news?page=14", "http://a.test/about"])
+    'http://a.test/news?page=1'
+    """
+    if first_page(url) != url:
+        return None
+    here = Address.of(url)
+    numbers = {
+        (name, int(value))
+        for link in links
+        if Address.of(first_page(link)) == here
+        for name, value in Address.of(link).params.items()
+        if is_page_param(name) and "pag" in name.lower() and re.fullmatch("[0-9]{1,6}", value)
+    }
+    names = {name for name, _ in numbers}
+    # A list that opens on page 0 or 1 links to the next, or at most to itself.
+    opens_later = len(names) == 1 and max(number for _, number in numbers) > 2
+    return add_or_replace_parameter(url, *names, "1") if opens_later else None
 
 
 def without_way_back(url: str, listed_at: str) -> str:

@@ -23,7 +23,7 @@ from hwcrawl.safety.commands import (
 )
 from hwcrawl.safety.controls import caption_of, is_sequence_label, says_it_shows
 from hwcrawl.safety.rows import address_shows
-from hwcrawl.urls import looks_like_file, parameters_of, resolve, without_session
+from hwcrawl.urls import ends_in_month, looks_like_file, parameters_of, resolve, without_session
 
 # Sites offer two or three commands side by side; a longer run of like links is a list of values.
 _LONG_FAMILY = 5
@@ -157,7 +157,7 @@ class PageLinks:
 
     def _is_in_sequence(self, link: Element, url: str, text: str) -> bool:
         if not is_sequence_label(text):
-            return False
+            return len(plain_words(text).split()) == 1 and ends_in_month(url)  # A month's name.
         others = set(self._families[self._family_key(link)]) - {text}
         is_in_address = plain_words(text) in plain_words(unquote(url))
         # Small numbers are also the stars of a rating, which is sent to another address.

@@ -5,7 +5,7 @@ link to such things. They are preferred in this order:
 
 1. A form of the page's own. It may reach more than the list beside it shows.
 2. The page's list, unless it is a short one on a home page, or on a page that links to a register.
-   An index of letters or years counts as the list that it divides.
+   A frame, or an index of letters, dates or categories, counts as the list that it leads to.
 3. A register's form on a page nearby.
 4. The site's own search, in its fullest form. On a wiki or a catalogue, that is the database.
 
@@ -32,7 +32,8 @@ from hwcrawl.outcome import Status, Stop
 from hwcrawl.sources.browser.need import awaits_rows, has_scripts, is_shell, lacks_content
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.explorer import Explorer
-from hwcrawl.sources.list_source import ShownList, list_in_index
+from hwcrawl.sources.indexes import list_behind, list_in_categories
+from hwcrawl.sources.list_source import ShownList
 from hwcrawl.sources.search_page import SearchPage, rendered_search_pages, searches_on
 from hwcrawl.sources.site_search import (
     best_first,
@@ -65,11 +66,10 @@ async def choose(context: Context, start: LoadedPage, *, or_list: bool) -> Choic
     is_form_given = corrections.form is not None or corrections.button is not None
     takes_list = or_list and not is_form_given
     shown = ShownList.on(start, corrections) if takes_list else None
-    shown = shown if shown and shown.is_records else None
     try:
         choice = await _Chooser(context, start, shown, takes_list).choose()
     except FormError as error:
-        if not shown:
+        if not (shown and shown.is_records):
             raise Stop(Status.FAILED, f"At or near {context.site.url}, {error}.") from None
         choice = Choice([], shown)
     _check_field_names(context, choice.forms)
@@ -81,7 +81,9 @@ class _Chooser:
         self, context: Context, start: LoadedPage, shown: ShownList | None, takes_list: bool
     ) -> None:
         self._takes_list = takes_list
-        self._context, self._start, self._shown = context, start, shown
+        self._context, self._start = context, start
+        self._shown = shown if shown and shown.is_records else None
+        self._possible_index = shown
         self._url = without_session(start.url)
         self._is_home = is_home_page(start.url)
 
@@ -91,14 +93,17 @@ class _Chooser:
             is_list_too = self._shown and not self._context.arguments.where
             return Choice(self._require_on_site(named), self._shown if is_list_too else None)
         explorer = Explorer(self._context, self._start, here)
+        has_own_form = any(each.search.is_main for each in here)
+        index = None if has_own_form else self._possible_index
+        if index and (below := await list_in_categories(self._context, index)):
+            return Choice([], below)
         if self._shown:
             return await self._beside_list(self._shown, explorer)
-        has_own_form = any(each.search.is_main for each in here)
         # The site's box also stands on its error pages and walls. A home page may have a login.
         if not (has_own_form or (here and self._is_home)):
             self._check_start_page()
         may_be_index = self._takes_list and not has_own_form
-        if may_be_index and (indexed := await list_in_index(self._context, self._start)):
+        if may_be_index and (indexed := await list_behind(self._context, self._start)):
             return Choice([], indexed)
         return Choice(self._require_on_site(await self._without_list(explorer)))
 

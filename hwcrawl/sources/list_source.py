@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.forms import Search, find_searches
-from hwcrawl.forms.leads import is_home_page, read_links
-from hwcrawl.results import Reading, Sample
+from hwcrawl.query import stated
+from hwcrawl.results import Link, Reading, Sample
 from hwcrawl.results.reading import Click
-from hwcrawl.results.siblings import is_series_label
-from hwcrawl.results.urls import first_page
+from hwcrawl.results.urls import first_page, page_one
 from hwcrawl.sitefile import SiteFile
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.fetched_page import FetchedPage
@@ -20,18 +18,14 @@ from hwcrawl.sources.form import FormSource
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.sources.reader import Reader
 from hwcrawl.sources.search_page import SearchPage
-from hwcrawl.sources.visits import LoadedPage, is_guarded, load_page
-from hwcrawl.tasks import Unanswered
-from hwcrawl.urls import without_session
+from hwcrawl.sources.visits import LoadedPage, is_guarded
+from hwcrawl.urls import resolve, without_session
 
 _LIKELY = 0.5
 _PARTS_OF_A_PAGE = 3
 """A header, a body and a footer can look like so many rows."""
 _LONGEST_TEASER = 10
 """A box of "latest news" or "recently added" seldom has more entries."""
-_SHORTEST_INDEX = 2
-_EMPTY_INDEX_PAGES = 6
-"""An index may open with a few pages that list nothing, as "0-9" and the coming year do."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +37,8 @@ class ShownList:
     reading: Reading
     is_given: bool
     """Whether the site file says where its records are."""
+    index_pages: tuple[Response, ...] = ()
+    """Where an index has two levels, the pages of the lower."""
 
     @classmethod
     def on(cls, page: LoadedPage, corrections: SiteFile) -> ShownList | None:
@@ -79,7 +75,18 @@ class ShownList:
         """Whether there are further rows, on other pages or held back."""
         reading = self.reading
         counts_more = reading.total is not None and reading.total.number > len(reading.rows)
-        return bool(reading.next or reading.overflow or counts_more)
+        return bool(reading.next or reading.overflow or counts_more or self.first_page)
+
+    @property
+    def first_page(self) -> str | None:
+        """The address of page 1, for a list that opens on its last page."""
+        page = self.page.response
+        if isinstance(onward := self.reading.next, Link):  # "Older" leads to the page before.
+            return page_one(page.url, [onward.url])
+        if onward or not isinstance(page, HtmlResponse):
+            return None
+        links = (resolve(page.url, href) for href in page.xpath("//a/@href").getall())
+        return page_one(page.url, links)
 
     @property
     def may_be_teaser(self) -> bool:
@@ -87,23 +94,6 @@ class ShownList:
         is_short = len(self.reading.rows) <= _LONGEST_TEASER
         is_doubtful = self.reader.layout.confidence < _LIKELY
         return (is_short or is_doubtful) and not (self.goes_on or self.is_given)
-
-
-async def list_in_index(context: Context, index: LoadedPage) -> ShownList | None:
-    """The list under one of a page's letters or years. Probing will find the others."""
-    leads = read_links(index.response).followed
-    leads = [lead for lead in leads if lead.is_in_content and context.site.contains(lead.url)]
-    series = [lead.url for lead in leads if is_series_label(lead.caption)]
-    # On a home page that also links to a register, the years are those of its news or reports.
-    leads_elsewhere = any(lead.score for lead in leads if lead.url not in series)
-    if len(series) < _SHORTEST_INDEX or (leads_elsewhere and is_home_page(index.url)):
-        return None
-    for url in series[:_EMPTY_INDEX_PAGES]:
-        with suppress(Unanswered):
-            shown = ShownList.on(await load_page(context, url), context.corrections)
-            if shown and shown.is_records:
-                return shown
-    return None
 
 
 class ListSource(FormSource):
@@ -114,11 +104,24 @@ class ListSource(FormSource):
     def __init__(self, context: Context, shown: ShownList, start: LoadedPage) -> None:
         """`start` is the list's own page, or an index of letters or years that leads to it."""
         address = without_session(shown.page.response.url)
-        search = Search.of_address(first_page(address))
+        first = shown.first_page or first_page(address)
+        search = Search.of_address(first)
         super().__init__(context, SearchPage.of(search, start))
         self.shown = shown
         self.reader = shown.reader
-        self._is_on_first_page = first_page(address) == address
+        self.index_pages = shown.index_pages or self.index_pages
+        self._is_on_first_page = first == address
+
+    def _interpret(self, reading: Reading, response: Response, number: int) -> Reading:
+        """A pager may stop short of the total. With no search to split, its numbers are tried."""
+        reading = super()._interpret(reading, response, number)
+        rows = len(reading.rows)
+        counts_more = (stated(reading.total) or 0) > (number + 1) * rows
+        stops_short = counts_more and rows == self._full_page and not reading.next
+        if not (number and stops_short) or reading.overflow:
+            return reading
+        url = self._numbering.after(response.url, rows)
+        return replace(reading, next=Link(url)) if url else reading
 
     async def _first_page(self, values: FormValues, probing: bool) -> FetchedPage:
         # Later requests for it, which are sent to see whether it has changed, are not probes.

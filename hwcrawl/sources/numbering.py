@@ -51,6 +51,15 @@ class Numbering:
         parts[place] = str(int(parts[place]) + step * (number - 1))
         return "".join(parts)
 
+    def after(self, url: str, rows: int) -> str | None:
+        """The address that follows a later page's, whether or not that page links to it."""
+        parts = _NUMBER.split(url)
+        places = [n for n in range(1, len(parts), 2) if _label(parts, n) == self._label]
+        if self._is_irregular or len(places) != 1:
+            return None
+        parts[places[0]] = str(int(parts[places[0]]) + (rows if self._counts_rows else 1))
+        return "".join(parts)
+
     def _step(self, label: str, value: int, rows: int) -> int | None:
         """How far a number in the second page's address moves with each page, if it does."""
         is_page, is_offset = value in (1, 2), value in (rows, rows + 1)

@@ -56,6 +56,8 @@ class Source(ABC):
         """The address that shows it."""
         self.start_page = start_page
         """The reply from that address."""
+        self.index_pages: Sequence[Response] = (start_page,)
+        """Those whose links may lead to other parts of it."""
         roles = context.corrections.roles
         self.fields: Sequence[Field] = [
             replace(field, role=roles.get(field.name, field.role)) for field in search.fields

@@ -65,7 +65,7 @@ def test_a_refused_empty_search_is_replaced_by_wide_queries(attribute):
     assert len(result.ids) == 437
     assert result.asks <= floor(437) + 6
     assert not verdict.complete
-    assert f"no value for {attribute.name}" in verdict.reason
+    assert f"only in parts, by {attribute.name}" in verdict.reason
 
 
 @pytest.mark.parametrize("counts", [Counts.EXACT, Counts.ABSENT])
