@@ -43,6 +43,7 @@ from hwcrawl.urls import looks_like_file
 
 Example = tuple[ListOnPage, ListItem]
 _CONTROLS = "(ancestor::* | descendant-or-self::*)[self::a or self::button or self::label]"
+_ROW_MARK = "self::*[not(preceding-sibling::*)]//input[@type='checkbox'][@name]"
 _LONGEST_JOINING_TEXT = 20
 _MOSTLY = 0.7
 _SHORT_WORD = 4
@@ -277,6 +278,9 @@ class _Namer:
             return ""
         if is_regular or draft.label:
             return draft.name + URL_SUFFIX
+        is_placeholder = len(column.urls) > 2 and len(set(column.urls.values())) == 1
+        if is_placeholder:  # Only a script tells the records' buttons apart.
+            return ""
         if all(map(looks_like_file, column.urls.values())):
             return "document" + URL_SUFFIX
         is_word = draft.usual_text.replace(" ", "").isalpha()
@@ -332,7 +336,9 @@ def _regular(drafts: Sequence[FieldDraft]) -> dict[FieldDraft, None]:
 def _is_boilerplate(draft: FieldDraft) -> bool:
     """Whether a field's text is the template's: a button's, a decoration's, or a joining word."""
     if not draft.texts:
-        return not draft.is_cell or bool(draft.links) or not draft.label[:1].isalpha()
+        cells = (each.element for each in draft.fragments.values() if each.element is not None)
+        has_controls = bool(draft.links) or all(select(_ROW_MARK, cell) for cell in cells)
+        return not draft.is_cell or has_controls or not draft.label[:1].isalpha()
     text = draft.usual_text
     if not text:
         return False

@@ -16,7 +16,7 @@ from hwcrawl.results.cells import (
     stand_in_text,
 )
 from hwcrawl.results.content import has_digit
-from hwcrawl.results.page import BLOCKS, Element, raw_text
+from hwcrawl.results.page import BLOCKS, SPOKEN, Element, raw_text
 from hwcrawl.results.shapes import lasting_classes
 from hwcrawl.results.xpaths import loose_text
 
@@ -196,7 +196,7 @@ class RecordWalk:
             self.containers.append((path, element))
             self.contents(element, element.text or "", element, path, style, link)
         if len(self.fragments) == count:
-            text = "" if link else stand_in_text(element)
+            text = "" if link or _is_prompt(element) else stand_in_text(element)
             if link or _WORDED.search(text):
                 self.fragments.append(Fragment(text, links, path, style, element))
 
@@ -271,3 +271,9 @@ def _is_before_colon(element: Element) -> bool:
     return bool(tail and tail[0] == ":" and element.tag != "a") and not has_digit(
         element.text or "0"
     )
+
+
+def _is_prompt(element: Element) -> bool:
+    """A hidden block after a control is what a script shows on a click, and no icon's name."""
+    before = element.getprevious() if element.tag in ("div", "p") else None
+    return SPOKEN in element.attrib and before is not None and before.tag in ("a", "button")

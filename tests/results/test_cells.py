@@ -253,3 +253,14 @@ def test_written_selectors_are_short():
     layout = learn_layout([Sample(response(f"<div class=hits>{each(CARD + '</div>')}</div>"))])
     assert layout.record == "//div[has-class('hits')]/div[has-class('card')]"
     assert layout.columns == {"title": "h3/a", "Year": "p/text()[normalize-space()][1]"}
+
+
+def test_a_rows_controls_make_no_columns():
+    controls = (
+        '<td><input type=checkbox name="rows[{id}]">'
+        '<td><a href="/app" data-post="n={id}"><img src="i.gif"> Frobnicate</a>'
+        '<div class="hide">Really frobnicate {title}?</div>'
+    )
+    rows = each(f"<tr>{controls}<td>{{title}}<td>{{year}}")
+    reading = read(f"<table><tr><th>Tick all<th><th>Title<th>Year{rows}</table>")
+    assert list(reading.rows[0].cells) == ["Title", "Year"]
