@@ -222,3 +222,18 @@ def test_a_harvest_leaves_an_unknown_box_alone_and_says_so(tmp_path):
     assert not [address for address in asked if "x=" in address or "kendu" in address]
     assert (len(outcome.items), outcome.summary.status) == (9, "exhausted")
     assert "Ziurtagiria" in outcome.summary.reason
+
+
+@pytest.mark.parametrize(
+    "box", ["<input name=extraWhereClause>", "<label>SQL condition <input name=x></label>"]
+)
+def test_nothing_is_typed_into_a_box_for_sql(box):
+    (untouched,) = screen(search_with(box).fields).untouched
+    assert untouched.field.name != "q" and not untouched.might_filter
+
+
+def test_a_form_of_settings_is_no_search_though_it_is_sent_to_the_search_page():
+    controls = "<label>Separator <input name=separator></label><input type=checkbox name=tree>"
+    form = f"<form method=post action=/search class={{}}>{controls}</form>"
+    assert find_searches(page(form.format("plain-form")))
+    assert not find_searches(page(form.format("config-form")))
