@@ -17,13 +17,14 @@ from typing import Any
 from hwcrawl.query import Total
 from hwcrawl.results.content import has_date, has_digit
 from hwcrawl.results.reply_facts import facts_in, total_in, total_names
+from hwcrawl.results.table_lines import are_like_columns
 
 PREFIX = "$"
 _MOST_DEPTH = 8
 _RECORDS = re.compile(
     r"result|item|record|row|doc|hit|data|entr|object|feature(?!d)|^\$$", re.IGNORECASE
 )
-_NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter|field|header", re.I)
+_NOT_RECORDS = re.compile(r"facet|aggreg|column|link|error|suggest|filter(?!ed)|field|header", re.I)
 _MOST_GROUP_VALUES = 4
 """An object with more values of its own is a record, and the arrays in it are its details."""
 _DAY = re.compile(r"date|day", re.IGNORECASE)
@@ -34,6 +35,7 @@ _CLOCK = re.compile(r"[T ](?!00:00)\d\d?:\d\d")
 _COUNT = re.compile(r"(?:^|_)(?:count|total|size)$|(?:Count|Total)$")
 _OF_AN_EVENT = re.compile(r"publi|releas|issue|file[d_]|filing|deci|hearing|meeting", re.IGNORECASE)
 _ENOUGH = 30
+_SHORTEST_PAGE = 10
 _HAVING = "[?@."
 _STEP = re.compile(r"[.[]")
 _FEWEST_ALIKE = 5
@@ -46,7 +48,9 @@ _Found = tuple[str, Any, tuple[dict[str, Any], ...]]
 
 def record_path(data: Any, endpoint: str = "") -> str | None:
     """The path of the array that most looks like the records. An `endpoint` may be named for it."""
-    arrays = _arrays(data)
+    facts = dict(facts_in(data))
+    total = next((total_in(facts, name) for name in total_names(facts)), None)
+    arrays = _arrays(data, total)
     paths = [path for path in arrays if not _NOT_RECORDS.search(_split(path)[0])]
     outer = [path for path in paths if not any(_is_inside(path, other) for other in arrays)]
     if not outer:
@@ -65,15 +69,17 @@ def record_path(data: Any, endpoint: str = "") -> str | None:
         and theirs > own
         and _values(arrays[richest]) > 2 * _values(arrays[best])
     )
-    return richest if are_groups else best
+    # Whatever a list is counted and paged by is its records, however much each of them holds.
+    count = len(arrays[best])
+    is_page = total is not None and count % 5 == 0 and total.number > count
+    is_counted = total == Total(count) or (is_page and total != Total(len(arrays[richest])))
+    return richest if are_groups and not (is_counted and count >= _SHORTEST_PAGE) else best
 
 
-def _arrays(data: Any) -> dict[str, list[Any]]:
+def _arrays(data: Any, total: Total | None) -> dict[str, list[Any]]:
     """By path, the items of each place that may hold the records."""
     arrays: dict[str, list[Any]] = {}
     joined: set[str] = set()
-    facts = dict(facts_in(data))
-    total = next((total_in(facts, name) for name in total_names(facts)), None)
     for path, found, _ in _walk(data, PREFIX, (), None):
         if path in joined or any(path[: step.start()] in joined for step in _STEP.finditer(path)):
             continue
@@ -103,7 +109,9 @@ def _like_groups(data: dict[str, Any], total: Total | None) -> _Groups:
         return {}
     shapes = Counter(tuple(item) for group in groups.values() for item in group)
     commonest = set(shapes.most_common(1)[0][0])
-    alike = {name: group for name, group in groups.items() if _is_like(commonest, set(group[0]))}
+    alike = {
+        name: group for name, group in groups.items() if are_like_columns(commonest, set(group[0]))
+    }
     if not any(isinstance(data[name], list) for name in alike):
         return alike if len(alike) >= _FEWEST_ALIKE else {}
     # Beside the results, or a page of a counted list, a like array is a selection from that list.
@@ -120,11 +128,6 @@ def _mark(data: dict[str, Any], groups: _Groups) -> str | None:
     items = [item for group in groups.values() for item in group]
     others = (group[0] for name, group in _groups(data).items() if name not in groups)
     return min(set(items[0]).intersection(*items).difference(*others), default=None)
-
-
-def _is_like(keys: set[str], others: set[str]) -> bool:
-    """Stricter than `_are_alike`, since two tables may well share `id` and `name`."""
-    return 4 * len(keys & others) >= 3 * len(keys | others)
 
 
 def _transposed(data: Any) -> list[dict[str, Any]]:
@@ -164,6 +167,7 @@ def array_at(data: Any, path: str, *, is_xml: bool) -> list[Any] | None:
         group = _transposed(found) or ([found] if is_item else found)
         if not isinstance(group, list):
             continue
+        group = [item for item in group if item is not None]
         if mark:
             group = [item for item in group if isinstance(item, dict) and mark in item]
         elif items and group and not _are_alike(items[0], group[0]):

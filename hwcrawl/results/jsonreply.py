@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -39,6 +40,7 @@ _WRAPPER = re.compile(
     r"\s*(?=[\[{])"
 )
 """A JSONP call, or one of the prefixes that keep JSON from running as a script."""
+_XML_STRING = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<string\b[^>]*>([\[{][^<]*)</string>")
 _COLUMN_LIST = re.compile(r"(?:col(?:umn)?|field|header)s?(?:_?names)?$", re.IGNORECASE)
 _HEADERS = re.compile(r"HTTP \d{3} .*\n(?:[\w-]+: .*\n)+\n")
 _CURSOR = re.compile(r"next_?(\w*(?:cursor|token|offset|page)\w*)$|^(cursor|after)$", re.IGNORECASE)
@@ -79,12 +81,15 @@ def _unwrapped(response: TextResponse) -> str:
         return text[wrapper.end() :].rstrip("); \t\r\n")
     if text.startswith(('"{', '"[')) and isinstance(inner := _parse(text), str):
         return inner
+    if element := _XML_STRING.match(text):
+        return html.unescape(element[1])
     return _quoted_reply(response)
 
 
 def _parse(text: str) -> Any:
     try:
-        return json.loads(text, parse_float=str, parse_int=str)  # keep the site's digits
+        # Keep the site's digits, and forgive a raw line break in a text.
+        return json.loads(text, parse_float=str, parse_int=str, strict=False)
     except (ValueError, RecursionError):
         return None
 

@@ -22,6 +22,7 @@ _TOTALS = (
 _OF_OTHER_THINGS = re.compile(
     r"pagetotal|pages?count|totalpage|shard|facet|aggreg|cluster|time|param|query|request|error"
 )
+_IN_EACH_ROW = re.compile(r"(?:total|full)_?(?:count|rows|records|results)", re.IGNORECASE)
 _PAGES = re.compile(r"(?:total|nb|num|numberof)pages$|(?:pagecount|lastpage|pages)$")
 _HAS_MORE = re.compile(r"(?:has(?:more|next)\w*|more(?:results|available)?|exceededtransferlimit)$")
 _IS_LAST = re.compile(r"(?:is)?last(?:page)?|done")
@@ -41,9 +42,26 @@ def facts_in(data: Any, path: str = "", depth: int = 0) -> Iterator[tuple[str, s
     elif isinstance(data, dict) and depth < _MOST_DEPTH:
         for key, inner in data.items():
             yield from facts_in(inner, f"{path}.{key}" if path else key, depth + 1)
-    elif isinstance(data, list) and data and isinstance(data[-1], dict):
-        # In a GraphQL connection each row has a cursor, and the last one leads on.
-        yield from facts_in({"cursor": data[-1].get("cursor")}, path, depth + 1)
+    elif isinstance(data, list) and data and isinstance(data[0], dict) and depth < _MOST_DEPTH:
+        said = data[0] if not depth and _is_envelope(data) else _said_by_rows(data)
+        yield from facts_in(said, path, depth + 1)
+
+
+def _is_envelope(items: list[Any]) -> bool:
+    """Whether the first object speaks of the reply, as in `[{"total": 9}, [...]]`."""
+    first, *rest = items
+    if rest:
+        return len(rest) == 1 and not isinstance(rest[0], dict)
+    return any(isinstance(value, list) for value in first.values()) and any(
+        map(_TOTALS[1].search, map(bare, first))
+    )
+
+
+def _said_by_rows(rows: list[Any]) -> dict[str, Any]:
+    """The cursor of the last row, and a total that SQL has written into each."""
+    first, last = rows[0], rows[-1] if isinstance(rows[-1], dict) else {}
+    totals = {k: v for k, v in last.items() if _IN_EACH_ROW.fullmatch(k) and first.get(k) == v}
+    return {"cursor": last.get("cursor")} | totals
 
 
 def bare(name: str) -> str:
@@ -61,6 +79,10 @@ def whole_number(value: object) -> int | None:
 
 def next_links(facts: Mapping[str, str]) -> Iterator[str]:
     return (text for name, text in facts.items() if _NEXT.search(name) and _ADDRESS.match(text))
+
+
+def has_previous_link(facts: Mapping[str, str]) -> bool:
+    return any("prev" in name.lower() and _ADDRESS.match(text) for name, text in facts.items())
 
 
 def total_names(facts: Mapping[str, str]) -> list[str]:
@@ -122,4 +144,4 @@ def says_it_is_cut(facts: Mapping[str, str]) -> bool:
 
 def _count(text: str) -> int | None:
     """A `Content-Range` has the total after its slash."""
-    return whole_number(re.sub(r"^\w*[ =]?[\d*-]+/", "", text))
+    return whole_number(re.sub(r"^\w*[ =]?[\d*-]+/", "", text).removesuffix(".0"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from itertools import count, zip_longest
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from hwcrawl.results.words import says_too_many
 Line = list[str]
 SAMPLE_LINES = 50
 """Enough to get past a title and its notes."""
+_SECTION_COLUMN = "file section"
 _FEWEST_LINES = 3
 """Fewer show nothing of what a column holds."""
 _AMOUNT = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,6})?")
@@ -27,7 +28,7 @@ class TableFile(NamedTuple):
 
 
 def table_of(all_lines: Iterable[Line]) -> TableFile:
-    lines, notes = _without_notes(list(all_lines))
+    lines, notes = _without_notes(_without_preamble(list(all_lines)))
     filled = [_filled(line) for line in lines[:SAMPLE_LINES]]
     # Title lines above the header fill one cell, or far fewer than the table does.
     widest = max(filled, default=0)
@@ -38,8 +39,12 @@ def table_of(all_lines: Iterable[Line]) -> TableFile:
     if _is_sum(body):
         body.pop()
     names = column_names(header, max(map(len, lines)))
-    blanks = dict.fromkeys(names[: len(header)], "")
-    rows = [blanks | dict(zip(names, line, strict=False)) for line in body if line != header]
+    blanks = dict.fromkeys(names[: len(header) or None], "")
+    title = lines[start - 1] if start else []
+    rows = [
+        blanks | dict(zip(names, line, strict=False)) | section
+        for line, section in _in_sections(body, header, title)
+    ]
     return TableFile(rows, is_whole=not any(_says_cut(note, len(rows)) for note in notes))
 
 
@@ -51,6 +56,11 @@ def column_names(header: list[str], width: int) -> list[str]:
         numbered = (f"{name} {number}" for number in count(place + 1))
         names[next(n for n in numbered if n not in names) if name in names else name] = None
     return list(names)
+
+
+def are_like_columns(names: set[str], others: set[str]) -> bool:
+    """Whether they are one table's. Half would not do: any two may share `id` and `name`."""
+    return 4 * len(names & others) >= 3 * len(names | others)
 
 
 def is_heading(line: Line, below: Sequence[Line]) -> bool:
@@ -70,6 +80,32 @@ def _columns(line: Line, below: Sequence[Line]) -> list[tuple[str, list[str]]]:
 
 def _filled(line: Line) -> int:
     return sum(bool(cell.strip()) for cell in line)
+
+
+def _without_preamble(lines: list[Line]) -> list[Line]:
+    """Without the comments, or the narrower lines and the gap, that come before a header."""
+    widest, is_set_apart = 0, False
+    for place, line in enumerate(lines[:SAMPLE_LINES]):
+        is_comment = "".join(line[:1]).startswith("#")
+        may_head = is_set_apart and not is_comment and _filled(line) > widest
+        if may_head and is_heading(line, lines[place + 1 : place + SAMPLE_LINES]):
+            return lines[place:]
+        widest = widest if is_comment else max(widest, _filled(line))
+        is_set_apart = is_comment or not _filled(line)
+    return lines
+
+
+def _in_sections(
+    body: list[Line], header: Line, title: Line
+) -> Iterator[tuple[Line, dict[str, str]]]:
+    """Each record. Where the header comes again under a new title, that title is a cell too."""
+    above_headers = (place - 1 for place, line in enumerate(body) if place and line == header)
+    titles = {place for place in above_headers if _filled(body[place]) == 1 < _filled(header)}
+    for place, line in enumerate(body):
+        if place in titles:
+            title = line
+        elif line != header:
+            yield line, {_SECTION_COLUMN: "".join(title)} if titles else {}
 
 
 def _without_notes(lines: list[Line]) -> tuple[list[Line], list[str]]:

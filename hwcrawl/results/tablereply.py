@@ -17,7 +17,13 @@ from scrapy.http import Response
 from w3lib.encoding import http_content_type_encoding, read_bom
 
 from hwcrawl.outcome import Status, Stop
-from hwcrawl.results.table_lines import SAMPLE_LINES, TableFile, table_of
+from hwcrawl.results.table_lines import (
+    SAMPLE_LINES,
+    TableFile,
+    are_like_columns,
+    column_names,
+    table_of,
+)
 
 SHEET_COLUMN = "sheet"
 MOST_UNPACKED_BYTES = 500_000_000
@@ -26,6 +32,7 @@ _CSV_TYPE = re.compile(r"csv|separated-values|ms-excel")
 _PLAIN_TYPE = re.compile(r"text/plain|octet-stream")
 _CSV_NAME = re.compile(r"\.[ct]sv\b", re.IGNORECASE)
 _MARKUP = re.compile(r"\s*(?:<[a-z!?]|[\[{]\s*[\"{\]}])", re.IGNORECASE)
+_ERROR_PAGE = re.compile(r"\s*<(?:br|b|html|!doctype)\b", re.IGNORECASE)
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 DELIMITERS = ",;\t|"
 
@@ -49,7 +56,7 @@ def load_table(response: Response) -> TableFile | None:
     if _MARKUP.match(text):  # An error page, under the file's name.
         return None
     try:
-        return table_of(_lines(text)) if is_declared or _is_delimited(text) else None
+        return _csv_table(text) if is_declared or _is_delimited(text) else None
     except csv.Error as error:
         raise Stop(
             Status.FAILED, f"The file at {response.url} is not valid CSV: {error}."
@@ -79,6 +86,20 @@ def _regularity(lines: Iterable[list[str]]) -> tuple[int, int]:
     """The most lines that have an equal number of cells, and that number."""
     widths = Counter(map(len, lines))
     return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+
+
+def _csv_table(text: str) -> TableFile:
+    """An export that ran out of time ends in the middle of a line, or in an error page."""
+    lines = _lines(text)
+    full_lines, width = _regularity(lines)
+    short = [place for place, line in enumerate(lines) if len(line) < width]
+    for place in short:
+        if place >= full_lines and _ERROR_PAGE.match("".join(lines[place])):
+            return table_of(lines[:place])._replace(is_whole=False)
+    only_the_last_is_short = short == [full_lines] == [len(lines) - 1]
+    if only_the_last_is_short and len(lines[-1]) > 1 and not text.endswith(("\n", "\r")):
+        return table_of(lines[:-1])._replace(is_whole=False)
+    return table_of(lines)
 
 
 def _lines(text: str) -> list[list[str]]:
@@ -132,10 +153,11 @@ def sheets_of(body: bytes, place: str) -> dict[str, list[list[str]]]:
 
 
 def joined(tables: dict[str, TableFile]) -> TableFile:
-    """The largest sheet, and those with the same columns. A sheet of one column holds notes."""
+    """The largest sheet, and those with like columns. A sheet of one column holds notes."""
     sheets = {title: table.rows for title, table in tables.items() if table.rows}
     largest = max(sheets.values(), key=lambda rows: len(rows) * len(rows[0]), default=[])
-    alike = {title: rows for title, rows in sheets.items() if rows[0].keys() == largest[0].keys()}
+    continued = {title: _continuing(rows, list(largest[0])) for title, rows in sheets.items()}
+    alike = {title: rows for title, rows in continued.items() if rows}
     is_whole = all(
         tables[title].is_whole if title in alike else len(rows[0]) == 1
         for title, rows in sheets.items()
@@ -144,6 +166,13 @@ def joined(tables: dict[str, TableFile]) -> TableFile:
         return TableFile(largest, is_whole)
     rows = [{SHEET_COLUMN: title} | row for title, rows in alike.items() for row in rows]
     return TableFile(rows, is_whole)
+
+
+def _continuing(rows: list[dict[str, str]], names: list[str]) -> list[dict[str, str]]:
+    """The rows, if they have nearly these columns, or as many columns and no header."""
+    if list(rows[0]) == column_names([], len(names)):
+        return [dict(zip(names, row.values(), strict=False)) for row in rows]
+    return rows if are_like_columns(set(names), set(rows[0])) else []
 
 
 def texts_of(cells: Iterable[object]) -> list[str]:

@@ -10,6 +10,7 @@ from lxml import etree
 from scrapy.http import Response
 
 _OPENING = re.compile(rb"(?:\xef\xbb\xbf)?\s*<|\xff\xfe<|\xfe\xff\x00<")
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?[\w.-]{1,32};)", re.DOTALL)
 _MOST_DEPTH = 32
 """Real records nest a few levels. What lies deeper is kept as its text."""
 
@@ -28,10 +29,17 @@ def load_xml(response: Response) -> dict[str, Any] | None:
     # Entities stay unexpanded, so a reply can neither name a local file nor blow up.
     parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
     try:
-        root = etree.fromstring(response.body.lstrip(), parser)
+        root = etree.fromstring(_escaped(response.body.lstrip()), parser)
     except etree.XMLSyntaxError:
         return None
     return None if _name(root.tag).lower() in ("html", "svg") else _content(root, 0)
+
+
+def _escaped(body: bytes) -> bytes:
+    """XML that was pasted together often has a bare `&`, as in "Smith & Co"."""
+    if b"\0" in body[:4]:  # UTF-16
+        return body
+    return _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body)
 
 
 def _content(element: etree._Element, depth: int) -> dict[str, Any]:

@@ -139,10 +139,13 @@ ARRAYS = [list(case.values()) for case in SIX]
         f"/**/jQuery1_2({json.dumps(SIX)});",
         f")]}}',\n{json.dumps(SIX)}",
         json.dumps(json.dumps(SIX)),
+        f'<string xmlns="urn:a">{json.dumps(SIX)}</string>',
+        {"filteredResults": [None, *SIX]},
     ],
     ids=[
         "in like arrays", "by name", "beside a selection", "by column", "by numbered column",
         "under a header", "with a list of fields", "in a call", "behind a guard", "encoded twice",
+        "in an XML string", "among nulls",
     ],
 )  # fmt: skip
 def test_each_record_comes_once_in_any_layout(reply):

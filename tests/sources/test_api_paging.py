@@ -350,3 +350,83 @@ def test_a_filter_that_the_server_applies_unasked_is_lifted_or_admitted(tmp_path
 def test_a_warning_that_the_list_is_cut_is_heeded(tmp_path):
     api = Api(lambda api: {"rows": api.rows[:77], "warning": "Too many results."})
     assert crawl(api, tmp_path, "/api").summary.status is Status.EXHAUSTED
+
+
+def after(api, key):
+    return [row for row in api.rows if row["id"] > int(key or 0)][:20]
+
+
+def in_an_array(api):
+    return [{"total": api.count}, api.cut(api.number("offset"), 20) or None]
+
+
+def counted_in_each_row(api):
+    return [row | {"TotalRows": api.count} for row in api.cut(api.number("offset"), 20)]
+
+
+def by_unnamed_key(api):
+    return {"total": api.count, "data": after(api, api.query.get("starting_after"))}
+
+
+def by_object(api):
+    rows = after(api, api.query.get("zid"))
+    return {"total": api.count, "last_indexes": rows and {"zid": rows[-1]["id"]}, "rows": rows}
+
+
+def by_file_name(api):
+    page = int(api.environ["PATH_INFO"].removesuffix(".json").rpartition("-")[2])
+    return api.cut(page * 20 - 20, 20) if page else []
+
+
+def by_links_both_ways(api):
+    start = int(api.query.get("marke", "m0")[1:])
+    links = {"next": f"/api?marke=m{start + 20}" * (start < 40), "prev": "/api?marke=m0" * start}
+    return {"total": api.count, "rows": api.cut(start, 20)} | links
+
+
+def with_details(api):
+    events = [dict.fromkeys("abcde", n) for n in range(3)]
+    rows = [{"ref": row["ref"], "events": events} for row in api.cut(api.number("offset"), 20)]
+    return {"total": api.count, "results": rows}
+
+
+@pytest.mark.parametrize(
+    ("answer", "path"),
+    [
+        (in_an_array, "/api"),
+        (counted_in_each_row, "/api"),
+        (by_unnamed_key, "/api"),
+        (by_object, "/api"),
+        (by_file_name, "/data/page-2.json"),
+        (by_links_both_ways, "/api?marke=m20"),
+        (with_details, "/api"),
+    ],
+)
+def test_rarer_ways_of_counting_and_paging_give_every_record(tmp_path, answer, path):
+    harvest(Api(answer, count=53), tmp_path, path)
+
+
+def test_an_array_goes_back_in_the_body_with_its_types(tmp_path):
+    def answer(api):
+        last = api.body.get("search_after", [0])[0]
+        rows = [row for row in api.rows if row["id"] > last][:20]
+        return {"total": api.count, "rows": rows, "search_after": [row["id"] for row in rows[-1:]]}
+
+    (file := tmp_path / "request.txt").write_text(f'curl {ROOT}/search --json \'{{"q": ""}}\'')
+    harvest(Api(answer, count=53), tmp_path, curl=file)
+
+
+def test_a_next_link_that_forgets_the_filter_is_not_followed(tmp_path):
+    def answer(api):
+        start, rows = api.number("offset"), in_town(api)
+        link = f"/api?offset={start + 10}" if start + 10 < len(rows) else None
+        return {"total": len(rows), "next": link, "rows": api.cut(start, 10, rows)}
+
+    api = Api(answer, count=153)
+    harvest(api, tmp_path, "/api?town=Bath", rows=[r for r in api.rows if r["town"] == "Bath"])
+
+
+def test_an_empty_page_short_of_the_total_is_asked_for_until_it_fills(tmp_path):
+    errors = [{"status": "OVER_LIMIT", "data": []}] * 2
+    api = Api(lambda api: errors.pop() if errors and api.number("page") == 3 else by_page(api))
+    harvest(api, tmp_path, "/api?page=1")

@@ -61,16 +61,24 @@ HEADER = "ref,town,fee\n"
 @pytest.mark.parametrize(
     ("text", "first_name", "is_whole"),
     [
-        (f"{HEADER}{LINES}\nSource: the council, 2020\n".replace(", ", " "), "ref", True),
+        (f"{HEADER}{LINES}\nSource: the council in 2020\n", "ref", True),
         (f"{HEADER}{LINES}Nur 5 von 1.200 Zeilen\n", "ref", False),
         (f"{HEADER}{LINES}Sum,,15\n", "ref", True),
         (f"Case,Case,Paid\n{HEADER}{LINES}", "Case ref", True),
         (LINES, "column 1", True),
         (f"ref,2019,2020\n{LINES}", "ref", True),
         (HEADER + LINES.replace("Ely", '"Ely', 1), "ref", True),
+        (f"# Fees, by town, 2020, all, v2\n{HEADER}{LINES}", "ref", True),
+        (f"Report,Fees\nRun,today\n\n{HEADER}{LINES}", "ref", True),
+        (f"North\n{HEADER}" + LINES.replace("R-3", f"South\n{HEADER}R-3"), "ref", True),
+        (f"{HEADER}{LINES}R-600,El", "ref", False),
+        (f"{HEADER}{LINES}<br />\n<b>Fatal error</b>: out of time\n", "ref", False),
     ],
-    ids=["note", "cut", "sum", "two headers", "no header", "years", "stray quote"],
-)
+    ids=[
+        "note", "cut", "sum", "two headers", "no header", "years", "stray quote", "comment",
+        "preamble", "sections", "cut in a line", "error page",
+    ],
+)  # fmt: skip
 def test_only_the_records_of_a_file_are_rows(text, first_name, is_whole):
     table = load_table(reply(text.encode(), "text/csv"))
     assert [row[first_name] for row in table.rows] == [f"R-{n}00" for n in range(1, 6)]
@@ -128,6 +136,26 @@ def test_a_workbook_gives_the_rows_of_all_like_sheets(tmp_path):
     cells = [(item["sheet"], item["ref"], item["day"]) for item in outcome.items]
     assert cells == [("A", "R1", "2020-01-02"), ("B", "R2", "5")]
     assert outcome.summary.status is Status.COMPLETE
+
+
+def test_a_sheet_with_no_header_or_one_column_more_continues_the_table():
+    rows = [[f"R-{n}00", "Ely", "x", n] for n in range(12)]
+    header = ["ref", "town", "kind", "fee"]
+    body = workbook(A=[header, *rows[:7]], B=rows[7:11], C=[[*header, "end"], [*rows[11], 1]])
+    table = load_table(reply(body, "application/zip"))
+    assert ([row["ref"] for row in table.rows], table.is_whole) == ([r[0] for r in rows], True)
+
+
+def test_a_bare_ampersand_is_text():
+    body = b"<r><a>A & B &amp; C</a><b><![CDATA[D & E]]></b></r>"
+    assert load_xml(reply(body, "text/xml")) == {"a": "A & B & C", "b": "D & E"}
+
+
+@pytest.mark.parametrize(("body", "is_sent"), [("take=10&skip=0", True), ("take=10", False)])
+def test_take_is_a_page_size_only_beside_an_offset(body, is_sent):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    request = Request(f"{ROOT}/search", method="POST", headers=form, body=body)
+    assert (objection_to(request) is None) == is_sent
 
 
 def test_a_workbook_with_a_second_table_is_not_complete(tmp_path):

@@ -31,6 +31,7 @@ class Meaning(Enum):
     CURSOR = re.compile(
         r"\w*cursor(?:mark)?|(?:next|page|nextpage|continuation|resumption|skip|pagination)token"
         r"|next(?:page|key|offset|record|start)?|after|marker|bookmark|continuation|\w*continue"
+        r"|searchafter|last(?:evaluated)?(?:key|index(?:es)?)"
     )
     KEY = re.compile(
         r"(?:since|after|min|last|from|start|max|before)(?:id|key)|since|\w*after|idgt"
@@ -54,6 +55,7 @@ POSITION_NAMES = (
     ("page[number]", "page[offset]", "$skip", "$offset", "startIndex", "startRecord"),
 )
 SORT_NAMES = ("sort", "ordering", "order_by", "order", "sort_by", "orderBy", "sortBy")
+KEY_NAMES = ("starting_after", "since_id", "after_id", "after", "max_id", "min_id", "last_id")
 CURSOR_NAMES = ("cursor", "page_token", "pageToken", "after", "start_cursor", "page", "offset")
 
 

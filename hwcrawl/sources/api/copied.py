@@ -35,7 +35,11 @@ def objection_to(request: Request) -> str | None:
     ]
     if address_acts(request.url):
         return "its address names a command"
+    # Beside `skip`, `take` is the size of a page.
+    has_offset = bool(slots_meaning(Meaning.OFFSET, request))
     for name, value in named:
+        if has_offset and Meaning.SIZE.fits(name) and value.isdecimal():
+            continue
         is_operation = name == "operationName" and is_command(value)
         writes = (name == "query" and _MUTATION.search(value)) or _SQL_WRITE.search(value.lower())
         if parameter_acts(name, value) or is_operation or writes:

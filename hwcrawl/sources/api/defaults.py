@@ -19,7 +19,12 @@ def assumed_values(first: Attempt) -> dict[str, str]:
     facts, slots = facts_of(first.response), slots_of(first.request)
     shown = {found[1]: text for name, text in facts.items() if (found := _ECHO.search(name))}
     for link in next_links(facts):
-        shown |= Address.of(link).params
+        # Its other parameters may be the position, under any name.
+        shown |= {
+            name: text
+            for name, text in Address.of(link).params.items()
+            if all(row.cells.get(name, "").lower() == text.lower() for row in first.rows)
+        }
     given = {name_of(slot, slots) for slot in slots}
     in_path = {str(value).lower() for slot, value in slots.items() if slot[0] == "path"}
     return {

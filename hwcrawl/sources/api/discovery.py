@@ -29,6 +29,7 @@ from hwcrawl.sources.api.find_pager import find_cursor, find_pager
 from hwcrawl.sources.api.find_size import LARGEST_PAGE, find_size
 from hwcrawl.sources.api.protocols import NO_PROTOCOL, ApiProtocol
 from hwcrawl.sources.pagers import Pager
+from hwcrawl.sources.pagers.numbered_file import page_of
 from hwcrawl.sources.pagers.offset import OffsetPager
 from hwcrawl.sources.pagers.page_number import PageNumberPager
 from hwcrawl.sources.pagers.reply_link import ReplyLinkPager
@@ -185,7 +186,12 @@ def _reply_hints_at_more(first: Attempt) -> bool:
 def _has_paging(first: Attempt) -> bool:
     meanings = Meaning.SIZE, Meaning.OFFSET, Meaning.PAGE, Meaning.CURSOR
     has_link = ReplyLinkPager().next_request(first.response, first.reading) is not None
-    return has_link or any(slots_meaning(meaning, first.request) for meaning in meanings)
+    is_numbered = page_of(first.request) is not None
+    return (
+        has_link
+        or is_numbered
+        or any(slots_meaning(meaning, first.request) for meaning in meanings)
+    )
 
 
 def _is_usual_limit(first: Attempt) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from scrapy import Request
 
-from hwcrawl.results.reply_facts import may_count_the_page, total_in, total_names
+from hwcrawl.results.reply_facts import may_count_the_page, total_in, total_names, whole_number
 from hwcrawl.safety import parameter_acts
 from hwcrawl.sources.api.conventions import (
     POSITION_NAMES,
@@ -19,7 +19,6 @@ from hwcrawl.sources.api.conventions import (
     name_of,
     new_slots,
     slots_meaning,
-    whole_number,
 )
 from hwcrawl.sources.api.experiments import Attempt, Experiments, in_house_style
 from hwcrawl.sources.pagers import Pager

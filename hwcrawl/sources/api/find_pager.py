@@ -9,28 +9,32 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
+from typing import Any
 
 from scrapy import Request
 
+from hwcrawl.query import Acceptance
+from hwcrawl.results.reply_facts import bare, has_more, has_previous_link, whole_number
 from hwcrawl.results.urls import Address, resolve
 from hwcrawl.sources.api.columns import is_sorted_by, keys
 from hwcrawl.sources.api.conventions import (
     CURSOR_NAMES,
+    KEY_NAMES,
     Meaning,
-    bare,
     new_slots,
     slots_meaning,
-    whole_number,
 )
 from hwcrawl.sources.api.experiments import Attempt, Experiments
-from hwcrawl.sources.api.find_counter import first_counter, guess_counter, named_counters
+from hwcrawl.sources.api.find_counter import Paged, first_counter, guess_counter, named_counters
 from hwcrawl.sources.pagers import Pager
+from hwcrawl.sources.pagers.continuation import ContinuationPager
 from hwcrawl.sources.pagers.cursor import CursorPager
 from hwcrawl.sources.pagers.keyset import KeysetPager
+from hwcrawl.sources.pagers.numbered_file import NumberedFilePager, at_page, page_of
 from hwcrawl.sources.pagers.offset import OffsetPager
 from hwcrawl.sources.pagers.page_number import PageNumberPager
 from hwcrawl.sources.pagers.reply_link import ReplyLinkPager
-from hwcrawl.sources.payload import facts_of
+from hwcrawl.sources.payload import facts_of, payload_of
 from hwcrawl.sources.slots import Slot, altered, changes, slots_of
 
 _MOST_TRIALS = 6
@@ -58,10 +62,14 @@ async def find_pager(
     named = [slot for each in (second, first.request) if each for slot in named_counters(each)]
     counter = await first_counter(experiments, first, named)
     first = counter[1] if counter else first
-    if pager := await _named_link(experiments, first):
+    if (link := _lossy_link(first)) and not counter:
+        counter = await first_counter(experiments, first, named_counters(link))
+    if not (counter and link) and (pager := await _named_link(experiments, first)):
         return pager, first
     if counter:
         return counter
+    if found := await _numbered_files(experiments, first):
+        return found
 
     moved = list(changes(slots_of(first.request), slots_of(second))) if second else []
     if pager := await find_cursor(experiments, first, moved):
@@ -70,7 +78,7 @@ async def find_pager(
         return pager, first
     found = await first_counter(experiments, first, moved)
     if may_guess and not found:
-        found = await guess_counter(experiments, first)
+        found = await guess_counter(experiments, first) or await _guess_key(experiments, first)
     return found or (None, first)
 
 
@@ -100,9 +108,10 @@ async def find_cursor(
     # Each token gets its likeliest slot before any gets its second.
     rounds = zip_longest(*(_cursor_pagers(first, token, moved) for token in tokens))
     cursors = filter(None, chain.from_iterable(rounds))
-    return await _first_working(experiments, first, cursors) or await _first_working(
-        experiments, first, _keyset_pagers(first, moved)
-    )
+    for pagers in _continuations(first), cursors, _keyset_pagers(first, moved):
+        if pager := await _first_working(experiments, first, pagers):
+            return pager
+    return None
 
 
 async def _first_working(
@@ -125,6 +134,11 @@ async def _without_cursor(experiments: Experiments, given: Attempt) -> Attempt:
         for slot in slots_meaning(Meaning.CURSOR, given.request)
         if str(slots[slot]) not in _NO_CURSOR and not _FILTER_VALUE.fullmatch(str(slots[slot]))
     ]
+    onward = ReplyLinkPager().next_request(given.response, given.reading)
+    if onward and not cursors and has_previous_link(facts_of(given.response)):
+        # Under any name, the position is what the next link changes.
+        moved = changes(slots, slots_of(onward)).keys() & slots.keys()
+        cursors = [s for s in moved if s[0] == "query" and s not in named_counters(given.request)]
     if not cursors:
         return given
     first = await experiments.send(altered(given.request, {}, without=cursors))
@@ -138,6 +152,60 @@ async def _named_link(experiments: Experiments, first: Attempt) -> Pager | None:
     if first.request.method == "GET":
         return plain
     return await _first_working(experiments, first, [ReplyLinkPager(repeats_body=True), plain])
+
+
+def _lossy_link(first: Attempt) -> Request | None:
+    """The next link, if it forgets a parameter, and so may lead into another list."""
+    link = ReplyLinkPager().next_request(first.response, first.reading)
+    if not link or first.request.method != "GET":
+        return None
+    forgotten = Address.of(first.request.url).params.keys() - Address.of(link.url).params.keys()
+    return link if any(not Meaning.SIZE.fits(name) for name in forgotten) else None
+
+
+async def _numbered_files(experiments: Experiments, given: Attempt) -> Paged | None:
+    if page_of(given.request) is None:
+        return None
+    for number in 0, 1:
+        if (first := await experiments.send(at_page(given.request, number))).rows:
+            return NumberedFilePager(), first
+    return None
+
+
+async def _guess_key(experiments: Experiments, first: Attempt) -> Paged | None:
+    """Given the second row's key, a keyset's parameter makes the list begin there or just after."""
+    columns = keys(first.rows)
+    if not (columns and len(first.rows) > 3 and _seems_cut(first)):
+        return None
+    key, given = first.rows[1].cells.get(columns[0], ""), slots_of(first.request)
+    slots = [slot for slot in new_slots(first.request, KEY_NAMES) if slot not in given]
+    together = await experiments.vary(first, dict.fromkeys(slots, key))
+    has_effect = (
+        together.reading.acceptance is Acceptance.ACCEPTED and together.shift_from(first) != 0
+    )
+    for slot in slots if has_effect else ():
+        if (await experiments.vary(first, {slot: key})).shift_from(first) in (1, 2):
+            return KeysetPager(slot, columns[0]), first
+    return None
+
+
+def _seems_cut(first: Attempt) -> bool:
+    return len(first.rows) % 5 == 0 or bool(has_more(facts_of(first.response), 0))
+
+
+def _continuations(first: Attempt) -> Iterator[Pager]:
+    """For each object or array that is named like a cursor."""
+
+    def places(data: Any, outer: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        for key, inner in data.items() if isinstance(data, dict) and len(outer) < 2 else ():
+            if isinstance(inner, dict | list) and Meaning.CURSOR.fits(key):
+                yield *outer, key
+            yield from places(inner, (*outer, key))
+
+    payload = payload_of(first.response)
+    for place in places(payload and payload.data, ()):
+        for slot in new_slots(first.request, place[-1:]):
+            yield ContinuationPager(place, slot)
 
 
 def _unnamed_links(first: Attempt) -> Iterator[Pager]:

@@ -12,6 +12,7 @@ from scrapy.http import Response
 from hwcrawl.query import Acceptance
 from hwcrawl.results import Reading, Row, jsonreply
 from hwcrawl.results.arrays import PREFIX, array_at, record_path
+from hwcrawl.results.table_lines import column_names
 from hwcrawl.results.words import says_no_match
 from hwcrawl.sources.payload import Payload, payload_of
 
@@ -70,6 +71,8 @@ def _rows(payload: Payload, path: str, response: Response) -> tuple[Row, ...]:
 
 def _unwrapped(item: dict[str, Any]) -> dict[str, Any]:
     cells = {key: value for key, value in item.items() if key not in _OF_THE_QUERY}
+    if cells.keys() == {"id", "cell"} and isinstance(listed := cells["cell"], list):  # jqGrid
+        return {"id": cells["id"]} | dict(zip(column_names([], len(listed)), listed, strict=True))
     envelope = next((key for key in _ENVELOPES if isinstance(cells.get(key), dict)), None)
     if envelope:
         inner = cells.pop(envelope)

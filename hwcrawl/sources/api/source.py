@@ -110,7 +110,10 @@ class ApiSource(Source):
         reading = replace(reading, next=Link(onward.url) if onward else None)
         if not rows:
             is_missing_rows = not (number or onward) and total is not None and total.number > 0
-            return replace(reading, total=Total(0), fits=reading.fits and not is_missing_rows)
+            # An empty page short of the total may be an error, so it is not taken at its word.
+            is_early = bool(number) and request.meta.get(_ROWS_BEFORE, 0) < (stated(total) or 0)
+            fits = reading.fits and not is_missing_rows
+            return replace(reading, total=None if is_early else Total(0), fits=fits)
         may_be_cut = model.may_be_cut and not total and len(rows) >= len(model.first.rows)
         is_cut = says_more or may_be_cut or says_it_is_cut(facts)
         return replace(
