@@ -28,7 +28,8 @@ def attach_labels(
     visible = {node: control for node, control in controls.items() if control.kind != "hidden"}
     declared = _declared_labels(document, visible, ids)
     for control, label in declared.items():
-        control.label = _tidy(label.text())
+        is_icon = not any(map(str.isalnum, label.text())) and control.node.get("aria-label")
+        control.label = "" if is_icon else _tidy(label.text())
     _read_neighbours(list(_lines(document, visible, set(declared.values()))))
     headers = _cell_labels(document, visible)
     for node, control in visible.items():

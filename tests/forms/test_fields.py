@@ -13,6 +13,7 @@ from tests.forms.pages import fields_of, search_of, select, sent, ticks
         "<label>Author <input name=x></label>",
         "<span id=l>Author</span><p>other words</p><input name=x aria-labelledby=l>",
         "<input name=x aria-label=Author>",
+        "<label for=i>&#x1f50d;</label><input id=i name=x aria-label=Author>",
         "<table><tr><th>Author *<td><input name=x></table>",
         "<table><tr><th>Title<th>Author<tr><td><input name=t><td><input name=x></table>",
         "<table><tr><td>Author<td>TEXT<td>" + select("m", "=", "LIKE") + "<td><input name=x>",
