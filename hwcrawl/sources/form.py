@@ -4,8 +4,9 @@ A next-page request that carries the whole query works from any session at any t
 depend on the server's session, so only the session that saw the page before may send it. If that
 session has moved on or has expired, the search is paged through again from the start.
 
-A link that only redirects back to the list has had its effect in the session, where it would filter
-every later search. That session serves the link's own pages, and is then dropped.
+A filter that a link sets may stay in the session too, and narrow every later search. So a session
+that has sent one serves no search that lacks it. A link that only redirects back to the list is
+taken for a toggle: it has no effect outside the session, and is opened once in each.
 """
 
 from __future__ import annotations
@@ -59,7 +60,6 @@ class FormSource(Source):
         self._continuations = Continuations(pagers)
         self._numbering = Numbering()
         self._replies = ReplyChecks(search_page.response, context.site)
-        self._setting_links: set[str] = set()
         self._full_page = 0
         """The length of a page that led on without a script; 0 until one has."""
 
@@ -135,8 +135,6 @@ class FormSource(Source):
         self._traits.note_reply(response)
         page = super()._receive(response, values, number)
         reading = page.reading
-        if values.link and not number and self._was_sent_back(values.link, response):
-            self._setting_links.add(values.link)
         if reading.rows and not reading.single and self.layout.confirmed:
             self._replies.note_list(response)
             self._full_page = len(reading.rows) if reading.next else self._full_page
@@ -193,6 +191,7 @@ class FormSource(Source):
     async def _follow(self, request: Request, values: FormValues, number: int) -> FetchedPage:
         """Send a request that works from any session."""
         with self._sessions.lend((values.key, number - 1)) as session:
+            self._sessions.drop_other_settings(session, values)
             early = self.lookahead.claim(request.url)
             response = early or await self._sessions.send(session, request)
             page = await self._arrive(session, response, values, number)
@@ -298,8 +297,8 @@ class FormSource(Source):
             page = self._receive(await self._sessions.send(session, onward), values, number)
         else:
             raise Unanswered(Status.FAILED, "the site keeps asking to wait for the results")
-        if values.link in self._setting_links:
-            session.note_setting()
+        if not number and self._is_back_at_list(values, page.response.url):
+            session.note_toggle()
         session.move_to((values.key, number) if page.reading.next else None)
         is_kept_by_site = self._traits.pages_in_session and self._traits.sets_cookie
         if number and is_kept_by_site and page.reading.rows:
@@ -332,16 +331,20 @@ class FormSource(Source):
         return self._numbering.address(first.response.url, link.url, rows, number)
 
     def _is_portable(self, request: Request, values: FormValues) -> bool:
-        if request.method != "GET" or values.link in self._setting_links:
+        if request.method != "GET" or self._is_back_at_list(values, request.url):
             return False
-        carries_query = self._continuations.carries_query
-        return not self._traits.has_session or carries_query(request, values.typed)
+        if not self._traits.has_session:
+            return True
+        filled = {name for name in self._sessions.names_beside_form(values) if values.values[name]}
+        carries_settings = filled <= Address.of(request.url).params.keys()
+        return carries_settings and self._continuations.carries_query(request, values.typed)
 
-    def _was_sent_back(self, link: str, response: Response) -> bool:
-        """Whether a link to another path was redirected to the list's own."""
-        lists = {Address.of(url).path for url in (self.url, self.action)}
-        is_back = Address.of(response.url).path in lists - {Address.of(link).path}
-        return is_back and self._traits.has_session
+    def _is_back_at_list(self, values: FormValues, url: str) -> bool:
+        """Whether a link to another path has led back to the list's own in a session."""
+        if not (values.link and self._traits.has_session):
+            return False
+        lists = {Address.of(each).path for each in (self.url, self.action)}
+        return Address.of(url).path in lists - {Address.of(values.link).path}
 
     def _has_shrunk(self, page: FetchedPage, values: FormValues) -> bool:
         """Whether a later page came from a session in which the page size had not been set."""

@@ -36,6 +36,8 @@ Position = tuple[str, int]
 _MOST_SESSIONS = 8
 _SESSION_SECONDS = 600
 """Half of ASP.NET's default timeout, which is the shortest in wide use."""
+_LINK, _TOGGLE = "(link)", "(toggle)"
+"""Settings with no name. The next link replaces a link, but would add to a toggle or undo it."""
 _jars = count(1)
 
 
@@ -54,16 +56,16 @@ class Session:
     """Its last search, if it went on to later pages through the session."""
     position: Position | None = None
     """The last page that it saw, if that page leads on."""
-    holds_setting: bool = False
-    """Whether it has opened a link that may have left a filter switched on."""
+    settings: frozenset[str] = frozenset()
+    """What it has sent beside the form's controls. The site may go on filtering by these."""
     busy: bool = False
     last_used: float = 0.0
 
     def move_to(self, position: Position | None) -> None:
         self.position = position
 
-    def note_setting(self) -> None:
-        self.holds_setting = True
+    def note_toggle(self) -> None:
+        self.settings |= {_TOGGLE}
 
     def note_paged_search(self, values: FormValues) -> None:
         self.paged = values
@@ -88,7 +90,7 @@ class Session:
         """Drop its cookies, and with them whatever search the site remembers."""
         self.jar, self.search, self.has_chosen = next(_jars), None, False
         self.dropped = self.paged = None
-        self.holds_setting = False
+        self.settings = frozenset()
 
 
 class SessionPool:
@@ -121,13 +123,23 @@ class SessionPool:
             session = min(idle, key=lambda session: session.last_used)
         else:
             self._sessions.append(session := Session(next(_jars)))
-        if session.holds_setting and not here:
-            session.reset()
         session.busy, session.position = True, None
         try:
             yield session
         finally:
             session.busy = False
+
+    def names_beside_form(self, values: FormValues) -> frozenset[str]:
+        """The parameters that no control sends, so that a later search does not overwrite them."""
+        controls = self._search_page.search.form.controls
+        return frozenset(values.values).difference(control.name for control in controls)
+
+    def drop_other_settings(self, session: Session, values: FormValues) -> None:
+        """Start it afresh if a filter of an earlier search could narrow this one."""
+        settings = self.names_beside_form(values).union([_LINK] if values.link else [])
+        if self._traits.has_session and session.settings - settings:
+            session.reset()
+        session.settings = settings
 
     async def submit(self, session: Session, values: FormValues, is_probe: bool) -> Response:
         for probe in self._context.encoding.take_probes(self._search_page.response, values):
@@ -141,8 +153,9 @@ class SessionPool:
         newly_cleared = values.unsent - (session.dropped or frozenset())
         may_keep = self._traits.posts_to_session and newly_cleared
         has_searched = session.dropped is not None
-        if has_searched and (self._traits.remembers_searches or may_keep or session.holds_setting):
+        if has_searched and (self._traits.remembers_searches or may_keep):
             session.reset()
+        self.drop_other_settings(session, values)
         session.dropped = values.unsent
         search = await self.choose(session, {name: wanted[name] for name in self._cascades.leading})
         values |= FormValues.join(setting(view_of(search), *choice) for choice in wanted.items())

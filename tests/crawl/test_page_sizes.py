@@ -82,6 +82,23 @@ def test_a_filter_that_a_link_leaves_in_the_session_does_not_narrow_later_search
     assert "/unsawn-only" in site.requests
 
 
+def test_a_remembered_parameter_does_not_narrow_later_searches(tmp_path):
+    class Remembering(Catalogue):
+        def page(self, matches, query, session):
+            session["only"] = query.get("only") or session.get("only")
+            if session["only"]:
+                matches = [title for title in matches if int(title[-4:]) < 2000]
+            number, search = int(query.get("page", 1)), {"q": query.get("q", "")}
+            links = f"<div><span>Filters</span> {self.link('Show old only', search, only=1)}</div>"
+            if number * 10 < len(matches):
+                links += self.link("Next", search, page=number + 1)
+            return matches[number * 10 - 10 : number * 10], links
+
+    site = Remembering(43)
+    assert crawl(site, tmp_path).column("Title") == sorted(site.titles)
+    assert any(session.get("only") for session in site.sessions)
+
+
 def test_a_page_size_is_set_again_in_a_session_that_has_lost_it(tmp_path):
     class Forgetful(SessionSettings):
         has_forgotten = False
