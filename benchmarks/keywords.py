@@ -5,8 +5,8 @@ capped   Result pages to 90% and 99% coverage, on engines that cap their lists
 open     The same with no cap, as a multiple of the floor (documents / page size)
 range    How much a run gets by its own end, and how often its coverage range holds the truth
 
-The planner's constants were tuned on FOLDOC, WordNet, the Jargon File and the fortunes, and never
-on 20 Newsgroups or Debian's package descriptions.
+The planner's constants were tuned on FOLDOC, WordNet, the Jargon File and the fortunes, and not
+on 20 Newsgroups or Debian's package descriptions, except for the priors on a word's spelling.
 """
 
 import argparse
