@@ -28,6 +28,8 @@ _QUALIFIER = rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|{pattern('exactly')}|{words
 _TO = rf"(?:[-–—~～]|\.\.|{pattern('to')})"
 _RANGE = rf"(?<![\d/])(\d[\d.,]*) ?{_TO} ?(\d[\d.,]*)"
 _AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
+_BEFORE_RANGE = re.compile(rf"\D{{1,30}}{_RANGE}\D*$")
+"""Many languages put the total first, as in "of 300 items, 1-10 are shown"."""
 _AFTER_OF = re.compile(rf"(\d+) (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")
 _AFTER_NOUN = re.compile(
     rf"(?:{words.RESULTS}(?: count)?(?: ?[:(\[：]|: ?\()|{words.FOUND} ?[:：]?) ?{_QUALIFIER}?$"
@@ -100,6 +102,10 @@ class Mention(NamedTuple):
                 return 5
         if _OTHER_SUBJECT.search(self.before + self.after) or _MEASURE.match(self.after):
             return 0
+        if (shown := _BEFORE_RANGE.match(self.after)) and not _DIGIT.search(self.before):
+            first, last = _integer(shown[1]), _integer(shown[2])
+            if last - first + 1 == rows > 1 and last <= self.number:
+                return 4
         noun = bool(_BEFORE_NOUN.match(self.after) or _AFTER_NOUN.search(self.before))
         if (shown := _AFTER_OF.search(self.before)) and int(shown[1]) == rows > 1 - noun:
             return 4
@@ -148,7 +154,8 @@ def counting_lines(lines: Iterable[str], cues: Iterable[str]) -> Iterator[str]:
 @lru_cache(maxsize=4096)  # Every page of a site has the same menus.
 def _may_count(line: str, learned: frozenset[str]) -> bool:
     found = _WORD.findall(line.lower()) if _DIGIT.search(line) else []
-    return any(map(_is_counting_word, found)) or not learned.isdisjoint(found)
+    has_counting_word = any(map(_is_counting_word, found)) or not learned.isdisjoint(found)
+    return has_counting_word or bool(found and _BEFORE_RANGE.search(line))
 
 
 def speaks_of_count(line: str) -> bool:
