@@ -19,6 +19,8 @@ from hwcrawl.results.volatile import change_between, counts_rows
 
 _READING = re.compile(r"[\d\W]*(?:\w+ ago)?")
 """A counter, a row number or a clock, which may differ between two showings of one record."""
+_IN_STEP = 5
+"""Two orders of one list may share fewer rows in step by chance. Five are so once in 120 times."""
 
 
 class Relation(Enum):
@@ -62,6 +64,9 @@ def compare(other: Probe, usual: Probe, trust_totals: bool = True) -> Relation:
     has_more = _lacks(yours, mine, usual.is_whole, is_aligned) or (surplus or 0) > 0
     has_fewer = _lacks(mine, yours, other.is_whole, is_aligned) or (surplus or 0) < 0
     is_comparable = is_aligned or (other.is_whole and usual.is_whole) or not (mine and yours)
+    may_be_reordered = not (surplus or other.is_whole or usual.is_whole) and len(shared) < _IN_STEP
+    if has_more and has_fewer and may_be_reordered:
+        return Relation.APART
     if has_more:
         holds_usual = is_comparable or set(yours) <= shared
         is_wider = holds_usual and not has_fewer and surplus != 0

@@ -8,6 +8,7 @@ from dataclasses import replace
 from scrapy.http import HtmlResponse, Response
 
 from hwcrawl.forms import Field
+from hwcrawl.languages import phrases
 from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.probing.restrictions import (
     Restriction,
@@ -23,7 +24,7 @@ from hwcrawl.probing.restrictions import (
     with_links,
 )
 from hwcrawl.probing.sidebar import in_other_forms
-from hwcrawl.results import Link
+from hwcrawl.results import Link, Row
 from hwcrawl.results.siblings import LinkFamily, Listed, link_families, scripted_series
 from hwcrawl.sources.fetched_page import FetchedPage
 
@@ -106,10 +107,15 @@ class Inventory:
     def _listed(self, probe: Probe, page: Response) -> Listed:
         """The form's page may list records too, and its pager is no family of links."""
         assert probe.page
-        onward = self._prober.source.layout.next_turn(page, probe.form_values.typed)
+        layout, rows = self._prober.source.layout, list(probe.rows)
+        if page is not probe.page.response:
+            # The same records' links may differ there, by a way back or by the query.
+            texts = [_texts(row) for row in rows]
+            rows += [row for row in layout.read(page).rows if _texts(row) in texts]
+        onward = layout.next_turn(page, probe.form_values.typed)
         next_url = onward.url if isinstance(onward, Link) else None
         sent = sent_values(self._search, probe.form_values)
-        return Listed(probe.page.response.url, sent, next_url, probe.rows)
+        return Listed(probe.page.response.url, sent, next_url, rows)
 
     def _add(self, family: LinkFamily, is_usual: bool) -> None:
         """Join it to a family that has any of its links. Each page sees them from its own path."""
@@ -129,7 +135,7 @@ class Inventory:
         )
 
     def _is_about_scope(self, family: LinkFamily, usual: Probe) -> bool:
-        """False for links that set a field of the form, or plainly list parts of the whole."""
+        """False for links that set a field of the form, sort, or plainly list parts of the whole."""
         names = set(family.name.split("&"))
         in_fields = {name for field in self._search.fields for name in field.names}
         # A tab that the user's address names is the one wanted. An index has to open somewhere.
@@ -138,7 +144,10 @@ class Inventory:
         counts = [member.count for member in family.members]
         is_counted = family.current is None and len(counts) > 1 and None not in counts
         adds_up = is_counted and sum(filter(None, counts)) == usual.count
-        return not (is_set or adds_up or family.is_in_rows)
+        # One link alone may name a category, such as "Sorting machines".
+        labels = [member.label for member in family.members]
+        only_sorts = len(labels) > 1 and all(map(phrases("sort").starts, labels))
+        return not (is_set or adds_up or only_sorts or family.is_in_rows)
 
     async def _must_open_as_links(self, family: LinkFamily, usual: Probe) -> bool:
         """Whether a form that is posted ignores the parameters that the links set."""
@@ -156,3 +165,7 @@ class Inventory:
                 )
                 return bool(by_link.rows) and not by_link.repeats(usual)
         return False
+
+
+def _texts(row: Row) -> list[str]:
+    return [cell for cell in row.cells.values() if "://" not in cell]
