@@ -13,6 +13,30 @@ from hwcrawl.strategies.keywords import KeywordPlanner
 from hwcrawl.strategies.planner import Task
 
 KEYWORD_MATCHES = (Match.WORDS, Match.CONTAINS)
+SLOW_PAGE = 20
+"""A crawl that asks more than this for a page of new records is down to the last few.
+It takes about five while it goes well."""
+
+
+class Patience:
+    """How long a round stays with a slow crawl. Other parts may have records to give for less."""
+
+    def __init__(self) -> None:
+        self._asks = SLOW_PAGE
+        self._has_put_off = False
+
+    def put_off(self, crawl: KeywordCrawl) -> bool:
+        """Leave the crawl to a later round if it is too slow for this one."""
+        is_slow = crawl.asks_since_page >= self._asks
+        self._has_put_off |= is_slow
+        return is_slow
+
+    def extend(self) -> bool:
+        """Returns whether a crawl waits for the next round, which is twice as patient."""
+        has_work_left, self._has_put_off = self._has_put_off, False
+        if has_work_left:
+            self._asks *= 2
+        return has_work_left
 
 
 class KeywordCrawl:
@@ -22,6 +46,14 @@ class KeywordCrawl:
         self.planner = planner
         self.pending: dict[Ask, None] = {}
         self.answers = 0
+        self.asks_since_page = 0
+        """The asks sent since its part last gained a page's worth of records."""
+        self._pages_held = 0
+
+    def note_ask(self, ask: Ask, pages_held: int) -> None:
+        self.pending[ask] = None
+        self.asks_since_page = 0 if pages_held > self._pages_held else self.asks_since_page + 1
+        self._pages_held = max(pages_held, self._pages_held)
 
     def observe(self, answer: Answer) -> None:
         self.pending.pop(answer.ask, None)
@@ -52,12 +84,15 @@ class KeywordCrawls:
             if is_of_use and name not in self._observed.scope:
                 self._backlog[key].append(answer)
 
-    def search(self, part: Part, name: str, most: float) -> Task[None]:
+    def search(self, part: Part, name: str, most: float, patience: Patience) -> Task[None]:
         """Ask what the keyword planner wants, up to `most` in all, until the part is held."""
         crawl = self._start(part.query, name)
         for ask in list(crawl.pending):
             yield self._fetch(part, ask)
         while crawl.answers < most and not self._observed.is_explained(part):
+            has_siblings = part.above is not None
+            if has_siblings and patience.put_off(crawl):
+                break
             asks = crawl.planner.propose(1)
             if not asks and not crawl.pending:
                 break
@@ -68,7 +103,7 @@ class KeywordCrawls:
                     # A page of the bare part, read before there was a crawl to show it to.
                     crawl.observe(Answer(ask, acceptance=Acceptance.FAILED))
                 else:
-                    crawl.pending[ask] = None
+                    crawl.note_ask(ask, len(part) // self._observed.limits.page_size)
                     yield self._fetch(part, ask)
         yield JOIN
 

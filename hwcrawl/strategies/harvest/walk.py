@@ -5,6 +5,7 @@ Where a count shows such a residue, or held records suggest one, the part is spl
 attribute. That is cheap with counts, because a child whose count is already held costs one request.
 
 The first round leaves out that search and every unlikely term, so that a budget buys the most.
+The last few records that keywords find cost the most, so further rounds share that work out.
 
 A walk asks only what has not been observed, and prefers the splits that earlier requests paid for.
 So it can be started afresh at any time, which is how a run resumes and how a wrong assumption is
@@ -21,7 +22,7 @@ from hwcrawl.query import Acceptance, Attribute, Match, Span
 from hwcrawl.scheduler import JOIN
 from hwcrawl.strategies.harvest.choice import Names, SplitChooser
 from hwcrawl.strategies.harvest.keyset import read_by_keyset
-from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES, KeywordCrawls
+from hwcrawl.strategies.harvest.keyword_searches import KEYWORD_MATCHES, KeywordCrawls, Patience
 from hwcrawl.strategies.harvest.observations import Observations
 from hwcrawl.strategies.harvest.part_result import PartResult, add_residue, result_of
 from hwcrawl.strategies.harvest.reading import Completeness, first_page, read
@@ -64,6 +65,7 @@ class Walk:
         self._may_split = may_split
         self._chooser = SplitChooser(observed)
         self._first_round = FirstRound()
+        self._patience = Patience()
         self._was_split_twice = False
 
     def run(self) -> Task[None]:
@@ -82,8 +84,7 @@ class Walk:
         while True:
             known_values = observed.records.box_values
             result = yield from self._round()
-            has_work_left = self._first_round.end()
-            if has_work_left and not result.is_whole:
+            while (self._first_round.end() or self._patience.extend()) and not result.is_whole:
                 result = yield from self._round()
             # A text box is split by the values seen, so new values call for another round.
             if result.is_whole or observed.records.box_values == known_values:
@@ -232,5 +233,5 @@ class Walk:
             return (yield from split.run(is_only_way=is_first))
         two_readings = 2 * len(part) / observed.limits.page_size
         most = math.inf if is_first else KEYWORD_PATIENCE + two_readings
-        yield from self._keywords.search(part, attribute.name, most)
+        yield from self._keywords.search(part, attribute.name, most, self._patience)
         return PartResult()
