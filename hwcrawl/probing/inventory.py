@@ -24,7 +24,7 @@ from hwcrawl.probing.restrictions import (
     with_links,
 )
 from hwcrawl.probing.sidebar import in_other_forms
-from hwcrawl.results import Link, Row
+from hwcrawl.results import Link
 from hwcrawl.results.siblings import LinkFamily, Listed, link_families, scripted_series
 from hwcrawl.sources.fetched_page import FetchedPage
 
@@ -110,8 +110,8 @@ class Inventory:
         layout, rows = self._prober.source.layout, list(probe.rows)
         if page is not probe.page.response:
             # The same records' links may differ there, by a way back or by the query.
-            texts = [_texts(row) for row in rows]
-            rows += [row for row in layout.read(page).rows if _texts(row) in texts]
+            looks = {row.look(layout.volatile) for row in rows}
+            rows += [row for row in layout.read(page).rows if row.look(layout.volatile) in looks]
         onward = layout.next_turn(page, probe.form_values.typed)
         next_url = onward.url if isinstance(onward, Link) else None
         sent = sent_values(self._search, probe.form_values)
@@ -135,7 +135,7 @@ class Inventory:
         )
 
     def _is_about_scope(self, family: LinkFamily, usual: Probe) -> bool:
-        """False for links that set a field of the form, sort, or plainly list parts of the whole."""
+        """False for links that set a field of the form, sort, or plainly list parts."""
         names = set(family.name.split("&"))
         in_fields = {name for field in self._search.fields for name in field.names}
         # A tab that the user's address names is the one wanted. An index has to open somewhere.
@@ -165,7 +165,3 @@ class Inventory:
                 )
                 return bool(by_link.rows) and not by_link.repeats(usual)
         return False
-
-
-def _texts(row: Row) -> list[str]:
-    return [cell for cell in row.cells.values() if "://" not in cell]
