@@ -25,6 +25,7 @@ _OF_OTHER_THINGS = re.compile(
 _IN_EACH_ROW = re.compile(r"(?:total|full)_?(?:count|rows|records|results)", re.IGNORECASE)
 _PAGES = re.compile(r"(?:total|nb|num|numberof)pages$|(?:pagecount|lastpage|pages)$")
 _HAS_MORE = re.compile(r"(?:has(?:more|next)\w*|more(?:results|available)?|exceededtransferlimit)$")
+_FLAGS = {"true": True, "1": True, "false": False, "0": False}
 _IS_LAST = re.compile(r"(?:is)?last(?:page)?|done")
 _IS_CUT = re.compile(r"truncated|incompleteresults|partialresults|timedout")
 _NEXT = re.compile(
@@ -125,8 +126,8 @@ def has_more(facts: Mapping[str, str], number: int) -> bool | None:
     """Whether a page follows page `number`, counted from 0. None if the reply does not say."""
     for name, text in facts.items():
         last_part = bare(name.rpartition(".")[2])
-        if text in ("true", "false") and _HAS_MORE.fullmatch(last_part):
-            return text == "true"
+        if text.lower() in _FLAGS and _HAS_MORE.fullmatch(last_part):
+            return _FLAGS[text.lower()]
         if text in ("true", "false") and _IS_LAST.fullmatch(last_part):
             return text == "false"
     counts = (whole_number(text) for name, text in facts.items() if _PAGES.search(bare(name)))

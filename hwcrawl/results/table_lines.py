@@ -45,7 +45,7 @@ def table_of(all_lines: Iterable[Line]) -> TableFile:
         blanks | dict(zip(names, line, strict=False)) | section
         for line, section in _in_sections(body, header, title)
     ]
-    return TableFile(rows, is_whole=not any(_says_cut(note, len(rows)) for note in notes))
+    return TableFile(rows, is_whole=not any(says_cut(note, len(rows)) for note in notes))
 
 
 def column_names(header: list[str], width: int) -> list[str]:
@@ -116,13 +116,16 @@ def _without_notes(lines: list[Line]) -> tuple[list[Line], list[str]]:
     table, tail = [line for line in lines[:end] if _filled(line)], lines[end:]
     notes = ["".join(line) for line in tail if _filled(line)]
     # A record may have only one value too, but it follows the others with no gap, and is no remark.
-    is_set_apart = notes and (not _filled(tail[0]) or _says_cut(notes[0], len(table) - 1))
-    if is_set_apart and len(table) > _FEWEST_LINES:
+    most_words = max((len(line[0].split()) for line in table[1:]), default=0)
+    is_remark = bool(notes) and (
+        len(notes[0].split()) > most_words + 1 or says_cut(notes[0], len(table) - 1)
+    )
+    if notes and (is_remark or not _filled(tail[0])) and len(table) > _FEWEST_LINES:
         return table, notes
     return table + [line for line in tail if _filled(line)], []
 
 
-def _says_cut(note: str, rows: int) -> bool:
+def says_cut(note: str, rows: int) -> bool:
     """As "The first 100 of 143 rows" does, in any language. A year is no count."""
     numbers = re.findall(r"[0-9]{1,12}", re.sub(r"(?<=\d)[,. ](?=\d{3}\b)", "", note))
     counts = {int(n) for n in numbers if not re.fullmatch(r"(?:19|20)\d\d", n) or int(n) == rows}

@@ -347,8 +347,9 @@ def test_a_filter_that_the_server_applies_unasked_is_lifted_or_admitted(tmp_path
     assert (summary.items, summary.status is Status.COMPLETE) == (records, lift == "all")
 
 
-def test_a_warning_that_the_list_is_cut_is_heeded(tmp_path):
-    api = Api(lambda api: {"rows": api.rows[:77], "warning": "Too many results."})
+@pytest.mark.parametrize("said", [{"note": "Too many results."}, {"n": "7 van 1.143"}, {"more": 1}])
+def test_a_warning_that_the_list_is_cut_is_heeded(tmp_path, said):
+    api = Api(lambda api: {"rows": api.rows[:7], **said})
     assert crawl(api, tmp_path, "/api").summary.status is Status.EXHAUSTED
 
 
@@ -384,6 +385,10 @@ def by_links_both_ways(api):
     return {"total": api.count, "rows": api.cut(start, 20)} | links
 
 
+def by_echoed_page(api):
+    return {"strona": (page := api.number("strona", 1)), "dane": api.cut(page * 19 - 19, 19)}
+
+
 def with_details(api):
     events = [dict.fromkeys("abcde", n) for n in range(3)]
     rows = [{"ref": row["ref"], "events": events} for row in api.cut(api.number("offset"), 20)]
@@ -399,6 +404,7 @@ def with_details(api):
         (by_object, "/api"),
         (by_file_name, "/data/page-2.json"),
         (by_links_both_ways, "/api?marke=m20"),
+        (by_echoed_page, "/api"),
         (with_details, "/api"),
     ],
 )

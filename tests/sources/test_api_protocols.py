@@ -1,10 +1,13 @@
 """Each published protocol, as its documentation describes it."""
 
+import json
 import re
 
 import pytest
+from scrapy import Request
 
 from hwcrawl.outcome import Status
+from hwcrawl.sources.api.protocols.graphql import GraphQL
 from tests.sources.apis import Api, Refused, harvest
 
 
@@ -153,3 +156,27 @@ def test_odata_without_its_count_is_still_paged_past_top(tmp_path):
         return odata(api)
 
     harvest(Api(uncounted, count=937), tmp_path, "/svc/Cases?$top=450")
+
+
+@pytest.mark.parametrize(
+    ("query", "sent", "variables"),
+    [
+        (
+            '{ cases(q: "limit: 3", limit: 7, offset: 0) { id notes(limit: 2) { id } } }',
+            'query ($limit: Int!, $offset: Int!) { cases(q: "limit: 3", limit: $limit,'
+            " offset: $offset) { id notes(limit: 2) { id } } }",
+            {"limit": 7, "offset": 0},
+        ),
+        (
+            "query L($q: String) { cases(q: $q, first: 5) { pageInfo { endCursor } } }",
+            "query L($q: String, $first: Int!, $after: String)"
+            " { cases(after: $after, q: $q, first: $first) { pageInfo { endCursor } } }",
+            {"first": 5, "after": None},
+        ),
+        ("query L($c: String) { cases(first: $n, after: $c) { id } }", None, {"c": None}),
+    ],
+)
+def test_paging_in_a_graphql_query_becomes_variables(query, sent, variables):
+    request = Request("http://a.test/graphql", method="POST", body=json.dumps({"query": query}))
+    body = json.loads(GraphQL().prepared(request).body)
+    assert body == {"query": sent or query, "variables": variables}

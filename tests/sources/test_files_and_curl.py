@@ -63,6 +63,7 @@ HEADER = "ref,town,fee\n"
     [
         (f"{HEADER}{LINES}\nSource: the council in 2020\n", "ref", True),
         (f"{HEADER}{LINES}Nur 5 von 1.200 Zeilen\n", "ref", False),
+        (f"{HEADER}{LINES}End of report\n", "ref", True),
         (f"{HEADER}{LINES}Sum,,15\n", "ref", True),
         (f"Case,Case,Paid\n{HEADER}{LINES}", "Case ref", True),
         (LINES, "column 1", True),
@@ -75,8 +76,8 @@ HEADER = "ref,town,fee\n"
         (f"{HEADER}{LINES}<br />\n<b>Fatal error</b>: out of time\n", "ref", False),
     ],
     ids=[
-        "note", "cut", "sum", "two headers", "no header", "years", "stray quote", "comment",
-        "preamble", "sections", "cut in a line", "error page",
+        "note", "cut", "remark", "sum", "two headers", "no header", "years", "stray quote",
+        "comment", "preamble", "sections", "cut in a line", "error page",
     ],
 )  # fmt: skip
 def test_only_the_records_of_a_file_are_rows(text, first_name, is_whole):

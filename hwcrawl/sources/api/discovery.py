@@ -21,6 +21,7 @@ from hwcrawl.results.reply_facts import (
     total_names,
     whole_number,
 )
+from hwcrawl.results.table_lines import says_cut
 from hwcrawl.sources.api.client import try_request
 from hwcrawl.sources.api.conventions import Meaning, slots_meaning
 from hwcrawl.sources.api.experiments import Attempt, Experiments
@@ -177,6 +178,8 @@ def _reply_hints_at_more(first: Attempt) -> bool:
     facts = facts_of(first.response)
     return (
         says_it_is_cut(facts)
+        or bool(has_more(facts, 0))
+        or any(says_cut(text, len(first.rows)) for text in facts.values())
         or any((whole_number(text) or 0) > len(first.rows) for text in facts.values())
         or any(Meaning.CURSOR.fits(name.rpartition(".")[2]) for name in facts)
         or any("?" in text or text == "true" for text in facts.values())

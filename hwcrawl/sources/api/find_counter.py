@@ -53,8 +53,12 @@ def named_counters(request: Request) -> list[Slot]:
 async def guess_counter(experiments: Experiments, first: Attempt) -> Paged | None:
     """Among the request's other numbers, the names that the reply echoes, and the conventions."""
     request = first.request
-    tails = (name.rpartition(".")[2] for name in facts_of(first.response))
+    tails = {name.rpartition(".")[2]: text for name, text in facts_of(first.response).items()}
     echoed = [name for name in tails if Meaning.OFFSET.fits(name) or Meaning.PAGE.fits(name)]
+    # In any language, a first page says that it is number 1.
+    echoed = echoed or [
+        n for n, text in tails.items() if text == "1" and not parameter_acts(n, "2")
+    ]
     likely = [*_unnamed_counters(first), *new_slots(request, echoed[:2])]
     if found := await first_counter(experiments, first, likely):
         return found

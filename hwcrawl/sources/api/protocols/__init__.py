@@ -5,6 +5,7 @@ from hwcrawl.sources.api.protocols.base import ApiProtocol, Constraint
 from hwcrawl.sources.api.protocols.ckan import CkanCatalogue, CkanDataStore
 from hwcrawl.sources.api.protocols.csw import Csw
 from hwcrawl.sources.api.protocols.elasticsearch import Elasticsearch
+from hwcrawl.sources.api.protocols.graphql import GraphQL
 from hwcrawl.sources.api.protocols.meilisearch import Meilisearch
 from hwcrawl.sources.api.protocols.oai import OaiPmh
 from hwcrawl.sources.api.protocols.odata import EarlyOData, OData
@@ -25,6 +26,7 @@ PROTOCOLS: tuple[ApiProtocol, ...] = (
     OgcFeatures(),
     Socrata(),
     Solr(),
+    GraphQL(),
 )
 NO_PROTOCOL = ApiProtocol()
 
