@@ -27,7 +27,9 @@ _DIGIT = re.compile(r"\d")
 _QUALIFIER = rf"(?:(?:{words.ABOUT}|{words.AT_LEAST}|{pattern('exactly')}|{words.FOUND}) ?)"
 _TO = rf"(?:[-–—~～]|\.\.|{pattern('to')})"
 _RANGE = rf"(?<![\d/])(\d[\d.,]*) ?{_TO} ?(\d[\d.,]*)"
-_AFTER_RANGE = re.compile(rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{words.OF} ?{_QUALIFIER}{{0,2}}$")
+_AFTER_RANGE = re.compile(
+    rf"{_RANGE}\)? ?(?:\w+ ){{0,2}}\(?{_QUALIFIER}?{words.OF} ?{_QUALIFIER}{{0,2}}$"
+)
 _BEFORE_RANGE = re.compile(rf"\D{{1,30}}{_RANGE}\D*$")
 """Many languages put the total first, as in "of 300 items, 1-10 are shown"."""
 _AFTER_OF = re.compile(rf"(\d+) (?:\w+ )?{words.OF} {_QUALIFIER}{{0,2}}$")

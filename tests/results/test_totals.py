@@ -26,6 +26,8 @@ def read(line, typed=(), more=NEXT):
         "Page 1 of 124, showing 10 records out of 1234 total",
         "(1-10/1234) Per page: 25, 50",
         "Total: 1234",
+        "Rows 0 - 9 (1234 total, in 0.02 seconds)",
+        "Lignes 0 - 9 (total de 1234, en 0.02 seconde)",
         "Rows 1 thru 10 of 1234",
         "1234 öğeden 1-10 gösteriliyor",
         "Összesen 1234 tételből 11–20 látható",
