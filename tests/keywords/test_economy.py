@@ -127,3 +127,9 @@ def test_the_far_end_of_a_list_in_a_fixed_order_is_reached():
     engine = Engine(texts, EngineOptions(ranked=False))
     found = run(KeywordPlanner(engine.interface, BOX), engine, budget=400).ids
     assert {str(n) for n in range(len(texts))[-12:]} <= set(found)
+
+
+def test_common_keys_that_repeat_the_start_of_a_capped_list_do_not_end_the_run():
+    options = EngineOptions(cap=200, counts="absent", ranked=False, substrings=True, lists_all=True)
+    engine = Engine(documents(1000), options)
+    assert len(run(KeywordPlanner(engine.interface, BOX), engine, budget=250).ids) > 500

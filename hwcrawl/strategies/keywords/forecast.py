@@ -25,8 +25,9 @@ from hwcrawl.strategies.keywords.vocabulary import Indexes, Vocabulary
 
 _KNOTS = np.arange(0.0, 13.0, 1.5)
 """Where the curve over log2(records that show a key) may bend."""
-_CURVE = [(mean, 0.4) for mean in (-1.5, -0.65, 0, 0.25, *[0.5] * (len(_KNOTS) - 4))]
-"""The curve's prior. A key that few records show is rarer than that makes it look."""
+_SELDOM_SEEN = [(-1.0, 0.4), (-0.4, 0.4), *[(0.0, 0.4)] * (len(_KNOTS) - 2)]
+"""The curve's prior. A key seen once or twice is rarer than that makes it look. It must not favour
+the commonest keys, which all begin with the same records where results come in a fixed order."""
 _USUAL_RECORDS = 8
 """A key's records are averaged with so many usual ones. Otherwise one short record would make
 each of its words look promising, though they say nothing of any other record."""
@@ -48,7 +49,8 @@ class YieldForecast:
         # Each prior is a weight's mean and deviation, in the order of the features below.
         self._works = OnlineLogistic([(3, 1), *[(0, 2)] * 8], drift=0.001)
         self._first = OnlineLogistic(
-            [(0, 1.5), (1, 0.1), (0.7, 0.3), (0, 0.5), (-0.4, 0.2), (-1, 0.3), *_CURVE], drift=0.003
+            [(0, 1.5), (1, 0.1), (0.7, 0.3), (0, 0.5), (-0.4, 0.2), (-1, 0.3), *_SELDOM_SEEN],
+            drift=0.003,
         )
         self._next = OnlineLogistic(
             [(0, 0.5), (0.7, 0.2), (0.3, 0.2), (0.5, 0.2), (0, 0.2), (0, 0.5)], drift=0.003

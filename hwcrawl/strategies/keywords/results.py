@@ -9,7 +9,7 @@ from hwcrawl.proof.facts import Fact, Gap, GapCause, Holdings, Split, YieldEstim
 from hwcrawl.query import Acceptance, Answer, Interface, Query, Record
 from hwcrawl.strategies.keywords.box import Box
 from hwcrawl.strategies.keywords.recent_yield import RecentYield
-from hwcrawl.strategies.keywords.search import KeywordSearch
+from hwcrawl.strategies.keywords.search import ROWS_TO_SHOW_ORDER, KeywordSearch, ListOrder
 from hwcrawl.strategies.limits import Limits
 from hwcrawl.strategies.listing import Listing
 
@@ -38,6 +38,8 @@ class KeywordResults:
         self.recent_yield = RecentYield(self.page_size)
         self._limits = Limits(interface)
         self._box = box
+        self._cut_sweep: ListOrder | None = None
+        """The order of the last sweep, if a cap may have cut it short."""
 
     def read(self, answer: Answer) -> KeywordPage | None:
         """The page that `add` takes; None for a repeated answer or one outside the scope."""
@@ -54,20 +56,33 @@ class KeywordResults:
         search = self.searches[page.search.query] = page.search
         ids = (record.id for record in page.answer.records)
         rows = [self.held.setdefault(record_id, len(self.held)) for record_id in ids]
-        self.recent_yield.add(len(page.records), page.new)
-        search.ids.update(record.id for record in page.records)
-        search.note_yield(len(page.records), page.new, self.recent_yield.novelty)
         listing = search.listing
         listing.add(page.answer, rows)
+        if not self._repeats_cut_sweep(page):
+            self.recent_yield.add(len(page.records), page.new)
+        search.ids.update(record.id for record in page.records)
+        search.note_yield(len(page.records), page.new, self.recent_yield.novelty)
         self._limits.learn(page.answer, listing)
         is_widest = len(listing) >= self._limits.longest and len(listing) > len(self.held) / 2
         # One that ends late in a long run did not bring what is held, however much of it it lists.
         is_much_of_run = listing.pages > max(1, _SWEEP_SHARE * self.recent_yield.pages)
         if listing.ended and is_widest and is_much_of_run:
             self.recent_yield.end_sweep()
+            self._cut_sweep = None if self.has_all_of(search) else ListOrder(listing)
         # A list as long as the longest may have been cut, so it cannot check its count.
         if listing.ended and listing.stated and len(listing) < self._limits.longest:
             self._limits.compare_total(listing)
+
+    def _repeats_cut_sweep(self, page: KeywordPage) -> bool:
+        """Whether a page only shows the start of a fixed order again.
+
+        Every common key begins with the same records there, however many lie past the cap. So such
+        a page is no sample of the site.
+        """
+        if not self._cut_sweep or page.new or not page.answer.more:
+            return False
+        latest = page.search.listing.rows[-max(ROWS_TO_SHOW_ORDER, len(page.records)) :]
+        return self._cut_sweep.is_kept_by(latest)
 
     def has_all_of(self, search: KeywordSearch) -> bool:
         """Whether a query has listed every match, with no sign of a cap."""

@@ -8,21 +8,18 @@ from __future__ import annotations
 
 from hwcrawl.strategies.keywords.picking import PagePicker
 from hwcrawl.strategies.keywords.results import KeywordResults
-from hwcrawl.strategies.keywords.search import KeywordSearch
+from hwcrawl.strategies.keywords.search import KeywordSearch, ListOrder
 
 _DRY_SPELL = 6
 """The pages without a new record after which a further sweep is considered."""
 _GAIN_AT_FIRST, _GAIN_LATER = 0.01, 0.004
 """How much the records held must have grown since the first sweep, and during each further one."""
-_ROWS_TO_SHOW_ORDER = 8
-"""So many rows come in the same order by chance once in 40,320 times."""
 
 
 class Resweep:
     def __init__(self, results: KeywordResults, picker: PagePicker, first: KeywordSearch) -> None:
         self._results, self._picker = results, picker
-        self._place = {row: n for n, row in enumerate(first.listing.rows.tolist())}
-        """Where the first sweep, which has ended, listed each record."""
+        self._order = ListOrder(first.listing)
         self._current: KeywordSearch | None = None
         self._worth = len(results.held) * (1 + _GAIN_AT_FIRST)
         """The records to be held before another sweep is begun."""
@@ -41,5 +38,4 @@ class Resweep:
         return self._current
 
     def _keeps_order(self, search: KeywordSearch) -> bool:
-        places = [self._place[row] for row in search.listing.rows.tolist() if row in self._place]
-        return len(places) >= _ROWS_TO_SHOW_ORDER and places == sorted(places)
+        return self._order.is_kept_by(search.listing.rows)

@@ -5,10 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from hwcrawl.query import Ask, Query
-from hwcrawl.strategies.listing import Listing
+from hwcrawl.strategies.listing import Listing, Rows
 
 _MEMORY = 0.5
 """The weight that a query's earlier pages keep in its recent yield."""
+ROWS_TO_SHOW_ORDER = 8
+"""So many rows come in the same order by chance once in 40,320 times."""
+
+
+class ListOrder:
+    """The order of a listing that has ended."""
+
+    def __init__(self, listing: Listing) -> None:
+        self._place = {row: n for n, row in enumerate(listing.rows.tolist())}
+
+    def is_kept_by(self, rows: Rows) -> bool:
+        """Whether enough of these rows were in that listing, and in the same order."""
+        places = [self._place[row] for row in rows.tolist() if row in self._place]
+        return len(places) >= ROWS_TO_SHOW_ORDER and places == sorted(places)
 
 
 @dataclass(eq=False, slots=True)
