@@ -19,7 +19,15 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.speed_sites import HIGHEST, Api, List, ListWithExport, archive, register
+from benchmarks.speed_sites import (
+    HIGHEST,
+    Api,
+    List,
+    ListBehindForm,
+    ListWithExport,
+    archive,
+    register,
+)
 from hwcrawl.sandbox.site import DatabaseSite, serve
 from tests.project.test_scrapyd import Scrapyd
 from tests.registers.traders import Traders
@@ -157,8 +165,9 @@ def cpu():
 
 def large_pages():
     for rows, columns in (20_000, 5), (50, 1_000):
-        cost, _ = run("hwcrawl", List(rows, page_size=rows, columns=columns))
-        print(f"One page of {rows:,} rows and {columns:,} columns: {cost}")
+        for where, site in ("as a list", List), ("behind a form", ListBehindForm):
+            cost, _ = run("hwcrawl", site(rows, page_size=rows, columns=columns))
+            print(f"One page of {rows:,} rows and {columns:,} columns, {where}: {cost}")
 
 
 def jobs():

@@ -53,7 +53,7 @@ def archive(documents):
 
 
 class Rows:
-    """The register's records with no form. A subclass says how to show them."""
+    """The register's records, served without the sandbox. A subclass says how to show them."""
 
     def __init__(self, records, page_size=PAGE_SIZE, columns=5):
         self.page_size = page_size
@@ -76,21 +76,22 @@ class Rows:
         end = number * self.page_size
         following = f"http://{environ['HTTP_HOST']}/search?page={number + 1}"
         has_more = end < len(self.rows)
-        return self.show(self.rows[end - self.page_size : end], following if has_more else None)
+        rows = self.rows[end - self.page_size : end]
+        return self.show(rows, len(self.rows), following if has_more else None)
 
 
 class Api(Rows):
     """Its page size is fixed, so that no client saves requests by asking for more."""
 
-    def show(self, rows, following):
-        reply = {"count": len(self.rows), "next": following, "results": rows}
+    def show(self, rows, total, following):
+        reply = {"count": total, "next": following, "results": rows}
         return "application/json", json.dumps(reply)
 
 
 class List(Rows):
     above = ""
 
-    def show(self, rows, following):
+    def show(self, rows, total, following):
         head = "".join(f"<th>{name.title()}</th>" for name in self.rows[0])
         lines = "".join(
             f'<tr><td><a href="/records/{key:05}">{key:05}</a></td>'
@@ -99,7 +100,7 @@ class List(Rows):
         )
         onward = f'<a href="{following}">Next</a>' if following else ""
         return "text/html; charset=utf-8", (
-            f"<html><title>Permits</title><body><main><p>{len(self.rows):,} records found.</p>"
+            f"<html><title>Permits</title><body><main><p>{total:,} records found.</p>"
             f"{self.above}<table><thead><tr>{head}</tr></thead><tbody>{lines}</tbody></table>"
             f"<p>{onward}</p></main></body></html>"
         )
@@ -115,3 +116,19 @@ class ListWithExport(List):
         table.writerow(name.title() for name in self.rows[0])
         table.writerows([f"{key:05}", *cells] for key, *cells in map(dict.values, self.rows))
         return "text/csv", text.getvalue()
+
+
+class ListBehindForm(List):
+    """All the matches stand on one page, so each probe's reply is large too."""
+
+    above = '<form><label>Title <input name="title"></label><button>Search</button></form>'
+
+    def reply(self, environ):
+        if environ["PATH_INFO"] != "/search":
+            return super().reply(environ)
+        asked = dict(parse_qsl(environ["QUERY_STRING"], keep_blank_values=True))
+        if "title" not in asked:
+            return "text/html", f"<html><body><main>{self.above}</main></body></html>"
+        if rows := [row for row in self.rows if asked["title"].lower() in row["title"].lower()]:
+            return self.show(rows, len(rows), None)
+        return "text/html", f"<html><body><main>{self.above}<p>No records found.</main></html>"
