@@ -27,7 +27,7 @@ from hwcrawl.results.acceptance import (
 from hwcrawl.results.arrays import PREFIX
 from hwcrawl.results.controls import Clickable
 from hwcrawl.results.details import details
-from hwcrawl.results.page import Page, source_of, text_of
+from hwcrawl.results.page import Page, text_of
 from hwcrawl.results.paging import PagingControls
 from hwcrawl.results.reading import Action, Link, Reading, Row
 from hwcrawl.results.recent import RecentPages
@@ -143,7 +143,7 @@ class Layout(RecordList):
             return page, *self.take_rows(page)
 
         variant = response.url, response.status, self._row_rules
-        page, rows, whole = _TAKEN_APART.get_or_make(source_of(response), variant, take_anew)
+        page, rows, whole = _TAKEN_APART.get_or_make(response, variant, take_anew)
         return page.copy(), rows.copy(), whole
 
     @cached_property

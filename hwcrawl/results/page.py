@@ -19,12 +19,12 @@ from itertools import filterfalse, islice
 from typing import TypeAlias
 
 from lxml import etree
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
 from hwcrawl.results import words
 from hwcrawl.results.content import has_date
 from hwcrawl.results.preformatted import mark_up, writable
-from hwcrawl.results.recent import RecentPages
+from hwcrawl.results.recent import RecentPages, source_of
 from hwcrawl.results.repair import close_unclosed
 from hwcrawl.results.urls import resolve
 from hwcrawl.urls import looks_like_file
@@ -98,7 +98,7 @@ class Page:
         self.url = response.url
         self.status = response.status
         tree, self.truncated = _TREES.get_or_make(
-            source, None, lambda: parse(markup_in_json(source) or source)
+            response, None, lambda: parse(markup_in_json(source) or source)
         )
         self.root = deepcopy(tree)
         self.forms = sorted(
@@ -123,10 +123,6 @@ class Page:
         """The page's lines. Numbers in neighbouring elements are parted, as a pager's are."""
         text = _BETWEEN_NUMBERS.sub(" | ", "\0".join(self.root.itertext()))
         return _lines(text.replace("\0", ""))
-
-
-def source_of(response: Response) -> str:
-    return response.text if isinstance(response, TextResponse) else ""
 
 
 def parse(source: str) -> tuple[Element, bool]:
