@@ -12,7 +12,7 @@ import json
 import logging
 import os
 import sys
-from collections.abc import Coroutine, Mapping
+from collections.abc import Awaitable, Coroutine, Mapping
 from contextlib import AsyncExitStack, suppress
 from threading import Thread
 from time import monotonic
@@ -67,7 +67,7 @@ class Chromium:
 
     async def close(self) -> None:
         with suppress(RenderError):
-            await self.call(asyncio.wait_for(self._started.aclose(), SETTLE_SECONDS))
+            await self.call(_promptly(self._started.aclose()))
         self._loop.call_soon_threadsafe(self._loop.stop)
 
     async def new_context(self) -> playwright.BrowserContext:
@@ -146,7 +146,7 @@ class ChromiumWindow(BrowserWindow):
         await self._settle()
 
     async def _evaluate(self, expression: str) -> Any:
-        return await asyncio.wait_for(self._page.evaluate(expression), SETTLE_SECONDS)
+        return await _promptly(self._page.evaluate(expression))
 
     async def _settle(self) -> None:
         """Wait until the page is at rest, or has stopped growing without coming to rest."""
@@ -182,18 +182,18 @@ class ChromiumWindow(BrowserWindow):
         if not replies:
             return False
         _, late = await asyncio.wait(replies, timeout=2 * _POLL_SECONDS)
-        await asyncio.wait_for(asyncio.gather(*replies), SETTLE_SECONDS)
+        await _promptly(asyncio.gather(*replies))
         return bool(late)
 
     async def _serve(self, route: playwright.Route, request: playwright.Request) -> None:
         self._pending += 1
         try:
             response = await self._fetch(request)
-            await (_fulfil(route, response) if response else route.abort("aborted"))
-        except playwright.Error as error:
+            await _promptly(_fulfil(route, response) if response else route.abort("aborted"))
+        except (playwright.Error, TimeoutError) as error:
             logger.debug("The browser did not take the reply to %s: %s", request.url, error)
-            with suppress(playwright.Error):  # The page may have moved on, or closed.
-                await route.abort()  # Otherwise it would wait for ever.
+            with suppress(playwright.Error, TimeoutError):  # The page may have moved on, or closed.
+                await _promptly(route.abort())  # Otherwise it would wait for ever.
         finally:
             self._pending -= 1
             self._served += 1
@@ -205,7 +205,8 @@ class ChromiumWindow(BrowserWindow):
         if kind is None or (kind == DOCUMENT and request.frame != self._page.main_frame):
             return None
         body = request.post_data_buffer or b""
-        headers = request.headers if kind == ASSET else await request.all_headers()  # With cookies.
+        # Only `all_headers` has the cookies.
+        headers = request.headers if kind == ASSET else await _promptly(request.all_headers())
         fetching = self.traffic.fetch(kind, request.url, request.method, headers, body)
         response = await _run_on(self._scrapy_loop, fetching)
         if response and kind == DOCUMENT and response.url != urldefrag(request.url).url:
@@ -213,6 +214,11 @@ class ChromiumWindow(BrowserWindow):
             move = f"<script>location.replace({json.dumps(response.url)})</script>"
             return Response(request.url, headers={"Content-Type": "text/html"}, body=move.encode())
         return response
+
+
+async def _promptly(call: Awaitable[T]) -> T:
+    """Many of Playwright's calls have no time limit, and a page may stop answering."""
+    return await asyncio.wait_for(call, SETTLE_SECONDS)
 
 
 async def _run_on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, T]) -> T:
