@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from hwcrawl.sources.api.protocols.base import ApiProtocol
 from hwcrawl.sources.pagers.base import request_of
-from hwcrawl.sources.slots import Slot, altered, slots_of
+from hwcrawl.sources.slots import Slot, Slots, altered, slots_of
 
 _QUERY: Slot = ("json", "query")
 _OPENING = re.compile(r"\s*(?:query\b\s*(?P<name>\w*)\s*(?:\((?P<declared>[^()]*)\))?\s*)?\{")
@@ -53,6 +53,6 @@ class GraphQL(ApiProtocol):
         # A variable that was left out is null, and has to be there to be paged by.
         names = re.findall(r"\b(?:after|cursor)\s*:\s*\$(\w+)", arguments)
         unset = {name: None for name in names if ("json", "variables", name) not in slots}
-        changed = {("json", "variables", name): v for name, v in (unset | values).items()}
+        changed: Slots = {("json", "variables", name): v for name, v in (unset | values).items()}
         query = f"query {opening['name'] or ''}({declared}) {{{body}" if values else text
         return altered(request, {**changed, _QUERY: query})
