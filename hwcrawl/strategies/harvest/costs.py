@@ -35,6 +35,8 @@ SWEEP_START, NARROW_START = 6, 40
 """The windows that it takes to find the records. Narrow ones must pass many empty ticks."""
 FEW_CAPS = 3
 """Until so many caps of records are held, they come mostly from probes, and are a poor sample."""
+TEXTS_COMPARED = 1000
+"""Enough to tell a column of names from one of categories."""
 MODEST_CAPS = 15
 """The size, in caps, that an uncounted part is taken to have if it can be swept. Tuned."""
 
@@ -149,7 +151,7 @@ class SplitCosts:
             spread = LETTERS ** max(1, attribute.min_length) + sizes / limits.room * LETTERS / 5
             return np.asarray(sizes / limits.page_size + spread)
         if attribute.match not in (Match.EQUAL, Match.RANGE):
-            return self._by_text(sizes)
+            return self._by_text(sizes) * (1 + self._repeated_share(name))
         share, values = self._shares(name)
         children = np.outer(sizes, share)
         child_costs = np.interp(children, SIZES, self._table(others))
@@ -167,6 +169,11 @@ class SplitCosts:
             child_costs *= 1 - np.exp(-np.outer(sizes, beyond))
         # A box that lists no values takes further rounds, as they come to light.
         return np.asarray(child_costs @ values * (1 if attribute.options else 1.5))
+
+    def _repeated_share(self, name: str) -> float:
+        """No text in a box parts the records that agree in its column, such as a maker's."""
+        texts = self._observed.records.texts[name].texts[:TEXTS_COMPARED]
+        return 1 - len(set(texts)) / len(texts) if texts else 0
 
     def _by_text(self, sizes: Floats) -> Floats:
         """Keywords take about five floors to find nearly everything (docs/benchmarks.md)."""
