@@ -118,7 +118,8 @@ def _like_groups(data: dict[str, Any], total: Total | None) -> _Groups:
     is_page = total is not None and total.number != sum(map(len, alike.values()))
     is_one_named = sum(bool(_RECORDS.search(name)) for name in alike) == 1
     longest = max(alike.values(), key=len)
-    repeats = any(group[0] in longest for group in alike.values() if group is not longest)
+    listed = set(map(repr, longest))
+    repeats = any(repr(group[0]) in listed for group in alike.values() if group is not longest)
     has_selection = repeats or is_one_named or (is_page and len(alike) == 2 < len(data))
     return alike if len(alike) > 1 and not has_selection else {}
 
