@@ -16,7 +16,6 @@ from itertools import islice, starmap, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
 from scrapy.http import Response, TextResponse
-from w3lib.url import url_query_cleaner
 
 from hwcrawl.languages import phrases
 from hwcrawl.results import words
@@ -170,12 +169,7 @@ class _FamilyFinder:
         self._known = known | onward
         self._next_url = listed.next_url or ""
         self._paths = {Address.of(url).path for url in (listed.url, listed.next_url or listed.url)}
-        own_urls = {without_session(row.url) for row in listed.rows if row.url}
-        # A record's link may pass on the search's parameters, and lack them on the form's page.
-        passed_on = list(self._here.params)
-        self._record_urls = own_urls | {
-            url_query_cleaner(url, passed_on, remove=True, unique=False) for url in own_urls
-        }
+        self._record_urls = {without_session(row.url) for row in listed.rows if row.url}
         self._in_rows = {cell for row in listed.rows for cell in row.cells.values()}
         self._links = dict(self._usable_links(page))
 
@@ -215,9 +209,9 @@ class _FamilyFinder:
             # A link that acts is no view, and so is no doubt either, but a year or a letter that
             # only seems to act may still hold records.
             is_number = label.isdecimal() and not _YEAR.fullmatch(label)
-            is_page_number = is_number and _may_be_pager(row_of(link))
+            pages = is_number and (_may_be_pager(row_of(link)) or _sets_page_size(url, label))
             acts = not (is_safe_link(url, label, dict(link.attrib)) or is_series_label(label))
-            if not (is_page_number or acts or looks_like_file(url)):
+            if not (pages or acts or looks_like_file(url)):
                 yield link, url
 
     def _shapes_below_records(self) -> set[str]:
@@ -363,6 +357,14 @@ def _may_be_pager(row: Element) -> bool:
     words = " ".join(map(str, islice(row.itertext(), _LONGEST_ROW))).split()
     numbers = [int(word) for word in words if word.isdecimal() and len(word) < 7]
     return not 1 < len(numbers) <= _MOST_TABS or min(numbers) <= _HIGHEST_PAGER_START
+
+
+def _sets_page_size(url: str, number: str) -> bool:
+    """Whether a link sends its number under a size's name, or to a script of such a name."""
+    address = Address.of(url)
+    names = [name for name, value in address.params.items() if value == number]
+    script = address.path.rpartition("/")[2]
+    return bool(names) and any(map(words.SIZE_PARAM.search, [*names, script]))
 
 
 def is_marked(item: Element) -> bool:

@@ -1,5 +1,6 @@
 """Which links on a form's page may lead to other views of the list."""
 
+import pytest
 from scrapy.http import HtmlResponse
 
 from hwcrawl.results import Row
@@ -24,10 +25,9 @@ def test_a_long_bar_of_years_is_still_a_family():
     assert [len(family.members) for family in link_families(page, listed)] == [30]
 
 
-def test_a_record_is_no_view_though_its_link_passes_on_the_page_size():
-    links = '<a href="/note/a1">Include the index</a> <a href="/closed">Include closed notes</a>'
+@pytest.mark.parametrize(("script", "families"), [("rows-per-page", 0), ("volume", 1)])
+def test_numbers_that_a_script_takes_for_the_page_size_are_no_views(script, families):
+    links = "".join(f'<a href="/{script}?nb={n}">{n}</a> ' for n in (20, 50, 100))
     page = HtmlResponse(f"{SITE}/", body=f"<body><p>{links}</p></body>", encoding="utf-8")
-    row = Row({"title": "Include the index"}, "http://archive.test/note/a1?rows=500")
-    listed = Listed(f"{SITE}/?q=a&rows=500", {"q": "a"}, None, [row])
-    found = [member.url for family in link_families(page, listed) for member in family.members]
-    assert found == ["http://archive.test/closed"]
+    listed = Listed(f"{SITE}/", {}, None, [Row({"title": "A"}, f"{SITE}/77")])
+    assert len(link_families(page, listed)) == families
