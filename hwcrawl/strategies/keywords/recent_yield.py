@@ -26,6 +26,8 @@ _NEGLIGIBLE_NOVELTY = 0.002
 _LEFT_PER_GAIN = (0.1, 0.5, 1.0)
 """The least, usual and most records missing, over those that the whole run would have gained at
 the recent pace."""
+_ISOLATED = 0.005
+"""A further share that may be missing: records with so few common words that no pace shows them."""
 
 
 class Recent(NamedTuple):
@@ -107,7 +109,7 @@ class RecentYield:
         repeats = 1 - new / listed
         most *= 1 + repeats**10  # The last records thin out more slowly than the law says.
         return (
-            held / (held + most * (new + noise) / repeats),
+            held / (held * (1 + _ISOLATED) + most * (new + noise) / repeats),
             held / (held + usual * new / repeats),
             held / (held + floor(least * max(0.0, new - noise) * repeats)),
         )
