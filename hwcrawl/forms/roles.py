@@ -26,7 +26,7 @@ def functional_role(widget: Widget) -> Role | None:
         return Role.DISPLAY if is_offset else None
     if widget.first.multiple and words.COLUMNS.within(*widget.texts, widget.first.legend):
         return Role.COLUMNS
-    return Role.DISPLAY if _displays(widget) else None
+    return Role.DISPLAY if _displays(widget) or _turns_pages(widget) else None
 
 
 def is_hidden_page_size(control: Control) -> bool:
@@ -119,3 +119,12 @@ def _displays(widget: Widget) -> bool:
         return False  # "View: all, open, closed" is a filter.
     texts = (*widget.texts, widget.first.after)
     return any(words.DISPLAY.starts(text) for text in texts) or words.DISPLAY.within(widget.key)
+
+
+def _turns_pages(widget: Widget) -> bool:
+    """Whether it lists page numbers, each sent as the offset of its first record."""
+    pairs = [(option.label, option.value) for option in widget.options]
+    if len(pairs) < 3 or not _is_size(pairs[1][1]):
+        return False
+    size = int(pairs[1][1])
+    return size in _USUAL_SIZES and pairs[:3] == [(f"{n + 1}", f"{n * size}") for n in range(3)]

@@ -67,6 +67,8 @@ def test_the_blank_lifts_a_choice(html, blank, options):
         ("Columns: " + ticks("checkbox", "x", "*id", "owner"), Role.COLUMNS),
         ("Display results as " + ticks("radio", "x", "*Posts", "Topics"), Role.DISPLAY),
         ("Format " + select("x", "HTML", "CSV"), Role.DISPLAY),
+        (select("x", "0|1", "25|2", "50|3", "475|20"), Role.DISPLAY),
+        (select("x", "10|1", "20|2", "30|3"), Role.CHOICE),
         ("Format " + select("x", "Book", "Map"), Role.CHOICE),
         ("Display posts from " + select("x", "0|All posts", "7|7 days"), Role.CHOICE),
         ("<input type=checkbox name=x> Display only items in stock", Role.FLAG),
