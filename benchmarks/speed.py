@@ -153,14 +153,11 @@ def start():
 
 
 def cpu():
-    for records, rounds in (500, 3), (50_000, 1):
-        sites = {
-            "form": register(records),
-            "form with a cap of 200": register(records, cap=200),
-            "JSON API": Api(records),
-        }
-        for name, site in sites.items():
-            compare(f"CPU, {records:,} records, {name}", site, "cpu", rounds=rounds)
+    compare("CPU, form, 50,000 records", register(50_000), "cpu")
+    compare("CPU, JSON API, 50,000 records", Api(50_000), "cpu")
+    compare("CPU, form, 500 records", register(500), "cpu", rounds=3)
+    compare("CPU, form with a cap of 200, 500 records", register(500, cap=200), "cpu", rounds=3)
+    compare("CPU, JSON API, 500 records", Api(500), "cpu", rounds=3)
 
 
 def large_pages():
