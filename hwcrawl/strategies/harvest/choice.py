@@ -53,6 +53,10 @@ class SplitChooser:
                 next_names |= {name for name in lacking if order[name] == earliest}
         return [a for a in free if a.name in next_names]
 
+    def fruitless_boxes(self) -> Names:
+        attributes = self._observed.interface.attributes
+        return frozenset(a.name for a in attributes if self._costs.is_fruitless(a))
+
     def can_halve(self, part: Part, used: Names) -> bool:
         return any(a.match is Match.RANGE for a in self.candidates(part, used))
 

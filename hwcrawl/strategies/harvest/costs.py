@@ -37,6 +37,8 @@ FEW_CAPS = 3
 """Until so many caps of records are held, they come mostly from probes, and are a poor sample."""
 TEXTS_COMPARED = 1000
 """Enough to tell a column of names from one of categories."""
+MOST_UNSEEN = 0.25
+"""With more of the records under values that are not known, a box is for amounts or codes."""
 MODEST_CAPS = 15
 """The size, in caps, that an uncounted part is taken to have if it can be swept. Tuned."""
 
@@ -59,6 +61,7 @@ class SplitCosts:
         self._observed = observed
         self._built_for = (0, 0.0)
         self._shares = cache(self._measure)
+        self._unseen_share = cache(self._measure_unseen)
         self._table = cache(self._build_table)
 
     def split(
@@ -107,6 +110,11 @@ class SplitCosts:
             return float(LETTERS ** max(1, attribute.min_length))
         return len(attribute.offered(part.query)) or math.inf
 
+    def is_fruitless(self, attribute: Attribute) -> bool:
+        """Whether a box takes whole values, too few of which are known for it to find the rest."""
+        is_box = attribute.match is Match.EQUAL and not attribute.options
+        return is_box and self._unseen_share(attribute.name) > MOST_UNSEEN
+
     def _refresh(self) -> None:
         """Drop the tables when the sample or the cap has changed enough to matter."""
         old_held, old_room = self._built_for
@@ -116,6 +124,7 @@ class SplitCosts:
         if has_grown or not is_same_room:
             self._built_for = held, room
             self._shares.cache_clear()
+            self._unseen_share.cache_clear()
             self._table.cache_clear()
 
     def _measure(self, name: str) -> Shares:
@@ -167,8 +176,20 @@ class SplitCosts:
             # A count ends the search early, so a rare value is asked only if a record lies beyond.
             beyond = np.cumsum((share * values)[::-1])[::-1] - share * values / 2
             child_costs *= 1 - np.exp(-np.outer(sizes, beyond))
-        # A box that lists no values takes further rounds, as they come to light.
-        return np.asarray(child_costs @ values * (1 if attribute.options else 1.5))
+        if attribute.options:
+            return np.asarray(child_costs @ values)
+        # A box that lists no values takes further rounds, as they come to light. Where many are
+        # unseen they will not, and another split has to do the whole work.
+        by_others = np.interp(sizes, SIZES, self._table(others)) * self.is_fruitless(attribute)
+        return np.asarray(child_costs @ values * 1.5 + by_others)
+
+    def _measure_unseen(self, name: str) -> float:
+        """The share of records whose value no held one shows (Good-Turing); 0 if few are held."""
+        held = self._observed.records
+        if len(held) < self._observed.limits.room:
+            return 0
+        counts = held.texts[name].tally(held.rows).values()
+        return sum(count == 1 for count in counts) / len(held)
 
     def _repeated_share(self, name: str) -> float:
         """No text in a box parts the records that agree in its column, such as a maker's."""

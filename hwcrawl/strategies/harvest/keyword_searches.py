@@ -23,17 +23,17 @@ class Patience:
 
     def __init__(self) -> None:
         self._asks = SLOW_PAGE
-        self._has_put_off = False
+        self.has_put_off = False
 
     def put_off(self, crawl: KeywordCrawl) -> bool:
         """Leave the crawl to a later round if it is too slow for this one."""
         is_slow = crawl.asks_since_page >= self._asks
-        self._has_put_off |= is_slow
+        self.has_put_off |= is_slow
         return is_slow
 
     def extend(self) -> bool:
         """Returns whether a crawl waits for the next round, which is twice as patient."""
-        has_work_left, self._has_put_off = self._has_put_off, False
+        has_work_left, self.has_put_off = self.has_put_off, False
         if has_work_left:
             self._asks *= 2
         return has_work_left

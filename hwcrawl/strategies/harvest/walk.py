@@ -196,6 +196,8 @@ class Walk:
         """A one-ended range comes first if it sorts, as it then wastes no page, and else last."""
         bounds = self._bounds(part, used) if worth == math.inf else []
         sorting = next((attribute for attribute in bounds if attribute.sorts), None)
+        if self._patience.has_put_off:  # Even slow keywords find more than such boxes do.
+            used |= self._chooser.fruitless_boxes()
         return sorting or self._chooser.choose(part, used, worth) or next(iter(bounds), None)
 
     def _bounds(self, part: Part, used: Names) -> list[Attribute]:
