@@ -98,8 +98,8 @@ def _sorts(widget: Widget) -> bool:
     if widget.is_box:
         return False
     if widget.is_flag:
-        is_named = words.SORT_NAME.equals(widget.key) and words.DIRECTION.within(widget.label)
-        return is_named or words.SORT.within(*widget.texts) or words.DIRECTION.equals(widget.label)
+        reverses = words.SORT_NAME.equals(widget.key) and words.DIRECTION.within(widget.label)
+        return reverses or words.SORT.within(*widget.texts) or words.DIRECTION.equals(widget.label)
     if words.SORT.within(*widget.texts) or words.SORT.starts(widget.options[0].label):
         return True
     directions = _share(widget, words.DIRECTION)

@@ -125,6 +125,9 @@ def _learn_list(
     typed = [text for sample in samples for text in sample.typed]
     grouping = learn_grouping((each.region for each in lists), typed)
     examples = [(each, item) for each in lists for item in _varied(each.region.cut(grouping)[0])]
+    # A record that every probe has found again would make its own name look like boilerplate.
+    if len({item.block.text for _, item in examples}) == 1:
+        examples = [(each, item) for each, item in examples if each is examples[0][0]]
     layout = Layout(found.selector, confirmed=found.confirmed, confidence=found.confidence)
     if examples:
         with_siblings = sum(bool(i.trailers) or len(i.block.elements) > 1 for _, i in examples)

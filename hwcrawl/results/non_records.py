@@ -139,8 +139,12 @@ def _without_reference(rows: Sequence[Row]) -> set[int]:
 
 def _leading_elsewhere(rows: Sequence[Row]) -> set[int]:
     """The few rows whose link leaves the site on which all the others have their pages."""
-    hosts = [row.url.split("/", 3)[2] if row.url else "" for row in rows]
+    hosts = [_first_link(row).partition("//")[2].partition("/")[0] for row in rows]
     usual, count = Counter(hosts).most_common(1)[0]
     if count < (1 - _MOST_ODD) * len(rows):
         return set()
     return {place for place, host in enumerate(hosts) if host != usual}
+
+
+def _first_link(row: Row) -> str:
+    return row.url or next((url for name, url in row.cells.items() if name.endswith(" url")), "")

@@ -21,7 +21,7 @@ from hwcrawl.results.controls import Clickable, controls
 from hwcrawl.results.page import NEXT_OPTION, Element, Page, is_only_child, names_of, squeeze
 from hwcrawl.results.reading import Action, Link, Press
 from hwcrawl.results.records import TAKEN
-from hwcrawl.results.urls import Address, carries
+from hwcrawl.results.urls import Address, carries, resolve
 from hwcrawl.results.xpaths import select
 from hwcrawl.safety import is_safe_link, is_token
 
@@ -250,10 +250,14 @@ class PagingControls:
         return is_first and bool(_SECOND_FILE.fullmatch(there.path.removeprefix(folder)))
 
     def _is_search_form(self, form: Element) -> bool:
-        """Whether a form held the records, or holds the query or a page number."""
+        """Whether a form held the records, holds the query or a page number, or only leads on."""
         if form.find(f".//*[@{TAKEN}]") is not None:
             return True
         boxes = [*form.iter("input", "select", "button")]
+        has_no_choice = all(box.get("type") in ("hidden", "submit") for box in boxes)
+        target = Address.of(resolve(self._page.base, form.get("action", "")) or self._page.url)
+        if has_no_choice and target.path == self._here.path and form.find(".//textarea") is None:
+            return True
         return not any(box.get("type") in ("password", "email", "file") for box in boxes) and any(
             box.get("value") in self._typed or words.is_page_param(box.get("name", ""))
             for box in boxes

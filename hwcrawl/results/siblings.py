@@ -165,7 +165,8 @@ class _FamilyFinder:
         # The link to the next page spells out values that the server has assumed.
         onward = dict(_parameters(listed.next_url or ""))
         changed = {name for name in onward if onward[name] != known.get(name, "")}
-        self._paging = set(filter(words.is_page_param, changed)) or changed
+        counting = {name for name in changed if onward[name].isdecimal()}
+        self._paging = set(filter(words.is_page_param, changed)) or counting or changed
         self._known = known | onward
         self._next_url = listed.next_url or ""
         self._paths = {Address.of(url).path for url in (listed.url, listed.next_url or listed.url)}

@@ -117,7 +117,7 @@ def page_one(url: str, links: Iterable[str]) -> str | None:
     names = {name for name, _ in numbers}
     # A list that opens on page 0 or 1 links to the next, or at most to itself.
     opens_later = len(names) == 1 and max(number for _, number in numbers) > 2
-    return add_or_replace_parameter(url, *names, "1") if opens_later else None
+    return add_or_replace_parameter(url, names.pop(), "1") if opens_later else None
 
 
 def without_way_back(url: str, listed_at: str) -> str:

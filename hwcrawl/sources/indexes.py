@@ -49,10 +49,10 @@ async def list_in_categories(context: Context, shown: ShownList) -> ShownList | 
     is_short = _SHORTEST_INDEX <= len(categories) <= _MOST_CATEGORIES
     if shown.is_given or shown.goes_on or not (is_short and all(categories)):
         return None
-    url, category = shown.reading.rows[0].url, categories[0]
+    url, category = shown.reading.rows[0].url or "", categories[0]
     if not (category and url in (lead.url for lead in _leads_in(context, shown.page))):
         return None
-    page = await _load(context, url or "")
+    page = await _load(context, url)
     if not (below := page and _records_on(context, page)):
         return None
     (name, count), rows = category, below.reading.rows

@@ -72,6 +72,11 @@ class Twins:
         if len(set(rest) & keyless) < sum(id_ in keyless for id_ in rest):
             self._note_twins()
         are_known = self._are_known
+        # Twins would also meet on one page. Several that never do are ties in another order.
+        from_last_page = keyless.intersection(rest, earlier.last)
+        if len(from_last_page) > 1 and not are_known:
+            self.doubt()
+            pinned |= from_last_page
         seen: Counter[str] = Counter()
         numbered = repeats
         for id_ in rest:
