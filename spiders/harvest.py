@@ -203,6 +203,14 @@ class Harvest(Job):
         return reason + self._changes
 
     @property
+    def work_left(self) -> str:
+        is_plain = not (self._details.is_wanted or self.context.arguments.limit)
+        searcher, planner = self._searcher, self._planner
+        if is_plain and searcher and planner and searcher.holds_total(planner):
+            return "Every record that the site counts is held. What is left looks for more."
+        return ""
+
+    @property
     def may_get_more(self) -> bool:
         if self._details.missing:
             return True

@@ -62,6 +62,11 @@ class Job(ABC):
         return reason
 
     @property
+    def work_left(self) -> str:
+        """After an early stop, a sentence on what going on would add, if that is known."""
+        return ""
+
+    @property
     def may_get_more(self) -> bool:
         """Whether some request failed, so that the same command is worth running again."""
         return False

@@ -212,7 +212,8 @@ class SiteRun:
         wants = [] if verdict.status is Status.COMPLETE else ledger.facts_of(BrowserWanted)
         summary = replace(summary, reason=" ".join([summary.reason, *(w.advice for w in wants)]))
         if stop:
-            summary = replace(summary, status=stop.status, reason=stop.reason)
+            reason = f"{stop.reason} {job.work_left}".strip()
+            summary = replace(summary, status=stop.status, reason=reason)
         if source := job.source_in_use:
             summary = replace(summary, reason=f"{summary.reason} Used {source}.".strip())
         if stop:

@@ -217,8 +217,11 @@ class Searcher:
 
     def lacks_only_proof(self, planner: Planner) -> bool:
         """Whether the list was read to its total, and nothing hints at a cap."""
+        return bool(self._ledger.record_count() % USUAL_CAP_STEP) and self.holds_total(planner)
+
+    def holds_total(self, planner: Planner) -> bool:
         listing, held = Evidence(planner.evidence()).one(ScopeListing), self._ledger.record_count()
-        if not (listing and listing.was_read_through and held % USUAL_CAP_STEP):
+        if not (listing and listing.was_read_through):
             return False
         return stated(listing.total) == listing.rows == held and not self.unconfirmed()
 

@@ -125,3 +125,11 @@ def test_a_calendar_is_not_followed_for_ever(tmp_path):
 
     outcome = crawl(Pages({"/mills": week}), tmp_path, "/mills", budget=80)
     assert (outcome.summary.status, numbers(outcome)) == ("exhausted", NUMBERS)
+
+
+def test_a_stop_during_the_proof_says_that_the_total_is_held(tmp_path):
+    site = Pages({"/mills": NAME_BOX, "/found": with_a_view})
+    needed = crawl(site, tmp_path / "whole", "/mills").summary.requests
+    summary = crawl(site, tmp_path / "cut", "/mills", budget=needed - 1).summary
+    assert summary.status == "budget"
+    assert "Every record that the site counts is held." in summary.reason
