@@ -23,17 +23,18 @@ class Patience:
 
     def __init__(self) -> None:
         self._asks = SLOW_PAGE
-        self.has_put_off = False
+        self.waiting: set[tuple[Query, str]] = set()
+        """The part and the box of each crawl that this round has left."""
 
-    def put_off(self, crawl: KeywordCrawl) -> bool:
+    def put_off(self, query: Query, name: str, crawl: KeywordCrawl) -> bool:
         """Leave the crawl to a later round if it is too slow for this one."""
-        is_slow = crawl.asks_since_page >= self._asks
-        self.has_put_off |= is_slow
+        if is_slow := crawl.asks_since_page >= self._asks:
+            self.waiting.add((query, name))
         return is_slow
 
     def extend(self) -> bool:
         """Returns whether a crawl waits for the next round, which is twice as patient."""
-        has_work_left, self.has_put_off = self.has_put_off, False
+        has_work_left, self.waiting = bool(self.waiting), set()
         if has_work_left:
             self._asks *= 2
         return has_work_left
@@ -91,7 +92,7 @@ class KeywordCrawls:
             yield self._fetch(part, ask)
         while crawl.answers < most and not self._observed.is_explained(part):
             has_siblings = part.above is not None
-            if has_siblings and patience.put_off(crawl):
+            if has_siblings and patience.put_off(part.query, name, crawl):
                 break
             asks = crawl.planner.propose(1)
             if not asks and not crawl.pending:

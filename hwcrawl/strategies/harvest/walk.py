@@ -188,7 +188,9 @@ class Walk:
                     if self._first_round.put_off():
                         break
                     continue
-            if not self._should_search_on(first):
+            # Another split would have to list the same records again before it found any new.
+            is_unfinished = (part.query, attribute.name) in self._patience.waiting
+            if is_unfinished or not self._should_search_on(first):
                 break
         return first
 
@@ -196,7 +198,7 @@ class Walk:
         """A one-ended range comes first if it sorts, as it then wastes no page, and else last."""
         bounds = self._bounds(part, used) if worth == math.inf else []
         sorting = next((attribute for attribute in bounds if attribute.sorts), None)
-        if self._patience.has_put_off:  # Even slow keywords find more than such boxes do.
+        if self._patience.waiting:  # Even slow keywords find more than such boxes do.
             used |= self._chooser.fruitless_boxes()
         return sorting or self._chooser.choose(part, used, worth) or next(iter(bounds), None)
 
