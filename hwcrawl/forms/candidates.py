@@ -22,6 +22,7 @@ from hwcrawl.forms.form import Form
 from hwcrawl.forms.form_words import Kind
 from hwcrawl.forms.model import Field
 from hwcrawl.languages import Phrases, phrases
+from hwcrawl.safety.controls import acts_on_a_search
 
 _MOST_TRIED = 8
 _PAGE_STATE = re.compile(r"__VIEWSTATE|faces\.ViewState")
@@ -97,6 +98,7 @@ def candidates_of(form: Form) -> list[Candidate]:
     purposes = {button: purpose_of(button) for button in form.buttons}
     buttons = [button for button in form.buttons if distinct[_identity(button)] is button]
     wanted = (Purpose.SEARCH, Purpose.APPLY, Purpose.UNKNOWN)
+    buttons.sort(key=lambda button: acts_on_a_search(button.label))
     tried = [button for purpose in wanted for button in buttons if purposes[button] is purpose]
     # Scripted links are mostly menus and pagers, so one counts only if it says what it does.
     tried = [b for b in tried if b.kind != "script" or purposes[b] is not Purpose.UNKNOWN]

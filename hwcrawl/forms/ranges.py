@@ -115,6 +115,10 @@ def _ends(widgets: list[Widget]) -> Iterator[_End]:
     parts = [_date_part(widget) for widget in widgets]
     place = 0
     while place < len(widgets):
+        if not any(parts[place : place + 2]) and (
+            shaped := _parts_by_size(widgets[place : place + 3])
+        ):
+            parts[place : place + 3] = shaped
         three, two = set(parts[place : place + 3]), set(parts[place : place + 2])
         size = 3 if three == _PARTS.keys() else 2 if two == {"year", "month"} else 1
         run = widgets[place : place + size]
@@ -122,6 +126,16 @@ def _ends(widgets: list[Widget]) -> Iterator[_End]:
             run, dict(zip(parts[place : place + size], run, strict=True)) if size > 1 else {}
         )
         place += size
+
+
+def _parts_by_size(run: list[Widget]) -> list[str]:
+    """Boxes for two, two and four characters are a date, though no word says so."""
+    nodes = [widget.first.node for widget in run if widget.is_box]
+    if [node.get("maxlength") or node.get("size") for node in nodes] != ["2", "2", "4"]:
+        return []
+    differing = (ours for ours, next_ in zip(run[0].key, run[1].key, strict=False) if ours != next_)
+    is_month_first = next(differing, "").lower() == "m"
+    return ["month", "day", "year"] if is_month_first else ["day", "month", "year"]
 
 
 def _date_part(widget: Widget) -> str:

@@ -20,8 +20,8 @@ from hwcrawl.probing.first_probes import FirstFindings, FirstProbes
 from hwcrawl.probing.guesses import Guess, Guesses
 from hwcrawl.probing.prober import Experiment
 from hwcrawl.probing.ranges import hides_when_blank
-from hwcrawl.probing.texts import learn_keyword_syntax
-from hwcrawl.query import EVERYTHING, Query, Words
+from hwcrawl.probing.texts import learn_keyword_syntax, learn_wildcard
+from hwcrawl.query import EVERYTHING, Match, Query, Words
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 from hwcrawl.tasks import Task, together
 
@@ -212,6 +212,12 @@ class FieldLearner:
         ):
             found = found.having(open_ended=False)
             self._required |= {field.name}
+        # The user's own value would find more with a wildcard than was asked for.
+        is_whole_value = (
+            found.attribute.match is Match.EQUAL and field.name not in self._first.given
+        )
+        if isinstance(found, TextFilter) and is_whole_value:
+            found = await learn_wildcard(experiment, found, str(term))
         self._filters[field.name] = found
         if isinstance(found, TextFilter) and isinstance(term, Words):
             self._unknown_syntax[field.name] = experiment, found, term.words[0]

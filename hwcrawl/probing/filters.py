@@ -22,8 +22,12 @@ _WHOLE_NUMBERS = Numbers()
 _BLANKS = frozenset({"", "-", "--", "–", "—"})
 _YES_AND_NO = ("true", "yes", "✔", "✓", "☑"), ("false", "no", "✘", "✗", "☐")
 _COMPARISONS = frozenset({Op.AT_LEAST, Op.AT_MOST, Op.ABOVE, Op.BELOW})
+_FOR_KEYWORDS = (Op.ALL_WORDS, Op.CONTAINS, Op.ANY_WORD, Op.PREFIX)
+_FOR_A_COLUMN = (Op.PREFIX, Op.CONTAINS, Op.ALL_WORDS, Op.EQUAL)
 _TERMS: dict[Match, type] = {Match.RANGE: Span, Match.WORDS: Words}
 _FIRST_DAY, _LAST_DAY = date(1000, 1, 1).toordinal(), date.max.toordinal()
+_FIRST_DAY_OF_SHORT_YEARS = date(1970, 1, 1).toordinal()
+"""Programs read an earlier year of two digits as one of this century."""
 
 
 def plain(text: str) -> str:
@@ -161,7 +165,7 @@ class TextFilter(Filter):
 
     def show(self, term: Term) -> str:
         if not isinstance(term, Words):
-            return str(term)
+            return f"{term}{self.wildcard}"
         joiner = self.any_of[0] if term.any_of else " "
         return joiner.join(word + self.wildcard * term.prefix for word in term.words)
 
@@ -179,6 +183,10 @@ class RangeFilter(Filter):
         low, high = bounds_of(field)
         stated = Dates() if isinstance(scale, Dates) else Numbers(scale.decimals)
         hinted = Span(stated.tick(low.hints.min or ""), stated.tick(high.hints.max or ""))
+        if "%y" in spelling:
+            hinted = Span(
+                _FIRST_DAY_OF_SHORT_YEARS, date(date.today().year + 1, 12, 31).toordinal()
+            )
         ticks = (stated.tick(option.value) for option in (*low.options, *high.options))
         listed = [tick for tick in ticks if tick is not None] or _listed_days(low)
         attribute = Attribute(
@@ -254,6 +262,15 @@ class RangeFilter(Filter):
             "" if tick is None else self.scale.text(tick) for tick in (term.low, term.high)
         )
         return low if low == high else f"{low}..{high}"
+
+
+def lenient_operator(field: Field) -> FormValues:
+    """The choice of a box's operator under which a part of a value finds it, if there is one."""
+    if operator := field.operator:
+        for op in _FOR_KEYWORDS if field.is_keywords else _FOR_A_COLUMN:
+            if op in operator.options:
+                return FormValues({operator.name: operator.options[op]})
+    return NO_VALUES
 
 
 def _unprompted(field: Field) -> FormValues:

@@ -17,7 +17,15 @@ from typing import NamedTuple
 
 from hwcrawl.forms import Field, Role, ValueType
 from hwcrawl.probing.columns import likely_columns
-from hwcrawl.probing.filters import ISO, ChoiceFilter, Filter, RangeFilter, TextFilter, bounds_of
+from hwcrawl.probing.filters import (
+    ISO,
+    ChoiceFilter,
+    Filter,
+    RangeFilter,
+    TextFilter,
+    bounds_of,
+    lenient_operator,
+)
 from hwcrawl.probing.scales import Dates, Numbers, Scale, Years
 from hwcrawl.query import Match, Span, Term, Words
 from hwcrawl.results import Row
@@ -25,8 +33,18 @@ from hwcrawl.sources.form_values import FormValues
 from hwcrawl.where import Condition
 
 _DATE_SPELLINGS = (ISO, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%Y%m%d")
-_PLACEHOLDER_PARTS = {"[yaj]{4}": "%Y", "mm": "%m", "dd|jj|tt|gg": "%d"}
+_PLACEHOLDER_PARTS = {
+    "[yaj]{4}": "%Y",
+    r"yy|(?<=mm[-/. ])(?:aa|jj)": "%y",
+    r"\b(?:mon|mmm)\b": "%b",
+    "mm": "%m",
+    "dd|jj|tt|gg": "%d",
+}
 _BEGINNINGS = ("a", "ma", "mar", "s", "st", "con", "1", "an", "smith", "be", "pro", "e", "20")
+_OTHER_INITIALS = ("m", "b", "d", "c", "j")
+_STRICT_BEGINNINGS = ("S", "s*", "s%", "Mar", "MAR", "mar*", "mar%")
+"""For a box that minds case, or that takes a beginning only with a wildcard."""
+_MOST_SUBJECTS = 4
 _OTHER_LANGUAGES = ("de", "и", "der", "的", "の", "i", "في")
 """A stock page is often in English, whatever language the records are in."""
 _BY_TYPE = {
@@ -110,9 +128,11 @@ def spellings(field: Field, scale: Scale) -> list[str]:
     hint = f"{bound.hints.placeholder or ''} {field.label}".lower()
     for part, code in _PLACEHOLDER_PARTS.items():
         hint = re.sub(part, code, hint)
-    hinted = re.findall(r"%[Ymd][-/. ]?%[Ymd][-/. ]?%[Ymd]", hint)
+    hinted = re.findall(r"%[Yymbd](?:[-/. ]?%[Yymbd]){2}", hint)
     default = str(field.default.get(bound.name, ""))
     marks = set(re.sub(r"\d", "", default))
+    hinted += [s.replace("%y", "%Y") for s in hinted]  # Date pickers write a whole year as "yy".
+    hinted.sort(key=lambda spelling: "%y" in spelling)
     like_default = [s for s in _DATE_SPELLINGS if marks and marks <= set(s)]
     return list(dict.fromkeys([*hinted, *like_default, *_DATE_SPELLINGS]))
 
@@ -181,12 +201,25 @@ def _series(
         yield from _range_series(field, given)
     elif field.role is Role.TEXT:
         match = Match.WORDS if field.is_keywords else Match.PREFIX
-        yield _as_guesses(
-            TextFilter.of(field, match), [*filter(None, [given]), *seen, *_texts(field, words)]
-        )
+        ways = [TextFilter.of(field, match, beside) for beside in _ways_to_search(field)]
+        texts = [*seen, *_texts(field, words)]
+        ours = (guess for text in texts for way in ways for guess in _as_guesses(way, [text]))
+        yield chain(_as_guesses(TextFilter.of(field, match), filter(None, [given])), ours)
     else:
         options = [option.value for option in field.options]
         yield _as_guesses(ChoiceFilter.of(field), [*filter(None, [given]), *options])
+
+
+def _ways_to_search(field: Field) -> list[FormValues]:
+    """A guess is seldom a whole value, and the column that a box opens with may hold only codes."""
+    operator, subject = lenient_operator(field), field.subject
+    if subject is None:
+        return [operator]
+    columns = sorted(
+        (option.value for option in subject.options), key=lambda v: v != subject.default
+    )
+    chosen = columns[:_MOST_SUBJECTS] if subject.everything is None else [subject.everything]
+    return [operator | FormValues({subject.name: column}) for column in chosen]
 
 
 def _as_guesses(filter_: Filter, texts: Iterable[str]) -> Iterator[Guess]:
@@ -213,8 +246,10 @@ def _texts(field: Field, words: Sequence[str]) -> list[str]:
     ours = [word for pair in zip(words, _BEGINNINGS, strict=False) for word in pair]
     ours[6:6] = _OTHER_LANGUAGES
     if not field.is_keywords:
-        ours = [*_BY_TYPE.get(field.value_type, ()), *_BEGINNINGS]
+        ours = [*_BY_TYPE.get(field.value_type, ()), *_BEGINNINGS, *_OTHER_INITIALS]
     ours[6:6] = WILDCARDS
+    later = 8 + len(_OTHER_LANGUAGES) * field.is_keywords
+    ours[later:later] = _STRICT_BEGINNINGS
     fitting = [
         text
         for text in [*offered, *ours, *words[:40], hints.placeholder]

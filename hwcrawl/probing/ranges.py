@@ -210,17 +210,32 @@ async def _learn_reach(experiment: Experiment, found: RangeFilter, known: Span) 
     whole = widest(found)
     assert known.low is not None and whole.high is not None
     opened = await experiment.ask(found, Span(known.low, None))
-    if opened.matched and not (
-        opened.repeats(await experiment.ask(found, known)) and known != whole
+    values = [found.value(row.cells.get(found.column or "", "")) for row in opened.rows]
+    is_ignored = experiment.was_ignored(opened) and any(
+        isinstance(value, int) and value < known.low - 1 for value in values
+    )
+    if (
+        opened.matched
+        and not is_ignored
+        and not (opened.repeats(await experiment.ask(found, known)) and known != whole)
     ):
         return found.having(open_ended=True)
     if (await experiment.ask(found, Span(known.low, whole.high))).matched:
         return found
+    last, today = whole.high, found.attribute.present
+    # Two steps on, it is the future in every time zone.
+    if today and known.low <= today < last - 1:
+        future = await experiment.ask(found, Span(today + 2, today + 2))
+        if not (future.accepted or future.matched or future.failed):
+            found, last = found.having(bounds=Span(found.attribute.bounds.low, today)), today
+            if (await experiment.ask(found, widest(found))).matched:
+                return found
     stated = [
         int(word) for word in opened.message.split() if word.isdecimal() and 1 < len(word) < 5
     ]
     for width in sorted({*WIDTHS, *stated[:1]}, reverse=True):
-        high = known.low + width - 1
-        if high < whole.high and (await experiment.ask(found, Span(known.low, high))).matched:
+        high = min(known.low + width - 1, last)
+        span = Span(high - width + 1, high)
+        if span.is_inside(whole) and (await experiment.ask(found, span)).matched:
             return found.having(max_width=width)
     return found.having(max_width=1)

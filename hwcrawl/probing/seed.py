@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 from scrapy.http import TextResponse
 
@@ -23,6 +23,9 @@ from hwcrawl.text import common_words, guess_language, words
 _MOST_PROBES = 70
 _PROBES_AFTER_NO_MATCH = 8
 _FIELDS_TRIED_ALONE = 6
+_ROUNDS_AS_SET = 4
+"""After so many guesses that find nothing, the form's other settings are suspected."""
+_MOST_SWITCHES = 3
 _LETTERS = "aeinorst"
 
 
@@ -70,6 +73,7 @@ class SeedSearch:
         self._fields = sorted(fields, key=lambda field: (field.name not in given, _rank(field)))
         self._sampler = Sampler(prober, self._fields, given, seed_words)
         self._guesses = self._sampler.guesses
+        self._given = given
         self._allowance = _MOST_PROBES
         self._tried: list[SeedQuery] = []
 
@@ -97,6 +101,8 @@ class SeedSearch:
                 # A keyword box may only have refused the words that it was given.
                 boxes = [s for s in sets[:1] if any(self._sampler.fields[n].is_keywords for n in s)]
                 sets = list(dict.fromkeys([*boxes, *(await self._atomic_queries() or sets)]))
+            if round_ == _ROUNDS_AS_SET and not any(t.probe.matched for t in self._tried):
+                await self._try_switches()
             for names in sets:
                 if self._confirmed() or self._is_spent():
                     break
@@ -128,10 +134,28 @@ class SeedSearch:
         self._allowance += len(self._prober.probes) - sent
         return atoms
 
+    async def _try_switches(self) -> None:
+        """A checkbox or a short list may say how a box compares, in words that we do not know."""
+        switches = [
+            guess
+            for name, each in self._guesses.items()
+            if name not in self._given and _is_switch(each.field)
+            for guess in each.first(_MOST_SWITCHES)
+            if guess.term != each.field.default.get(name)
+        ]
+        box = {field.name for field in text_boxes(self._fields)[:1]}
+        earlier = [t.guesses for t in self._tried if t.probe.accepted and t.guesses.keys() & box]
+        for guesses, switch in product(earlier, switches[:_MOST_SWITCHES]):
+            if self._confirmed() or self._is_spent():
+                return
+            values = FormValues(switch.form_values.values)
+            if (await self._prober.probe(_joined(guesses) | values)).matched:
+                self._prober.extend_base(values)
+                await self._try(guesses)
+                return
+
     async def _try(self, guesses: Mapping[str, Guess]) -> Probe:
-        probe = await self._prober.probe(
-            FormValues.join(guess.form_values for guess in guesses.values())
-        )
+        probe = await self._prober.probe(_joined(guesses))
         self._tried.append(SeedQuery(guesses, probe))
         return probe
 
@@ -199,6 +223,15 @@ def _rank(field: Field) -> int:
     if field.is_keywords:
         return 0
     return {Role.CHOICE: 1, Role.RANGE: 2, Role.TEXT: 3}.get(field.role, 4)
+
+
+def _joined(guesses: Mapping[str, Guess]) -> FormValues:
+    return FormValues.join(guess.form_values for guess in guesses.values())
+
+
+def _is_switch(field: Field) -> bool:
+    is_always_set = field.role is Role.CHOICE and field.blank is None
+    return field.role is Role.FLAG or (is_always_set and len(field.options) <= _MOST_SWITCHES)
 
 
 def _is_single(probe: Probe) -> bool:

@@ -13,7 +13,8 @@ from dataclasses import replace
 
 from hwcrawl.forms import Field, Op
 from hwcrawl.probing.columns import holds, is_measure, likely_columns, likeness
-from hwcrawl.probing.filters import TextFilter, plain
+from hwcrawl.probing.filters import TextFilter, lenient_operator, plain
+from hwcrawl.probing.guesses import WILDCARDS
 from hwcrawl.probing.prober import NONSENSE, Experiment, Probe
 from hwcrawl.query import Match, Term, Words
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
@@ -24,8 +25,6 @@ _LONG_ENOUGH = 6
 _FIRST_WORD = re.compile(r"^\w+")
 _LATER_WORD = re.compile(r"(?<= )[^\W\d_]+\b")
 _MOST_ALTERNATIVES = 32
-_FOR_KEYWORDS = (Op.ALL_WORDS, Op.CONTAINS, Op.ANY_WORD)
-_FOR_A_COLUMN = (Op.PREFIX, Op.CONTAINS, Op.ALL_WORDS, Op.EQUAL)
 
 
 async def learn_text(experiment: Experiment, field: Field) -> tuple[TextFilter, Term] | None:
@@ -38,7 +37,7 @@ async def learn_text(experiment: Experiment, field: Field) -> tuple[TextFilter, 
     columns.sort(key=lambda column: plain(column) != plain(field.label))
     samples = [(c, p) for c in columns for p in _patterns(field, experiment.column(c))]
     for column, pattern in samples[:_MOST_SAMPLES]:
-        found = TextFilter.of(field, Match.EQUAL, _beside(field, column))
+        found = TextFilter.of(field, Match.EQUAL, _beside(field, column, experiment.known))
         cell, word = _sample(experiment.column(column), pattern)
         if not word:
             continue
@@ -90,10 +89,22 @@ async def learn_keyword_syntax(experiment: Experiment, found: TextFilter, word: 
             break
     head = _head(found, word)
     bare = await experiment.ask(found, Words((head,)))
-    for wildcard in "*%" if head != word and not found.attribute.has_prefix else "":
+    for wildcard in WILDCARDS if head != word and not found.attribute.has_prefix else ():
         starred = replace(found, wildcard=wildcard)
         if (await experiment.ask(starred, Words((head,), prefix=True))).exceeds(bare):
             return starred.having(has_prefix=True)
+    return found
+
+
+async def learn_wildcard(experiment: Experiment, found: TextFilter, value: str) -> TextFilter:
+    """A box that takes only whole names may take their beginnings with a wildcard."""
+    head = _head(found, value)
+    for wildcard in WILDCARDS if found.column and head.isalpha() and head != value else ():
+        starred = replace(found, wildcard=wildcard)
+        probe = await experiment.ask(starred, head)
+        if _shown(starred, probe, lambda text: text.startswith(head.casefold())).column:
+            least = await _shortest_start(experiment, starred, head)
+            return starred.having(match=Match.PREFIX, min_length=least)
     return found
 
 
@@ -119,8 +130,12 @@ async def _classify(
             least = await _shortest_start(experiment, found, head)
             return shown.having(match=Match.PREFIX, min_length=least), word
         found = found.having(has_prefix=_starts_longer_words(started, start))
-    elif not found.field.is_keywords and (shown := _shown(found, whole, folded.__eq__)).column:
-        return shown, word
+    elif (shown := _shown(found, whole, folded.__eq__)).column:
+        # A form's only box passes for one of keywords, even where it is labelled "Surname".
+        is_own_column = plain(shown.column) == plain(found.field.label)
+        has_single_words = all(" " not in cell for cell in experiment.column(shown.column))
+        if not found.field.is_keywords or (is_own_column and has_single_words):
+            return shown, word
     return as_keywords(found), Words((word,))
 
 
@@ -200,19 +215,14 @@ def _sample(cells: list[str], pattern: re.Pattern[str]) -> tuple[str, str]:
     return cell, word if pattern is _FIRST_WORD else word.lower()
 
 
-def _beside(field: Field, column: str) -> FormValues:
+def _beside(field: Field, column: str, known: Probe) -> FormValues:
     """The operator and the subject to send with the text."""
-    values = {}
-    if operator := field.operator:
-        wanted = _FOR_KEYWORDS if field.is_keywords else _FOR_A_COLUMN
-        if op := next((op for op in wanted if op in operator.options), None):
-            values[operator.name] = operator.options[op]
-    if subject := field.subject:
-        named = max(
-            subject.options, key=lambda option: (likeness(column, option.label), -len(option.label))
-        )
-        value = (
-            named.value if likeness(column, named.label) > 0.6 else subject.default or named.value
-        )
-        values[subject.name] = value if subject.everything is None else subject.everything
-    return FormValues(values)
+    if not (subject := field.subject):
+        return lenient_operator(field)
+    named = max(
+        subject.options, key=lambda option: (likeness(column, option.label), -len(option.label))
+    )
+    usual = known.form_values.values.get(subject.name) or subject.default or named.value
+    value = named.value if likeness(column, named.label) > 0.6 else usual
+    chosen = value if subject.everything is None else subject.everything
+    return lenient_operator(field) | FormValues({subject.name: chosen})

@@ -87,7 +87,7 @@ def may_press(
         return False
     if beside and (phrases("apply").equals(label) or phrases("bare_go").equals(label)):
         return True  # In a search form, "Update" is said of the results.
-    if caption_acts(label) or names_a_price(label):
+    if caption_acts(label) or names_a_price(label) or (beside and acts_on_a_search(label)):
         return False
     if phrases("and").within(label) and not _widens_or_narrows(label):
         return False  # "Search and ..." does something more.
@@ -130,6 +130,20 @@ def says_it_shows(caption: str) -> bool:
     )
 
 
+def acts_on_a_search(caption: str) -> bool:
+    """Whether a search may be the object of a verb that we do not know: "Track this search".
+
+    The words before it must otherwise say what kind of search it is, as in "Name search".
+    """
+    search = phrases("search")
+    if not search.within(caption) or search.starts(caption):
+        return False
+    rest = search.removed_from(caption)
+    kinds = ("filter_name", "column_name", "advanced", "any", "include")
+    names_a_kind = _widens_or_narrows(rest) or any(phrases(key).within(rest) for key in kinds)
+    return not (names_a_kind or says_it_shows(rest) or phrases("apply").starts(rest))
+
+
 def is_sequence_label(text: str) -> bool:
     """Whether a text is a letter, a number or a run of either, such as "A–D"."""
     is_ideograph = len(text) == 1 and "\u3400" <= text <= "\u9fff"  # A whole word.
@@ -166,6 +180,7 @@ def _flag_filters(flag: Setting) -> bool:
         or says_it_shows(flag.name)
         or _names_an_attribute(flag)
         or _describes_records(flag)
+        or any(phrases(key).within(flag.label) for key in ("operator_prefix", "operator_contains"))
         or bool(_COUNTED.search(flag.label))
         or flag.is_ticked  # Every visitor's search sends it, and clearing it only sends less.
     )
@@ -189,8 +204,9 @@ def _choice_filters(choice: Setting) -> bool:
         return True
     # A menu of commands takes one at a time, and must let a plain search go without any.
     is_list_of_values = choice.is_multiple or choice.is_required or _has_no_off_option(choice)
-    has_reason = is_list_of_values or is_scale or is_scope or _one_includes_another(labels)
-    return has_reason and not _count_commands(choice)
+    is_about_dates = _most(labels, [label for label in labels if phrases("date").within(label)])
+    has_reason = is_list_of_values or is_scale or is_scope or is_about_dates
+    return (has_reason or _one_includes_another(labels)) and not _count_commands(choice)
 
 
 def _count_commands(choice: Setting) -> int:
