@@ -32,7 +32,16 @@ from hwcrawl.results import Row
 from hwcrawl.sources.form_values import FormValues
 from hwcrawl.where import Condition
 
-_DATE_SPELLINGS = (ISO, "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%Y%m%d")
+_DATE_SPELLINGS = (
+    ISO,
+    "%m/%d/%Y",
+    "%d/%m/%Y",
+    "%d.%m.%Y",
+    "%d-%m-%Y",
+    "%Y/%m/%d",
+    "%Y%m%d",
+    "%d %b %Y",
+)
 _PLACEHOLDER_PARTS = {
     "[yaj]{4}": "%Y",
     r"yy|(?<=mm[-/. ])(?:aa|jj)": "%y",
@@ -287,12 +296,18 @@ def _range_series(field: Field, given: str | None) -> Iterator[Iterator[Guess]]:
         for scale in blind_scales(field)
         for spelling in spellings(field, scale)[:4]
     ]
+    rarer = [
+        RangeFilter.of(field, scale, spelling)
+        for scale in blind_scales(field)
+        for spelling in spellings(field, scale)[4:]
+    ]
     if given:
         yield from (_as_guesses(filter_, [given]) for filter_ in filters)
     if filters[0].attribute.max_width is None:
         yield from (iter([Guess(filter_, widest(filter_))]) for filter_ in filters)
     for width in (28, 1) if filters[0].attribute.max_width is None else (1,):
-        yield from (_windows(filter_, width) for filter_ in filters)
+        with_rarer = [*filters, *rarer] if width > 1 else filters
+        yield from (_windows(filter_, width) for filter_ in with_rarer)
 
 
 def _windows(filter_: RangeFilter, width: int) -> Iterator[Guess]:

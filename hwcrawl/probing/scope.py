@@ -20,6 +20,7 @@ show further siblings, so all are gone through again until nothing changes.
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -48,6 +49,8 @@ _MOST_ROUNDS = 300
 # Every combination of the walked restrictions is read, so each one multiplies the work.
 _MOST_WALKED = 4
 _MOST_PARTS = 40
+# A number, but not a last digit that is only part of a name, as in "Register 2".
+_AMOUNT = re.compile(r"^\d|\d.")
 _MAY_ADD = frozenset({Relation.WIDER, Relation.CROSSING, Relation.UNTOLD})
 _PARTS = frozenset({Relation.NARROWER, Relation.APART})
 _UNANSWERED = frozenset({Relation.FAILED, Relation.REFUSED, Relation.UNEXPLAINED})
@@ -204,10 +207,25 @@ class ScopeProber:
                     self._fixed.add(restriction.name)
                 return _Finding(outcome)
         finding = await self._judge(restriction, replies)
+        if _are_limits(restriction, replies, await self._probe()):
+            return await self._pass_the_limits(restriction, replies, finding)
         is_plain = finding.outcome is Widening.ADDS_NOTHING and restriction.kind is Narrower.CONTROL
         if is_plain and replies:
             return finding
         return await self._try_lifts(restriction, finding)
+
+    async def _pass_the_limits(
+        self, restriction: Restriction, replies: Sequence[_Reply], finding: _Finding
+    ) -> _Finding:
+        """The widest limit still filters, so only a setting that lists more settles the matter."""
+        offered = [await self._probe(), *(reply.probe for reply in replies)]
+        for lift in restriction.lifts:
+            probe = await self._probe(lift)
+            if all(map(probe.exceeds, offered)) and self._lift(
+                restriction, lift, Widening.HARVESTED
+            ):
+                return _Finding(Widening.HARVESTED)
+        return replace(finding, outcome=Widening.UNSETTLED)
 
     async def _is_emptied(self, restriction: Restriction) -> bool:
         """Whether a box that came filled in is shown to filter no longer, now that it is empty."""
@@ -427,6 +445,21 @@ def _worth_reading(siblings: Sequence[Probe]) -> list[Probe]:
 def _other_than(usual: Probe, restriction: Restriction) -> list[Alternative]:
     sent = usual.form_values
     return [each for each in restriction.alternatives if (sent | each.form_values).key != sent.key]
+
+
+def _are_limits(restriction: Restriction, replies: Sequence[_Reply], usual: Probe) -> bool:
+    """Whether each option's list holds the one before, as with the last 7, 30 and 365 days."""
+    labels = [restriction.usual, *(each.label for each in restriction.alternatives)]
+    is_closed_list = restriction.kind is Narrower.CONTROL and restriction.shape is Shape.ONE_OF
+    if not is_closed_list or any(map(says_it_includes, labels)):
+        return False
+    nested = [reply for reply in replies if reply.relation in (Relation.WIDER, Relation.NARROWER)]
+    if not all(map(_AMOUNT.search, labels)):
+        # One list inside another may be "current" inside "the register". Three are a scale.
+        return len(nested) > 1
+    # A column's values would share no record.
+    differing = (reply for reply in replies if reply.relation is not Relation.SAME)
+    return bool(nested) or any(reply.probe.overlaps(usual) for reply in differing)
 
 
 def _are_telling(sample: Sequence[_Reply]) -> bool:
