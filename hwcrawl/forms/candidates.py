@@ -98,7 +98,8 @@ def candidates_of(form: Form) -> list[Candidate]:
     purposes = {button: purpose_of(button) for button in form.buttons}
     buttons = [button for button in form.buttons if distinct[_identity(button)] is button]
     wanted = (Purpose.SEARCH, Purpose.APPLY, Purpose.UNKNOWN)
-    buttons.sort(key=lambda button: acts_on_a_search(button.label))
+    plain = next((button.label for button in buttons if words.SEARCH.equals(button.label)), "")
+    buttons.sort(key=lambda button: acts_on_a_search(button.label, plain))
     tried = [button for purpose in wanted for button in buttons if purposes[button] is purpose]
     # Scripted links are mostly menus and pagers, so one counts only if it says what it does.
     tried = [b for b in tried if b.kind != "script" or purposes[b] is not Purpose.UNKNOWN]

@@ -87,7 +87,7 @@ def may_press(
         return False
     if beside and (phrases("apply").equals(label) or phrases("bare_go").equals(label)):
         return True  # In a search form, "Update" is said of the results.
-    if caption_acts(label) or names_a_price(label) or (beside and acts_on_a_search(label)):
+    if caption_acts(label) or names_a_price(label) or (beside and acts_on_a_search(label, beside)):
         return False
     if phrases("and").within(label) and not _widens_or_narrows(label):
         return False  # "Search and ..." does something more.
@@ -130,16 +130,18 @@ def says_it_shows(caption: str) -> bool:
     )
 
 
-def acts_on_a_search(caption: str) -> bool:
+def acts_on_a_search(caption: str, beside: str = "") -> bool:
     """Whether a search may be the object of a verb that we do not know: "Track this search".
 
-    The words before it must otherwise say what kind of search it is, as in "Name search".
+    Its other words must say what kind of search it is, as in "Name search". So must those after
+    it, as in "Suche beobachten", where the button `beside` it already says a plain "Search".
     """
     search = phrases("search")
-    if not search.within(caption) or search.starts(caption):
-        return False
     rest = search.removed_from(caption)
-    kinds = ("filter_name", "column_name", "advanced", "any", "include")
+    is_the_verb = search.starts(caption) and not search.equals(beside)
+    if not (rest and search.within(caption)) or is_the_verb:
+        return False
+    kinds = ("filter_name", "column_name", "collection", "advanced", "any", "include")
     names_a_kind = _widens_or_narrows(rest) or any(phrases(key).within(rest) for key in kinds)
     return not (names_a_kind or says_it_shows(rest) or phrases("apply").starts(rest))
 

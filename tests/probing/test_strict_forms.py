@@ -90,9 +90,20 @@ def test_a_refusal_of_the_future_is_not_taken_for_a_limit_on_width(tmp_path):
     assert len(site.asked) < 50
 
 
-@pytest.mark.parametrize("label", ["Track this search", "Obserwuj wyszukiwanie"])
+@pytest.mark.parametrize("label", ["Pin this search", "Obserwuj wyszukiwanie", "Search alert"])
 def test_a_button_that_does_something_to_a_search_is_not_pressed(tmp_path, label):
     button = f'<button name="x" value="1">{label}</button>'
     site = register(SURNAME + button, lambda licence, asked: True, cap=None)
     assert crawl(site, tmp_path).column("Number") == NUMBERS
     assert not any("x" in asked for asked in site.asked)
+
+
+@pytest.mark.parametrize(
+    "periods", [{7: "7 days", 365: "365 days"}, {7: "Woche", 30: "Monat", 365: "Jahr"}]
+)
+def test_the_longest_period_on_offer_is_not_taken_for_all_time(tmp_path, periods):
+    def keeps(licence, asked):
+        return (TODAY - licence["Issued"]).days <= int(asked.get("days", 30))
+
+    outcome = crawl(register(select("Period", "days", periods), keeps, cap=None), tmp_path)
+    assert (len(outcome.items), outcome.summary.status.value) == (25, "exhausted")
