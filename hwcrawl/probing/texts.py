@@ -113,7 +113,10 @@ async def _classify(
 ) -> tuple[TextFilter, Term]:
     shortest, folded = found.attribute.min_length, word.casefold()
     inner = word[1:-1] if len(word) >= max(_LONG_ENOUGH, shortest + 2) else word[1:]
-    if inner and _finds_inside(whole, word, await experiment.ask(found, inner), inner):
+    column = _shown(found, whole, folded.__eq__).column
+    part = await experiment.ask(found, inner) if inner else whole
+    is_piece = inner and not _lists_only_itself(part, inner, column)
+    if is_piece and _finds_inside(whole, word, part, inner):
         shown = _shown(found, whole, lambda text: folded in text)
         if least := await _shortest_fragment(experiment, shown, inner):
             return shown.having(match=Match.CONTAINS, min_length=least), word
@@ -121,7 +124,7 @@ async def _classify(
     started = await experiment.ask(found, head) if head != word else whole
     if not started.accepted and head != word[:-1]:
         started = await experiment.ask(found, head := word[:-1])
-    if started.matched and head != word:
+    if started.matched and head != word and not _lists_only_itself(started, head, column):
         start = head.casefold()
         shown = _shown(
             found, started if started.rows else whole, lambda text: text.startswith(start)
@@ -137,6 +140,12 @@ async def _classify(
         if not found.field.is_keywords or (is_own_column and has_single_words):
             return shown, word
     return as_keywords(found), Words((word,))
+
+
+def _lists_only_itself(probe: Probe, piece: str, column: str | None) -> bool:
+    """Whether a piece of a value found nothing longer. The 20 of 2000 is a whole number too."""
+    cells = [row.cells.get(column, "") for row in probe.rows] if column else []
+    return bool(cells) and all(len(cell) <= len(piece) for cell in cells)
 
 
 def _finds_inside(whole: Probe, word: str, part: Probe, inner: str) -> bool:
