@@ -40,7 +40,7 @@ async def list_behind(context: Context, page: LoadedPage) -> ShownList | None:
     leads_elsewhere = any(lead.score for lead in leads if lead.url not in (*series, *frames))
     if leads_elsewhere and is_home_page(page.url):
         return None
-    return await _in_frames(context, frames) or await _in_series(context, page, series)
+    return await _in_frames(context, page, frames) or await _in_series(context, page, series)
 
 
 async def list_in_categories(context: Context, shown: ShownList) -> ShownList | None:
@@ -52,7 +52,7 @@ async def list_in_categories(context: Context, shown: ShownList) -> ShownList | 
     url, category = shown.reading.rows[0].url or "", categories[0]
     if not (category and url in (lead.url for lead in _leads_in(context, shown.page))):
         return None
-    page = await _load(context, url)
+    page = await _load(context, url, shown.page)
     if not (below := page and _records_on(context, page)):
         return None
     (name, count), rows = category, below.reading.rows
@@ -71,9 +71,9 @@ def _as_category(row: Row) -> tuple[str, int | None] | None:
     return found[1], int(re.sub(r"\D", "", found[2])[:15]) if found[2] else None
 
 
-async def _in_frames(context: Context, urls: Sequence[str]) -> ShownList | None:
+async def _in_frames(context: Context, outer: LoadedPage, urls: Sequence[str]) -> ShownList | None:
     for url in urls[:_MOST_FRAMES]:
-        page = await _load(context, url)
+        page = await _load(context, url, outer)
         shown = page and _records_on(context, page)
         if shown and not (shown.may_be_teaser or find_searches(shown.page.response)):
             return shown
@@ -82,7 +82,7 @@ async def _in_frames(context: Context, urls: Sequence[str]) -> ShownList | None:
 
 async def _in_series(context: Context, index: LoadedPage, urls: Sequence[str]) -> ShownList | None:
     for url in urls[:_EMPTY_INDEX_PAGES]:
-        if not (page := await _load(context, url)):
+        if not (page := await _load(context, url, index)):
             continue
         shown, months = _records_on(context, page), _months_on(context, page, urls)
         if shown and not any(row.url in months for row in shown.reading.rows):
@@ -94,13 +94,13 @@ async def _in_series(context: Context, index: LoadedPage, urls: Sequence[str]) -
 
 async def _in_months(context: Context, index: LoadedPage, years: Sequence[str]) -> ShownList | None:
     """The first list of a month, where each year's page only links to its months."""
-    pages = [await _load(context, url) for url in years]
+    pages = [await _load(context, url, index) for url in years]
     months = [_months_on(context, page, years) if page else [] for page in pages]
     index_pages = [page.response for page in pages if page]
     if not all(months):  # Such a year is then read as a list, or named as missing.
         index_pages.append(index.response)
     for url in [url for of_year in months for url in of_year][:_EMPTY_MONTHS]:
-        if (page := await _load(context, url)) and (shown := _records_on(context, page)):
+        if (page := await _load(context, url, index)) and (shown := _records_on(context, page)):
             return replace(shown, index_pages=tuple(index_pages))
     return None
 
@@ -125,7 +125,7 @@ def _records_on(context: Context, page: LoadedPage) -> ShownList | None:
     return shown if shown and shown.is_records else None
 
 
-async def _load(context: Context, url: str) -> LoadedPage | None:
+async def _load(context: Context, url: str, linked_from: LoadedPage) -> LoadedPage | None:
     with suppress(Unanswered):
-        return await load_page(context, url)
+        return await load_page(context, url, linked_from.response.url)
     return None

@@ -19,6 +19,8 @@ Parts = dict[str, Any]
 # GraphQL over GET keeps its variables as JSON in a parameter, and Algolia keeps its parameters as
 # a query string in JSON. Such a text is opened, under one of these keys.
 _AS_JSON, _AS_QUERY = "(json)", "(query)"
+_LIKE_THOSE = re.compile(r"\(+(?:json|query)\)+")
+"""A key of the site's own that looks so is kept in one more pair of brackets."""
 _QUERY_STRING = re.compile(r"\w+=[^&\s]*(?:&\w+=[^&\s]*)+")
 
 
@@ -106,7 +108,7 @@ def _json_in(text: str) -> Any:
 def _opened(data: Any) -> Any:
     """Data in which each text that is itself JSON or a query string has become data too."""
     if isinstance(data, dict):
-        return {key: _opened(inner) for key, inner in data.items()}
+        return {_escaped(key): _opened(inner) for key, inner in data.items()}
     if isinstance(data, list):
         return [_opened(inner) for inner in data]
     if isinstance(data, str) and (inner := _json_in(data)) is not None:
@@ -125,7 +127,15 @@ def _closed(data: Any) -> Any:
         return json.dumps(_closed(data[_AS_JSON]), separators=(",", ":"), ensure_ascii=False)
     if _AS_QUERY in data:
         return _encoded(data[_AS_QUERY])
-    return {key: _closed(inner) for key, inner in data.items()}
+    return {_unescaped(key): _closed(inner) for key, inner in data.items()}
+
+
+def _escaped(key: str) -> str:
+    return f"({key})" if _LIKE_THOSE.fullmatch(key) else key
+
+
+def _unescaped(key: str) -> str:
+    return key[1:-1] if _LIKE_THOSE.fullmatch(str(key)) else key
 
 
 def _leaves(slot: Slot, data: Any) -> Iterator[tuple[Slot, Any]]:

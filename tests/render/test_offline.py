@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from lxml import html
 from scrapy import Request
@@ -42,6 +42,7 @@ def snapshot(body):
 
 @quick
 @given(st.dictionaries(st.text(), documents, min_size=1, max_size=3))
+@example({"(query)": None, "((json))": {"(json)": "x"}})
 def test_a_request_survives_being_taken_apart(data):
     request = JsonRequest("http://a.test/a%20b/c?x=1&x=2", data=data)
     again = with_slots(request, slots_of(request))
