@@ -25,7 +25,8 @@ from hwcrawl.probing.restrictions import (
 )
 from hwcrawl.probing.sidebar import in_other_forms
 from hwcrawl.results import Link
-from hwcrawl.results.siblings import LinkFamily, Listed, link_families, scripted_series
+from hwcrawl.results.series import scripted_series
+from hwcrawl.results.siblings import LinkFamily, Listed, link_families
 from hwcrawl.sources.fetched_page import FetchedPage
 
 _SERIES_OF_PAGES = "link"

@@ -20,14 +20,8 @@ from hwcrawl.probing.filters import plain
 from hwcrawl.probing.guesses import WILDCARDS, YEAR, extreme_values
 from hwcrawl.proof.facts import Narrower
 from hwcrawl.results import Row
-from hwcrawl.results.siblings import (
-    SHORTEST_BAR,
-    LinkFamily,
-    Sibling,
-    arranges,
-    chooses_records,
-    is_series_label,
-)
+from hwcrawl.results.series import SHORTEST_BAR, is_series_label
+from hwcrawl.results.siblings import LinkFamily, Sibling, arranges, chooses_records
 from hwcrawl.results.words import is_page_param
 from hwcrawl.safety import Setting, is_token, may_change, may_press
 from hwcrawl.safety.commands import chooses_the_action, is_command

@@ -20,16 +20,24 @@ show further siblings, so all are gone through again until nothing changes.
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from hwcrawl.forms import Field, Option
 from hwcrawl.languages import phrases, plain_words
+from hwcrawl.probing.alternatives import (
+    FEW_ALTERNATIVES,
+    UNANSWERED,
+    AlternativeReply,
+    are_limits,
+    are_telling,
+    other_than,
+    outcome_of_no_gain,
+    worth_asking,
+    worth_reading,
+)
 from hwcrawl.probing.comparison import Relation, compare
-from hwcrawl.probing.filters import AlternativesFilter, plain
+from hwcrawl.probing.filters import AlternativesFilter
 from hwcrawl.probing.inventory import Inventory
 from hwcrawl.probing.prober import Probe, Prober
 from hwcrawl.probing.restrictions import Alternative, Restriction, Shape, says_it_includes
@@ -39,21 +47,13 @@ from hwcrawl.results import Row
 from hwcrawl.sources.fetched_page import FetchedPage
 from hwcrawl.sources.form_values import NO_VALUES, FormValues
 
-# Up to this many alternatives may each mean something else, so all are tried. More are values of
-# one kind, as towns or letters are, and a sample stands for the rest.
-_FEW = 5
-# A bar may start with letters that no name has, but not with more than an alphabet of them.
-_MOST_EMPTY = 30
 # A chain of "previous year" links takes a round for each year.
 _MOST_ROUNDS = 300
 # Every combination of the walked restrictions is read, so each one multiplies the work.
 _MOST_WALKED = 4
 _MOST_PARTS = 40
-# A number, but not a last digit that is only part of a name, as in "Register 2".
-_AMOUNT = re.compile(r"^\d|\d.")
 _MAY_ADD = frozenset({Relation.WIDER, Relation.CROSSING, Relation.UNTOLD})
 _PARTS = frozenset({Relation.NARROWER, Relation.APART})
-_UNANSWERED = frozenset({Relation.FAILED, Relation.REFUSED, Relation.UNEXPLAINED})
 
 
 @dataclass(frozen=True)
@@ -92,13 +92,6 @@ class _Finding:
     """The replies that showed it to add nothing."""
 
 
-@dataclass(frozen=True)
-class _Reply:
-    alternative: Alternative
-    probe: Probe
-    relation: Relation
-
-
 class ScopeProber:
     """`context` is a query that the site accepts. `named` are the fields in the user's `where`."""
 
@@ -134,7 +127,7 @@ class ScopeProber:
             before = self._prober.base.key, dict(self._findings)
             usual = await self._probe()
             walked = [await self._probe(each.form_values) for each in self._walked_links()]
-            self._restrictions |= await self._inventory.restrictions(usual, _worth_reading(walked))
+            self._restrictions |= await self._inventory.restrictions(usual, worth_reading(walked))
             for name, restriction in self._restrictions.items():
                 if not self._stands(name):
                     self._findings[name] = await self._examine(restriction)
@@ -155,7 +148,7 @@ class ScopeProber:
         asked = (
             Query({name: a.value})
             for name, each in self._restrictions.items()
-            for a in each.alternatives[-_FEW:]
+            for a in each.alternatives[-FEW_ALTERNATIVES:]
         )
         required = frozenset(name for name, found in self._findings.items() if found.is_required)
         return Scope(tuple(checks), tuple(walked), tuple(asked), required, frozenset(self._fixed))
@@ -182,7 +175,7 @@ class ScopeProber:
     async def _examine(self, restriction: Restriction) -> _Finding:
         name = restriction.name
         if self._splits_a_capped_list(name):
-            return await self._walk(restriction, _other_than(await self._probe(), restriction))
+            return await self._walk(restriction, other_than(await self._probe(), restriction))
         if name not in self._lifted:
             finding = await self._examine_as_set(restriction)
             if name not in self._lifted:
@@ -207,7 +200,7 @@ class ScopeProber:
                     self._fixed.add(restriction.name)
                 return _Finding(outcome)
         finding = await self._judge(restriction, replies)
-        if _are_limits(restriction, replies, await self._probe()):
+        if are_limits(restriction, replies, await self._probe()):
             return await self._pass_the_limits(restriction, replies, finding)
         is_plain = finding.outcome is Widening.ADDS_NOTHING and restriction.kind is Narrower.CONTROL
         if is_plain and replies:
@@ -215,7 +208,7 @@ class ScopeProber:
         return await self._try_lifts(restriction, finding)
 
     async def _pass_the_limits(
-        self, restriction: Restriction, replies: Sequence[_Reply], finding: _Finding
+        self, restriction: Restriction, replies: Sequence[AlternativeReply], finding: _Finding
     ) -> _Finding:
         """The widest limit still filters, so only a setting that lists more settles the matter."""
         offered = [await self._probe(), *(reply.probe for reply in replies)]
@@ -255,45 +248,30 @@ class ScopeProber:
             if relation in _MAY_ADD and not (restriction.alternatives or is_bookkeeping):
                 value = "..".join(map(str, lift.values.values())) if lift.values else "(left out)"
                 untold.append(Alternative(value, value, lift))
-            if restriction.preset and relation not in (*_UNANSWERED, Relation.EMPTY):
+            if restriction.preset and relation not in (*UNANSWERED, Relation.EMPTY):
                 break  # The site took this spelling of the extreme.
         if untold:
             walked = await self._walk(restriction, untold, is_untold=True)
             return walked if is_cleared else replace(walked, outcome=Widening.UNSETTLED)
         return finding if is_cleared else replace(finding, outcome=Widening.STILL_FILTERS)
 
-    async def _ask_alternatives(self, restriction: Restriction) -> list[_Reply]:
-        replies: list[_Reply] = []
-        for alternative in self._worth_asking(restriction, await self._probe()):
+    async def _ask_alternatives(self, restriction: Restriction) -> list[AlternativeReply]:
+        replies: list[AlternativeReply] = []
+        for alternative in worth_asking(restriction, await self._probe()):
             relation = await self._relation(alternative.form_values)
             is_open_question = not any(reply.relation in _MAY_ADD for reply in replies)
             may_differ_elsewhere = relation in (Relation.SAME, Relation.EMPTY)
             if may_differ_elsewhere and is_open_question and restriction.shape is not Shape.OPEN:
                 relation = await self._relation_in_parts(restriction, alternative, relation)
             probe = await self._probe(alternative.form_values)
-            replies.append(_Reply(alternative, probe, relation))
-            if len(restriction.alternatives) > _FEW and _are_telling(replies):
+            replies.append(AlternativeReply(alternative, probe, relation))
+            if len(restriction.alternatives) > FEW_ALTERNATIVES and are_telling(replies):
                 break
         return replies
 
-    def _worth_asking(self, restriction: Restriction, usual: Probe) -> Sequence[Alternative]:
-        alternatives = _other_than(usual, restriction)
-        if restriction.shape is Shape.OPEN:
-            # A value that the usual search shows is not one that it leaves out.
-            in_sight = {plain(cell) for row in usual.rows for cell in row.cells.values()}
-            unseen = [each for each in alternatives if plain(each.label) not in in_sight]
-            filters_a_column = len(alternatives) - len(unseen) > 1
-            is_control = restriction.kind is Narrower.CONTROL
-            is_surely_open = is_control and phrases("any").starts(restriction.usual)
-            if filters_a_column or is_surely_open or (is_control and len(unseen) > _FEW):
-                return unseen[-1:]
-            alternatives = unseen
-        # From both ends inward, as the oldest year is the likeliest to be left out.
-        inward = chain.from_iterable(zip(alternatives, reversed(alternatives), strict=True))
-        by_value = {each.value: each for each in inward}
-        return sorted(by_value.values(), key=lambda each: not says_it_includes(each.label))
-
-    async def _widest(self, restriction: Restriction, replies: Sequence[_Reply]) -> _Reply | None:
+    async def _widest(
+        self, restriction: Restriction, replies: Sequence[AlternativeReply]
+    ) -> AlternativeReply | None:
         """The reply that holds the usual search and, by some further sign, all the others."""
         usual = await self._probe()
         counts = [usual.count, *(reply.probe.count for reply in replies)]
@@ -315,13 +293,15 @@ class ScopeProber:
                 return reply
         return None
 
-    async def _judge(self, restriction: Restriction, replies: Sequence[_Reply]) -> _Finding:
+    async def _judge(
+        self, restriction: Restriction, replies: Sequence[AlternativeReply]
+    ) -> _Finding:
         """What follows from the replies, where none of them is to be the base."""
         usual = await self._probe()
         adding = [reply for reply in replies if self._may_add(restriction, reply, usual)]
         if not adding:
             return _Finding(
-                self._outcome_of_no_gain(restriction, replies),
+                outcome_of_no_gain(restriction, replies),
                 rests_on=frozenset(reply.relation for reply in replies),
             )
         are_disjoint = not any(reply.probe.overlaps(usual) for reply in replies)
@@ -329,7 +309,10 @@ class ScopeProber:
             return _Finding(Widening.HARVESTED, is_required=True)
         is_untold = all(reply.relation is Relation.UNTOLD for reply in adding)
         if is_untold:
-            is_sample = restriction.shape is not Shape.OPEN and len(restriction.alternatives) > _FEW
+            is_sample = (
+                restriction.shape is not Shape.OPEN
+                and len(restriction.alternatives) > FEW_ALTERNATIVES
+            )
             finding = await self._walk(
                 restriction, [reply.alternative for reply in adding], is_untold
             )
@@ -337,11 +320,11 @@ class ScopeProber:
         # One that lists nothing here may list records under another restriction's other settings.
         redundant = {Relation.SAME, Relation.OTHER_TABLE, Relation.NARROWER}
         if restriction.may_be_unrelated:
-            redundant |= _UNANSWERED - {Relation.FAILED}
+            redundant |= UNANSWERED - {Relation.FAILED}
         left = [r.alternative for r in replies if r.relation in redundant and r not in adding]
         return await self._walk(restriction, [a for a in restriction.alternatives if a not in left])
 
-    def _may_add(self, restriction: Restriction, reply: _Reply, usual: Probe) -> bool:
+    def _may_add(self, restriction: Restriction, reply: AlternativeReply, usual: Probe) -> bool:
         """Whether an alternative is to be read, as it may list records that the usual one lacks."""
         is_one_of = restriction.shape is Shape.ONE_OF and not self._is_sampled
         if reply.relation is Relation.NARROWER:
@@ -354,19 +337,6 @@ class ScopeProber:
             return True
         hindsight, probe = self._hindsight, reply.probe
         return bool(hindsight and not hindsight.are_held(probe.form_values.typed, probe.rows))
-
-    def _outcome_of_no_gain(self, restriction: Restriction, replies: Sequence[_Reply]) -> Widening:
-        relations = {reply.relation for reply in replies}
-        # A site may refuse a value that narrows, and a stray link may lead to any page.
-        is_excused = restriction.may_be_unrelated or (
-            restriction.shape is Shape.OPEN and restriction.kind is Narrower.CONTROL
-        )
-        is_offered = restriction.kind is not Narrower.HIDDEN_VALUE
-        if Relation.FAILED in relations or (
-            relations & _UNANSWERED and is_offered and not is_excused
-        ):
-            return Widening.UNTRIED
-        return Widening.UNTOUCHED if restriction.is_forbidden else Widening.ADDS_NOTHING
 
     async def _walk(
         self, restriction: Restriction, alternatives: Sequence[Alternative], is_untold: bool = False
@@ -386,7 +356,7 @@ class ScopeProber:
         if not (links and (self._has_where or query.typed)):
             return True
         without_query = FormValues(omitted=frozenset(query.values))
-        for link in links[:_FEW] if query.typed else ():
+        for link in links[:FEW_ALTERNATIVES] if query.typed else ():
             within = await self._probe(link)
             if within.accepted and not within.repeats(await self._probe(link | without_query)):
                 return True
@@ -433,40 +403,3 @@ class ScopeProber:
     async def _probe(self, change: FormValues = NO_VALUES) -> Probe:
         usual = await self._prober.probe(self._context)
         return await self._prober.probe(self._context | change, like=usual)
-
-
-def _worth_reading(siblings: Sequence[Probe]) -> list[Probe]:
-    """A calendar links to the next week for ever, so only so many empty pages may lead on."""
-    listing = [probe for probe in siblings if probe.matched]
-    empty = [probe for probe in siblings if not probe.matched]
-    return listing + empty[: _MOST_EMPTY + len(listing)]
-
-
-def _other_than(usual: Probe, restriction: Restriction) -> list[Alternative]:
-    sent = usual.form_values
-    return [each for each in restriction.alternatives if (sent | each.form_values).key != sent.key]
-
-
-def _are_limits(restriction: Restriction, replies: Sequence[_Reply], usual: Probe) -> bool:
-    """Whether each option's list holds the one before, as with the last 7, 30 and 365 days."""
-    labels = [restriction.usual, *(each.label for each in restriction.alternatives)]
-    is_closed_list = restriction.kind is Narrower.CONTROL and restriction.shape is Shape.ONE_OF
-    if not is_closed_list or any(map(says_it_includes, labels)):
-        return False
-    nested = [reply for reply in replies if reply.relation in (Relation.WIDER, Relation.NARROWER)]
-    if not all(map(_AMOUNT.search, labels)):
-        # One list inside another may be "current" inside "the register". Three are a scale.
-        return len(nested) > 1
-    # A column's values would share no record.
-    differing = (reply for reply in replies if reply.relation is not Relation.SAME)
-    return bool(nested) or any(reply.probe.overlaps(usual) for reply in differing)
-
-
-def _are_telling(sample: Sequence[_Reply]) -> bool:
-    """Whether these replies may stand for a long family's other members."""
-    relations = Counter(reply.relation for reply in sample)
-    silent = relations[Relation.EMPTY] + relations[Relation.UNEXPLAINED]
-    # One member may be the usual search itself, so it takes two.
-    are_alike = relations[Relation.SAME] + relations[Relation.UNTOLD]
-    differing = len(sample) - silent - are_alike
-    return differing >= 2 or are_alike >= 2 or silent >= _MOST_EMPTY

@@ -11,27 +11,29 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
 from itertools import islice, starmap, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
 from hwcrawl.languages import phrases
 from hwcrawl.results import words
 from hwcrawl.results.page import Element, Page, is_only_child, names_of, tag_of, text_of
 from hwcrawl.results.reading import Row
+from hwcrawl.results.series import (
+    SHORTEST_BAR,
+    YEAR,
+    is_in_series,
+    is_series_label,
+    with_menus_as_links,
+)
 from hwcrawl.results.urls import Address
 from hwcrawl.safety import PageLinks, caption_acts, caption_of, is_safe_link
 from hwcrawl.safety.commands import chooses_the_action
-from hwcrawl.urls import ends_in_month, looks_like_file, resolve, without_session
+from hwcrawl.urls import looks_like_file, resolve, without_session
 
 _COUNT = re.compile(r"\s*[(\[](\d[\d,. ]*)[)\]]$")
-_YEAR = re.compile(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)")
 _SMALL_NUMBER = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
-_INITIALS = re.compile(r"\W*(?:[^\W\d](?:\s*[-–]\s*[^\W\d])?|0\s*[-–]\s*9)\W*|#")
-_ONE_WORD = re.compile(r"\W*[^\W\d]+\W*")
-_JUMP = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*\+\s*this\b""")
 _ADDRESS_PART = re.compile(r"\d+|[^\W\d_]+|.")
 _MARKED = re.compile(r"(?<![a-z])(?:active|current|selected|on)(?![a-z])")
 _FILTER_BOX = re.compile(r"facet|filter|refine")
@@ -41,8 +43,6 @@ _SITE_MENU = re.compile(
 _EMPHASIS = ("b", "strong", "span", "em")
 # A class further out than this describes the page's layout, and not the link.
 _NEAR = 5
-SHORTEST_BAR = 4
-"""Fewer buttons with one letter each are rather a font size or a close button than an index."""
 # A label that is longer is a sentence or a title, and not a tab.
 _LONGEST_LABEL = 80
 # More links than this that differ only in a number are a list's entries, and not a row of tabs.
@@ -98,47 +98,8 @@ class Listed:
 
 def link_families(response: Response, listed: Listed) -> list[LinkFamily]:
     """The families on a page, which is the list's own or its form's."""
-    finder = _FamilyFinder(Page(_with_menus_as_links(response)), listed)
+    finder = _FamilyFinder(Page(with_menus_as_links(response)), listed)
     return [family for family in (*finder.by_parameters(), *finder.by_path()) if family.members]
-
-
-def scripted_series(response: Response) -> list[str]:
-    """The labels of a bar of letters or years that only a script can operate."""
-    scripted = "//a[@href='#' or starts-with(@href, 'javascript:')] | //button"
-    labels = dict.fromkeys(map(text_of, Page(response).root.xpath(scripted)))
-    series = [label for label in labels if is_series_label(label) and len(label.split()) == 1]
-    return series if len(series) >= SHORTEST_BAR else []
-
-
-def _with_menus_as_links(response: Response) -> Response:
-    """A list whose options are addresses is a row of links that a script follows."""
-    if not isinstance(response, TextResponse) or response.selector.type != "html":
-        return response
-    links = ""
-    for menu in response.xpath("//select"):
-        jump = _JUMP.search(menu.attrib.get("onchange", ""))
-        for option in menu.xpath("option[@value]"):
-            label = option.xpath("normalize-space()").get("")
-            address = (jump[1] if jump else "") + option.attrib["value"]
-            if is_series_label(label) and (address.startswith("/") or "?" in address):
-                link = f'<a href="{escape(address)}">{escape(label)}</a>'
-                links += f"<b>{escape(label)}</b>" if "selected" in option.attrib else link
-    return response.replace(body=f"{response.text}<p>{links}</p>") if links else response
-
-
-def is_series_label(label: str) -> bool:
-    """Whether a label is an initial, a run of initials, or a short name with a year."""
-    is_year = bool(_YEAR.search(label)) and len(label.split()) <= 3
-    return is_year or bool(_INITIALS.fullmatch(label))
-
-
-def is_in_series(label: str, url: str) -> bool:
-    """Whether a link is a letter, a year or, in any language, a month of some year.
-
-    >>> is_in_series("März", "/urteile/2021/03/"), is_in_series("Smith", "/urteile/2021/348/")
-    (True, False)
-    """
-    return is_series_label(label) or (bool(_ONE_WORD.fullmatch(label)) and ends_in_month(url))
 
 
 def chooses_records(value: str) -> bool:
@@ -192,7 +153,7 @@ class _FamilyFinder:
             if _shape(url) in of_records:
                 continue
             if is_in_series(label := _label(link), url) or self._is_next_in_series(url):
-                groups[bool(_YEAR.search(f"{label} {url}"))].append(link)
+                groups[bool(YEAR.search(f"{label} {url}"))].append(link)
             elif not _is_in_site_menu(link):
                 groups[row_of(link)].append(link)
         for key, links in groups.items():
@@ -209,7 +170,7 @@ class _FamilyFinder:
                 continue
             # A link that acts is no view, and so is no doubt either, but a year or a letter that
             # only seems to act may still hold records.
-            is_number = label.isdecimal() and not _YEAR.fullmatch(label)
+            is_number = label.isdecimal() and not YEAR.fullmatch(label)
             pages = is_number and (_may_be_pager(row_of(link)) or _sets_page_size(url, label))
             acts = not (is_safe_link(url, label, dict(link.attrib)) or is_series_label(label))
             if not (pages or acts or looks_like_file(url)):
@@ -336,7 +297,7 @@ def _label(link: Element) -> str:
 def _badge(link: Element) -> str:
     """The number that an element of its own adds to the link's label."""
     last = text_of(link[-1]) if len(link) else ""
-    is_number = re.fullmatch(r"\d[\d,. ]*", last) and not _YEAR.fullmatch(last)
+    is_number = re.fullmatch(r"\d[\d,. ]*", last) and not YEAR.fullmatch(last)
     return last if is_number and last != text_of(link) else ""
 
 

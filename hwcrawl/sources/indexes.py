@@ -14,7 +14,7 @@ from hwcrawl.forms import find_searches
 from hwcrawl.forms.leads import PageLead, is_home_page, read_links
 from hwcrawl.query import stated
 from hwcrawl.results import Row
-from hwcrawl.results.siblings import is_in_series
+from hwcrawl.results.series import is_in_series
 from hwcrawl.sources.context import Context
 from hwcrawl.sources.list_source import ShownList
 from hwcrawl.sources.visits import LoadedPage, load_page
