@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, combinations
 
 from hwcrawl.results import Row
+from hwcrawl.results.drift import is_varied
 from hwcrawl.results.reading import ListedRows
 from hwcrawl.store.identity_rule import (
     OWN_LINK,
@@ -58,7 +59,7 @@ def rule_for(
         return fresh
     rule = replace(
         rule,
-        volatile=rule.volatile | fresh.volatile,
+        volatile=(rule.volatile - _shared_by_rows(rule.volatile, lists[0])) | fresh.volatile,
         links=fresh.links | rule.links,
         links_name_places=fresh.links_name_places,
         examples=fresh.examples,
@@ -84,6 +85,12 @@ def earlier_ids(ledger: Ledger, rule: IdentityRule) -> dict[str, str]:
         if run.note(FINISHED):
             break
     return ids
+
+
+def _shared_by_rows(names: Iterable[str], rows: Sequence[Row]) -> set[str]:
+    """A column such as a month tells records apart, even if it once passed for a counter."""
+    columns = {name: [text for row in rows if (text := row.cells.get(name))] for name in names}
+    return {name for name, cells in columns.items() if cells and not is_varied(cells)}
 
 
 def _same_records(examples: Iterable[Row], rows: Sequence[Row]) -> Iterable[tuple[Cells, Cells]]:
