@@ -28,6 +28,8 @@ from hwcrawl.urls import resolve, without_session
 _GONE = (404, 405, 410, 501)
 _WORDS_ASKED = 3
 """Enough to bring a row to the first page, and few enough to stop before a cut-off word."""
+_CELLS_ASKED = 3
+"""A box that is sent to the list's own address may search only some of its columns."""
 _NARROW_PROBES = 3
 _ROWS_LOOKED_FOR = 50
 
@@ -78,7 +80,8 @@ async def _try_form(
         return await _try_linked_form(prober, boxes, shown)
     is_suspect = not search.is_main or (is_sent_elsewhere and not shown.may_be_teaser)
     if boxes and search.is_lone_box and is_suspect:
-        return await _try_box(prober, boxes[0], shown.reading.rows)
+        cells = 1 if is_sent_elsewhere else _CELLS_ASKED
+        return await _try_box(prober, boxes[0], shown.reading.rows, cells)
     blank = await prober.probe()
     if _is_gone(blank):
         # Some sites answer 404 for "no match", so ask for something that is there.
@@ -109,11 +112,12 @@ async def _try_linked_form(
     return FormBesideList.USEFUL if is_the_same else FormBesideList.UNRELATED
 
 
-async def _try_box(prober: Prober, box: Field, rows: Sequence[Row]) -> FormBesideList:
+async def _try_box(prober: Prober, box: Field, rows: Sequence[Row], cells: int) -> FormBesideList:
     """A lone box must show that it finds the list's rows, since it may be the site's search."""
-    known = await _ask_for(prober, box, rows)
-    if _mentions(known, rows):
-        return FormBesideList.USEFUL
+    for text in _texts_to_ask(box, rows)[:cells]:
+        known = await prober.probe(FormValues({box.name: text}, (text,)))
+        if _mentions(known, rows):
+            return FormBesideList.USEFUL
     if not prober.source.search.is_main:
         return FormBesideList.UNRELATED
     blank = await prober.probe()
@@ -123,14 +127,18 @@ async def _try_box(prober: Prober, box: Field, rows: Sequence[Row]) -> FormBesid
 
 
 async def _ask_for(prober: Prober, box: Field, rows: Sequence[Row]) -> Probe:
-    """Search for the first row, by the start of the cell that the box most likely searches."""
+    text = _texts_to_ask(box, rows)[0]
+    return await prober.probe(FormValues({box.name: text}, (text,)))
+
+
+def _texts_to_ask(box: Field, rows: Sequence[Row]) -> list[str]:
+    """The starts of the first row's cells, first those that the box most likely searches."""
     cells = rows[0].cells
     columns = [name for name in likely_columns(box, rows[:1]) if not is_measure(rows, name)]
     is_named = columns and not box.is_keywords and likeness(columns[0], box.label, box.name)
     if not is_named:
         columns.sort(key=lambda name: -sum(map(str.isalpha, cells[name])))
-    text = " ".join(cells[columns[0]].split()[:_WORDS_ASKED]) if columns else ""
-    return await prober.probe(FormValues({box.name: text}, (text,)))
+    return [" ".join(cells[name].split()[:_WORDS_ASKED]) for name in columns] or [""]
 
 
 async def _narrow_probes(prober: Prober, fields: Sequence[Field]) -> list[Probe]:

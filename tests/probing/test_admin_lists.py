@@ -305,3 +305,8 @@ def test_a_value_that_makes_the_site_drop_its_filters_counts_as_refused(tmp_path
     outcome = crawl(site, tmp_path, where="cheap=yes")
     assert any("in=east" in address for address in site.asked)
     assert all(float(price) < 40 for price in outcome.column("Price"))
+
+
+def test_a_box_in_the_menu_need_not_search_the_longest_column(tmp_path):
+    site = admin_list(f"<nav>{BOX}</nav>", cap=40, room="{} gallery of the old wing, by the stairs")
+    assert_complete(crawl(site, tmp_path))
