@@ -216,7 +216,9 @@ class RecordWalk:
             tag = str(child.tag)
             step = f"td{place}" if around == "tr" else tag
             inner_path, inner_style, sort = _step(path, style, around, step, child.get("class"))
-            if tag in BLOCKS or self._apart.get(sort) or (sort and self._is_apart(child, sort)):
+            if around == "a" and _is_tooltip(child):
+                text += raw_text(child) + (child.tail or "")
+            elif tag in BLOCKS or self._apart.get(sort) or (sort and self._is_apart(child, sort)):
                 is_loose = True
                 if text and not text.isspace():
                     self._add(text, links, path, style, parent, is_loose)
@@ -277,3 +279,9 @@ def _is_prompt(element: Element) -> bool:
     """A hidden block after a control is what a script shows on a click, and no icon's name."""
     before = element.getprevious() if element.tag in ("div", "p") else None
     return SPOKEN in element.attrib and before is not None and before.tag in ("a", "button")
+
+
+def _is_tooltip(element: Element) -> bool:
+    """Whether this only wraps a shortened text, which other records show with no wrapper."""
+    is_plain_span = element.tag == "span" and element.keys() == ["title"]
+    return is_plain_span and raw_text(element).rstrip().endswith(("...", "…"))

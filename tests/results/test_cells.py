@@ -264,3 +264,16 @@ def test_a_rows_controls_make_no_columns():
     rows = each(f"<tr>{controls}<td>{{title}}<td>{{year}}")
     reading = read(f"<table><tr><th>Tick all<th><th>Title<th>Year{rows}</table>")
     assert list(reading.rows[0].cells) == ["Title", "Year"]
+
+
+def test_a_shortened_title_in_a_tooltip_stays_in_its_column():
+    titles = ["{title}", '<span title="{title} and more">{title}...</span>']
+    rows = "".join(
+        f'<tr><td>{{year}}<td><a href="/b/{{id}}">{titles[n % 3 == 0]}<br></a>{{text}}'.format(
+            **one
+        )
+        for n, one in enumerate(BOOKS)
+    )
+    reading = read(f"<table>{rows}</table>")
+    assert [row.url for row in reading.rows] == [f"{ORIGIN}/b/{one['id']}" for one in BOOKS]
+    assert all(column(reading, "title"))
