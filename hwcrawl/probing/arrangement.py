@@ -36,7 +36,7 @@ async def enlarge_pages(prober: Prober, context: FormValues, fields: Sequence[Fi
         elif len(probe.rows) >= len(sample.rows) + bool(paged):
             prober.extend_base(offer)
             # A full page with no pager may offer to grow once more.
-            if len(sample.rows) < len(probe.rows) == size and not _next_url(probe):
+            if not paged and len(sample.rows) < len(probe.rows) == size and not _next_url(probe):
                 await enlarge_pages(prober, context, fields)
             return
 
