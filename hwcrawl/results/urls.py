@@ -98,11 +98,11 @@ def first_page(url: str) -> str:
     return url_query_cleaner(url, numbers, remove=True, unique=False) if numbers else url
 
 
-def page_one(url: str, links: Iterable[str]) -> str | None:
+def page_one(url: str, links: Iterable[str], rows: int) -> str | None:
     """For an address with no page number whose links count pages down, that of page 1.
 
-    >>> page_one("http://a.test/news", ["http://a.test/news?page=14", "http://a.test/about"])
-    'http://a.test/news?page=1'
+    >>> [page_one("http://a.test/", [f"http://a.test/?page={n}"], rows=12) for n in (17, 12, 2)]
+    ['http://a.test/?page=1', None, None]
     """
     if first_page(url) != url:
         return None
@@ -115,8 +115,10 @@ def page_one(url: str, links: Iterable[str]) -> str | None:
         if is_page_param(name) and "pag" in name.lower() and re.fullmatch("[0-9]{1,6}", value)
     }
     names = {name for name, _ in numbers}
-    # A list that opens on page 0 or 1 links to the next, or at most to itself.
-    opens_later = len(names) == 1 and max(number for _, number in numbers) > 2
+    highest = max((number for _, number in numbers), default=0)
+    # A list that opens on its first page links to page 1 or 2, or counts rows under that name.
+    may_count_rows = highest in (rows, rows + 1) or highest % 10 == 0
+    opens_later = len(names) == 1 and highest > 2 and not may_count_rows
     return add_or_replace_parameter(url, names.pop(), "1") if opens_later else None
 
 

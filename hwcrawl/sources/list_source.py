@@ -82,11 +82,11 @@ class ShownList:
         """The address of page 1, for a list that opens on its last page."""
         page = self.page.response
         if isinstance(onward := self.reading.next, Link):  # "Older" leads to the page before.
-            return page_one(page.url, [onward.url])
+            return page_one(page.url, [onward.url], len(self.reading.rows))
         if onward or not isinstance(page, HtmlResponse):
             return None
         links = (resolve(page.url, href) for href in page.xpath("//a/@href").getall())
-        return page_one(page.url, links)
+        return page_one(page.url, links, len(self.reading.rows))
 
     @property
     def may_be_teaser(self) -> bool:

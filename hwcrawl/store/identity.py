@@ -80,6 +80,10 @@ class _PageInHand:
     has_further_records: bool = False
     """Whether most of its rows with a known key differ in ways that no drift explains."""
 
+    def differs_by_its_echo(self, known: Row, row: Row) -> bool:
+        links = [each.url for each in self.rows if each.url]
+        return differ_by_page(known.url or "", row.url or "", links)
+
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
 
@@ -245,14 +249,12 @@ class Identity:
 
     def _has_other_echo(self, page: _PageInHand, known: Identified, row: Row) -> bool:
         """Whether a row's link differs from the record's by an echo that no probe showed."""
-        if not self._was_listed(page, known.id):
-            return True
-        links = [each.url for each in page.rows if each.url]
-        return differ_by_page(known.row.url or "", row.url or "", links)
+        return not self._was_listed(page, known.id) or page.differs_by_its_echo(known.row, row)
 
     def _is_updated(self, page: _PageInHand, known: Row, row: Row) -> bool:
         """Whether a row is a known record with some other cells, as its link or key says."""
-        is_named_alike = self.rule.has_key(row) and self._same_link(known, row)
+        is_linked_alike = self._same_link(known, row) or page.differs_by_its_echo(known, row)
+        is_named_alike = self.rule.has_key(row) and is_linked_alike
         if not is_named_alike or self._is_filtered_apart(page, known, row):
             return False
         # A search engine words the title and the excerpt to suit the query.
