@@ -90,4 +90,14 @@ class Reader:
 
     def _learn(self, samples: list[Sample], previous: Layout | None) -> Layout | None:
         layout = learn_layout(samples, self._given, previous=previous)
+        if layout and self._takes_in_the_form(layout):
+            kept = {**self._given, "record": self.layout.record}
+            layout = learn_layout(samples, kept, previous=previous)
         return layout and replace(layout, wanted=self._wanted)
+
+    def _takes_in_the_form(self, learned: Layout) -> bool:
+        """Whether a new selector takes a form's rows for records, as the confirmed one does not."""
+        known, form_page = self.layout, self._fixed[0].response
+        if learned.record == known.record or not (known.confirmed and known.headers):
+            return False
+        return bool(learned.read(form_page).rows) and not known.read(form_page).rows

@@ -18,11 +18,12 @@ def test_the_feed_and_its_account_are_true(design, tmp_path):
 
 @pytest.mark.parametrize(
     "seed",
-    [3485, 3303, 3154, 3253, 5007, 5084, 5087, 6813, 6386, 6645],
+    [3485, 3303, 3154, 3253, 5007, 5084, 5087, 6813, 6386, 6645, 6010],
     ids=[
         *("years beside a capped list of all", "posted box", "view counter", "search id in links"),
         *("probes find one record", "bare button to the next page", "pager spells out a filter"),
         *("the largest page is just full", "an offset named page", "counter and search id"),
+        "a form that is laid out as a table",
     ],
 )
 def test_every_record_comes_once(seed, tmp_path):
