@@ -121,7 +121,7 @@ def test_siphon_asks_for_the_same_words(name, layout, asks, tmp_path, monkeypatc
     in_memory = asks.copy()
     asks.clear()
     site = EngineSite(engine, layout)
-    crawl(site, tmp_path, job=Siphon, strategy=name, budget=130)
+    crawl(site, tmp_path, job=Siphon, strategy=name, budget=160)
     assert asks[: len(in_memory)] == in_memory
     assert set(in_memory) <= set(site.asks)
     assert any(ask.page for ask in in_memory), "The comparison ended within the sample."
