@@ -181,7 +181,8 @@ def test_filters_in_column_headers_are_named_for_their_columns(library, run):
 def test_a_count_of_pages_is_not_taken_for_the_last_pages_button(library, run):
     del library.books[25:]
     done = run(f"{library.url}/columns.html", limit=25, settings=KEEP_BROWSER)
-    assert [item["_query"] for item in done.items] == [""] * 25
+    assert len(done.items) == 25
+    assert done.summary["reason"].startswith("The results were read to their end: 25 records.")
 
 
 def test_splash_sends_a_scripts_cookie(library, run):
