@@ -20,6 +20,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from hwcrawl.query import Ask, Words
 from hwcrawl.results import Row
@@ -71,6 +72,7 @@ _Buckets = dict[str, list[Identified]]
 class _PageInHand:
     ask: Ask
     rows: Sequence[Row]
+    typed: Sequence[str]
     filtered: Collection[str]
     """The columns that its query filters by."""
     is_by_keywords: bool
@@ -83,6 +85,10 @@ class _PageInHand:
     def differs_by_its_echo(self, known: Row, row: Row) -> bool:
         links = [each.url for each in self.rows if each.url]
         return differ_by_page(known.url or "", row.url or "", links)
+
+    def repeats_the_query(self, url: str) -> bool:
+        asked = unquote_plus(url.partition("?")[2]).casefold()
+        return any(text.casefold() in asked for text in self.typed if len(text) > 1)
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
@@ -140,7 +146,7 @@ class Identity:
             isinstance(term, Words) or (name in keyword_boxes and _has_excerpts(rows, str(term)))
             for name, term in ask.query.items()
         )
-        in_hand = _PageInHand(ask, clean, filtered, is_by_keywords, Counter(names))
+        in_hand = _PageInHand(ask, clean, typed, filtered, is_by_keywords, Counter(names))
         if not in_hand.is_by_keywords:  # Keywords may be found in an excerpt.
             self._set_volatile(self.rule.volatile.difference(filtered))
         self._notice_changes(in_hand, names, buckets)
@@ -237,6 +243,8 @@ class Identity:
         for known in alike:
             if known.id not in page.ids and self._has_other_echo(page, known, row):
                 return known
+        if len(bucket) == 1 and self._only_searches_differ(page, bucket[0].row, row):
+            return bucket[0]
         if len(bucket) != 1 or bucket[0].id in page.ids or not self._keys_are_unique():
             return None
         known = bucket[0]
@@ -250,6 +258,13 @@ class Identity:
     def _has_other_echo(self, page: _PageInHand, known: Identified, row: Row) -> bool:
         """Whether a row's link differs from the record's by an echo that no probe showed."""
         return not self._was_listed(page, known.id) or page.differs_by_its_echo(known.row, row)
+
+    def _only_searches_differ(self, page: _PageInHand, known: Row, row: Row) -> bool:
+        """Whether a record's row differs only in links that narrow the present search."""
+        if not (page.typed and self.rule.has_link(row) and known.url == row.url):
+            return False
+        change = self._change(known, row).items()
+        return all(is_link(name) and page.repeats_the_query(now) for name, (_, now) in change)
 
     def _is_updated(self, page: _PageInHand, known: Row, row: Row) -> bool:
         """Whether a row is a known record with some other cells, as its link or key says."""

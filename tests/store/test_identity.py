@@ -232,3 +232,16 @@ def test_a_row_pushed_on_to_the_next_page_fills_no_count(ledger, known_by):
     run = Run(ledger, rows)
     run.read_pages([rows[:10], rows[9:]])
     assert run.outcome == (19, known_by == "cells")
+
+
+def test_a_link_that_narrows_the_search_makes_no_further_record(ledger):
+    def listing(numbers, typed):
+        def search(n):
+            return {"Town url": f"http://a.test/find?q={typed}+in+{NAMES[n % 3]}"}
+
+        return [row(n, "link", **search(n)) for n in numbers]
+
+    run = Run(ledger, listing(range(9), "oak"))
+    ids = run.read(listing(range(9), "oak"), q="oak")
+    assert run.read(listing([3, 3], "elm"), q="elm") == [ids[3]] * 2
+    assert run.outcome == (9, False)
