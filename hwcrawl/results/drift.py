@@ -54,8 +54,13 @@ def drifting_columns(changes: Sequence[Change], *, has_key: bool) -> set[str]:
         if all(map(is_clock, column)) or _is_counter(column) or (has_key and _is_noise(column))
     }
     counts = Counter(name for change in changes if change.keys() <= likely for name in change)
-    least = max(FEWEST_CHANGES, len(changes) // 2 + 1)
+    least = telling_majority(changes)
     return {name for name, count in counts.items() if count >= least}
+
+
+def telling_majority(changes: Sequence[Change]) -> int:
+    """How many of the rows that came again must have changed for that to say something."""
+    return max(FEWEST_CHANGES, len(changes) // 2 + 1)
 
 
 def suits_the_query(readings: Readings, column: Collection[str]) -> bool:

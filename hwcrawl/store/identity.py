@@ -20,12 +20,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
-from urllib.parse import unquote_plus
 
 from hwcrawl.query import Ask, Words
 from hwcrawl.results import Row
 from hwcrawl.results.drift import (
-    FEWEST_CHANGES,
     Change,
     count_step,
     drifting_columns,
@@ -33,12 +31,13 @@ from hwcrawl.results.drift import (
     is_excerpt,
     is_varied,
     is_wording,
+    telling_majority,
 )
 from hwcrawl.results.reading import ListedRows
 from hwcrawl.results.volatile import counts_rows, is_copy
 from hwcrawl.store.identity_rule import OWN_LINK, ROWS_PER_CLASH, is_link, link_in
 from hwcrawl.store.ledger import FROM_READINGS, Ledger, StoredRecord
-from hwcrawl.store.record_links import differ_by_page
+from hwcrawl.store.record_links import differ_by_page, echoes_query
 from hwcrawl.store.state import digest
 from hwcrawl.store.stored_rule import earlier_ids, rule_for, store_rule
 from hwcrawl.store.twins import Twins
@@ -85,10 +84,6 @@ class _PageInHand:
     def differs_by_its_echo(self, known: Row, row: Row) -> bool:
         links = [each.url for each in self.rows if each.url]
         return differ_by_page(known.url or "", row.url or "", links)
-
-    def repeats_the_query(self, url: str) -> bool:
-        asked = unquote_plus(url.partition("?")[2]).casefold()
-        return any(text.casefold() in asked for text in self.typed if len(text) > 1)
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
@@ -225,7 +220,7 @@ class Identity:
             volatile.update(name for name in changed if counts_rows(name, page.rows))
         self._set_volatile(self.rule.volatile | volatile)
         unexplained = sum(bool(change.keys() - volatile) for change in changes)
-        page.has_further_records = unexplained >= max(FEWEST_CHANGES, len(changes) // 2 + 1)
+        page.has_further_records = unexplained >= telling_majority(changes)
 
     def _set_volatile(self, volatile: frozenset[str]) -> None:
         if volatile != self.rule.volatile:
@@ -264,7 +259,10 @@ class Identity:
         if not (page.typed and self.rule.has_link(row) and known.url == row.url):
             return False
         change = self._change(known, row).items()
-        return all(is_link(name) and page.repeats_the_query(now) for name, (_, now) in change)
+        return all(
+            is_link(name) and echoes_query(now.partition("?")[2], page.typed)
+            for name, (_, now) in change
+        )
 
     def _is_updated(self, page: _PageInHand, known: Row, row: Row) -> bool:
         """Whether a row is a known record with some other cells, as its link or key says."""

@@ -80,7 +80,7 @@ class LinkRule:
         for name, value in _common_parameters(urls).items():
             usual = self.constants.get(name)
             if usual is None:
-                if name not in self.known and _echoes(value, typed):
+                if name not in self.known and echoes_query(value, typed):
                     restored[name] = ""
             elif _is_place(value, usual, page, len(urls)) or _extends(value, usual, typed):
                 restored[name] = f"{name}={usual}"
@@ -201,7 +201,7 @@ def _seen_to_change(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
 
 def _echoed(links: Sequence[SeenLink]) -> set[str]:
     common = _common_parameters([link.url for link in links])
-    return {name for name, value in common.items() if _echoes(value, links[0].typed)}
+    return {name for name, value in common.items() if echoes_query(value, links[0].typed)}
 
 
 def _optional_echoes(lists: Sequence[Sequence[SeenLink]]) -> set[str]:
@@ -232,7 +232,7 @@ def _is_token(value: str) -> bool:
     return bool(_TOKEN.fullmatch(unquote_plus(value).replace(" ", "+")))
 
 
-def _echoes(value: str, typed: Sequence[str]) -> bool:
+def echoes_query(value: str, typed: Sequence[str]) -> bool:
     # One letter is found in most values by chance.
     plain = unquote_plus(value).casefold()
     return any(text.casefold() in plain for text in typed if len(text) > 1)
